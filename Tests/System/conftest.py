@@ -1,0 +1,40 @@
+"""Fixtures for tests of the real commands, which are taken from $NEARBY_BIN or .build/debug."""
+
+import pytest
+from lab import Lab, why_unavailable
+from support import PROGRAMS
+
+
+@pytest.fixture(scope="session")
+def namespaces():
+    if reason := why_unavailable():
+        pytest.skip(reason)
+
+
+@pytest.fixture
+def lab(namespaces):
+    """An empty LAN. Its hosts, their processes and their files end with the test."""
+    assert PROGRAMS.is_dir(), f"{PROGRAMS} does not exist: build first, or set NEARBY_BIN"
+    with Lab(programs=PROGRAMS) as lab:
+        yield lab
+
+
+@pytest.fixture
+def alice(lab):
+    """A host on the LAN, without Avahi."""
+    return lab.host("alice")
+
+
+@pytest.fixture
+def bob(lab):
+    """Another host on the LAN, without Avahi."""
+    return lab.host("bob")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """Adds the output of the lab's processes to the report of a failed test."""
+    report = (yield).get_result()
+    if report.failed and (lab := getattr(item, "funcargs", {}).get("lab")):
+        output = "\n".join(repr(process) for host in lab.hosts for process in host.processes)
+        report.sections.append(("Processes", output.encode(errors="backslashreplace").decode()))

@@ -1,0 +1,27 @@
+"""A private LAN of network namespaces, for the system tests, the benchmark and the soak test.
+
+    with Lab(programs=Path(".build/debug")) as lab:
+        alice, bob = lab.host("alice"), lab.host("bob")
+        receiver = bob.start("nearrecv", "--json", "--yes", "--once", bob.home / "in")
+        receiver.event("ready")
+        alice.run("nearsend", "--to", "bob", "README.md")
+
+It needs root, iproute2 and util-linux, and has no route to any real network.
+"""
+
+from .host import Host
+from .network import Cable, Lab, Network, why_unavailable
+from .process import PATIENCE, Process, wait_until
+from .trees import differences
+
+__all__ = [
+    "PATIENCE",
+    "Cable",
+    "Host",
+    "Lab",
+    "Network",
+    "Process",
+    "differences",
+    "wait_until",
+    "why_unavailable",
+]
