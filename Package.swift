@@ -1,0 +1,35 @@
+// swift-tools-version: 6.1
+import PackageDescription
+
+let settings: [SwiftSetting] = [
+  .enableUpcomingFeature("ExistentialAny"),
+  .enableUpcomingFeature("InternalImportsByDefault"),
+  .enableUpcomingFeature("MemberImportVisibility"),
+]
+
+func module(_ name: String, uses dependencies: [Target.Dependency]) -> Target {
+  .target(name: name, dependencies: dependencies, swiftSettings: settings)
+}
+
+func command(_ name: String, uses dependencies: [Target.Dependency]) -> Target {
+  .executableTarget(name: name, dependencies: dependencies, swiftSettings: settings)
+}
+
+func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Target {
+  .testTarget(name: "\(name)Tests", dependencies: [.target(name: name)] + dependencies)
+}
+
+let package: Package = Package(
+  name: "Nearby",
+  products: [
+    .library(name: "Nearby", targets: ["Nearby"])
+  ],
+  targets: [
+    // Each module uses only those above it.
+    .target(name: "CLinux"),
+    module("NearbySystem", uses: ["CLinux"]),
+    tests(of: "NearbySystem"),
+
+    module("Nearby", uses: ["NearbySystem"]),
+  ]
+)

@@ -1,0 +1,36 @@
+/// One running program: an identity and a random instance number, since programs may share an identity.
+///
+/// Two values are the same peer when both match. The name is only a label.
+public struct Peer: Hashable, Comparable, Sendable, CustomStringConvertible {
+  /// The identity. Proven in a session or an invitation; only claimed in discovery.
+  public let id: DeviceID
+  /// Tells apart the programs that share ``id``.
+  public let instance: UInt64
+  /// The display name, 1 to 63 bytes of UTF-8. The peer chose it, so escape it before printing.
+  public let name: String
+
+  package init(id: DeviceID, instance: UInt64, name: String) {
+    self.id = id
+    self.instance = instance
+    self.name = name
+  }
+
+  /// The name and the short ID.
+  public var description: String { "\(name) (\(id.short))" }
+
+  /// Whether both are the same running program.
+  public static func == (left: Peer, right: Peer) -> Bool {
+    left.instance == right.instance && left.id == right.id
+  }
+
+  /// An arbitrary order on which all peers agree.
+  public static func < (left: Peer, right: Peer) -> Bool {
+    (left.id, left.instance) < (right.id, right.instance)
+  }
+
+  /// Hashes the ID and the instance.
+  public func hash(into hasher: inout Hasher) {
+    hasher.combine(id)
+    hasher.combine(instance)
+  }
+}

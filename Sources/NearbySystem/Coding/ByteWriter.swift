@@ -1,0 +1,49 @@
+/// Builds wire data from bytes, varints and tagged fields. `ByteReader` reads it back.
+package struct ByteWriter: Sendable {
+  package private(set) var bytes: [UInt8] = []
+
+  package init() {}
+
+  package init(_ build: (inout ByteWriter) -> Void) { build(&self) }
+
+  package mutating func removeAll() { bytes.removeAll(keepingCapacity: true) }
+
+  package mutating func byte(_ value: UInt8) { bytes.append(value) }
+
+  package mutating func raw(_ value: some Sequence<UInt8>) { bytes.append(contentsOf: value) }
+
+  package mutating func bigEndian(_ value: some FixedWidthInteger) {
+    withUnsafeBytes(of: value.bigEndian) { raw($0) }
+  }
+
+  /// Seven bits a byte, least significant first; the top bit says that more follow.
+  package mutating func varint(_ value: UInt64) {
+    var rest = value
+    while rest >= 0x80 {
+      byte(UInt8(truncatingIfNeeded: rest) | 0x80)
+      rest >>= 7
+    }
+    byte(UInt8(rest))
+  }
+
+  /// A varint length, then the bytes.
+  package mutating func counted(_ value: some Collection<UInt8>) {
+    varint(UInt64(value.count))
+    raw(value)
+  }
+
+  /// A varint tag, then the counted value, so that a reader can skip tags it does not know.
+  package mutating func field(_ tag: UInt64, _ value: some Collection<UInt8>) {
+    varint(tag)
+    counted(value)
+  }
+
+  package mutating func field(_ tag: UInt64, text: String) { field(tag, text.utf8) }
+
+  /// A field whose value is one varint.
+  package mutating func field(_ tag: UInt64, number: UInt64) {
+    varint(tag)
+    byte(UInt8(max(1, (UInt64.bitWidth - number.leadingZeroBitCount + 6) / 7)))
+    varint(number)
+  }
+}

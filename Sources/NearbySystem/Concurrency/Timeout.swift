@@ -1,0 +1,35 @@
+/// Runs `body`, cancelling it once `limit` has passed. A nil limit never passes.
+///
+/// - Returns: Nil when `body` was cancelled for time.
+package func withTimeout<Value: Sendable>(
+  _ limit: Duration?, _ body: @escaping @Sendable () async throws -> Value
+) async throws -> Value? {
+  guard let limit else { return try await body() }
+  return try await withThrowingTaskGroup(of: Value?.self) { group in
+    group.addTask { try await body() }
+    group.addTask {
+      // The runtime traps on a deadline that it cannot represent.
+      try await Task.sleep(for: min(limit, .seconds(Int32.max)))
+      return nil
+    }
+    let first = await group.nextResult()
+    group.cancelAll()
+    // A body that finished all the same keeps its value: it may own something.
+    guard case .success(.some(let value)) = first else {
+      if case .success(.some(let value)) = await group.nextResult() { return value }
+      return try first?.get()
+    }
+    return value
+  }
+}
+
+/// Runs clean-up to its end even in a cancelled task. `body` must bound its own waits.
+package func withoutCancellation<Value: Sendable>(
+  _ body: @escaping @Sendable () async -> Value
+) async -> Value {
+  await Task { await body() }.value
+}
+
+extension Duration {
+  package var seconds: Double { self / .seconds(1) }
+}
