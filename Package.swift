@@ -22,14 +22,19 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
 let package: Package = Package(
   name: "Nearby",
   products: [
-    .library(name: "Nearby", targets: ["Nearby"])
+    .library(name: "Nearby", targets: ["Nearby"]),
+    .library(name: "NearbyTerminal", targets: ["NearbyTerminal"]),
   ],
   targets: [
     // Each module uses only those above it.
     .target(name: "CLinux"),
-    module("NearbySystem", uses: ["CLinux"]),
+    .target(name: "CTerminal"),
+    module("NearbySystem", uses: ["CLinux", "CTerminal"]),
     tests(of: "NearbySystem"),
 
     module("Nearby", uses: ["NearbySystem"]),
+
+    module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
+    tests(of: "NearbyTerminal"),
   ]
 )

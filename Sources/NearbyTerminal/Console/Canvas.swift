@@ -1,0 +1,15 @@
+/// The room and the marks that a layout has to work with.
+struct Canvas: Sendable {
+  var columns: Int
+  var rows: Int
+  var symbols: Symbols
+
+  func shortened(_ text: TerminalText, to width: Int) -> TerminalText {
+    text.flattened.shortened(to: width, ellipsis: symbols.ellipsis)
+  }
+
+  /// Cuts lines down to what the canvas holds. The last rows stay, since that is where the user types.
+  func clip(_ lines: [TerminalText]) -> [TerminalText] {
+    lines.suffix(max(0, rows)).map { $0.flattened.prefix(columns: columns) }
+  }
+}
