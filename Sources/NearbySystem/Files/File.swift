@@ -1,0 +1,70 @@
+import CLinux
+import Glibc
+
+/// An open regular file, read and written at offsets. `Folder` opens it.
+package struct File: OpenItem {
+  package let descriptor: Descriptor
+
+  /// Fills `buffer`, unless the file ends first. Returns the count.
+  package func read(into buffer: UnsafeMutableRawBufferPointer, at offset: UInt64) throws(SystemError) -> Int {
+    var done = 0
+    while let start = buffer.baseAddress, done < buffer.count {
+      let count = try fileCall("pread") {
+        pread(descriptor.raw, start + done, buffer.count - done, off_t(clamping: offset &+ UInt64(done)))
+      }
+      if count == 0 { break }
+      done += count
+    }
+    return done
+  }
+
+  /// The whole of a small file.
+  ///
+  /// - Throws: `fileTooLarge` past `limit` bytes.
+  package func contents(limit: Int) throws -> [UInt8] {
+    let size = try status().size
+    guard size <= limit else { throw SystemError("pread", .fileTooLarge) }
+    return try [UInt8](unsafeUninitializedCapacity: Int(size)) { buffer, count in
+      count = try read(into: UnsafeMutableRawBufferPointer(start: buffer.baseAddress, count: Int(size)), at: 0)
+    }
+  }
+
+  package func write(_ bytes: UnsafeRawBufferPointer, at offset: UInt64) throws(SystemError) {
+    var done = 0
+    while let start = bytes.baseAddress, done < bytes.count {
+      done += try fileCall("pwrite") {
+        pwrite(descriptor.raw, start + done, bytes.count - done, off_t(clamping: offset &+ UInt64(done)))
+      }
+    }
+  }
+
+  /// Cuts the file short, or extends it with a hole.
+  package func resize(to size: UInt64) throws(SystemError) {
+    try fileCall("ftruncate") { ftruncate(descriptor.raw, off_t(clamping: size)) }
+  }
+
+  /// The first run of data from `offset` on, within `size`; an empty one at `size` when only a hole is
+  /// left. Where the file system cannot tell, all is data.
+  package func data(from offset: UInt64, size: UInt64) -> Range<UInt64> {
+    do {
+      let start = try fileCall("lseek") { clinux_seek_data(descriptor.raw, Int64(clamping: offset)) }
+      let end = try fileCall("lseek") { clinux_seek_hole(descriptor.raw, start) }
+      guard offset <= start, start < end else { return offset..<size }
+      return min(UInt64(start), size)..<min(UInt64(end), size)
+    } catch {
+      return (error.code == .noSuchAddress ? size : offset)..<size
+    }
+  }
+
+  /// Asks the kernel to begin writing a range out, so that a later `flush` has little left to do.
+  package func startWriteback(of range: Range<UInt64>) {
+    let length = range.upperBound - range.lowerBound
+    _ = clinux_start_writeback(descriptor.raw, Int64(clamping: range.lowerBound), Int64(clamping: length))
+  }
+
+  /// Closes the file. Network file systems report failed writes here.
+  package func close() throws(SystemError) {
+    try fileCall("close") { 0 }
+    try descriptor.close()
+  }
+}

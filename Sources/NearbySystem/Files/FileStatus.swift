@@ -1,0 +1,76 @@
+import Glibc
+
+/// A moment as file systems record it.
+package struct Timestamp: Hashable, Comparable, Sendable {
+  package let seconds: Int64
+  /// Below one billion.
+  package let nanoseconds: UInt32
+
+  package init(seconds: Int64, nanoseconds: UInt32 = 0) {
+    self.seconds = seconds
+    self.nanoseconds = min(nanoseconds, 999_999_999)
+  }
+
+  init(_ time: timespec) { self.init(seconds: Int64(time.tv_sec), nanoseconds: UInt32(time.tv_nsec)) }
+
+  package static var now: Timestamp {
+    var time = timespec()
+    clock_gettime(CLOCK_REALTIME, &time)
+    return Timestamp(time)
+  }
+
+  package static func < (left: Timestamp, right: Timestamp) -> Bool {
+    (left.seconds, left.nanoseconds) < (right.seconds, right.nanoseconds)
+  }
+
+  /// The argument of `utimensat` that sets the modification time alone.
+  var asModificationTime: [timespec] {
+    let omit = (1 << 30) - 2  // UTIME_OMIT, a macro that Swift does not import.
+    return [timespec(tv_sec: 0, tv_nsec: omit), timespec(tv_sec: Int(clamping: seconds), tv_nsec: Int(nanoseconds))]
+  }
+}
+
+/// What `stat` says of a file.
+package struct FileStatus: Sendable {
+  package enum Kind: Sendable { case file, folder, link, pipe, socket, device }
+
+  /// The same for every name of one file.
+  package struct Identity: Hashable, Sendable {
+    package let device: UInt64
+    package let inode: UInt64
+  }
+
+  package let kind: Kind
+  package let identity: Identity
+  /// The nine read, write and execute bits.
+  package let permissions: UInt16
+  package let size: UInt64
+  /// Less than `size` when the file has holes.
+  package let allocatedSize: UInt64
+  package let nameCount: Int
+  package let modified: Timestamp
+  /// When contents or attributes last changed. No program can set it back.
+  package let changed: Timestamp
+
+  init(_ facts: stat) {
+    kind =
+      switch facts.st_mode & S_IFMT {
+      case S_IFREG: .file
+      case S_IFDIR: .folder
+      case S_IFLNK: .link
+      case S_IFIFO: .pipe
+      case S_IFSOCK: .socket
+      default: .device
+      }
+    identity = Identity(device: UInt64(facts.st_dev), inode: UInt64(facts.st_ino))
+    permissions = UInt16(facts.st_mode & 0o777)
+    size = UInt64(clamping: facts.st_size)
+    allocatedSize = UInt64(clamping: facts.st_blocks) &* 512
+    nameCount = Int(clamping: facts.st_nlink)
+    modified = Timestamp(facts.st_mtim)
+    changed = Timestamp(facts.st_ctim)
+  }
+
+  /// The bytes of contents that are not in holes, as near as `stat` tells.
+  package var dataSize: UInt64 { min(size, allocatedSize) }
+}

@@ -1,0 +1,42 @@
+import CLinux
+import Glibc
+
+/// Facts and calls that concern the whole file system on which a folder lies.
+extension Folder {
+  /// The bytes that this user may still write, or nil when the file system does not say.
+  package func freeSpace() -> UInt64? {
+    var facts = statvfs()
+    guard (try? fileCall("fstatvfs") { fstatvfs(descriptor.raw, &facts) }) != nil, facts.f_blocks > 0 else {
+      return nil
+    }
+    let blocks = UInt64(geteuid() == 0 ? facts.f_bfree : facts.f_bavail)
+    let (bytes, isTooLarge) = blocks.multipliedReportingOverflow(by: UInt64(facts.f_frsize))
+    return isTooLarge ? nil : bytes
+  }
+
+  /// Whether `flushFileSystem` is known to reach the disk. On network and FUSE file systems it may not.
+  package var canFlushFileSystem: Bool {
+    let (ext, xfs, btrfs, f2fs, tmpfs, zfs, overlay) = (
+      0xEF53, 0x5846_5342, 0x9123_683E, 0xF2F5_2010, 0x0102_1994, 0x2FC1_2FC1, 0x794C_7630
+    ) as (Int64, Int64, Int64, Int64, Int64, Int64, Int64)
+    return [ext, xfs, btrfs, f2fs, tmpfs, zfs, overlay].contains(clinux_file_system_type(descriptor.raw))
+  }
+
+  /// Waits until everything written to the file system is on the disk.
+  ///
+  /// Since Linux 5.8 it reports any write that has failed since this folder was opened.
+  package func flushFileSystem() throws(SystemError) {
+    try fileCall("syncfs") { clinux_syncfs(descriptor.raw) }
+  }
+}
+
+/// The permission bits that the process withholds from what it creates.
+///
+/// `umask` can only be read by setting it, which would race with other threads, so this asks `/proc`.
+package func currentUmask() -> UInt16 {
+  var text = [UInt8](repeating: 0, count: 512)
+  let status = try? Folder.current.openFile("/proc/self/status")
+  _ = text.withUnsafeMutableBytes { try? status?.read(into: $0, at: 0) }
+  let line = String(decoding: text, as: UTF8.self).split(separator: "\n").first { $0.hasPrefix("Umask:") }
+  return line.flatMap { UInt16($0.suffix(4), radix: 8) } ?? 0o077
+}
