@@ -32,7 +32,10 @@ let package: Package = Package(
     module("NearbySystem", uses: ["CLinux", "CTerminal"]),
     tests(of: "NearbySystem"),
 
-    module("Nearby", uses: ["NearbySystem"]),
+    .systemLibrary(name: "CAvahi"),
+    module("Nearby", uses: ["NearbySystem", "CAvahi"]),
+    .executableTarget(
+      name: "discovery-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/DiscoveryProbe"),
 
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
     tests(of: "NearbyTerminal"),
