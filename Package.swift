@@ -32,10 +32,7 @@ let package: Package = Package(
     module("NearbySystem", uses: ["CLinux", "CTerminal"]),
     tests(of: "NearbySystem"),
 
-    .systemLibrary(name: "CAvahi"),
-    module("Nearby", uses: ["NearbySystem", "CAvahi"]),
-    .executableTarget(
-      name: "discovery-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/DiscoveryProbe"),
+    module("Nearby", uses: ["NearbySystem"]),
 
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
     tests(of: "NearbyTerminal"),
