@@ -1,0 +1,96 @@
+# Building, checking and installing Nearby. `make help` lists the targets.
+
+PREFIX ?= /usr/local
+SWIFT_FLAGS ?=
+# Debian's Python, which sees the Python packages that Debian installs.
+PYTHON ?= /usr/bin/python3
+ARGS ?=
+
+BIN := .build/release
+COMMANDS := nearsend nearrecv nearpeer nearchat
+BUILT := .build/release.stamp
+LINTERS := .build/linters
+NEED := Tools/install-packages.sh
+RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
+
+.PHONY: build help demo test unit-test system-test lint format soak bench
+.PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent clean
+# SwiftPM allows one build at a time, and uses every core itself.
+.NOTPARALLEL:
+
+build: $(BUILT) ## Build the commands into .build/release
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
+
+# The stamp lets `sudo make install` run without Swift. It is older than the commands after a plain
+# `swift build`, whose results need the toolchain's libraries and must not be installed.
+$(BUILT): Package.swift $(shell find Sources) $(wildcard $(COMMANDS:%=$(BIN)/%))
+	@$(NEED) build
+	swift build -c release --static-swift-stdlib $(SWIFT_FLAGS)
+	@touch $@
+
+demo: build ## Send fixtures/ to a receiver on this machine, and compare
+	@Tools/demo.sh $(BIN) fixtures
+
+test: unit-test system-test ## Run all tests
+
+unit-test: ## Test the libraries
+	@$(NEED) build test
+	swift test $(SWIFT_FLAGS)
+
+system-test: build ## Test the commands between network namespaces (ARGS go to pytest)
+	@$(NEED) test
+	NEARBY_BIN=$(BIN) $(PYTHON) -m pytest Tests/System $(ARGS)
+
+lint: $(LINTERS)/installed ## Check the style of the code, the scripts and the man pages
+	@$(NEED) lint
+	PATH=$(abspath $(LINTERS))/bin:$$PATH Tools/checks/lint.sh
+
+format: $(LINTERS)/installed ## Format the Swift and the Python
+	swift format --in-place --parallel --recursive Package.swift Sources Tests Tools
+	$(LINTERS)/bin/ruff format
+
+$(LINTERS)/installed: Tools/checks/linters.txt
+	@$(NEED) lint
+	$(PYTHON) -m venv $(LINTERS)
+	$(LINTERS)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+soak: build ## Interrupt 1,000 transfers at random and check each (as root; ARGS=--help)
+	@$(NEED) test
+	$(RUN_TOOL) soak --programs $(BIN) $(ARGS)
+
+bench: build ## Race other tools and update docs/performance.md (as root; ARGS=--help)
+	@$(NEED) test bench
+	$(RUN_TOOL) bench --programs $(BIN) $(ARGS)
+
+install: build ## Install under PREFIX, staged below DESTDIR
+	Tools/packaging/files.sh install '$(DESTDIR)' '$(PREFIX)' $(BIN)
+
+uninstall: ## Remove what `make install` put there
+	Tools/packaging/files.sh uninstall '$(DESTDIR)' '$(PREFIX)' $(BIN)
+
+deb: build ## Build a Debian package in .build/deb
+	@$(NEED) deb
+	Tools/packaging/build-deb.sh $(BIN) .build/deb
+
+check-deb: deb ## Run lintian on the package
+	@$(NEED) lint
+	lintian --fail-on error,warning .build/deb/*.deb
+
+check-api: build ## Fail if the libraries' public API breaks its baseline
+	Tools/checks/api.sh check $(BIN)
+
+api-baseline: build ## Record the present public API as the baseline
+	Tools/checks/api.sh record $(BIN)
+
+check-docs: build ## Build the libraries' DocC reference into .build/docs
+	Tools/checks/docs.sh $(BIN) .build/docs
+
+check-dependent: ## Build a new package that depends on the last commit by URL and tag
+	@$(NEED) build test
+	Tools/checks/dependent.sh
+
+clean: ## Remove all that was built
+	rm -rf .build

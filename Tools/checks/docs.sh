@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# docs.sh BUILD OUTPUT: builds each library's DocC reference. A broken link or any other warning fails.
+set -euo pipefail
+source Tools/checks/modules.sh
+
+find_modules "$1"
+output=$2
+target=$(swiftc -print-target-info | sed -n 's/.*"triple": "\(.*\)".*/\1/p')
+rm -rf "$output"
+
+for library in "${libraries[@]}"; do
+  symbols=$output/symbols/$library
+  mkdir -p "$symbols"
+  swift-symbolgraph-extract -module-name "$library" -target "$target" "${search[@]}" \
+    -skip-inherited-docs -output-dir "$symbols"
+  mapfile -t catalog < <(find "Sources/$library" -name '*.docc')
+  docc convert "${catalog[@]}" --additional-symbol-graph-dir "$symbols" --warnings-as-errors \
+    --output-path "$output/$library.doccarchive"
+done
