@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# files.sh install|uninstall DESTDIR PREFIX PROGRAMS: places or removes every installed file.
+#
+# Both actions go through the one list at the end, so they cannot disagree.
+set -euo pipefail
+
+action=$1 destdir=$2 prefix=${3%/} programs=$4
+here=$(dirname "$0")
+share=$prefix/share
+
+# The firewalls and systemd look only in certain places, which depend on the kind of prefix.
+case $prefix in
+  /usr) etc=/etc units=/usr/lib firewalld=/usr/lib zsh=vendor-completions ;;
+  /usr/local) etc=/etc units=$prefix/lib firewalld=/etc zsh=site-functions ;;
+  *) etc=$prefix/etc units=$share firewalld=$prefix/etc zsh=site-functions ;;
+esac
+
+scratch=$(mktemp)
+trap 'rm -f "$scratch"' EXIT
+
+# file MODE PATH COMMAND...: a file that holds what COMMAND prints.
+file() {
+  local mode=$1 path=$destdir$2
+  shift 2
+  if [[ $action == uninstall ]]; then
+    rm -f "$path"
+  else
+    "$@" >"$scratch"
+    install -D -m "$mode" "$scratch" "$path"
+  fi
+}
+
+stripped() { strip --remove-section=.comment --remove-section=.note -o "$scratch" "$1"; }
+
+# The files here name their programs under /usr.
+relocated() {
+  local text
+  text=$(<"$here/$1")
+  printf '%s\n' "${text//\/usr\//"$prefix/"}"
+}
+
+for command in nearsend nearrecv nearpeer nearchat; do
+  file 755 "$prefix/bin/$command" stripped "$programs/$command"
+done
+for command in nearsend nearrecv nearpeer; do
+  file 644 "$share/bash-completion/completions/$command" "$programs/$command" --completions bash
+  file 644 "$share/zsh/$zsh/_$command" "$programs/$command" --completions zsh
+  file 644 "$share/fish/vendor_completions.d/$command.fish" "$programs/$command" --completions fish
+done
+for page in "$here"/../../man/*.[1-8]; do
+  file 644 "$share/man/man${page##*.}/${page##*/}" cat "$page"
+done
+file 644 "$units/systemd/user/nearrecv.service" relocated nearrecv.service
+file 644 "$etc/ufw/applications.d/nearby" cat "$here/ufw-profile.ini"
+file 644 "$firewalld/firewalld/services/nearby.xml" cat "$here/firewalld-service.xml"
+file 755 "$prefix/libexec/nearby-send-window" relocated send-window.sh
+file 644 "$share/applications/nearby.desktop" relocated nearby.desktop
+file 644 "$share/Thunar/sendto/nearby.desktop" relocated thunar-send-to.desktop
+file 644 "$share/kio/servicemenus/nearby.desktop" relocated dolphin-menu.desktop
