@@ -29,10 +29,14 @@ let package: Package = Package(
     // Each module uses only those above it.
     .target(name: "CLinux"),
     .target(name: "CTerminal"),
-    module("NearbySystem", uses: ["CLinux", "CTerminal"]),
+    .systemLibrary(name: "CNetlink"),
+    module("NearbySystem", uses: ["CLinux", "CNetlink", "CTerminal"]),
     tests(of: "NearbySystem"),
 
-    module("Nearby", uses: ["NearbySystem"]),
+    .systemLibrary(name: "CAvahi"),
+    module("Nearby", uses: ["NearbySystem", "CAvahi"]),
+    .executableTarget(
+      name: "discovery-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/DiscoveryProbe"),
 
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
     tests(of: "NearbyTerminal"),

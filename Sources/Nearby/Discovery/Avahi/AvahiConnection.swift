@@ -1,0 +1,120 @@
+import CAvahi
+import NearbySystem
+
+/// All that a driver wants of the daemon.
+struct AvahiRequest: Equatable, Sendable {
+  var questions: Set<DNSQuestion> = []
+  var service: Service?
+  /// Where to publish the service. Nil is everywhere.
+  var interfaces: Set<UInt32>?
+}
+
+/// All that the daemon has done about a request.
+struct AvahiReport: Sendable {
+  var isConnected: Bool = false
+  /// The answers to the questions, by interface index.
+  var records: [UInt32: Set<DNSRecord>] = [:]
+  var published: Service?
+  /// Why the connection has ended.
+  var problem: NearbyError?
+}
+
+/// One client of avahi-daemon, until it fails or is closed.
+///
+/// The library has no locks and its calls block, so a thread of its own makes them all. The two sides
+/// swap whole states, not events: none can be missed, and a daemon that hangs holds up no task.
+final class AvahiConnection: Sendable {
+  private struct Shared {
+    /// Nil once closed.
+    var request: AvahiRequest? = AvahiRequest()
+    var report: AvahiReport = AvahiReport()
+    /// Interrupts the thread's wait. It is set for as long as that is safe to call.
+    var wake: (() -> Void)?
+  }
+
+  private let shared: Locked<Shared> = Locked(Shared())
+  private let ended: Promise<Void> = Promise()
+  private let bell: Doorbell
+
+  /// Connects in the background, and rings `bell` whenever the report may have changed.
+  init(bell: Doorbell) {
+    self.bell = bell
+    do {
+      try startThread(named: "nearby-avahi") { self.run() }
+    } catch {
+      end(NearbyError(.systemFailure, "cannot start a thread for Avahi: \(error)", cause: error))
+    }
+  }
+
+  /// Replaces the request, and returns the latest report.
+  func exchange(_ request: AvahiRequest) -> AvahiReport {
+    shared.withLock { shared in
+      if shared.request != nil && shared.request != request {
+        shared.request = request
+        shared.wake?()
+      }
+      return shared.report
+    }
+  }
+
+  /// Has the thread withdraw everything and end.
+  func close() {
+    shared.withLock { shared in
+      shared.request = nil
+      shared.wake?()
+    }
+  }
+
+  func waitForEnd() async throws { try await ended.value }
+
+  private func run() {
+    guard let avahi = AvahiLibrary.shared else {
+      return end(NearbyError(.systemFailure, "cannot reach avahi-daemon: libavahi-client is not installed"))
+    }
+    guard let poll = avahi.simplePollNew() else {
+      return end(avahi.failure(to: "reach", AVAHI_ERR_NO_MEMORY))
+    }
+    shared.withLock { $0.wake = { avahi.simplePollWakeup(poll) } }
+    var problem: NearbyError?
+    do { try serve(avahi, poll: poll) } catch { problem = error }
+    shared.withLock { $0.wake = nil }
+    avahi.simplePollFree(poll)
+    end(problem)
+  }
+
+  private func end(_ problem: NearbyError?) {
+    shared.withLock { $0.report = AvahiReport(problem: problem) }
+    ended.succeed(())
+    bell.ring()
+  }
+
+  private func serve(_ avahi: AvahiLibrary, poll: AvahiLibrary.Object) throws(NearbyError) {
+    var code: Int32 = 0
+    guard let client = avahi.clientNew(avahi.simplePollGet(poll), AvahiClientFlags(0), nil, nil, &code) else {
+      throw avahi.failure(to: "reach", code)
+    }
+    let publisher = AvahiPublisher(avahi, client: client)
+    let lookups = AvahiLookups(avahi, client: client)
+    // This frees the groups and browsers too, whose callbacks point at those two.
+    defer { withExtendedLifetime((publisher, lookups)) { avahi.clientFree(client) } }
+
+    while let request = shared.withLock({ $0.request }) {
+      // A client whose daemon or bus has gone stays failed, even when they return.
+      guard avahi.clientGetState(client) != AVAHI_CLIENT_FAILURE else {
+        throw avahi.failure(to: "reach", avahi.clientErrno(client))
+      }
+      try publisher.publish(request.service, on: request.interfaces)
+      try lookups.ask(request.questions)
+      let report = AvahiReport(isConnected: true, records: lookups.records, published: publisher.published)
+      shared.withLock { $0.report = report }
+      bell.ring()
+
+      guard avahi.simplePollPrepare(poll, -1) == 0 else { throw avahi.failure(to: "reach", AVAHI_ERR_OS) }
+      // Preparing forgets earlier wake-ups, so a request that came meanwhile needs another.
+      if shared.withLock({ $0.request != request }) { avahi.simplePollWakeup(poll) }
+      guard avahi.simplePollRun(poll) == 0, avahi.simplePollDispatch(poll) == 0 else {
+        throw avahi.failure(to: "reach", AVAHI_ERR_OS)
+      }
+    }
+  }
+}

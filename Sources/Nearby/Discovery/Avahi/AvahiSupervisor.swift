@@ -1,0 +1,74 @@
+import NearbySystem
+
+/// Decides whether a driver uses Avahi, and what follows when Avahi fails.
+///
+/// Left to choose, it gives up at the first failure: the built-in back end works beside the daemon as
+/// well as without it, so there is nothing to return for. Told to use Avahi, it keeps reconnecting.
+final class AvahiSupervisor {
+  private enum Phase {
+    /// `patience` runs until the daemon has first done what was asked.
+    case connected(AvahiConnection, patience: ContinuousClock.Instant?)
+    case waiting(until: ContinuousClock.Instant?, after: NearbyError?)
+    case givenUp
+  }
+
+  /// There while the daemon runs. Looking for it spares other machines the loading of the library.
+  private static let daemonSocket: BytePath = "/run/avahi-daemon/socket"
+
+  private let isRequired: Bool
+  private let bell: Doorbell
+  private var phase: Phase
+
+  static var daemonSeemsToRun: Bool { (try? Folder.current.status(of: daemonSocket)) != nil }
+
+  init(backEnd: DiscoveryOptions.BackEnd, bell: Doorbell) {
+    isRequired = backEnd == .avahi
+    self.bell = bell
+    let isWanted = isRequired || (backEnd == .automatic && Self.daemonSeemsToRun)
+    phase = isWanted ? .waiting(until: nil, after: nil) : .givenUp
+  }
+
+  /// Whether the work falls to the built-in back end, from now on.
+  var hasGivenUp: Bool {
+    if case .givenUp = phase { true } else { false }
+  }
+
+  var deadline: ContinuousClock.Instant? {
+    switch phase {
+    case .connected(_, let time), .waiting(let time, _): time
+    case .givenUp: nil
+    }
+  }
+
+  /// Passes `request` on, and returns what has been done about it so far.
+  func exchange(_ request: AvahiRequest, at now: ContinuousClock.Instant) -> AvahiReport {
+    switch phase {
+    case .givenUp:
+      return AvahiReport()
+    case .waiting(let time?, let problem) where now < time:
+      return AvahiReport(problem: problem)
+    case .waiting:
+      phase = .connected(AvahiConnection(bell: bell), patience: now + DiscoveryLimits.avahiStart)
+      return exchange(request, at: now)
+    case .connected(let connection, let patience):
+      var report = connection.exchange(request)
+      if report.isConnected && (request.service == nil || report.published != nil) {
+        phase = .connected(connection, patience: nil)
+      } else if let patience, now >= patience, report.problem == nil {
+        report = AvahiReport(problem: NearbyError(.timedOut, "avahi-daemon does not answer"))
+      }
+      guard let problem = report.problem else { return report }
+      connection.close()
+      phase = isRequired ? .waiting(until: now + DiscoveryLimits.avahiRetry, after: problem) : .givenUp
+      return report
+    }
+  }
+
+  func stop() async {
+    guard case .connected(let connection, _) = phase else { return }
+    connection.close()
+    await withoutCancellation {
+      _ = try? await withTimeout(DiscoveryLimits.avahiStop) { try await connection.waitForEnd() }
+    }
+  }
+}

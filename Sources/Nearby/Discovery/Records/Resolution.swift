@@ -1,0 +1,62 @@
+import NearbySystem
+
+/// A peer as one interface shows it.
+struct Sighting: Sendable {
+  let card: PeerCard
+  let addresses: [SocketAddress]
+  let interface: NetworkInterface
+}
+
+/// Follows one interface's records from a service type to its instances, their hosts and addresses.
+struct Resolution: Sendable {
+  private(set) var sightings: [Sighting] = []
+  /// Every question on the way, whose answers must be kept current.
+  private(set) var questions: Set<DNSQuestion> = []
+  /// Those worth asking until they are answered. The list of instances is never complete.
+  private(set) var openQuestions: Set<DNSQuestion> = []
+
+  private let known: [DNSQuestion: [DNSRecord]]
+  private let interface: NetworkInterface
+
+  init(of type: DNSName, in records: Set<DNSRecord>, on interface: NetworkInterface) {
+    known = Dictionary(grouping: records, by: \.question)
+    self.interface = interface
+    openQuestions.insert(DNSQuestion(name: type, type: .ptr))
+    for case .pointer(let instance) in look(up: type, .ptr) where instance.parent == type {
+      resolve(instance)
+    }
+  }
+
+  private mutating func resolve(_ instance: DNSName) {
+    var cards: [PeerCard] = []
+    var addresses: [SocketAddress] = []
+    for case .text(let strings) in look(up: instance, .txt) {
+      if let card = PeerCard(strings: strings) { cards.append(card) }
+    }
+    for case .service(let port, let host) in look(up: instance, .srv) {
+      for case .address(let ip) in look(up: host, .a, .aaaa) {
+        if let address = SocketAddress(ip: ip, port: port, scope: interface.index), isDiallable(address) {
+          addresses.append(address)
+        }
+      }
+    }
+    guard let card = cards.max(by: { $0.revision < $1.revision }), !addresses.isEmpty else { return }
+    sightings.append(Sighting(card: card, addresses: addresses, interface: interface))
+  }
+
+  /// The records of any of `types`. If there are none, the questions stay open.
+  private mutating func look(up name: DNSName, _ types: RecordType...) -> [DNSRecord.Content] {
+    let asked = types.map { DNSQuestion(name: name, type: $0) }
+    let found = asked.flatMap { known[$0, default: []] }
+    questions.formUnion(asked)
+    if found.isEmpty { openQuestions.formUnion(asked) }
+    return found.map(\.content)
+  }
+
+  /// Another machine may not point us at our own loopback services, or at a group.
+  private func isDiallable(_ address: SocketAddress) -> Bool {
+    if address.isLoopback { return address.port != 0 && interface.flags.contains(.loopback) }
+    let isGroup = address.family == .ipv4 ? address.ip[0] >= 224 : address.ip[0] == 0xFF
+    return address.port != 0 && !isGroup && address.ip.contains { $0 != 0 }
+  }
+}

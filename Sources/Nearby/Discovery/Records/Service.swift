@@ -1,0 +1,66 @@
+import NearbySystem
+
+extension ServiceType {
+  /// The name under which its instances are listed.
+  var domainName: DNSName { DNSName("_\(name)", "_tcp", "local") }
+}
+
+/// One announced peer, and the DNS-SD records that describe it under either back end.
+struct Service: Equatable, Sendable {
+  /// Lists the service types on a link (RFC 6763 §9).
+  static let typeList: DNSName = DNSName("_services", "_dns-sd", "_udp", "local")
+
+  let type: ServiceType
+  let port: UInt16
+  var card: PeerCard
+  /// Makes the names unique. That spares the 750 ms of probing for them (RFC 6762 §8.1).
+  var tag: String = Service.randomTag()
+
+  static func randomTag() -> String { [UInt8].random(count: 6).hex }
+
+  /// As much of the display name as is legal and fits, then the tag: `Kitchen (3fa94c01be77)`.
+  var instanceName: DNSName {
+    let ending = " (\(tag))"
+    var label = ""
+    for scalar in card.peer.name.unicodeScalars where Self.isAllowedInLabel(scalar) {
+      guard label.utf8.count + scalar.utf8.count + ending.utf8.count <= DNSName.longestLabel else { break }
+      label.unicodeScalars.append(scalar)
+    }
+    return type.domainName.prepending(label + ending)
+  }
+
+  /// The built-in responder's host name. Claiming the machine's own would make Avahi rename it.
+  var hostName: DNSName { DNSName("nearby-\(tag)", "local") }
+
+  /// All records but the addresses of `host`.
+  func records(host: DNSName) -> [DNSAnswer] {
+    let instance = instanceName
+    return [
+      Self.answer(Self.typeList, .pointer(type.domainName)),
+      Self.answer(type.domainName, .pointer(instance)),
+      Self.answer(instance, .service(port: port, host: host)),
+      Self.answer(instance, .text(card.strings)),
+    ]
+  }
+
+  /// All records, as the built-in responder gives them on `interface`.
+  func records(on interface: NetworkInterface) -> [DNSAnswer] {
+    let host = hostName
+    let addresses = interface.addresses.prefix(DiscoveryLimits.addressesPerPeer)
+    return records(host: host) + addresses.map { Self.answer(host, .address($0.ip)) }
+  }
+
+  /// One of our records, with the lifetime that its kind has. Only pointers are shared with others.
+  static func answer(_ name: DNSName, _ content: DNSRecord.Content) -> DNSAnswer {
+    let record = DNSRecord(name: name, content: content)
+    let isLasting = record.type == .ptr || record.type == .txt
+    return DNSAnswer(
+      record: record, ttl: isLasting ? DiscoveryLimits.recordTTL : DiscoveryLimits.presenceTTL,
+      flushesCache: record.type != .ptr)
+  }
+
+  /// RFC 6763 §4.1.1 forbids ASCII's controls, and Avahi takes non-characters for invalid UTF-8.
+  private static func isAllowedInLabel(_ scalar: Unicode.Scalar) -> Bool {
+    scalar.value >= 0x20 && scalar.value != 0x7F && !scalar.properties.isNoncharacterCodePoint
+  }
+}

@@ -1,0 +1,72 @@
+import FoundationEssentials
+import Nearby
+import NearbySystem
+
+/// Lets the system tests use the discovery API on a host of the lab.
+///
+///     discovery-probe TYPE NAME [INTERFACE]...
+///
+/// It prints its browser's events as JSON. It starts hidden and obeys the lines `show`, `hide` and
+/// `info KEY=VALUE...`, printing `done` once each has taken effect. It leaves at the end of its input.
+@main
+struct DiscoveryProbe {
+  struct Event: Encodable {
+    let event: String
+    var name: String?
+    var info: [String: String]?
+    var hosts: [String]?
+    var problem: String?
+  }
+
+  static func main() async {
+    do {
+      try await run(Array(CommandLine.arguments.dropFirst()))
+    } catch {
+      emit(Event(event: "error", problem: "\(error)"))
+    }
+  }
+
+  static func run(_ arguments: [String]) async throws {
+    let type = try ServiceType(arguments[0])
+    let peer = Peer(id: DeviceID(bytes: .random(count: 32))!, instance: 1, name: arguments[1])
+    let options = DiscoveryOptions(interfaces: Array(arguments.dropFirst(2)))
+    try await withBrowser(for: type, excluding: peer, options: options) { browser in
+      async let _ = report(browser.events)
+      try await withAnnouncement(of: peer, serviceType: type, port: 9, options: options, isVisible: false) {
+        try await obeyInput($0)
+      }
+    }
+  }
+
+  static func obeyInput(_ announcement: Announcement) async throws {
+    try await withOwnThread(named: "input") {
+      while let words = readLine()?.split(separator: " ") {
+        if words.first == "info" {
+          let pairs = words.dropFirst().map { $0.split(separator: "=") }.map {
+            (String($0[0]), String($0[1]))
+          }
+          try announcement.update(info: Dictionary(uniqueKeysWithValues: pairs))
+        } else {
+          announcement.setVisible(words.first == "show")
+        }
+        emit(Event(event: "done", problem: await announcement.established()?.message))
+      }
+    }
+  }
+
+  static func report(_ events: Browser.Events) async {
+    for await event in events {
+      let (kind, found) =
+        switch event {
+        case .found(let found): ("found", found)
+        case .changed(let found): ("changed", found)
+        case .lost(let found): ("lost", found)
+        }
+      emit(Event(event: kind, name: found.peer.name, info: found.info, hosts: found.addresses.map(\.host)))
+    }
+  }
+
+  static func emit(_ event: Event) {
+    try? Descriptor.standardOutput.write(Array(JSONEncoder().encode(event)) + [UInt8(ascii: "\n")])
+  }
+}
