@@ -35,6 +35,7 @@ let package: Package = Package(
 
     .systemLibrary(name: "CAvahi"),
     module("Nearby", uses: ["NearbySystem", "CAvahi"]),
+    tests(of: "Nearby"),
     .executableTarget(
       name: "discovery-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/DiscoveryProbe"),
 
