@@ -1,0 +1,111 @@
+"""What one round sends, what the receiver holds beforehand, and which states of its folder are right."""
+
+import os
+import random
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+# A file's bytes, a link's target, or None for a folder.
+Entry = bytes | str | None
+Tree = dict[PurePath, Entry]
+
+# Where the receiver keeps unfinished data.
+WORK_FOLDER_PREFIX: str = ".nearby"
+
+
+@dataclass
+class Scenario:
+    policy: str
+    sent: Tree = field(default_factory=dict)
+    before: Tree = field(default_factory=dict)
+    after: Tree = field(default_factory=dict)
+
+    @classmethod
+    def generate(cls, generator: random.Random) -> "Scenario":
+        scenario = cls(generator.choice(["rename", "rename", "overwrite"]))
+        folders = [PurePath(name) for name in ("tree", "tree/a", "tree/a/deep", "tree/b", "tree/empty")]
+        scenario.sent = {**dict.fromkeys(folders), PurePath("tree/link"): "a/deep"}
+        scenario.after = dict(scenario.sent)
+        scenario._hold(PurePath("bystander"), b"not part of the transfer")
+
+        large = [generator.randrange(1 << 19, 1 << 22) for _ in range(generator.randint(1, 3))]
+        small = [generator.randrange(8192) for _ in range(generator.choice([0, 10, 200]))]
+        clash_rate = generator.choice([0, 0.4])
+        for number, size in enumerate([*large, *small, 0, 1 << 18]):
+            path = generator.choice([PurePath(), *folders[:-1]]) / f"file{number}.bin"
+            contents = generator.randbytes(size)
+            if generator.random() < 0.2:
+                contents = contents[: size // 2].hex().encode()  # compresses
+            scenario._send(
+                path, contents, _older(contents, generator) if generator.random() < clash_rate else None
+            )
+        return scenario
+
+    @property
+    def top_level_names(self) -> list[str]:
+        return sorted({path.parts[0] for path in self.sent})
+
+    @property
+    def new_bytes(self) -> int:
+        """About how much has to cross the link."""
+        return sum(len(entry) for path, entry in self.sent.items() if entry and path not in self.before)
+
+    def faults_in(self, folder: Path, is_complete: bool) -> list[str]:
+        """Each final name must hold its old state or its new one; after a success, the new one."""
+        found = read(folder)
+        faults = [f"{path} is not one of the transfer's names" for path in found.keys() - self.after.keys()]
+        for path, new in self.after.items():
+            if path not in found:
+                if path in self.before or is_complete:
+                    faults.append(f"{path} is {'lost' if path in self.before else 'missing after a success'}")
+            elif found[path] != new and (is_complete or (path, found[path]) not in self.before.items()):
+                faults.append(f"{path} has wrong contents")
+        return faults
+
+    def _send(self, path: PurePath, contents: bytes, held: bytes | None) -> None:
+        self.sent[path] = contents
+        if held is not None:
+            self._hold(path, held)
+            if held != contents and self.policy == "rename":
+                path = path.with_stem(f"{path.stem} (2)")
+        self.after[path] = contents
+
+    def _hold(self, path: PurePath, contents: bytes) -> None:
+        held: Tree = {**dict.fromkeys(path.parents[:-1]), path: contents}
+        self.before |= held
+        self.after |= held
+
+
+def _older(contents: bytes, generator: random.Random) -> bytes:
+    """The same file, a part of it, an edited version or another file altogether."""
+    middle = len(contents) // 2
+    edited = contents[:middle] + b"edit" + contents[middle:]
+    return generator.choice([contents, contents[:middle], edited, generator.randbytes(len(contents))])
+
+
+def write(tree: Tree, folder: Path) -> None:
+    folder.mkdir()
+    for path, entry in sorted(tree.items()):
+        if entry is None:
+            (folder / path).mkdir()
+        elif isinstance(entry, str):
+            (folder / path).symlink_to(entry)
+        else:
+            (folder / path).write_bytes(entry)
+
+
+def read(folder: Path) -> Tree:
+    """All that stands under a final name."""
+    tree: Tree = {}
+    unread = [path for path in folder.iterdir() if not path.name.startswith(WORK_FOLDER_PREFIX)]
+    while unread:
+        path = unread.pop()
+        name = PurePath(path.relative_to(folder))
+        if path.is_symlink():
+            tree[name] = os.readlink(path)
+        elif path.is_dir():
+            tree[name] = None
+            unread += path.iterdir()
+        else:
+            tree[name] = path.read_bytes()
+    return tree
