@@ -1,0 +1,1 @@
+"""Races nearsend against other tools between two network namespaces. See docs/performance.md."""

@@ -1,0 +1,69 @@
+"""The files that are sent. Each is made once, and is the same in every run on one machine."""
+
+import itertools
+import random
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+MIB: int = 1 << 20
+TEXT_SUFFIXES: frozenset[str] = frozenset({".h", ".hpp", ".c", ".py", ".pm", ".pl", ".swiftinterface"})
+
+# Writes a payload at the path, with its size multiplied by the scale.
+Payload = Callable[[Path, float], None]
+
+
+def big(path: Path, scale: float) -> None:
+    generator = random.Random(1)
+    _write(path, (generator.randbytes(MIB) for _ in itertools.count()), int(512 * MIB * scale))
+
+
+def many(path: Path, scale: float) -> None:
+    generator = random.Random(2)
+    for number in range(int(20_000 * scale)):
+        file = path / f"folder{number // 100}" / f"file{number}"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(generator.randbytes(generator.randint(1, 8192)))
+
+
+def tiny(path: Path, _: float) -> None:
+    path.write_bytes(random.Random(3).randbytes(1000))
+
+
+def text(path: Path, scale: float) -> None:
+    _write(path, itertools.cycle(_source_code()), int(256 * MIB * scale))
+
+
+def long_text(path: Path, scale: float) -> None:
+    _write(path, itertools.cycle(_source_code()), int(2048 * MIB * scale))
+
+
+def older_copy(source: Path, copy: Path) -> None:
+    """Writes `source` as it was before 1 KiB was inserted a third of the way in."""
+    with source.open("rb") as new, copy.open("wb") as old:
+        old.write(new.read(source.stat().st_size // 3))
+        new.read(1024)
+        shutil.copyfileobj(new, old)
+
+
+def size_of(path: Path) -> int:
+    return sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file())
+
+
+def _source_code() -> Iterator[bytes]:
+    """This machine's headers and scripts. Where they fall short they repeat, too far apart to compress."""
+    roots = [Path("/usr/include"), *sorted(Path("/usr/lib").glob("python3*")), Path("/usr/share/perl")]
+    if swift := shutil.which("swift"):
+        roots.append(Path(swift).resolve().parents[1])
+    for root in roots:
+        for file in sorted(root.rglob("*")):
+            if file.suffix in TEXT_SUFFIXES and file.is_file() and not file.is_symlink():
+                yield file.read_bytes()
+
+
+def _write(path: Path, pieces: Iterable[bytes], size: int) -> None:
+    with path.open("wb") as file:
+        for piece in pieces:
+            size -= file.write(piece[:size])
+            if size == 0:
+                return

@@ -1,0 +1,116 @@
+"""The races: what is sent, over which link, by which tools, and what Nearby aims for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import payloads, tools
+from .targets import Memory, Speed, Target, WireExcess, WireShare
+from .tools import NEARBY, NETCAT, RSYNC, RSYNC_Z, SCP, Tool
+from .track import Link
+
+
+@dataclass(frozen=True)
+class Race:
+    name: str
+    title: str
+    payload: payloads.Payload
+    tools: Sequence[Tool]
+    targets: Sequence[Target] = ()
+    link: Link = Link()
+    on_disk: bool = False
+    # Given the source and the place of its copy, writes what the receiver holds beforehand.
+    held: Callable[[Path, Path], None] | None = None
+    is_charted: bool = False
+
+
+GIGABIT: Link = Link(rate="1gbit")
+DISTANT: Link = Link(round_trip=0.020)
+EVERY_TOOL: list[Tool] = [NEARBY, NETCAT, SCP, RSYNC, RSYNC_Z, tools.CROC, tools.WORMHOLE]
+DISK_TOOLS: list[Tool] = [NEARBY, tools.NEARBY_NO_SYNC, tools.RSYNC_FSYNC, RSYNC]
+
+RACES: list[Race] = [
+    Race(
+        "big",
+        "512 MiB of random bytes",
+        payloads.big,
+        EVERY_TOOL,
+        [Speed(1, NETCAT), Speed(2, SCP), Speed(2, RSYNC)],
+        is_charted=True,
+    ),
+    Race(
+        "many",
+        "20,000 files of up to 8 KiB",
+        payloads.many,
+        EVERY_TOOL,
+        [Speed(3, RSYNC), Speed(1, NETCAT)],
+        is_charted=True,
+    ),
+    Race("big-1g", "512 MiB at 1 Gbit/s", payloads.big, [NEARBY, NETCAT], [Speed(0.97, NETCAT)], GIGABIT),
+    Race(
+        "text-1g",
+        "256 MiB of source text at 1 Gbit/s",
+        payloads.text,
+        [NEARBY, NETCAT, RSYNC_Z, tools.CROC],
+        [Speed(1.8, RSYNC_Z)],
+        GIGABIT,
+        is_charted=True,
+    ),
+    Race(
+        "text-100m",
+        "256 MiB of source text at 100 Mbit/s",
+        payloads.text,
+        [NEARBY, RSYNC_Z],
+        [Speed(1, RSYNC_Z)],
+        Link(rate="100mbit"),
+    ),
+    Race(
+        "text",
+        "256 MiB of source text",
+        payloads.text,
+        [NEARBY, tools.NEARBY_PLAIN, RSYNC_Z],
+        [Speed(1 / 1.1, tools.NEARBY_PLAIN)],
+    ),
+    Race(
+        "tiny",
+        "One file of 1 kB",
+        payloads.tiny,
+        [NEARBY, tools.NEARBY_FIRST, tools.NEARBY_KNOWN, SCP, RSYNC, tools.CROC, tools.WORMHOLE],
+        [Speed(10, SCP), Speed(5, SCP, tools.NEARBY_KNOWN), Speed(1 / 1.5, SCP, tools.NEARBY_FIRST)],
+        is_charted=True,
+    ),
+    Race(
+        "insert",
+        "1 KiB inserted into 512 MiB that the receiver holds",
+        payloads.big,
+        [tools.NEARBY_OVERWRITE, RSYNC],
+        [WireShare(0.5), Speed(1, RSYNC)],
+        held=payloads.older_copy,
+    ),
+    Race(
+        "resume",
+        "512 MiB resumed at half, at 1 Gbit/s",
+        payloads.big,
+        [tools.NEARBY_RESUME],
+        [WireExcess(8)],
+        GIGABIT,
+    ),
+    Race("big-20ms", "512 MiB, 20 ms round trip", payloads.big, [NEARBY, RSYNC], [Speed(1, RSYNC)], DISTANT),
+    Race(
+        "many-20ms",
+        "20,000 files, 20 ms round trip",
+        payloads.many,
+        [NEARBY, RSYNC],
+        [Speed(1, RSYNC)],
+        DISTANT,
+    ),
+    Race(
+        "memory",
+        "2 GiB of text, compressed",
+        payloads.long_text,
+        [tools.NEARBY_ZSTD],
+        [Memory(64, tools.NEARBY_ZSTD)],
+    ),
+    Race("big-disk", "512 MiB to disk", payloads.big, DISK_TOOLS, on_disk=True),
+    Race("many-disk", "20,000 files to disk", payloads.many, DISK_TOOLS, on_disk=True),
+]
