@@ -14,7 +14,8 @@ status=0
 for library in "${libraries[@]}"; do
   baseline=Tools/checks/api/$library.json
   swift-api-digester -dump-sdk -module "$library" "${search[@]}" -abort-on-module-fail \
-    -avoid-location -avoid-tool-args -o "$scratch/present.json"
+    -avoid-location -avoid-tool-args -o "$scratch/dump.json"
+  python3 Tools/checks/public_only.py <"$scratch/dump.json" >"$scratch/present.json"
   if [[ $action == record ]]; then
     mkdir -p "${baseline%/*}"
     cp "$scratch/present.json" "$baseline"

@@ -13,7 +13,8 @@ for library in "${libraries[@]}"; do
   mkdir -p "$symbols"
   swift-symbolgraph-extract -module-name "$library" -target "$target" "${search[@]}" \
     -skip-inherited-docs -output-dir "$symbols"
-  mapfile -t catalog < <(find "Sources/$library" -name '*.docc')
-  docc convert "${catalog[@]}" --additional-symbol-graph-dir "$symbols" --warnings-as-errors \
+  # Given no catalog, DocC would take another library's.
+  catalog=$(find "Sources/$library" -name '*.docc')
+  docc convert "${catalog:-$symbols}" --additional-symbol-graph-dir "$symbols" --warnings-as-errors \
     --output-path "$output/$library.doccarchive"
 done
