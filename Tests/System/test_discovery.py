@@ -1,12 +1,14 @@
 """The library's browser and announcement, between hosts, under both back ends."""
 
 import signal
+import time
 
 import pytest
 from lab import wait_until
 from support import require
 from support.discovery import (
     BACK_ENDS,
+    GOODBYE,
     await_hosts,
     each_back_end,
     host_with,
@@ -15,9 +17,6 @@ from support.discovery import (
     responder_sockets,
     start_probe,
 )
-
-# Shorter than any record's life, so that only a goodbye can explain a loss within it.
-GOODBYE = 8
 
 
 @pytest.fixture
@@ -137,8 +136,11 @@ def test_more_interfaces_than_one_socket_may_join(lab, alice):
 
 
 def test_avahi_is_used_where_it_runs_and_the_built_in_responder_elsewhere(alice, avahi_host):
-    assert responder_sockets(avahi_host, start_probe(avahi_host, "show")) == 0
-    assert responder_sockets(alice, start_probe(alice, "show")) > 0
+    with_avahi, without = start_probe(avahi_host, "show"), start_probe(alice, "show")
+    # Avahi is on trial for its first three seconds.
+    time.sleep(4)
+    assert responder_sockets(avahi_host, with_avahi) == 0
+    assert responder_sockets(alice, without) > 0
 
 
 @pytest.mark.parametrize("stopped", ["avahi", "bus"])
@@ -170,10 +172,15 @@ def test_forced_avahi_reconnects_after_a_restart(lab, alice):
 
 
 def test_a_frozen_avahi_is_given_up(alice, avahi_host):
+    early = start_probe(avahi_host, "show", name="early")
     avahi_host.avahi.signal(signal.SIGSTOP)
-    peer = start_probe(avahi_host, "show")
-    start_probe(alice).event("found", name="carol")
-    leave(peer)
+    early.write("info after=yes\n")
+    late = start_probe(avahi_host, "show", name="late")
+    watcher = start_probe(alice)
+    watcher.event("found", name="early", info={"after": "yes"})
+    watcher.event("found", name="late")
+    leave(early)
+    leave(late)
 
 
 def test_an_announcement_follows_a_change_of_avahis_host_name(lab, alice):

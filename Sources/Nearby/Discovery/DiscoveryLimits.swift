@@ -40,8 +40,8 @@ enum DiscoveryLimits {
 
   // MARK: Avahi
 
-  /// A daemon that takes longer to get ready counts as failed. One that just started needs a second.
-  static let avahiStart: Duration = .seconds(3)
+  /// A daemon that takes longer to do what it is asked counts as failed. One just started needs a second.
+  static let avahiPatience: Duration = .seconds(3)
   /// The pause between attempts to reach the daemon, when no other back end is allowed.
   static let avahiRetry: Duration = .seconds(1)
   /// How long a scope that ends waits for the daemon, which withdraws our records by itself if we exit.

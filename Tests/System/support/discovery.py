@@ -1,6 +1,8 @@
 """Hosts with either discovery back end, and the probe that drives the library on them."""
 
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from lab import Host, Lab, Process, wait_until
@@ -8,6 +10,8 @@ from lab import Host, Lab, Process, wait_until
 from . import require
 
 BACK_ENDS = ["builtin", "avahi"]
+# Seconds. Less than a record has left at any time, so only a goodbye explains a loss within it.
+GOODBYE = 5
 each_back_end = pytest.mark.parametrize("back_end", BACK_ENDS)
 
 
@@ -52,3 +56,17 @@ def await_hosts(probe: Process, name: str, fits) -> list[str]:
 def responder_sockets(host: Host, process: Process) -> int:
     """How many sockets the process has on port 5353: none while it relies on Avahi."""
     return host.shell("ss -Hunap 'sport = :5353'").count(f"pid={process.pid},")
+
+
+def start_zeroconf(host: Host, action: str, *arguments) -> Process:
+    """Starts zeroconf_peer.py, which holds port 5353 as any other responder would."""
+    pytest.importorskip("zeroconf")
+    script = Path(__file__).with_name("zeroconf_peer.py")
+    process = host.start(sys.executable, script, action, host.address, *arguments)
+    process.event("ready")
+    return process
+
+
+def listed(host: Host, *options) -> list[dict]:
+    """The receivers that `nearsend --list` shows."""
+    return host.run("nearsend", "--list", "--json", *options, status=None).events("peer")

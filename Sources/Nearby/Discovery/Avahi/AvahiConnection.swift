@@ -15,6 +15,8 @@ struct AvahiReport: Sendable {
   /// The answers to the questions, by interface index.
   var records: [UInt32: Set<DNSRecord>] = [:]
   var published: Service?
+  /// Whether the daemon has been heard to give this host's addresses. It can be set up not to.
+  var givesAddresses: Bool = false
   /// Why the connection has ended.
   var problem: NearbyError?
 }
@@ -98,14 +100,16 @@ final class AvahiConnection: Sendable {
     // This frees the groups and browsers too, whose callbacks point at those two.
     defer { withExtendedLifetime((publisher, lookups)) { avahi.clientFree(client) } }
 
+    var report = AvahiReport(isConnected: true)
     while let request = shared.withLock({ $0.request }) {
       // A client whose daemon or bus has gone stays failed, even when they return.
       guard avahi.clientGetState(client) != AVAHI_CLIENT_FAILURE else {
         throw avahi.failure(to: "reach", avahi.clientErrno(client))
       }
       try publisher.publish(request.service, on: request.interfaces)
-      try lookups.ask(request.questions)
-      let report = AvahiReport(isConnected: true, records: lookups.records, published: publisher.published)
+      if publisher.addressQuestions.contains(where: lookups.hasAnswer) { report.givesAddresses = true }
+      try lookups.ask(request.questions.union(report.givesAddresses ? [] : publisher.addressQuestions))
+      (report.records, report.published) = (lookups.records, publisher.published)
       shared.withLock { $0.report = report }
       bell.ring()
 

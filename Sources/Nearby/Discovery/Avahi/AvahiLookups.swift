@@ -36,6 +36,10 @@ final class AvahiLookups {
     return records
   }
 
+  func hasAnswer(to question: DNSQuestion) -> Bool {
+    browsers[question].flatMap { lookups[$0] }?.hearings.isEmpty == false
+  }
+
   /// Starts and stops browsers until there is one for each of `questions`.
   func ask(_ questions: Set<DNSQuestion>) throws(NearbyError) {
     guard !hasFailed else { throw failure }

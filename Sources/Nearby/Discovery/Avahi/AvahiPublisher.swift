@@ -29,6 +29,12 @@ final class AvahiPublisher {
     groups.values.allSatisfy { states[$0] == AVAHI_ENTRY_GROUP_ESTABLISHED } ? current?.service : nil
   }
 
+  /// The questions for the addresses of the host on which the service is published.
+  var addressQuestions: [DNSQuestion] {
+    guard let host = current?.placement.host else { return [] }
+    return [DNSQuestion(name: host, type: .a), DNSQuestion(name: host, type: .aaaa)]
+  }
+
   /// Makes the daemon's records match `service`, on `interfaces` or on all of them.
   func publish(_ service: Service?, on interfaces: Set<UInt32>?) throws(NearbyError) {
     if states.values.contains(AVAHI_ENTRY_GROUP_FAILURE) { throw failure(avahi.clientErrno(client)) }

@@ -6,7 +6,7 @@ import NearbySystem
 /// well as without it, so there is nothing to return for. Told to use Avahi, it keeps reconnecting.
 final class AvahiSupervisor {
   private enum Phase {
-    /// `patience` runs until the daemon has first done what was asked.
+    /// `patience` runs while the daemon has yet to do what was asked.
     case connected(AvahiConnection, patience: ContinuousClock.Instant?)
     case waiting(until: ContinuousClock.Instant?, after: NearbyError?)
     case givenUp
@@ -18,6 +18,8 @@ final class AvahiSupervisor {
   private let isRequired: Bool
   private let bell: Doorbell
   private var phase: Phase
+  /// A daemon that keeps publishing is not stuck, even if changes come faster than it does.
+  private var lastPublished: Service?
 
   static var daemonSeemsToRun: Bool { (try? Folder.current.status(of: daemonSocket)) != nil }
 
@@ -48,15 +50,21 @@ final class AvahiSupervisor {
     case .waiting(let time?, let problem) where now < time:
       return AvahiReport(problem: problem)
     case .waiting:
-      phase = .connected(AvahiConnection(bell: bell), patience: now + DiscoveryLimits.avahiStart)
+      phase = .connected(AvahiConnection(bell: bell), patience: now + DiscoveryLimits.avahiPatience)
       return exchange(request, at: now)
     case .connected(let connection, let patience):
       var report = connection.exchange(request)
-      if report.isConnected && (request.service == nil || report.published != nil) {
+      let isFindable = report.published == request.service && report.givesAddresses
+      if report.isConnected && (request.service == nil || isFindable) {
         phase = .connected(connection, patience: nil)
+      } else if patience == nil || report.published != lastPublished {
+        phase = .connected(connection, patience: now + DiscoveryLimits.avahiPatience)
       } else if let patience, now >= patience, report.problem == nil {
-        report = AvahiReport(problem: NearbyError(.timedOut, "avahi-daemon does not answer"))
+        let isStuck = !report.isConnected || report.published != request.service
+        let fault = isStuck ? "does not answer" : "does not publish this host's addresses"
+        report = AvahiReport(problem: NearbyError(.systemFailure, "avahi-daemon \(fault)"))
       }
+      lastPublished = report.published
       guard let problem = report.problem else { return report }
       connection.close()
       phase = isRequired ? .waiting(until: now + DiscoveryLimits.avahiRetry, after: problem) : .givenUp
