@@ -34,7 +34,8 @@ let package: Package = Package(
     tests(of: "NearbySystem"),
 
     .systemLibrary(name: "CAvahi"),
-    module("Nearby", uses: ["NearbySystem", "CAvahi"]),
+    .systemLibrary(name: "COpenSSL"),
+    module("Nearby", uses: ["NearbySystem", "CAvahi", "COpenSSL"]),
     tests(of: "Nearby"),
     .executableTarget(
       name: "discovery-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/DiscoveryProbe"),

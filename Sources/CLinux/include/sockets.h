@@ -3,6 +3,7 @@
 #include <sys/epoll.h>
 #include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 
 /// Accepts a connection as a non-blocking, close-on-exec socket.
 int clinux_accept(int listener, struct sockaddr *address, socklen_t *length);

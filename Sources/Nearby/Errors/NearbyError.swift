@@ -62,4 +62,20 @@ extension NearbyError.Code {
   public static let cancelledByPeer: Self = Self(rawValue: "cancelled_by_peer")
   /// The peer broke the protocol.
   public static let protocolViolation: Self = Self(rawValue: "protocol_violation")
+  /// The port that was asked for belongs to another program.
+  public static let portInUse: Self = Self(rawValue: "port_in_use")
+  /// The inviter gave up before it was answered.
+  public static let withdrawn: Self = Self(rawValue: "withdrawn")
+  /// One side's session does not admit the other's identity.
+  public static let identityRefused: Self = Self(rawValue: "identity_refused")
+  /// One side's session has as many members as it allows.
+  public static let sessionFull: Self = Self(rawValue: "session_full")
+  /// One side dropped the other from its session.
+  public static let dropped: Self = Self(rawValue: "dropped")
+  /// One side's session is suspended, and means to come back.
+  public static let suspended: Self = Self(rawValue: "suspended")
+  /// One side's session was not made with the option that this needs.
+  public static let unsupported: Self = Self(rawValue: "unsupported")
+  /// A message does not hold the value that it should.
+  public static let undecodable: Self = Self(rawValue: "undecodable")
 }

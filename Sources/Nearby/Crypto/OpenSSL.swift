@@ -1,0 +1,42 @@
+import COpenSSL
+
+/// A failed OpenSSL call, with the first reason from the thread's error queue.
+struct OpenSSLError: Error, CustomStringConvertible {
+  let description: String
+
+  /// Empties the queue. Make it straight after the call, since a task may change threads.
+  init() {
+    let reason = ERR_reason_error_string(ERR_get_error())
+    description = reason.map { String(cString: $0) } ?? "unknown failure in OpenSSL"
+    ERR_clear_error()
+  }
+}
+
+/// OpenSSL's conventions for failure, and its one digest that links need.
+enum OpenSSL {
+  private static let isStarted: Bool = copenssl_start() == 1
+
+  /// Must come before any other call.
+  static func start() throws { try require(isStarted) }
+
+  static func require(_ succeeded: Bool) throws {
+    guard succeeded else {
+      let cause = OpenSSLError()
+      throw NearbyError(.systemFailure, "OpenSSL failed: \(cause)", cause: cause)
+    }
+  }
+
+  static func require(_ status: Int32) throws { try require(status > 0) }
+
+  static func made(_ object: OpaquePointer?) throws -> OpaquePointer {
+    try require(object != nil)
+    return object!
+  }
+
+  static func sha256(_ bytes: [UInt8]) throws -> [UInt8] {
+    try start()
+    var digest = [UInt8](repeating: 0, count: 32)
+    try require(EVP_Digest(bytes, bytes.count, &digest, nil, EVP_sha256(), nil))
+    return digest
+  }
+}

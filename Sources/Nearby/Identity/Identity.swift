@@ -1,0 +1,65 @@
+import NearbySystem
+
+/// A key pair by which other peers can recognise this device.
+///
+/// A stored identity is the same in every run, so that others can trust it. A throwaway one leaves
+/// nothing to track.
+public struct Identity: Sendable {
+  /// The name of this identity, which other peers learn from the handshake.
+  public let id: DeviceID
+  let key: SigningKey
+
+  /// Makes a throwaway identity.
+  public init() throws { try self.init(secret: .random(count: SigningKey.size)) }
+
+  /// Loads the identity in the file at `path`, first making it and its folders if it is missing.
+  ///
+  /// Only the user can read a new file. Programs that start at once all get the same identity.
+  ///
+  /// - Throws: ``NearbyError`` with the code `damagedFile` when the file holds anything else. It is never
+  ///   replaced, since peers may trust the key that it held. `systemFailure` when it cannot be read or made.
+  public init(storedAt path: String) throws {
+    self = try Self.using(path) { file in
+      while true {
+        if let contents = try file.read(upTo: Limits.identityFileSize + 1) {
+          return try IdentityFormat.decode(contents)
+        }
+        let (identity, contents) = try IdentityFormat.generate()
+        if try file.create(contents) { return identity }
+      }
+    }
+  }
+
+  init(secret: [UInt8]) throws {
+    key = try SigningKey(secret: secret)
+    id = try key.id
+  }
+
+  /// Replaces whatever is stored at `path` with a new identity, in one step.
+  ///
+  /// Peers that trusted the old one will see a stranger.
+  @discardableResult
+  public static func renew(storedAt path: String) throws -> Identity {
+    try using(path) { file in
+      let (identity, contents) = try IdentityFormat.generate()
+      try file.replace(with: contents)
+      return identity
+    }
+  }
+
+  private static func using(_ path: String, _ body: (SecretFile) throws -> Identity) throws -> Identity {
+    guard let file = SecretFile(path: path) else {
+      throw NearbyError(.invalidArgument, "'\(path)' is not the path of a file")
+    }
+    do {
+      return try body(file)
+    } catch let error as MalformedData {
+      throw NearbyError(
+        .damagedFile,
+        "the identity in \(path) cannot be read: \(error); restore the file, or remove it to get a new ID",
+        cause: error)
+    } catch let error as SystemError {
+      throw NearbyError(.systemFailure, "cannot keep an identity in \(path): \(error)", cause: error)
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import NearbySystem
+
+/// Listens for invitations, and lets browsers find `local`, while `body` runs.
+///
+/// When `body` ends, the announcement is withdrawn and unanswered invitations are declined. Sessions that
+/// came of accepted ones go on.
+///
+/// - Parameters:
+///   - local: The peer to advertise.
+///   - serviceType: The kind of program that it is.
+///   - info: A few short values for browsers to choose by. Anyone on the network can read them.
+///   - options: The port, and how to be discovered.
+///   - isolation: The actor on which `body` runs.
+///   - body: Takes the invitations.
+/// - Returns: What `body` returns.
+/// - Throws: ``NearbyError`` with the code `portInUse`, `invalidArgument` or `systemFailure`, and whatever
+///   `body` throws.
+public func withAdvertiser<Result>(
+  _ local: LocalPeer, serviceType: ServiceType, info: [String: String] = [:],
+  options: AdvertiserOptions = AdvertiserOptions(), isolation: isolated (any Actor)? = #isolation,
+  _ body: (Advertiser) async throws -> Result
+) async throws -> Result {
+  let scope = TaskScope()
+  let desk = FrontDesk(for: local.peer)
+  let listener = try Listener(
+    local, port: options.port, fallsBackToFreePort: options.fallsBackToFreePort, scope: scope)
+  return try await running {
+    try listener.start(desk.greet)
+    return try await withAnnouncement(
+      of: local.peer, serviceType: serviceType, port: listener.port, info: info, options: options.discovery,
+      isVisible: options.isVisible
+    ) { announcement in
+      try await body(Advertiser(local.peer, port: listener.port, desk, announcement))
+    }
+  } thenAlways: {
+    listener.stop()
+    await scope.close()
+    desk.close()
+  }
+}
+
+/// How an advertiser listens and is discovered.
+public struct AdvertiserOptions: Hashable, Sendable {
+  /// The TCP port, or 0 for any free one.
+  public var port: UInt16
+  /// Whether to take any free port when ``port`` is busy, rather than fail.
+  public var fallsBackToFreePort: Bool
+  /// Whether browsers can find the peer at first. A hidden one can still be invited by address.
+  public var isVisible: Bool
+  /// The back end and interfaces on which it is announced.
+  public var discovery: DiscoveryOptions
+
+  /// Makes options. By default the peer is visible, on any free port.
+  public init(
+    port: UInt16 = 0, fallsBackToFreePort: Bool = false, isVisible: Bool = true,
+    discovery: DiscoveryOptions = DiscoveryOptions()
+  ) {
+    self.port = port
+    self.fallsBackToFreePort = fallsBackToFreePort
+    self.isVisible = isVisible
+    self.discovery = discovery
+  }
+}
+
+/// A peer that others can find and invite.
+public final class Advertiser: Sendable {
+  /// The peer that is advertised.
+  public let localPeer: Peer
+  /// The TCP port on which it listens, on every address.
+  public let port: UInt16
+  private let desk: FrontDesk
+  private let announcement: Announcement
+
+  fileprivate init(_ localPeer: Peer, port: UInt16, _ desk: FrontDesk, _ announcement: Announcement) {
+    self.localPeer = localPeer
+    self.port = port
+    self.desk = desk
+    self.announcement = announcement
+  }
+
+  /// The invitations, oldest first. Each goes to one reader; one that ends before it is read is skipped.
+  ///
+  /// At most 128 can wait for an answer. Past that, the host that has sent the most loses its oldest.
+  public var invitations: AsyncStream<Invitation> { AsyncStream(unfolding: desk.nextInvitation) }
+
+  /// The code exchanges that are abandoned from now on, which a careful program shows as warnings.
+  public var abandonedExchanges: AsyncStream<AbandonedExchange> { desk.abandonedExchanges.events }
+
+  /// A line of text with this peer's ID and current addresses, for discovery by any other channel.
+  ///
+  /// The other side passes it to ``Destination/init(connectionData:)``. It holds no secret.
+  public var connectionData: String {
+    Destination.connectionData(
+      id: localPeer.id, hosts: LocalNetwork.hosts + [LocalNetwork.loopback], port: port)
+  }
+
+  /// Replaces the discovery info. Browsers report the peer as changed.
+  ///
+  /// - Throws: ``NearbyError`` with the code `invalidArgument`, unless keys are printable ASCII without `=`,
+  ///   differ in more than case and do not start with `nb.`, each `key=value` fits 255 bytes, and all fit 1,000.
+  public func update(info: [String: String]) throws { try announcement.update(info: info) }
+
+  /// Shows the peer to browsers, or hides it. It goes on taking invitations either way.
+  public func setVisible(_ isVisible: Bool) { announcement.setVisible(isVisible) }
+
+  /// Waits until browsers can find the peer as it now is. It returns at once while the peer is hidden.
+  ///
+  /// - Returns: The reason, if the peer cannot be announced at all. It can still be invited by address.
+  @discardableResult
+  public func established() async -> NearbyError? { await announcement.established() }
+}

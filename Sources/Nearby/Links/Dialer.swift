@@ -1,0 +1,99 @@
+import NearbySystem
+
+/// Reaches a peer at whichever of its addresses first proves the right identity, and trades hellos.
+struct Dialer: Sendable {
+  /// A link on which both ends have said hello.
+  struct Greeted: Sendable {
+    let link: Link
+    let peer: Peer
+    let hello: Hello
+  }
+
+  let local: LocalPeer
+  let destination: Destination
+
+  /// - Throws: `unreachable`, `identityMismatch`, or the reason with which the peer refused.
+  func dial(saying hello: Hello, within limit: Duration) async throws -> Greeted {
+    let greeted = try await withTimeout(limit) {
+      let link = try await race()
+      do {
+        link.send(.hello(hello))
+        let (peer, answer) = try await link.receiveHello()
+        guard peer != local.peer else {
+          throw NearbyError(.invalidArgument, "\(link.address) is this peer itself")
+        }
+        link.allow(nil)
+        return Greeted(link: link, peer: peer, hello: answer)
+      } catch {
+        link.abort()
+        throw unreachable(for: error)
+      }
+    }
+    guard let greeted else { throw NearbyError(.unreachable, "cannot reach \(destination): no answer") }
+    return greeted
+  }
+
+  /// The race runs to the end of the handshake, since an address may lead to some other peer.
+  private func race() async throws -> Link {
+    var addresses = destination.addresses.map(\.socketAddress).flatMap(LocalNetwork.scoped).prefix(
+      Limits.addressesPerPeer)
+    guard addresses.count > 1 else {
+      guard let only = addresses.first else {
+        throw NearbyError(.unreachable, "no address is known for \(destination)")
+      }
+      return try await secure(only)
+    }
+    let outcome: Result<Link, any Error> = await withThrowingTaskGroup(of: Link?.self) { group in
+      var outcome: Result<Link, any Error> = .failure(CancellationError())
+      repeat {
+        // A failure, or the end of a head start, lets the next address go.
+        if !Task.isCancelled, let address = addresses.popFirst() {
+          group.addTask { try await secure(address) }
+          if !addresses.isEmpty { group.addTask { try await headStart() } }
+        }
+        do {
+          guard let link = try await group.next() ?? nil else { continue }
+          outcome = .success(link)
+          break
+        } catch {
+          if case .failure(let kept as NearbyError) = outcome, kept.code == .identityMismatch { continue }
+          outcome = .failure(error)
+        }
+      } while !group.isEmpty || (!addresses.isEmpty && !Task.isCancelled)
+      group.cancelAll()
+      while let late = await group.nextResult() { try? late.get()?.abort() }
+      return outcome
+    }
+    return try outcome.get()
+  }
+
+  private func headStart() async throws -> Link? {
+    try await Task.sleep(for: Limits.dialStagger)
+    return nil
+  }
+
+  private func secure(_ address: SocketAddress) async throws -> Link {
+    var link: Link?
+    do {
+      let dialled = try Link(.connecting(to: address), to: address, role: .dialer, context: local.tls)
+      link = dialled
+      let id = try await dialled.provenID
+      if let expected = destination.id, id != expected {
+        throw NearbyError(.identityMismatch, "the peer at \(address) has the ID \(id), not \(expected)")
+      }
+      return dialled
+    } catch {
+      link?.abort()
+      throw unreachable(for: error)
+    }
+  }
+
+  /// A link that breaks before the hellos is a peer that was never reached.
+  private func unreachable(for error: any Error) -> any Error {
+    var cause: (any Error)? = error as? SystemError
+    if let error = error as? NearbyError, [.linkLost, .timedOut, .peerLeft].contains(error.code) {
+      cause = error.cause ?? MalformedData("no answer")
+    }
+    return cause.map { NearbyError(.unreachable, "cannot reach \(destination): \($0)", cause: $0) } ?? error
+  }
+}

@@ -1,0 +1,154 @@
+import NearbySystem
+
+/// All that a link's lock guards.
+struct LinkState {
+  typealias Owner = @Sendable (Arrival) -> Void
+
+  var multiplexer: Multiplexer
+  /// Nil once the socket is closed, which after a goodbye is later than the multiplexer's end.
+  var transport: Transport?
+  /// The peer's ID, once the handshake has proven it.
+  var provenID: DeviceID?
+  var liveness: Liveness = Liveness(now: .now)
+  /// When the link is given up unless it is open by then.
+  var deadline: ContinuousClock.Instant? = .now + Limits.greeting
+  /// Takes the arrivals. Until there is one, frames of the greeting wait in `greetings`.
+  var owner: Owner?
+  var greetings: Queue<Frame> = Queue()
+  /// Shared by the tasks that wait on the link as a whole.
+  var news: Promise<Void>?
+
+  // MARK: Bytes in and out
+
+  /// Takes records from the socket through TLS to the multiplexer.
+  mutating func receive(_ records: UnsafeRawBufferPointer) {
+    // After a goodbye, reading goes on only to see the peer close.
+    guard let transport, multiplexer.ending == nil else { return }
+    liveness.hasHeard = true
+    transport.tls.input = records
+    do {
+      if provenID == nil {
+        provenID = try transport.tls.shakeHands()
+        guard provenID != nil else { return }
+        multiplexer.effects.hasNews = true
+      }
+      try multiplexer.receive(from: transport.tls.decrypt)
+      guard transport.backlog <= Limits.backlogSize else {
+        throw MalformedData("it reads none of its replies")
+      }
+      if multiplexer.ending != nil { release() }
+    } catch let error as MalformedData where provenID != nil {
+      reject(error)
+    } catch {
+      // OpenSSL may have an alert to send.
+      transport.flush()
+      lose(because: error is TLSConnection.Closed ? nil : error)
+    }
+  }
+
+  /// Encrypts one frame of payload. Returns false when the writer must wait for room.
+  mutating func write(_ header: FrameHeader, payload: UnsafeRawBufferPointer) -> Bool {
+    guard multiplexer.stage == .open, let transport, transport.hasRoom(for: payload.count) else {
+      return false
+    }
+    do {
+      try transport.write(header, payload: payload)
+      liveness.hasSpoken = true
+      return true
+    } catch {
+      lose(because: error)
+      return false
+    }
+  }
+
+  /// Encrypts the frames that the multiplexer wants sent, and sends what the socket takes.
+  mutating func flush() {
+    do {
+      for frame in multiplexer.effects.outgoing {
+        try transport?.write(frame)
+        if frame != .keepAlive { liveness.hasSpoken = true }
+      }
+      transport?.flush()
+    } catch {
+      lose(because: error)
+    }
+    multiplexer.effects.outgoing.removeAll(keepingCapacity: true)
+  }
+
+  // MARK: Waiting
+
+  /// A promise that is kept when the link next has news.
+  mutating func nextNews() -> Promise<Void> {
+    let promise = news ?? Promise()
+    news = promise
+    return promise
+  }
+
+  /// What is left to do once the lock is released, and who takes the arrivals.
+  mutating func takeEffects() -> (LinkEffects, Owner?) {
+    var effects = LinkEffects()
+    swap(&effects.arrivals, &multiplexer.effects.arrivals)
+    swap(&effects.wakeups, &multiplexer.effects.wakeups)
+    if multiplexer.effects.hasNews, let news = news.take() { effects.wakeups.append(news) }
+    multiplexer.effects.hasNews = false
+    if owner == nil {
+      for case .frame(let frame) in effects.arrivals { greetings.append(frame) }
+    }
+    // The owner usually holds the link, so the link lets go of it at the end.
+    return (effects, multiplexer.ending == nil ? owner : owner.take())
+  }
+
+  mutating func beat(now: ContinuousClock.Instant) {
+    guard multiplexer.ending == nil else { return }
+    if let deadline, now >= deadline, multiplexer.stage != .open {
+      return dismiss(saying: Farewell(.timedOut))
+    }
+    switch liveness.beat(now: now) {
+    case .lost: lose(because: MalformedData("it stopped answering"))
+    case .sendKeepAlive where provenID != nil: multiplexer.send(.keepAlive)
+    case .sendPing where provenID != nil: _ = multiplexer.ping()
+    default: break
+    }
+  }
+
+  // MARK: Ending
+
+  /// Says goodbye after all that was written, and leaves the socket open for the peer to read it.
+  mutating func close(saying farewell: Farewell) {
+    guard multiplexer.ending == nil else { return }
+    let error = farewell.error(saidTo: multiplexer.peerName)
+    guard provenID != nil else { return abort(with: error) }
+    multiplexer.send(.goodbye(farewell))
+    multiplexer.end(with: error)
+    flush()
+    transport?.close()
+  }
+
+  /// Says goodbye and closes the socket at once, for a peer that is not worth waiting for.
+  mutating func dismiss(saying farewell: Farewell) {
+    close(saying: farewell)
+    flush()
+    release()
+  }
+
+  mutating func reject(_ fault: MalformedData) {
+    dismiss(saying: Farewell(.violation, Reason(message: fault.description)))
+  }
+
+  /// A nil cause is the end of the connection, without a goodbye.
+  mutating func lose(because cause: (any Error)?) {
+    let cause = transport?.sendFailure ?? cause ?? MalformedData("the connection was closed")
+    abort(
+      with: NearbyError(.linkLost, "the link to \(multiplexer.peerName) was lost: \(cause)", cause: cause))
+  }
+
+  private mutating func abort(with error: NearbyError) {
+    multiplexer.end(with: error)
+    release()
+  }
+
+  private mutating func release() {
+    transport.take()?.watch?.cancel()
+    multiplexer.effects.hasNews = true
+  }
+}

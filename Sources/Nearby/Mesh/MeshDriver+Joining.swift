@@ -1,0 +1,100 @@
+import NearbySystem
+
+/// The steps by which a greeted link becomes a member's, on the end that dialled and on the end that listened.
+extension MeshDriver {
+  /// Sends `invite` and waits for the peer to be connected. Any failure closes the link.
+  func request(_ invite: Invite, on link: Link, to peer: Peer, origin: Mesh.Origin) async throws {
+    let settlement = try await propose(link, to: peer, origin: origin)
+    var invite = invite
+    invite.reach = ownReach(on: link)
+    link.send(.invite(invite))
+    try await wait(for: settlement, on: link, upTo: invite.timeout)
+  }
+
+  /// Accepts the invite that came on `link`, and waits for the peer to be connected. Any failure closes the link.
+  func welcome(_ link: Link, from peer: Peer, reach: Reach, origin: Mesh.Origin) async throws {
+    let settlement = try await propose(link, to: peer, origin: origin)
+    link.allow(Limits.greeting)
+    // The mesh hears first, since the peer's confirmation may be back before `send` returns.
+    let chooses = update { state in
+      let chooses = state.mesh.chooses(for: peer)
+      if !chooses { state.mesh.accepted(link.id, reach: reach.ofPeer(on: link)) }
+      return chooses
+    }
+    link.send(.accept(ownReach(on: link)))
+    if chooses { update { $0.mesh.accepted(link.id, reach: reach.ofPeer(on: link)) } }
+    try await wait(for: settlement, on: link, upTo: nil)
+  }
+
+  /// The greeter of the session's own listener.
+  @Sendable func greet(_ link: Link, from peer: Peer, saying hello: Hello) async throws {
+    guard hello.purpose == .join else { throw Farewell(.unsupported) }
+    if let refusal = read({ $0.mesh.refusal(of: peer, origin: .introduction) }) { throw refusal }
+    link.send(.hello(Hello(from: local.peer, for: .join)))
+    let invite = try await link.receiveInvite()
+    try? await welcome(link, from: peer, reach: invite.reach, origin: .introduction)
+  }
+
+  func dial(_ peer: Peer, after pause: Duration, ticket: Int) async {
+    if pause > .zero { try? await Task.sleep(for: pause) }
+    guard !Task.isCancelled, let card = update({ $0.mesh.beginDial(peer, ticket: ticket) }) else { return }
+    var failure: NearbyError.Code?
+    do {
+      let greeted = try await Dialer(local: local, destination: card.destination)
+        .dial(saying: Hello(from: local.peer, for: .join), within: Limits.greeting)
+      if greeted.peer == peer {
+        try await request(
+          Invite(timeout: Limits.greeting), on: greeted.link, to: greeted.peer, origin: .introduction)
+      } else {
+        // Another program with the member's identity has taken its port.
+        greeted.link.abort()
+        failure = .unreachable
+      }
+    } catch {
+      failure = (error as? NearbyError)?.code ?? .unreachable
+    }
+    update { $0.mesh.dialEnded(peer, ticket: ticket, failure: failure) }
+  }
+
+  /// Gives the link to the mesh, and asks the program whether it admits the peer.
+  private func propose(_ link: Link, to peer: Peer, origin: Mesh.Origin) async throws -> Settlement {
+    let settlement = Settlement()
+    do {
+      try update { state in
+        try state.mesh.propose(link.id, to: peer, origin: origin)
+        state.links[link.id] = (link, settlement)
+      }
+      try link.deliver { self.handle($0, on: link, from: peer) }
+    } catch let refusal as Farewell {
+      link.dismiss(saying: refusal)
+      throw refusal.error(saidTo: peer.name)
+    } catch let ending as NearbyError {
+      update { $0.mesh.ended(link.id, because: ending) }
+      throw ending
+    }
+    guard await options.admits(peer) else {
+      let refusal = Farewell(.refused)
+      update { $0.mesh.abandon(link.id, saying: refusal) }
+      throw refusal.error(saidTo: peer.name)
+    }
+    return settlement
+  }
+
+  /// A link that is confirmed just as time runs out, or the task is cancelled, is kept.
+  private func wait(for settlement: Settlement, on link: Link, upTo limit: Duration?) async throws {
+    if settlement.result == nil { _ = try? await withTimeout(limit) { try await settlement.value } }
+    if settlement.result == nil {
+      update { $0.mesh.abandon(link.id, saying: Farewell(Task.isCancelled ? .withdrawn : .timedOut)) }
+      await withoutCancellation { _ = try? await settlement.value }
+    }
+    guard let failure = try await settlement.value else { return }
+    try Task.checkCancellation()
+    throw failure
+  }
+
+  private func ownReach(on link: Link) -> Reach {
+    Reach(
+      membership: read(\.mesh.membership), port: listener?.port ?? 0, datagramPort: datagrams?.port ?? 0,
+      hosts: listener == nil || link.address.isLoopback ? [] : LocalNetwork.hosts)
+  }
+}

@@ -1,0 +1,22 @@
+/// A change in how a peer stands with a session.
+public struct SessionEvent: Sendable {
+  /// How a peer stands with a session.
+  public enum State: Hashable, Sendable {
+    /// It has proven its identity, and one side has yet to agree.
+    case connecting
+    /// It is a member, and can be sent to.
+    case connected
+    /// It is not a member now.
+    case notConnected
+  }
+
+  /// The peer that changed.
+  public let peer: Peer
+  /// Its new state.
+  public let state: State
+  /// Why it is not connected, and nil in the other states.
+  ///
+  /// The usual codes are `peerLeft`, `linkLost`, `suspended`, `dropped`, `declined`, `timedOut`,
+  /// `identityRefused`, `sessionFull`, and `cancelled` when this side left or gave up.
+  public let reason: NearbyError?
+}

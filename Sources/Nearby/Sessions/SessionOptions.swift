@@ -1,0 +1,32 @@
+/// How large a session may grow, whom it admits and which ports it opens.
+public struct SessionOptions: Sendable {
+  /// The most members, the local peer included: 2 to 256. A peer that would pass it gets `sessionFull`.
+  public var maximumPeers: Int
+
+  /// Whether to open a UDP port for ``Message/Delivery/unreliable`` messages.
+  public var allowsUnreliableMessages: Bool
+
+  /// Whether a session of two mends a lost link by itself and can be suspended, as larger ones always do.
+  ///
+  /// That takes a TCP port on each side, which a session of two otherwise does not open.
+  public var reconnectsPair: Bool
+
+  /// Decides whether a peer may be a member, once it has proven its identity and before it can send.
+  ///
+  /// It is asked for every link, also of peers that another member brought in, so it may be asked about a
+  /// peer more than once. The peer waits about ten seconds for the answer.
+  public var admits: @Sendable (Peer) async -> Bool
+
+  /// Makes options. By default a session takes up to 32 members and admits whoever a member brings in.
+  public init(
+    maximumPeers: Int = 32, allowsUnreliableMessages: Bool = false, reconnectsPair: Bool = false,
+    admits: @escaping @Sendable (Peer) async -> Bool = { _ in true }
+  ) {
+    self.maximumPeers = maximumPeers
+    self.allowsUnreliableMessages = allowsUnreliableMessages
+    self.reconnectsPair = reconnectsPair
+    self.admits = admits
+  }
+
+  var listens: Bool { maximumPeers > 2 || reconnectsPair }
+}

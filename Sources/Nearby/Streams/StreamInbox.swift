@@ -1,0 +1,38 @@
+import NearbySystem
+
+/// The streams that peers have opened and the program has not yet taken, by channel.
+final class StreamInbox: Sendable {
+  private struct State {
+    var channels: [String: Queue<ByteStream>] = [:]
+    var count: Int = 0
+    var isFinished: Bool = false
+  }
+
+  private let state: Monitor<State> = Monitor(State())
+
+  func add(_ stream: ByteStream, to channel: String) {
+    let isAdded = state.update { state in
+      guard !state.isFinished, state.count < Limits.untakenStreams else { return false }
+      state.channels[channel, default: Queue()].append(stream)
+      state.count += 1
+      return true
+    }
+    if !isAdded {
+      stream.cancel(reason: NearbyError(.limitExceeded, "too many streams are waiting to be taken"))
+    }
+  }
+
+  /// Nil once the session has ended or the task is cancelled.
+  func next(on channel: String) async -> ByteStream? {
+    try? await state.wait { (state: inout State) -> ByteStream?? in
+      guard let stream = state.channels[channel]?.popFirst() else {
+        return state.isFinished ? .some(nil) : nil
+      }
+      if state.channels[channel]?.isEmpty == true { state.channels[channel] = nil }
+      state.count -= 1
+      return stream
+    }
+  }
+
+  func finish() { state.update { $0.isFinished = true } }
+}

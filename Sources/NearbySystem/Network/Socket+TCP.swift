@@ -1,0 +1,93 @@
+import CLinux
+import Glibc
+
+extension Socket {
+  /// A socket on every address, IPv4 and IPv6, or IPv4 alone where the system has no IPv6.
+  ///
+  /// Port 0 takes any free port. A TCP socket is left listening.
+  package static func bound(_ transport: Transport, port: UInt16) throws(SystemError) -> Socket {
+    let socket: Socket
+    do {
+      socket = try Socket(transport, .ipv6)
+      try socket.setIPv6Only(false)
+    } catch {
+      guard error.code.rawValue == EAFNOSUPPORT else { throw error }
+      return try Socket(transport, .ipv4).serving(transport, port: port)
+    }
+    return try socket.serving(transport, port: port)
+  }
+
+  /// Starts a connection. A failure may instead come from the first `send` or `receive`.
+  package static func connecting(to address: SocketAddress) throws(SystemError) -> Socket {
+    let socket = try Socket(.tcp, address.family)
+    do {
+      try checked("connect") {
+        address.withSockaddr(for: socket.family) { Glibc.connect(socket.descriptor.raw, $0, $1) }
+      }
+    } catch {
+      guard error.code == .inProgress else { throw error }
+    }
+    return socket
+  }
+
+  /// The next waiting connection, or nil when there is none.
+  package func accept() throws(SystemError) -> (socket: Socket, address: SocketAddress)? {
+    while true {
+      do {
+        let (number, address) = try SocketAddress.filled(by: "accept") {
+          clinux_accept(descriptor.raw, $0, $1)
+        }
+        let socket = Socket(Descriptor(owning: number), family: family)
+        if let address { return (socket, address) }
+      } catch {
+        if error.code == .wouldBlock { return nil }
+        guard error.code.rawValue == ECONNABORTED else { throw error }
+      }
+    }
+  }
+
+  /// Sends small writes at once, and takes no more while `unsentLimit` bytes wait in the kernel.
+  package func favourLatency(unsentLimit: Int) throws(SystemError) {
+    try setOption(Int32(IPPROTO_TCP), TCP_NODELAY, to: 1 as Int32)
+    try setOption(Int32(IPPROTO_TCP), TCP_NOTSENT_LOWAT, to: Int32(unsentLimit))
+  }
+
+  /// Sends what fits, without SIGPIPE. Returns nil when nothing does.
+  package func send(_ bytes: UnsafeRawBufferPointer) throws(SystemError) -> Int? {
+    try unlessBlocked("send") {
+      Glibc.send(descriptor.raw, bytes.baseAddress, bytes.count, Int32(MSG_NOSIGNAL))
+    }
+  }
+
+  /// Reads what has arrived. Returns nil when nothing has, and 0 at the end of a connection.
+  package func receive(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int? {
+    try unlessBlocked("recv") { recv(descriptor.raw, buffer.baseAddress, buffer.count, 0) }
+  }
+
+  /// Tells the other end that nothing more will be sent.
+  package func finishSending() { shutdown(descriptor.raw, Int32(SHUT_WR)) }
+
+  /// Sends one datagram if there is room for it. Like any datagram, it may be lost without a word.
+  package func offer(datagram bytes: [UInt8], to address: SocketAddress) {
+    _ = try? checked("sendto") {
+      address.withSockaddr(for: family) { sendto(descriptor.raw, bytes, bytes.count, 0, $0, $1) }
+    }
+  }
+
+  private func serving(_ transport: Transport, port: UInt16) throws(SystemError) -> Socket {
+    // For TCP this only lets a restart take the port of connections that are still closing.
+    if transport == .tcp { try allowAddressReuse() }
+    try bind(to: .any(family, port: port))
+    if transport == .tcp { try checked("listen") { listen(descriptor.raw, SOMAXCONN) } }
+    return self
+  }
+
+  private func unlessBlocked(_ call: String, _ body: () -> Int) throws(SystemError) -> Int? {
+    do {
+      return try checked(call, body)
+    } catch {
+      guard error.code == .wouldBlock else { throw error }
+      return nil
+    }
+  }
+}
