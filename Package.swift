@@ -23,6 +23,7 @@ let package: Package = Package(
   name: "Nearby",
   products: [
     .library(name: "Nearby", targets: ["Nearby"]),
+    .library(name: "NearbyTransfer", targets: ["NearbyTransfer"]),
     .library(name: "NearbyTerminal", targets: ["NearbyTerminal"]),
   ],
   targets: [
@@ -39,6 +40,10 @@ let package: Package = Package(
     tests(of: "Nearby"),
     .executableTarget(
       name: "discovery-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/DiscoveryProbe"),
+
+    .target(name: "CChunks"),
+    module("NearbyTransfer", uses: ["Nearby", "NearbySystem", "CChunks"]),
+    tests(of: "NearbyTransfer"),
 
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
     tests(of: "NearbyTerminal"),

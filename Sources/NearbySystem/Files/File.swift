@@ -6,7 +6,8 @@ package struct File: OpenItem {
   package let descriptor: Descriptor
 
   /// Fills `buffer`, unless the file ends first. Returns the count.
-  package func read(into buffer: UnsafeMutableRawBufferPointer, at offset: UInt64) throws(SystemError) -> Int {
+  package func read(into buffer: UnsafeMutableRawBufferPointer, at offset: UInt64) throws(SystemError) -> Int
+  {
     var done = 0
     while let start = buffer.baseAddress, done < buffer.count {
       let count = try fileCall("pread") {
@@ -25,7 +26,22 @@ package struct File: OpenItem {
     let size = try status().size
     guard size <= limit else { throw SystemError("pread", .fileTooLarge) }
     return try [UInt8](unsafeUninitializedCapacity: Int(size)) { buffer, count in
-      count = try read(into: UnsafeMutableRawBufferPointer(start: buffer.baseAddress, count: Int(size)), at: 0)
+      count = try read(
+        into: UnsafeMutableRawBufferPointer(start: buffer.baseAddress, count: Int(size)), at: 0)
+    }
+  }
+
+  package func hasSameContents(as other: File) throws -> Bool {
+    let (own, others) = (Buffer(capacity: 64 << 10), Buffer(capacity: 64 << 10))
+    defer { withExtendedLifetime((own, others)) {} }
+    var offset: UInt64 = 0
+    while true {
+      let count = try read(into: own.bytes, at: offset)
+      guard try other.read(into: others.bytes, at: offset) == count,
+        memcmp(own.bytes.baseAddress!, others.bytes.baseAddress!, count) == 0
+      else { return false }
+      if count == 0 { return true }
+      offset += UInt64(count)
     }
   }
 

@@ -26,7 +26,9 @@ package struct Timestamp: Hashable, Comparable, Sendable {
   /// The argument of `utimensat` that sets the modification time alone.
   var asModificationTime: [timespec] {
     let omit = (1 << 30) - 2  // UTIME_OMIT, a macro that Swift does not import.
-    return [timespec(tv_sec: 0, tv_nsec: omit), timespec(tv_sec: Int(clamping: seconds), tv_nsec: Int(nanoseconds))]
+    return [
+      timespec(tv_sec: 0, tv_nsec: omit), timespec(tv_sec: Int(clamping: seconds), tv_nsec: Int(nanoseconds)),
+    ]
   }
 }
 

@@ -16,9 +16,10 @@ extension Folder {
 
   /// Whether `flushFileSystem` is known to reach the disk. On network and FUSE file systems it may not.
   package var canFlushFileSystem: Bool {
-    let (ext, xfs, btrfs, f2fs, tmpfs, zfs, overlay) = (
-      0xEF53, 0x5846_5342, 0x9123_683E, 0xF2F5_2010, 0x0102_1994, 0x2FC1_2FC1, 0x794C_7630
-    ) as (Int64, Int64, Int64, Int64, Int64, Int64, Int64)
+    let (ext, xfs, btrfs, f2fs, tmpfs, zfs, overlay) =
+      (
+        0xEF53, 0x5846_5342, 0x9123_683E, 0xF2F5_2010, 0x0102_1994, 0x2FC1_2FC1, 0x794C_7630
+      ) as (Int64, Int64, Int64, Int64, Int64, Int64, Int64)
     return [ext, xfs, btrfs, f2fs, tmpfs, zfs, overlay].contains(clinux_file_system_type(descriptor.raw))
   }
 
@@ -39,4 +40,13 @@ package func currentUmask() -> UInt16 {
   _ = text.withUnsafeMutableBytes { try? status?.read(into: $0, at: 0) }
   let line = String(decoding: text, as: UTF8.self).split(separator: "\n").first { $0.hasPrefix("Umask:") }
   return line.flatMap { UInt16($0.suffix(4), radix: 8) } ?? 0o077
+}
+
+extension BytePath {
+  /// The absolute path, with links, `.` and `..` resolved.
+  package func resolved() throws(SystemError) -> BytePath {
+    var text = [UInt8](repeating: 0, count: Int(PATH_MAX))
+    try fileCall("realpath", self) { realpath($0, &text) == nil ? -1 : 0 }
+    return BytePath(text.prefix { $0 != 0 })
+  }
 }

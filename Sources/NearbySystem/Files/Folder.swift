@@ -45,7 +45,9 @@ package struct Folder: OpenItem {
   package func linkTarget(of name: BytePath) throws -> BytePath {
     BytePath(
       try withUnsafeTemporaryAllocation(of: CChar.self, capacity: Int(PATH_MAX)) { text in
-        let count = try fileCall("readlinkat", name) { readlinkat(descriptor.raw, $0, text.baseAddress!, text.count) }
+        let count = try fileCall("readlinkat", name) {
+          readlinkat(descriptor.raw, $0, text.baseAddress!, text.count)
+        }
         return Array(UnsafeRawBufferPointer(start: text.baseAddress, count: count))
       })
   }
@@ -72,7 +74,9 @@ package struct Folder: OpenItem {
 
   private func open(_ name: BytePath, _ flags: Int32, mode: UInt16 = 0) throws(SystemError) -> Descriptor {
     Descriptor(
-      owning: try fileCall("openat", name) { clinux_openat(descriptor.raw, $0, flags | O_CLOEXEC, mode_t(mode)) })
+      owning: try fileCall("openat", name) {
+        clinux_openat(descriptor.raw, $0, flags | O_CLOEXEC, mode_t(mode))
+      })
   }
 
   // MARK: Creating, which fails with `exists` rather than replace anything. The umask applies.
@@ -98,7 +102,9 @@ package struct Folder: OpenItem {
   }
 
   package func setModified(of name: BytePath, to time: Timestamp) throws(SystemError) {
-    try fileCall("utimensat", name) { utimensat(descriptor.raw, $0, time.asModificationTime, AT_SYMLINK_NOFOLLOW) }
+    try fileCall("utimensat", name) {
+      utimensat(descriptor.raw, $0, time.asModificationTime, AT_SYMLINK_NOFOLLOW)
+    }
   }
 
   package func removeFile(_ name: BytePath) throws(SystemError) {

@@ -1,0 +1,73 @@
+import NearbySystem
+
+/// Chooses the compression level, or none, from what the last blocks cost. It has no clock of its own.
+///
+/// Time spent waiting on the link is time that a higher level could use for free; no waiting means that
+/// the CPU is the limit.
+struct CompressionTuner {
+  /// What one or more blocks cost.
+  struct Sample {
+    var plainBytes: Int = 0
+    var wireBytes: Int = 0
+    var compressing: Duration = .zero
+    /// Encrypting, sending, and waiting for room.
+    var writing: Duration = .zero
+  }
+
+  /// A decision rests on this much time, which evens out the bursts in which sockets take data.
+  private static let window: Duration = .milliseconds(40)
+  /// In bytes a second. No compressor keeps ahead of a link faster than this.
+  private static let fastLink: Double = 250e6
+  /// Data that keeps more than this share of its size is not worth the CPU.
+  private static let poorRatio: Double = 0.9
+  /// After a trial that did not pay, this much goes out plain; twice as much after the next.
+  private static let pauses: ClosedRange<Int> = 4 << 20...256 << 20
+
+  private let levels: [Int32]
+  private let isAlwaysOn: Bool
+  private var step: Int?
+  private var sample: Sample = Sample()
+  private var plainRate: Double = 0
+  private var pause: Int = pauses.lowerBound
+  private var pauseLeft: Int = 0
+
+  init(levels: [Int32], isAlwaysOn: Bool) {
+    self.levels = levels
+    self.isAlwaysOn = isAlwaysOn
+    step = isAlwaysOn ? 1 : nil
+  }
+
+  /// The level for the next block, or nil to send it plain.
+  var level: Int32? { step.map { levels[$0] } }
+
+  mutating func record(_ block: Sample) {
+    sample.plainBytes += block.plainBytes
+    sample.wireBytes += block.wireBytes
+    sample.compressing += block.compressing
+    sample.writing += block.writing
+    let busy = sample.compressing + sample.writing
+    guard busy >= Self.window, sample.plainBytes > 0 else { return }
+    let rate = Double(sample.plainBytes) / busy.seconds
+    step = step.map { next(after: $0, rate: rate) } ?? nextWhilePlain(rate: rate)
+    sample = Sample()
+  }
+
+  private mutating func nextWhilePlain(rate: Double) -> Int? {
+    plainRate = rate
+    pauseLeft -= sample.plainBytes
+    return rate < Self.fastLink && pauseLeft <= 0 ? 1 : nil
+  }
+
+  private mutating func next(after step: Int, rate: Double) -> Int? {
+    let shrinks = Double(sample.wireBytes) < Self.poorRatio * Double(sample.plainBytes)
+    let waitShare = sample.writing / (sample.compressing + sample.writing)
+    if !isAlwaysOn, !shrinks || (step == 0 && rate < plainRate) {
+      pauseLeft = pause
+      pause = min(pause * 2, Self.pauses.upperBound)
+      return nil
+    }
+    pause = Self.pauses.lowerBound
+    if shrinks, waitShare > 0.5 { return min(step + 1, levels.count - 1) }
+    return waitShare < 0.15 || rate < plainRate ? max(step - 1, 0) : step
+  }
+}

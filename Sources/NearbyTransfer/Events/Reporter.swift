@@ -1,0 +1,113 @@
+import NearbySystem
+
+/// Keeps a transfer's figures and delivers its events, in order, from whichever thread reports them.
+package final class Reporter: Sendable {
+  private struct State {
+    var progress: TransferProgress
+    var tally: Tally = Tally()
+    var meter: RateMeter = RateMeter()
+    var began: ContinuousClock.Instant?
+    var lastEvent: ContinuousClock.Instant?
+  }
+
+  private let state: Locked<State>
+  /// A lock of its own keeps calls apart, so the handler never runs under the state's.
+  private let handler: Locked<@Sendable (TransferEvent) -> Void>
+
+  package init(offer: Offer, onEvent: @escaping @Sendable (TransferEvent) -> Void) {
+    state = Locked(
+      State(progress: TransferProgress(totalBytes: offer.byteCount, totalFiles: offer.fileCount)))
+    handler = Locked(onEvent)
+  }
+
+  package var summary: TransferSummary {
+    state.withLock { state in
+      state.tally.summary.duration = state.began?.duration(to: .now) ?? .zero
+      return state.tally.summary
+    }
+  }
+
+  /// Begins a run, with what earlier runs have dealt with for good.
+  package func start(doneFiles: Int = 0, doneBytes: UInt64 = 0) {
+    update(publishing: true) { state in
+      state.began = state.began ?? .now
+      state.meter = RateMeter()
+      state.progress.phase = .transferring
+      (state.progress.doneFiles, state.progress.doneBytes) = (doneFiles, doneBytes)
+    }
+  }
+
+  /// Makes `path` the current file. Comparing it moves its own count alone.
+  package func begin(_ path: RelativePath, size: UInt64?, phase: TransferProgress.Phase = .transferring) {
+    state.withLock { state in
+      state.progress.phase = phase
+      state.progress.currentFile = TransferProgress.CurrentFile(path: path, doneBytes: 0, totalBytes: size)
+    }
+  }
+
+  /// How a run of the current file's bytes was dealt with.
+  package enum Step { case sent, reused, hole, compared }
+
+  package func advance(_ count: UInt64, _ step: Step) {
+    update { state in
+      state.progress.currentFile?.doneBytes &+= count
+      if step != .compared { state.progress.doneBytes &+= count }
+      if step == .sent { state.meter.total &+= count }
+      if step == .reused { state.tally.summary.reusedByteCount &+= count }
+    }
+  }
+
+  /// Counts a file or link as dealt with, along with `rest` bytes of it that `advance` never saw.
+  package func endFile(rest: UInt64 = 0, isReused: Bool = false) {
+    update { state in
+      state.progress.doneFiles += 1
+      state.progress.doneBytes &+= rest
+      if isReused { state.tally.summary.reusedByteCount &+= rest }
+    }
+  }
+
+  /// Publishes the last progress, when nothing is left to send.
+  package func endContents() {
+    update(publishing: true) { state in
+      state.progress.phase = .flushing
+      state.progress.currentFile = nil
+    }
+  }
+
+  package func countWireBytes(_ count: Int) {
+    state.withLock { $0.tally.summary.wireByteCount &+= UInt64(count) }
+  }
+
+  /// Counts and delivers the result of the entry at `index`, unless an earlier run has said the same.
+  ///
+  /// - Returns: The status that stands: what was saved stays saved when a later run finds it identical.
+  @discardableResult
+  package func report(_ result: FileResult, at index: Int, size: UInt64) -> FileResult.Status {
+    let (status, isNews) = state.withLock { $0.tally.record(result, at: index, size: size) }
+    if isNews { deliver(.file(result)) }
+    return status
+  }
+
+  /// How many entries have a result.
+  var settledCount: Int { state.withLock { $0.tally.settledCount } }
+
+  package func notice(_ message: String) { deliver(.notice(message)) }
+
+  private func update(publishing isForced: Bool = false, _ change: (inout State) -> Void) {
+    let due: TransferProgress? = state.withLock { state in
+      change(&state)
+      let now = ContinuousClock.now
+      let isDue = state.lastEvent.map { now - $0 >= TransferLimits.progressInterval } ?? true
+      guard isDue || isForced else { return nil }
+      state.lastEvent = now
+      var progress = state.progress
+      progress.bytesPerSecond = state.meter.rate(at: now)
+      progress.doneBytes = min(progress.doneBytes, progress.totalBytes ?? .max)
+      progress.doneFiles = min(progress.doneFiles, progress.totalFiles)
+      return progress
+    }
+    if let due { deliver(.progress(due)) }
+  }
+
+  private func deliver(_ event: TransferEvent) { handler.withLock { $0(event) } }
+}

@@ -1,0 +1,47 @@
+/// How far a transfer has come.
+public struct TransferProgress: Hashable, Sendable {
+  /// What the transfer is busy with.
+  public struct Phase: Hashable, Sendable, CustomStringConvertible {
+    /// The phase in a word.
+    public let description: String
+
+    /// Contents are flowing.
+    public static let transferring: Phase = Phase(description: "transferring")
+    /// Both ends are reading the current file to find what the receiver already has.
+    public static let comparing: Phase = Phase(description: "comparing")
+    /// All has been sent, and the receiver is putting it on its disk. No events come meanwhile.
+    public static let flushing: Phase = Phase(description: "flushing")
+  }
+
+  /// The file being sent or compared.
+  public struct CurrentFile: Hashable, Sendable {
+    /// Its path as offered.
+    public let path: RelativePath
+    /// How much of it is behind.
+    public internal(set) var doneBytes: UInt64
+    /// Its size, or nil for a stream of unknown length.
+    public let totalBytes: UInt64?
+  }
+
+  /// What the transfer is busy with.
+  public internal(set) var phase: Phase = .transferring
+  /// Bytes that are dealt with: sent, reused, or of files that will not arrive. Never above the total.
+  public internal(set) var doneBytes: UInt64 = 0
+  /// The offer's size, or nil when it holds a stream of unknown length.
+  public let totalBytes: UInt64?
+  /// Files and links that are dealt with.
+  public internal(set) var doneFiles: Int = 0
+  /// Files and links in the offer.
+  public let totalFiles: Int
+  /// The recent rate of bytes that were really sent, before compression.
+  public internal(set) var bytesPerSecond: Double = 0
+  /// The file being worked on, if any.
+  public internal(set) var currentFile: CurrentFile?
+
+  /// The share that is done, from 0 to 1, or nil when the size is unknown.
+  public var fractionDone: Double? {
+    guard let totalBytes else { return nil }
+    if totalBytes > 0 { return Double(doneBytes) / Double(totalBytes) }
+    return totalFiles > 0 ? Double(doneFiles) / Double(totalFiles) : 1
+  }
+}

@@ -1,0 +1,23 @@
+/// What a transfer came to, over all its runs. Both ends arrive at the same counts.
+public struct TransferSummary: Hashable, Sendable {
+  /// Files and links that the receiver holds whole: saved or identical.
+  public internal(set) var fileCount: Int = 0
+  /// The size of those files.
+  public internal(set) var byteCount: UInt64 = 0
+  /// Bytes that were not sent, because the receiver had them.
+  public internal(set) var reusedByteCount: UInt64 = 0
+  /// Bytes on the transfer's stream in both directions, after compression and before encryption.
+  public internal(set) var wireByteCount: UInt64 = 0
+  /// The time since the first run began.
+  public internal(set) var duration: Duration = .zero
+  /// Where the receiver holds the top-level entries, below its inbox.
+  public internal(set) var savedPaths: [RelativePath] = []
+
+  var counts: [FileResult.Status: Int] = [:]
+
+  /// How many entries have this status. Folders that arrived are not counted.
+  public func count(of status: FileResult.Status) -> Int { counts[status] ?? 0 }
+
+  /// Whether the receiver holds all that was offered. Check it: files that fail do not throw.
+  public var isComplete: Bool { counts.keys.allSatisfy(\.isWhole) }
+}

@@ -1,0 +1,26 @@
+import NearbySystem
+
+/// Opens folders below a root, one checked name at a time and never through a link.
+///
+/// It keeps the last path's folders open, so visiting a tree in order costs one call for each folder.
+struct FolderCursor {
+  private let root: Folder
+  private var path: [FileName] = []
+  private var folders: [Folder] = []
+
+  init(root: Folder) { self.root = root }
+
+  mutating func open(_ target: RelativePath) throws -> Folder {
+    if path == target.components { return folders.last ?? root }
+    let shared = zip(path, target.components).prefix { $0 == $1 }.count
+    path.removeSubrange(shared...)
+    folders.removeSubrange(shared...)
+    for name in target.components[shared...] {
+      folders.append(try (folders.last ?? root).openFolder(name.raw))
+      path.append(name)
+    }
+    // Sharing the array's storage lets the next comparison end at once.
+    path = target.components
+    return folders.last ?? root
+  }
+}

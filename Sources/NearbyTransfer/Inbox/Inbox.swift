@@ -1,0 +1,96 @@
+import Nearby
+import NearbySystem
+
+/// A folder into which transfers are saved. Any number of transfers, and of processes, can share one.
+///
+/// A final name always means a whole, verified file. No name from a peer leads outside the folder, no
+/// link in it is followed, and nothing in it is removed or, unless asked for, replaced. Unfinished data
+/// waits in the hidden folder `.nearby-partial`, which is gone when it is empty.
+public final class Inbox: Sendable {
+  /// What to do with a file whose name a different file has.
+  public struct ConflictPolicy: Hashable, Sendable, CustomStringConvertible {
+    /// The name of the member.
+    public let description: String
+
+    /// Keep both: the newcomer gets a counter, as in `a (2).txt`.
+    public static let rename: ConflictPolicy = ConflictPolicy(description: "rename")
+    /// Replace the old file, unless a running transfer has just saved it.
+    public static let overwrite: ConflictPolicy = ConflictPolicy(description: "overwrite")
+    /// Keep the old file, and report the newcomer as skipped.
+    public static let skip: ConflictPolicy = ConflictPolicy(description: "skip")
+  }
+
+  /// How to save.
+  public struct Options: Sendable {
+    /// What to do when a file's name is taken. Folders merge, and things of different kinds are both kept.
+    public var conflictPolicy: ConflictPolicy = .rename
+    /// Whether files are flushed to the disk before they are confirmed.
+    public var flushes: Bool = true
+    /// Whether missing parents of the folder are created too.
+    public var createsParents: Bool = false
+
+    /// Options that keep everything, and flush it.
+    public init() {}
+  }
+
+  /// The folder, as it was given.
+  public let folder: LocalPath
+  /// How this inbox saves.
+  public let options: Options
+
+  let deliveries: RunningDeliveries = RunningDeliveries()
+
+  /// Opens `folder`, creating it if its parent exists.
+  ///
+  /// - Throws: `NearbyError` with the code `unwritableDestination`.
+  public init(_ folder: LocalPath, options: Options = Options()) async throws {
+    self.folder = folder
+    self.options = options
+    try await withOwnThread(named: "nearby-inbox") {
+      do { try create(folder.raw) } catch { throw failure(error) }
+      _ = try openRoot()
+    }
+  }
+
+  /// Checks that the folder is still there and can be written to, as every transfer does when it starts.
+  ///
+  /// - Throws: `NearbyError` with the code `unwritableDestination`.
+  public func checkWritable() async throws {
+    try await withOwnThread(named: "nearby-inbox") { _ = try openRoot() }
+  }
+
+  /// Deletes unfinished data that has waited for 14 days, and says what is left. Every transfer deletes
+  /// such data too.
+  public func sweep() async throws -> Leftovers {
+    try await withOwnThread(named: "nearby-inbox") { Leftovers.sweep(try openRoot(), now: .now).leftovers }
+  }
+
+  /// Opens the folder afresh, since it may have been moved, removed or mounted over meanwhile.
+  func openRoot(forWriting: Bool = true) throws -> Folder {
+    do {
+      let root = try Folder.current.openFolder(folder.raw, followingLink: true)
+      if forWriting { try root.checkWritable() }
+      return root
+    } catch {
+      throw failure(error)
+    }
+  }
+
+  /// The error with which a fault of the file system ends a transfer.
+  package func failure(_ error: any Error) -> any Error {
+    guard let error = error as? SystemError else { return error }
+    guard error.code != .noSpace, error.code != .quotaExceeded else {
+      let message = "no space left in '\(folder)' (\(error)); make room, and the same transfer resumes"
+      return NearbyError(.noSpace, message, cause: error)
+    }
+    let message = "cannot write to '\(folder)': \(error); mend that or choose another folder"
+    return NearbyError(.unwritableDestination, message, cause: error)
+  }
+
+  private func create(_ path: BytePath) throws {
+    guard try Folder.current.status(of: path, followingLink: true) == nil else { return }
+    if options.createsParents, path.parent != path { try create(path.parent) }
+    _ = try ignoring(.exists) { try Folder.current.createFolder(path) }
+    if options.flushes { try? Folder.current.openFolder(path.parent, followingLink: true).flush() }
+  }
+}

@@ -1,0 +1,69 @@
+import NearbySystem
+
+/// A file being written in the staging folder. It only grows, so it is always the start of the whole.
+package final class PartialFile {
+  /// How much of the file it holds.
+  package private(set) var length: UInt64
+
+  private let key: BytePath
+  private let file: File
+  private let attributes: Attributes
+  private let survey: Survey
+  private let delivery: Delivery
+  private var endsInHole: Bool = false
+  private var writtenBack: UInt64
+
+  init(
+    key: BytePath, in staging: Folder, attributes: Attributes, survey: Survey, kept: UInt64,
+    delivery: Delivery
+  ) throws {
+    if let partialSize = survey.partialSize {
+      length = min(kept, partialSize)
+      file = try staging.openFileForUpdate(key)
+      try file.resize(to: length)
+    } else {
+      length = 0
+      file = try staging.createFile(key, permissions: attributes.permissions)
+    }
+    writtenBack = length
+    self.key = key
+    self.attributes = attributes
+    self.survey = survey
+    self.delivery = delivery
+  }
+
+  package func append(_ bytes: UnsafeRawBufferPointer) throws {
+    guard !bytes.isEmpty else { return }
+    try file.write(bytes, at: length)
+    length += UInt64(bytes.count)
+    endsInHole = false
+    guard length - writtenBack >= TransferLimits.writebackBytes, delivery.inbox.options.flushes else {
+      return
+    }
+    file.startWriteback(of: writtenBack..<length)
+    writtenBack = length
+  }
+
+  func appendHole(length: UInt64) {
+    self.length += length
+    endsInHole = endsInHole || length > 0
+  }
+
+  /// Closes the whole file, ready to be published.
+  package func finish() throws -> StagedItem {
+    if endsInHole { try file.resize(to: length) }
+    delivery.apply(attributes, to: file, settingPermissions: survey.partialSize != nil)
+    let status = try file.status()
+    do {
+      try file.close()
+    } catch {
+      // The file system has lost some of the writes, and may still show them.
+      discard()
+      throw error
+    }
+    return StagedItem(key: key, status: status, survey: survey)
+  }
+
+  /// Deletes the file. Without this, an unfinished one stays for a resume.
+  package func discard() { delivery.staging.discard(key) }
+}

@@ -1,0 +1,55 @@
+import NearbySystem
+
+/// A folder of a transfer, as it lies in the inbox.
+package final class Place: Sendable {
+  enum State {
+    /// It is there. A new one was empty, so nothing in it needs to be looked up.
+    case present(isNew: Bool, isOnOtherDevice: Bool)
+    /// It could not be made, or in a check is not there. All that it would hold shares this outcome.
+    case absent(Outcome)
+  }
+
+  /// Its path as offered.
+  package let sentPath: RelativePath
+  /// Its path below the inbox.
+  package let savedPath: RelativePath
+  let state: State
+  /// The transfer's own names in this folder that look like counters. They are announced first.
+  private let reserved: Locked<Set<FileName>> = Locked([])
+
+  init(sentPath: RelativePath, savedPath: RelativePath, state: State) {
+    self.sentPath = sentPath
+    self.savedPath = savedPath
+    self.state = state
+  }
+
+  var isNew: Bool { if case .present(true, _) = state { true } else { false } }
+
+  var isOnOtherDevice: Bool { if case .present(_, true) = state { true } else { false } }
+
+  /// The outcome of everything in this folder, when it is absent.
+  package var absence: Outcome? { if case .absent(let outcome) = state { outcome } else { nil } }
+
+  /// Names an entry of this folder, and keeps counters off that name.
+  package func slot(for name: FileName) -> Slot {
+    if name.looksNumbered { reserved.withLock { _ = $0.insert(name) } }
+    return Slot(place: self, name: name)
+  }
+
+  fileprivate func isReserved(_ name: FileName) -> Bool { reserved.withLock { $0.contains(name) } }
+}
+
+/// Where an entry is meant to go: its folder and its own name.
+package struct Slot: Sendable {
+  package let place: Place
+  package let name: FileName
+
+  package var sentPath: RelativePath { place.sentPath.appending(name) }
+
+  /// The names that the entry may have, without end: its own, then those with a counter.
+  func names(isFolder: Bool = false) -> some Sequence<FileName> {
+    (1...).lazy.map { name.numbered($0, isFolder: isFolder) }.filter { $0 == name || !place.isReserved($0) }
+  }
+
+  func stagingKey() -> BytePath { Staging.key(for: name, in: place.savedPath) }
+}

@@ -1,0 +1,104 @@
+import NearbySystem
+
+/// One delivery's folder of unfinished data: `.nearby-partial/v1-OWNER-RANDOM/KEY`.
+///
+/// The folder is locked while its delivery runs. A later delivery of the same owner adopts single files
+/// from it by renaming them, so a partial has one user at a time. A partial is nothing but the start of
+/// its file, and is verified before use: there is no other state that could be stale or damaged.
+final class Staging: Sendable {
+  /// The layout's version. Folders of any other are left alone.
+  static let format: String = "v1-"
+
+  private struct State {
+    var own: (folder: Folder, name: BytePath)?
+    /// The abandoned folder that holds each key.
+    var adoptable: [BytePath: BytePath] = [:]
+  }
+
+  /// The room that this owner's abandoned files take.
+  let adoptableBytes: UInt64
+
+  private let root: Folder
+  private let prefix: String
+  private let state: Locked<State>
+
+  init(root: Folder, owner: String) {
+    let prefix = "\(Self.format)\(Digest.unkeyed(Array(owner.utf8)).hex)-"
+    let abandoned = Leftovers.sweep(root, now: .now).abandoned.filter {
+      $0.name.bytes.starts(with: prefix.utf8)
+    }
+    var state = State()
+    for folder in abandoned.sorted(by: { $0.byteCount < $1.byteCount }) {
+      for key in folder.files { state.adoptable[key] = folder.name }
+    }
+    self.root = root
+    self.prefix = prefix
+    self.state = Locked(state)
+    adoptableBytes = abandoned.reduce(0) { $0 &+ $1.byteCount }
+  }
+
+  /// The name of the partial for a path in the inbox; for a folder, of the mark that a transfer made it.
+  static func key(for name: FileName, in folder: RelativePath, isFolder: Bool = false) -> BytePath {
+    let path = folder.bytes + [BytePath.separator] + name.bytes + (isFolder ? [BytePath.separator] : [])
+    return BytePath(Digest.unkeyed(path).hex)
+  }
+
+  var hasAdoptable: Bool { state.withLock { !$0.adoptable.isEmpty } }
+
+  /// The delivery's own folder, made at first use.
+  func folder() throws -> Folder {
+    try state.withLock { state in
+      var attempts = 0
+      while true {
+        if let own = state.own { return own.folder }
+        // Others remove these folders whenever they find them empty and unlocked.
+        attempts += 1
+        state.own = attempts < 100 ? try ignoring(.notFound, from: create) : try create()
+      }
+    }
+  }
+
+  /// Takes over an abandoned file, if there is one under `key` and it is safe to write to.
+  func adopt(_ key: BytePath) throws -> FileStatus? {
+    guard let holder = state.withLock({ $0.adoptable.removeValue(forKey: key) }) else { return nil }
+    let own = try folder()
+    let moved: Void? = try ignoring(.notFound) {
+      try root.openFolder(FileName.partialFolder).openFolder(holder).move(key, over: key, in: own)
+    }
+    guard moved != nil, let status = try own.status(of: key) else { return nil }
+    // With a second name it is a finished file: the receiver died between linking and unlinking it.
+    guard status.kind == .file, status.nameCount == 1 else {
+      discard(key)
+      return nil
+    }
+    if status.permissions & 0o600 != 0o600 { try? own.setPermissions(of: key, to: 0o600) }
+    return status
+  }
+
+  func discard(_ key: BytePath) { try? state.withLock { $0.own }?.folder.removeFile(key) }
+
+  /// Unlocks the folder, and tidies away whatever is empty.
+  func close(keepingFiles: Bool) {
+    if let own = state.withLock({ $0.own.take() }) {
+      if !keepingFiles { for key in (try? own.folder.names()) ?? [] { try? own.folder.removeFile(key) } }
+      try? own.folder.descriptor.close()
+    }
+    _ = Leftovers.sweep(root, now: .now)
+  }
+
+  private func create() throws -> (Folder, BytePath) {
+    let isNew = try ignoring(.exists) { try root.createFolder(FileName.partialFolder) } != nil
+    let hidden = try root.openFolder(FileName.partialFolder)
+    // Whoever may write to a shared inbox must be able to stage in it.
+    if isNew, let shared = try? root.status().permissions, shared & 0o022 != 0 {
+      try? hidden.setPermissions(shared)
+    }
+    let name = BytePath(prefix + [UInt8].random(count: 8).hex)
+    try hidden.createFolder(name, permissions: 0o700)
+    let folder = try hidden.openFolder(name)
+    guard (try? folder.tryLock()) != false, try hidden.status(of: name) != nil else {
+      throw SystemError("mkdirat", .notFound)
+    }
+    return (folder, name)
+  }
+}

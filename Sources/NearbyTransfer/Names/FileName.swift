@@ -1,0 +1,48 @@
+import Nearby
+package import NearbySystem
+
+/// One component of a path, checked so that it can only name something inside its own folder.
+///
+/// Names are bytes and compare as bytes. Every name from a peer, by any way in, passes through this type.
+public struct FileName: Hashable, Sendable, CustomStringConvertible {
+  /// The hidden folder in which an inbox keeps unfinished data. No transfer may name it.
+  package static let partialFolder: BytePath = ".nearby-partial"
+
+  package let raw: BytePath
+
+  /// Checks a name given as bytes, which need not be UTF-8.
+  ///
+  /// - Throws: `NearbyError` with the code `invalidArgument` for a name that is empty, `.`, `..` or
+  ///   `.nearby-partial`, holds `/` or NUL, or is longer than 255 bytes.
+  public init(bytes: [UInt8]) throws {
+    if let fault = Self.fault(in: bytes) {
+      throw NearbyError(.invalidArgument, "'\(BytePath(bytes.prefix(300)))' cannot name a file: \(fault)")
+    }
+    raw = BytePath(bytes)
+  }
+
+  /// Checks a name by the rules of ``init(bytes:)``.
+  public init(_ text: String) throws { try self.init(bytes: Array(text.utf8)) }
+
+  /// For bytes that were checked before, or made from checked ones.
+  init(checked bytes: some Sequence<UInt8>) { raw = BytePath(bytes) }
+
+  /// The name's bytes.
+  public var bytes: [UInt8] { raw.bytes }
+
+  /// The name as text, with `\xNN` for each byte that is not UTF-8. Control characters are not escaped.
+  public var description: String { raw.description }
+
+  static func fault(in bytes: [UInt8]) -> String? {
+    let dot = UInt8(ascii: ".")
+    if bytes.isEmpty { return "it is empty" }
+    if bytes.count > TransferLimits.nameBytes { return "it is longer than \(TransferLimits.nameBytes) bytes" }
+    if bytes.contains(where: { $0 == 0 || $0 == BytePath.separator }) { return "it holds a slash or a NUL" }
+    guard bytes[0] == dot else { return nil }
+    if bytes.count <= 2, bytes.last == dot { return "it stands for a folder" }
+    // FAT and SMB ignore letter case, and dots and spaces at the end.
+    let end = bytes.lastIndex { $0 != dot && $0 != UInt8(ascii: " ") } ?? 0
+    let folded = bytes[...end].lazy.map { (65...90).contains($0) ? $0 + 32 : $0 }
+    return folded.elementsEqual(partialFolder.bytes) ? "it is kept for unfinished transfers" : nil
+  }
+}

@@ -1,0 +1,75 @@
+import Nearby
+import NearbySystem
+
+extension Offer {
+  private enum Field: UInt64 {
+    case id = 1
+    case name, otherNames, files, folders, bytes, dataBytes, text, folder, intent, retry, oneShot
+  }
+
+  /// The longest retry time on the wire, which stands for "forever".
+  static let longestRetry: Duration = .seconds(UInt32.max)
+
+  /// The offer as bytes that fit an invitation's context.
+  public var encoded: [UInt8] {
+    ByteWriter { writer in
+      writer.field(Field.id, text: id)
+      for name in names { writer.field(Field.name, name.bytes) }
+      writer.field(Field.otherNames, number: otherNameCount)
+      writer.field(Field.files, number: fileCount)
+      writer.field(Field.folders, number: folderCount)
+      if let byteCount { writer.field(Field.bytes, number: byteCount) }
+      writer.field(Field.dataBytes, number: dataByteCount)
+      if let text { writer.field(Field.text, text: text) }
+      if let folder { writer.field(Field.folder, folder.bytes) }
+      writer.field(Field.intent, number: intent.wireValue)
+      writer.field(Field.retry, number: retryTime.components.seconds)
+      if !isResumable { writer.field(Field.oneShot, []) }
+    }.bytes
+  }
+
+  /// Reads ``encoded`` from a peer.
+  ///
+  /// - Throws: `NearbyError` with the code `protocolViolation` when the bytes are no offer, break a limit,
+  ///   or hold a name that could lead out of a folder.
+  public init(decoding bytes: [UInt8]) throws {
+    self.init()
+    id = ""
+    do {
+      try ByteReader.reading(bytes) { try $0.fields { try read($0, from: &$1) } }
+      let isPlain = id.utf8.allSatisfy { (48...57).contains($0) || (97...122).contains($0) }
+      guard isPlain, (1...64).contains(id.utf8.count) else { throw MalformedData("it has no usable ID") }
+      guard entryCount <= TransferLimits.entries, names.count + otherNameCount <= entryCount else {
+        throw MalformedData("its counts are past the limit or do not add up")
+      }
+    } catch {
+      throw NearbyError(.protocolViolation, "the offer cannot be accepted: \(error)", cause: error)
+    }
+  }
+
+  private mutating func read(_ field: Field, from value: inout ByteReader) throws {
+    switch field {
+    case .id: id = value.text
+    case .name:
+      guard names.count < TransferLimits.offeredNames else { throw MalformedData("it lists too many names") }
+      names.append(try value.fileName())
+    case .otherNames: otherNameCount = try value.count(upTo: TransferLimits.entries)
+    case .files: fileCount = try value.count(upTo: TransferLimits.entries)
+    case .folders: folderCount = try value.count(upTo: TransferLimits.entries)
+    case .bytes: byteCount = try value.size()
+    case .dataBytes: dataByteCount = try value.size()
+    case .text:
+      guard value.rest.count <= TransferLimits.textBytes else { throw MalformedData("its text is too long") }
+      text = value.text
+    case .folder: folder = try value.relativePath()
+    case .intent:
+      // Unlike an unknown field, an unknown intent cannot be ignored: saving may be the wrong thing to do.
+      intent = Intent(wireValue: try value.varint())
+      guard [.save, .update, .check].contains(intent) else {
+        throw MalformedData("it asks for something that only a newer version does")
+      }
+    case .retry: retryTime = .seconds(UInt32(clamping: try value.varint()))
+    case .oneShot: isResumable = false
+    }
+  }
+}

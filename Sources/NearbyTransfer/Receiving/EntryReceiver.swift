@@ -1,0 +1,188 @@
+import NearbySystem
+
+/// Acts on a sender's messages: places entries, answers lists and fills files. It blocks and never waits
+/// on the stream; its caller collects the answers and arrivals.
+final class EntryReceiver {
+  /// A file that has been announced and has not ended.
+  private struct OpenFile {
+    let entry: Entry
+    let slot: Slot
+    var survey: Survey = Survey()
+    var plan: ReusePlan = ReusePlan()
+    var isListDue: Bool = false
+  }
+
+  private enum Activity {
+    case none
+    case comparing(OpenFile, Matcher)
+    case assembling(Entry, Slot, FileAssembler)
+  }
+
+  var answers: MessageBlock = MessageBlock()
+  private(set) var isFinished: Bool = false
+
+  private let placer: Placer
+  private let answersFirst: Bool
+  private let reporter: Reporter
+  private var audit: Audit
+  /// The base, then the folders around the last entry.
+  private var places: [Place]
+  private var openFiles: [Int: OpenFile] = [:]
+  private var activity: Activity = .none
+  private var arrivals: [NumberedArrival] = []
+  private var chunkReader: ChunkReader?
+
+  init(placer: Placer, base: Place, audit: Audit, answersFirst: Bool, reporter: Reporter) {
+    self.placer = placer
+    self.audit = audit
+    self.answersFirst = answersFirst
+    self.reporter = reporter
+    places = [base]
+  }
+
+  var arrivalCount: Int { arrivals.count }
+
+  func takeArrivals() -> [NumberedArrival] { exchange(&arrivals, with: []) }
+
+  /// Deletes the part of a stream that a failed run leaves, since nobody can resume it.
+  func abandon() {
+    if case .assembling(let entry, _, let assembler) = activity, entry.kind == .file(size: nil) {
+      assembler.discard()
+    }
+  }
+
+  func handle(_ message: SenderMessage) throws {
+    try audit.admit(message)
+    switch (message, activity) {
+    case (.start(let start), _):
+      chunkReader = ChunkReader(digester: Digester(secret: start.secret))
+      reporter.start(doneFiles: start.doneFiles, doneBytes: start.doneBytes)
+    case (.entry(let entry), _): try place(entry)
+    case (.list(let index), _): try beginComparing(index)
+    case (.chunks(let chunks), .comparing(_, let matcher)):
+      try matcher.add(chunks) { reporter.advance($0, .compared) }
+    case (.end(let problem), .comparing(let file, let matcher)):
+      activity = .none
+      try endComparing(file, matcher, problem: problem)
+    case (.file(let index), _): try beginAssembling(index)
+    case (.data(let digest, let bytes), .assembling(_, _, let assembler)):
+      try assembler.add(bytes, digest: digest)
+    case (.hole(let length), .assembling(_, _, let assembler)): try assembler.addHole(length: length)
+    case (.reuse(let length), .assembling(_, _, let assembler)): try assembler.reuse(length: length)
+    case (.end(let problem), .assembling(let entry, let slot, let assembler)):
+      activity = .none
+      let arrival = Arrival(slot, try assembler.finish(problem: problem))
+      arrivals.append(NumberedArrival(index: entry.index, size: assembler.position, arrival: arrival))
+      reporter.endFile(rest: entry.size - min(entry.size, assembler.position))
+    case (.finish, _):
+      isFinished = true
+      reporter.endContents()
+    default:
+      throw Violation("its '\(message.kind)' message is out of place")
+    }
+  }
+
+  // MARK: Entries
+
+  private func place(_ entry: Entry) throws {
+    places.removeSubrange((entry.depth + 1)...)
+    let slot = places[entry.depth].slot(for: entry.name)
+    let state: Arrival.State
+    switch entry.kind {
+    case .file(let size):
+      return try open(OpenFile(entry: entry, slot: slot), size: size)
+    case .folder:
+      let (place, arrival) = try placer.enter(slot, attributes: entry.attributes)
+      places.append(place)
+      return arrivals.append(NumberedArrival(index: entry.index, size: 0, arrival: arrival))
+    case .link(let target):
+      do {
+        state =
+          try slot.place.absence.map { .decided($0) }
+          ?? placer.stage(link: slot, to: target, modified: entry.attributes.modified)
+      } catch {
+        state = .decided(try placer.delivery.outcome(of: error))
+      }
+    case .unavailable(let reason):
+      state = .decided(Outcome(.failed, reason: reason))
+    }
+    arrivals.append(NumberedArrival(index: entry.index, size: 0, arrival: Arrival(slot, state)))
+    reporter.endFile()
+  }
+
+  private func open(_ file: OpenFile, size: UInt64?) throws {
+    var file = file
+    guard answersFirst else {
+      openFiles[file.entry.index] = file
+      return
+    }
+    if let absence = file.slot.place.absence { return settle(file, absence) }
+    do {
+      file.survey = try placer.survey(file: file.slot, size: size)
+    } catch {
+      return settle(file, try placer.delivery.outcome(of: error))
+    }
+    let needlessOutcome = placer.outcomeWithoutSending(file.survey)
+    let partialLength = needlessOutcome == nil ? min(file.survey.partialSize ?? 0, file.entry.size) : 0
+    if !file.survey.twins.isEmpty || file.survey.basis != nil {
+      answer(file, .list(length: file.entry.size))
+    } else if let needlessOutcome {
+      settle(file, needlessOutcome)
+    } else {
+      answer(file, partialLength > 0 ? .list(length: partialLength) : .send(held: []))
+    }
+  }
+
+  private func answer(_ file: OpenFile, _ answer: ReceiverMessage.Answer) {
+    var file = file
+    file.isListDue = if case .list = answer { true } else { false }
+    openFiles[file.entry.index] = file
+    answers.append(ReceiverMessage.answer(index: file.entry.index, answer))
+  }
+
+  /// Ends a file without its contents.
+  private func settle(_ file: OpenFile, _ outcome: Outcome) {
+    let (index, size) = (file.entry.index, file.entry.size)
+    audit.close(index)
+    placer.discardPartial(of: file.slot, survey: file.survey)
+    answers.append(ReceiverMessage.answer(index: index, .settled(isHeld: outcome.status.isWhole)))
+    arrivals.append(NumberedArrival(index: index, size: size, arrival: Arrival(file.slot, .decided(outcome))))
+    reporter.endFile(rest: size, isReused: outcome.status.isWhole)
+  }
+
+  // MARK: Lists and contents
+
+  private func beginComparing(_ index: Int) throws {
+    guard let file = openFiles.removeValue(forKey: index), file.isListDue, let chunkReader else {
+      throw Violation("it listed a file unasked")
+    }
+    reporter.begin(file.slot.sentPath, size: file.entry.size, phase: .comparing)
+    let holdings = placer.holdings(of: file.slot, survey: file.survey)
+    activity = .comparing(file, Matcher(size: file.entry.size, holdings: holdings, reader: chunkReader))
+  }
+
+  private func endComparing(_ file: OpenFile, _ matcher: Matcher, problem: String?) throws {
+    if let problem { return settle(file, Outcome(.failed, reason: problem)) }
+    var file = file
+    switch try matcher.finish() {
+    case .identical(let twin):
+      settle(file, .identical(to: twin.name, twin.status))
+    case .differs(let plan):
+      if let outcome = placer.outcomeWithoutSending(file.survey) { return settle(file, outcome) }
+      file.plan = plan
+      file.survey.areTwinsRuledOut = matcher.position == file.entry.size
+      answer(file, .send(held: plan.heldRanges))
+    }
+  }
+
+  private func beginAssembling(_ index: Int) throws {
+    guard let file = openFiles.removeValue(forKey: index), !file.isListDue, let chunkReader,
+      case .file(let size) = file.entry.kind
+    else { throw Violation("it sent a file unasked") }
+    reporter.begin(file.slot.sentPath, size: size)
+    let assembler = FileAssembler(
+      slot: file.slot, plan: file.plan, placer: placer, reader: chunkReader, reporter: reporter)
+    try assembler.open(attributes: file.entry.attributes, survey: file.survey)
+    activity = .assembling(file.entry, file.slot, assembler)
+  }
+}

@@ -1,0 +1,98 @@
+import NearbySystem
+
+/// Builds one file from verified chunks, holes and the bytes that the receiver had.
+///
+/// When the file fails, the rest of it is still taken and dropped, since the sender is not waiting.
+final class FileAssembler {
+  /// How many of the file's bytes the sender has accounted for.
+  private(set) var position: UInt64 = 0
+
+  private let slot: Slot
+  private let plan: ReusePlan
+  private let placer: Placer
+  private let reader: ChunkReader
+  private let reporter: Reporter
+  private var partial: PartialFile?
+  private var failure: Outcome?
+  private var nextCopy: Int = 0
+  private lazy var basis: HeldFile? = plan.basis.flatMap { placer.heldFile($0, in: slot.place) }
+
+  init(slot: Slot, plan: ReusePlan, placer: Placer, reader: ChunkReader, reporter: Reporter) {
+    self.slot = slot
+    self.plan = plan
+    self.placer = placer
+    self.reader = reader
+    self.reporter = reporter
+  }
+
+  func open(attributes: Attributes, survey: Survey) throws {
+    failure = slot.place.absence
+    guard failure == nil else { return }
+    do {
+      partial = try placer.stage(file: slot, attributes: attributes, survey: survey, kept: plan.partialLength)
+    } catch {
+      fail(try placer.delivery.outcome(of: error))
+    }
+  }
+
+  func add(_ bytes: UnsafeRawBufferPointer, digest: Digest) throws {
+    try reader.digester.verify(bytes, against: digest, of: slot.sentPath)
+    try writing { try $0.append(bytes) }
+    advance(UInt64(bytes.count), .sent)
+  }
+
+  func addHole(length: UInt64) throws {
+    try writing { $0.appendHole(length: length) }
+    advance(length, .hole)
+  }
+
+  /// Takes the next bytes from the partial's verified start, or from the older version.
+  func reuse(length: UInt64) throws {
+    let end = position + length
+    if position == 0, plan.partialLength <= end { advance(plan.partialLength, .reused) }
+    while position < end {
+      guard nextCopy < plan.copies.count, plan.copies[nextCopy].offset == position,
+        plan.copies[nextCopy].chunk.length <= end - position
+      else { throw Violation("it left out bytes that the receiver does not hold") }
+      try copy(plan.copies[nextCopy])
+      nextCopy += 1
+    }
+  }
+
+  func finish(problem: String?) throws -> Arrival.State {
+    if let problem { fail(Outcome(.failed, reason: problem)) }
+    var staged: StagedItem?
+    try writing { staged = try $0.finish() }
+    return staged.map { .staged($0) } ?? .decided(failure ?? Outcome(.failed))
+  }
+
+  func discard() { partial.take()?.discard() }
+
+  /// The older version is checked again as it is copied, since anyone may have written to it meanwhile.
+  private func copy(_ copy: ReusePlan.Copy) throws {
+    try writing { partial in
+      guard let basis, try reader.read(copy.chunk, from: basis, at: copy.source, use: partial.append) else {
+        return fail(Outcome(.failed, reason: "the receiver's older version changed meanwhile; send it again"))
+      }
+    }
+    advance(copy.chunk.length, .reused)
+  }
+
+  private func writing(_ body: (PartialFile) throws -> Void) throws {
+    guard let partial else { return }
+    guard partial.length == position else {
+      throw Violation("it sent bytes that the receiver holds")
+    }
+    do { try body(partial) } catch { fail(try placer.delivery.outcome(of: error)) }
+  }
+
+  private func advance(_ length: UInt64, _ step: Reporter.Step) {
+    position += length
+    reporter.advance(length, step)
+  }
+
+  private func fail(_ outcome: Outcome) {
+    failure = failure ?? outcome
+    discard()
+  }
+}

@@ -1,0 +1,106 @@
+public import Nearby
+import NearbySystem
+
+/// A peer's offer, waiting for an answer. Nothing touches the disk before it is accepted.
+public struct TransferRequest: Sendable {
+  /// What the peer proposes.
+  public let offer: Offer
+
+  let stream: ByteStream
+  /// The size of the offer's message.
+  let wireBytes: Int
+
+  /// Who proposes it.
+  public var peer: Peer { stream.peer }
+
+  /// Saves the transfer in `inbox`, in one run of an ``IncomingTransfer``.
+  @discardableResult
+  public func accept(
+    into inbox: Inbox, options: IncomingTransfer.Options = IncomingTransfer.Options(),
+    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
+  ) async throws -> TransferSummary {
+    try await IncomingTransfer(offer, from: peer, into: inbox, options: options, onEvent: onEvent).run(self)
+  }
+
+  /// Receives an offer of one file into memory.
+  ///
+  /// - Throws: `NearbyError`, with the code `tooLarge` past `limit` bytes.
+  public func acceptBytes(
+    limit: UInt64, onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
+  ) async throws -> [UInt8] {
+    let bytes = Locked<[UInt8]>([])
+    var options = IncomingTransfer.Options()
+    options.sizeLimit = limit
+    let transfer = IncomingTransfer(
+      offer, from: peer, writingTo: { piece in bytes.withLock { $0 += piece } }, options: options,
+      onEvent: onEvent)
+    try await transfer.run(self)
+    return bytes.withLock { $0 }
+  }
+
+  /// Says no. The sender's run throws `declined`, with `reason` in its message.
+  public func decline(reason: String = "the offer is not wanted") {
+    stream.cancel(reason: NearbyError(.declined, reason))
+  }
+
+  /// Reads the offer with which a stream opens, and not a byte more. A stream with none is cancelled.
+  fileprivate static func read(from stream: ByteStream) async -> TransferRequest? {
+    do {
+      let request = try await withTimeout(TransferLimits.offerWait) {
+        let header = try ByteReader.reading(
+          try await stream.read(exactly: MessageHeader.size), MessageHeader.init)
+        guard header.type == SenderMessage.Kind.offer.rawValue else {
+          throw Violation("it sent data before an offer")
+        }
+        let offer = try Offer(decoding: try await stream.read(exactly: header.length))
+        return TransferRequest(offer: offer, stream: stream, wireBytes: MessageHeader.size + header.length)
+      }
+      guard let request else { throw Violation("it opened a transfer and offered nothing") }
+      return request
+    } catch {
+      stream.cancel(reason: NearbyError(endingTransferWith: stream.peer, error))
+      return nil
+    }
+  }
+}
+
+/// The transfers that members of a session offer, in order. It ends with the session.
+public struct TransferRequests: AsyncSequence, Sendable {
+  fileprivate let session: Session
+
+  /// The iterator of ``TransferRequests``.
+  public struct AsyncIterator: AsyncIteratorProtocol {
+    fileprivate var streams: any AsyncIteratorProtocol<ByteStream, Never>
+
+    /// Waits for the next well-formed offer.
+    public mutating func next() async -> TransferRequest? {
+      while let stream = await streams.next(isolation: nil) {
+        if let request = await TransferRequest.read(from: stream) { return request }
+      }
+      return nil
+    }
+  }
+
+  /// Begins iterating. Each request goes to one iterator.
+  public func makeAsyncIterator() -> AsyncIterator {
+    AsyncIterator(streams: session.incomingStreams(channel: OutgoingTransfer.channel).makeAsyncIterator())
+  }
+}
+
+extension Session {
+  /// The transfers that members offer. They do not show among the session's other streams.
+  public var transferRequests: TransferRequests { TransferRequests(session: self) }
+}
+
+extension ByteStream {
+  fileprivate func read(exactly count: Int) async throws -> [UInt8] {
+    var bytes: [UInt8] = []
+    while bytes.count < count {
+      guard let more = try await read(upTo: count - bytes.count) else {
+        throw Violation("its offer ends early")
+      }
+      bytes += more
+    }
+    return bytes
+  }
+}

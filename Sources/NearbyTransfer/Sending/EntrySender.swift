@@ -1,0 +1,112 @@
+import NearbySystem
+
+/// Announces a manifest's entries for one run, and has each file listed and sent as the receiver asks.
+struct EntrySender {
+  private let manifest: Manifest
+  private let outbox: Outbox
+  private let replies: Replies
+  private let reporter: Reporter
+  private let sendsContents: Bool
+  private let secret: [UInt8] = .random(count: Digester.secretBytes)
+  private let files: FileSender
+
+  init(manifest: Manifest, outbox: Outbox, replies: Replies, reporter: Reporter, sendsContents: Bool) {
+    self.manifest = manifest
+    self.outbox = outbox
+    self.replies = replies
+    self.reporter = reporter
+    self.sendsContents = sendsContents
+    files = FileSender(
+      manifest: manifest, digester: Digester(secret: secret), outbox: outbox, ledger: replies.ledger,
+      reporter: reporter)
+  }
+
+  /// Sends all but the files that earlier runs have `settled`. Folders always go, as they carry the tree.
+  func send(settled: [Confirmation], asking: Bool) async throws {
+    let isDue = { (index: Int) in settled[index] == .none || manifest.records[index].kind == .folder }
+    var start = SenderMessage.Start(secret: secret)
+    for index in manifest.indices where !isDue(index) {
+      start.doneFiles += 1
+      start.doneBytes += manifest.entry(at: index).size
+    }
+    reporter.start(doneFiles: start.doneFiles, doneBytes: start.doneBytes)
+    try await outbox.send(.start(start))
+
+    var entries = manifest.indices.lazy.filter(isDue).map(manifest.entry).makeIterator()
+    if asking {
+      // One batch is always announced ahead, so its answers have come by the time they are needed.
+      var batch = try await announceBatch(from: &entries)
+      while !batch.isEmpty {
+        let next = try await announceBatch(from: &entries)
+        try await serve(batch)
+        batch = next
+      }
+    } else {
+      while let entry = entries.next() {
+        try await announce(entry)
+        if entry.isFile { try await files.sendContents(of: entry, except: []) }
+      }
+    }
+    replies.expectDone()
+    try await outbox.send(.finish)
+    try await outbox.flush()
+    reporter.endContents()
+  }
+
+  private func announce(_ entry: Entry) async throws {
+    try await outbox.send(.entry(entry))
+    if !entry.isFile, entry.kind != .folder { reporter.endFile() }
+  }
+
+  /// Returns the batch's files, or none when the entries have run out.
+  private func announceBatch(from entries: inout some IteratorProtocol<Entry>) async throws -> [Entry] {
+    var batch: [Entry] = []
+    var bytes: UInt64 = 0
+    while batch.count < TransferLimits.batchEntries, bytes < TransferLimits.batchBytes,
+      let entry = entries.next()
+    {
+      if entry.isFile {
+        replies.expectAnswer(on: entry.index)
+        batch.append(entry)
+        bytes += entry.size
+      }
+      try await announce(entry)
+    }
+    try await outbox.flush()
+    return batch
+  }
+
+  /// Sends all the lists that a batch needs before any contents, so that it costs one round trip.
+  private func serve(_ batch: [Entry]) async throws {
+    var waiting: [(entry: Entry, answer: ReceiverMessage.Answer?)] = []
+    var chunksLeft = TransferLimits.listedChunks
+    for entry in batch {
+      let answer = try await answer(on: entry)
+      if case .list(let length) = answer {
+        guard length <= entry.size else { throw Violation("it asked for a range that was not offered") }
+        replies.expectAnswer(on: entry.index)
+        chunksLeft -= try await files.sendList(of: entry, length: length, limit: chunksLeft)
+        waiting.append((entry, nil))
+      } else {
+        waiting.append((entry, answer))
+      }
+    }
+    for (entry, early) in waiting {
+      let answer = if let early { early } else { try await answer(on: entry) }
+      switch answer {
+      case .settled(let isHeld):
+        reporter.endFile(rest: entry.size, isReused: isHeld)
+      case .send(let held) where sendsContents && held.last?.upperBound ?? 0 <= entry.size:
+        try await files.sendContents(of: entry, except: held)
+      case .send, .list:
+        throw Violation("it asked for a range that was not offered")
+      }
+    }
+  }
+
+  private func answer(on entry: Entry) async throws -> ReceiverMessage.Answer {
+    if let answer = replies.takeAnswer(on: entry.index) { return answer }
+    try await outbox.flush()
+    return try await replies.awaitAnswer(on: entry.index)
+  }
+}

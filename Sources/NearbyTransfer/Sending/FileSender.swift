@@ -1,0 +1,154 @@
+import NearbySystem
+
+/// Reads one file at a time, and sends its chunk list or its contents.
+///
+/// A file that cannot be read, or has changed, is ended with the problem and the transfer goes on.
+final class FileSender {
+  /// Chunks in one message: few enough that the receiver compares while the sender still reads.
+  private static let chunksPerMessage: Int = 64
+
+  private let manifest: Manifest
+  private let digester: Digester
+  private let outbox: Outbox
+  private let ledger: Ledger
+  private let reporter: Reporter
+  private var cursor: SourceCursor
+  private lazy var listBuffer: Buffer = Buffer(capacity: TransferLimits.blockBytes)
+
+  init(manifest: Manifest, digester: Digester, outbox: Outbox, ledger: Ledger, reporter: Reporter) {
+    self.manifest = manifest
+    self.digester = digester
+    self.outbox = outbox
+    self.ledger = ledger
+    self.reporter = reporter
+    cursor = SourceCursor(manifest)
+  }
+
+  /// Sends a file's bytes, apart from its holes and the `held` ranges.
+  func sendContents(of entry: Entry, except held: [Range<UInt64>]) async throws {
+    guard case .file(let size) = entry.kind else { return }
+    guard held.isEmpty || cursor.isRepeatable(entry.index) else {
+      throw Violation("it claimed to hold part of a stream")
+    }
+    reporter.begin(manifest.path(at: entry.index), size: size)
+    try await outbox.send(.file(index: entry.index))
+    var position: UInt64 = 0
+    try await endingFile {
+      let file = try await open(entry)
+      for range in held {
+        try await send(file, from: &position, to: range.lowerBound)
+        try await outbox.send(.reuse(length: range.upperBound - position))
+        reporter.advance(range.upperBound - position, .reused)
+        position = range.upperBound
+      }
+      try await send(file, from: &position, to: size)
+      if size == nil {
+        ledger.setStreamSize(position, at: entry.index)
+      } else {
+        try await file.checkUnchanged()
+      }
+    }
+    reporter.endFile(rest: (size ?? position) - position)
+  }
+
+  /// Lists the chunks of a file's first `length` bytes, up to `limit` of them, and returns how many.
+  func sendList(of entry: Entry, length: UInt64, limit: Int) async throws -> Int {
+    reporter.begin(manifest.path(at: entry.index), size: entry.size, phase: .comparing)
+    try await outbox.send(.list(index: entry.index))
+    var sent = 0
+    var chunks: [Chunk] = []
+    func sendChunks() async throws {
+      let allowed = Array(chunks.prefix(limit - sent))
+      try await outbox.send(.chunks(allowed))
+      sent += allowed.count
+      chunks.removeAll()
+    }
+    try await endingFile {
+      guard cursor.isRepeatable(entry.index) else { return }
+      let file = try await open(entry)
+      var lister = ChunkLister(fileSize: entry.size, digester: digester)
+      var (position, dataEnd): (UInt64, UInt64) = (0, 0)
+      while position < length, sent < limit {
+        if position == dataEnd {
+          let data = file.data(from: position, to: length)
+          if data.lowerBound > position { lister.addHole(data.lowerBound - position, to: &chunks) }
+          reporter.advance(data.lowerBound - position, .compared)
+          (position, dataEnd) = (data.lowerBound, data.upperBound)
+          continue
+        }
+        let space = listBuffer[0..<Int(min(UInt64(listBuffer.capacity), dataEnd - position))]
+        let count = try await file.read(into: space, at: position)
+        guard count > 0 else { throw SourceProblem.changed }
+        lister.add(UnsafeRawBufferPointer(listBuffer[0..<count]), to: &chunks)
+        position += UInt64(count)
+        reporter.advance(UInt64(count), .compared)
+        guard chunks.count >= Self.chunksPerMessage else { continue }
+        try await sendChunks()
+        try await outbox.flush()
+      }
+      lister.endChunk(in: &chunks)
+      try await sendChunks()
+      try await file.checkUnchanged()
+    }
+    return sent
+  }
+
+  /// Sends the data and holes up to `end`, or for a stream until it ends.
+  private func send(_ file: OpenContent, from position: inout UInt64, to end: UInt64?) async throws {
+    while position < end ?? .max {
+      let data = file.data(from: position, to: end ?? .max)
+      if data.lowerBound > position {
+        try await outbox.send(.hole(length: data.lowerBound - position))
+        reporter.advance(data.lowerBound - position, .hole)
+        position = data.lowerBound
+      }
+      while position < data.upperBound {
+        let space = outbox.block.dataSpace(upTo: data.upperBound - position)
+        let count = try await file.read(into: space, at: position)
+        if count == 0 {
+          guard end == nil else { throw SourceProblem.changed }
+          return
+        }
+        outbox.block.appendData(length: count, digester: digester)
+        position += UInt64(count)
+        reporter.advance(UInt64(count), .sent)
+        // After a short read the next may wait long, and what has been read should not wait with it.
+        if outbox.block.isFull || count < space.count { try await outbox.flush() }
+      }
+    }
+  }
+
+  private func open(_ entry: Entry) async throws -> OpenContent {
+    if !cursor.isRepeatable(entry.index) { try await outbox.flush() }
+    do { return OpenContent(reader: try await cursor.open(entry.index)) } catch { throw SourceProblem(error) }
+  }
+
+  /// Runs `body`, then sends `end` with the problem that it met, if any.
+  private func endingFile(_ body: () async throws -> Void) async throws {
+    do {
+      try await body()
+      try await outbox.send(.end(problem: nil))
+    } catch let problem as SourceProblem {
+      try Task.checkCancellation()
+      try await outbox.send(.end(problem: String(problem.description.prefix(TransferLimits.reasonBytes))))
+    }
+  }
+}
+
+/// A reader whose every failure is a `SourceProblem`, and so is not taken for the link's.
+private struct OpenContent {
+  let reader: any ContentReader
+
+  /// The first run of data in `start..<end`; an empty one at `end` when only a hole is left.
+  func data(from start: UInt64, to end: UInt64) -> Range<UInt64> {
+    reader.data(from: start)?.clamped(to: start..<end) ?? start..<end
+  }
+
+  func read(into buffer: UnsafeMutableRawBufferPointer, at offset: UInt64) async throws -> Int {
+    do { return try await reader.read(into: buffer, at: offset) } catch { throw SourceProblem(error) }
+  }
+
+  func checkUnchanged() async throws {
+    do { try await reader.checkUnchanged() } catch { throw SourceProblem(error) }
+  }
+}

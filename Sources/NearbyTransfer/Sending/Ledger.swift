@@ -1,0 +1,70 @@
+import NearbySystem
+
+/// What a receiver has said of an entry, from least to most.
+enum Confirmation: Comparable {
+  case none, notHeld, ownCopy, notFlushed, onDisk
+}
+
+/// The sender's record of its receiver's results, over all runs.
+final class Ledger: Sendable {
+  private struct State {
+    var confirmations: [Confirmation]
+    var acceptance: ReceiverMessage.Acceptance = ReceiverMessage.Acceptance()
+    var renamedFolders: [Int: FileName] = [:]
+  }
+
+  private let manifest: Manifest
+  private let reporter: Reporter
+  private let state: Locked<State>
+  private let streamSizes: Locked<[Int: UInt64]> = Locked([:])
+
+  init(manifest: Manifest, reporter: Reporter) {
+    self.manifest = manifest
+    self.reporter = reporter
+    state = Locked(State(confirmations: Array(repeating: .none, count: manifest.indices.count)))
+  }
+
+  var confirmations: [Confirmation] { state.withLock { $0.confirmations } }
+
+  /// Begins a run. A restarted receiver may have another folder, or have lost what it had not flushed,
+  /// so it has to confirm everything afresh.
+  func begin(_ acceptance: ReceiverMessage.Acceptance) {
+    state.withLock { state in
+      if !acceptance.continues { state = State(confirmations: state.confirmations.map { _ in .none }) }
+      state.acceptance = acceptance
+    }
+  }
+
+  func record(_ receipt: Receipt) throws {
+    let index = receipt.index
+    guard manifest.indices.contains(index) else { throw Violation("it gave a result for no offered file") }
+    let record = manifest.records[index]
+    let lineage = manifest.lineage(of: index)
+    let path = RelativePath(components: lineage.map(manifest.name))
+    let savedAs: RelativePath? = state.withLock { state in
+      state.confirmations[index] =
+        if !receipt.status.isWhole { .notHeld } else if receipt.stamp == record.stamp { .ownCopy } else {
+          state.acceptance.flushes ? .onDisk : .notFlushed
+        }
+      guard receipt.status.isWhole, let base = state.acceptance.folder else { return nil }
+      if record.kind == .folder { state.renamedFolders[index] = receipt.newName }
+      if receipt.newName == nil, state.renamedFolders.isEmpty { return base.appending(path) }
+      let names = zip(lineage, path.components).map {
+        ($0 == index ? receipt.newName : state.renamedFolders[$0]) ?? $1
+      }
+      return base.appending(RelativePath(components: names))
+    }
+    let result = FileResult(
+      path: path, status: receipt.status, savedAs: savedAs, reason: receipt.reason,
+      isFolder: record.kind == .folder)
+    reporter.report(result, at: index, size: size(at: index))
+  }
+
+  /// Notes how long a stream turned out to be.
+  func setStreamSize(_ size: UInt64, at index: Int) { streamSizes.withLock { $0[index] = size } }
+
+  private func size(at index: Int) -> UInt64 {
+    if manifest.records[index].kind == .file { return manifest.records[index].size }
+    return streamSizes.withLock { $0[index] } ?? manifest.entry(at: index).size
+  }
+}

@@ -1,0 +1,117 @@
+public import Nearby
+import NearbySystem
+
+/// The sending end of a transfer. It outlives a link: run it again, and it carries on.
+public final class OutgoingTransfer: Sendable {
+  /// How to send.
+  public struct Options: Sendable {
+    /// A folder below the receiver's own in which to put it all.
+    public var folder: RelativePath?
+    /// What the receiver is asked to do.
+    public var intent: Offer.Intent = .save
+    /// Whether and how to compress.
+    public var compression: Compression = .automatic
+    /// The most bytes to send in a second, after compression.
+    public var rateLimit: UInt64?
+    /// How long the caller will keep running the transfer again after a lost link. It tells the receiver
+    /// how long to wait.
+    public var retryTime: Duration = .zero
+
+    /// Options that save at full speed.
+    public init() {}
+  }
+
+  /// The stream channel on which transfers run.
+  static let channel: String = "nearby.transfer"
+
+  /// What the receiver is asked to consent to.
+  public let offer: Offer
+
+  private let source: Source
+  private let options: Options
+  private let reporter: Reporter
+  private let ledger: Ledger
+  private let isRunning: Locked<Bool> = Locked(false)
+
+  /// Prepares a transfer. Nothing is sent before ``run(on:to:)``.
+  public init(
+    _ source: Source, options: Options = Options(),
+    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
+  ) {
+    var offer = source.makeOffer()
+    (offer.folder, offer.intent) = (options.folder, options.intent)
+    offer.retryTime = .seconds(min(max(options.retryTime, .zero), Offer.longestRetry).seconds.rounded(.up))
+    self.offer = offer
+    self.source = source
+    self.options = options
+    reporter = Reporter(offer: offer, onEvent: onEvent)
+    ledger = Ledger(manifest: source.manifest, reporter: reporter)
+  }
+
+  /// The figures so far, also after a run has failed.
+  public var summary: TransferSummary { reporter.summary }
+
+  /// Offers the source to `peer`, sends what it lacks, and returns on its word that all is dealt with.
+  ///
+  /// Files that fail do not throw: see ``TransferSummary/isComplete``. Cancelling the task stops both
+  /// ends, and the receiver keeps what it needs to resume.
+  ///
+  /// - Throws: `NearbyError`. After `linkLost`, call this again on a new session. From the receiver come
+  ///   `declined`, `cancelledByPeer`, `noSpace`, `tooLarge` and `unwritableDestination`.
+  @discardableResult
+  public func run(on session: Session, to peer: Peer) async throws -> TransferSummary {
+    try isRunning.withLock { isRunning in
+      guard !isRunning else { throw NearbyError(.invalidArgument, "the transfer is running already") }
+      isRunning = true
+    }
+    defer { isRunning.withLock { $0 = false } }
+    let stream = try await session.openStream(named: offer.id, to: peer, channel: Self.channel)
+    try await stream.runTransfer(named: "nearby-send") { try await run(on: stream) }
+    return summary
+  }
+
+  /// What the receiver has confirmed of each entry of `source`.
+  func confirmations(of source: Source) -> [Confirmation] {
+    let isOwn = source.manifest.totals.id == self.source.manifest.totals.id
+    return isOwn && offer.intent != .check ? ledger.confirmations : source.manifest.indices.map { _ in .none }
+  }
+
+  private func run(on stream: ByteStream) async throws {
+    let replies = Replies(ledger: ledger, reporter: reporter)
+    try await withThrowingTaskGroup(of: Void.self) { group in
+      group.addTask {
+        try await withOwnThread(named: "nearby-replies") { try await replies.read(from: stream) }
+      }
+      group.addTask { [self] in
+        let outbox = Outbox(stream: stream, rateLimit: options.rateLimit, reporter: reporter)
+        do {
+          outbox.block.append(SenderMessage.offer(offer.encoded))
+          try await outbox.flush()
+          let acceptance = try await replies.acceptance.value
+          guard offer.intent != .check || acceptance.answersFirst || offer.entryCount == 0 else {
+            throw Violation("it asked for contents in a check")
+          }
+          try outbox.compress(options.compression, among: acceptance.codecs)
+          try await EntrySender(
+            manifest: source.manifest, outbox: outbox, replies: replies, reporter: reporter,
+            sendsContents: offer.intent != .check
+          ).send(settled: ledger.confirmations, asking: acceptance.answersFirst)
+        } catch is Outbox.StreamEnded {
+          // The reader meets the same end, after the results that came before it.
+        }
+      }
+      while try await group.next() != nil {}
+    }
+  }
+}
+
+extension Session {
+  /// Sends `source` to a member of the session, in one run of an ``OutgoingTransfer``.
+  @discardableResult
+  public func send(
+    _ source: Source, to peer: Peer, options: OutgoingTransfer.Options = OutgoingTransfer.Options(),
+    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
+  ) async throws -> TransferSummary {
+    try await OutgoingTransfer(source, options: options, onEvent: onEvent).run(on: self, to: peer)
+  }
+}

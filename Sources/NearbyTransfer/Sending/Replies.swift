@@ -1,0 +1,69 @@
+import Nearby
+import NearbySystem
+
+/// Reads what the receiver says in one run: results go to the ledger, answers to the waiting sender.
+final class Replies: Sendable {
+  private struct State {
+    /// The files on which an answer is due, with the answer once it has come.
+    var answers: [Int: ReceiverMessage.Answer?] = [:]
+    var isFinished: Bool = false
+  }
+
+  let acceptance: Promise<ReceiverMessage.Acceptance> = Promise()
+  let ledger: Ledger
+
+  private let reporter: Reporter
+  private let state: Monitor<State> = Monitor(State())
+
+  init(ledger: Ledger, reporter: Reporter) {
+    self.ledger = ledger
+    self.reporter = reporter
+  }
+
+  /// Returns when the receiver has said that it is done.
+  func read(from stream: ByteStream) async throws {
+    var reader = MessageReader<ReceiverMessage>()
+    guard case .accept(let accepted) = try await reader.next(from: stream, reporter: reporter) else {
+      throw Violation("it did not answer the offer")
+    }
+    ledger.begin(accepted)
+    acceptance.succeed(accepted)
+    while true {
+      switch try await reader.next(from: stream, reporter: reporter) {
+      case .accept: throw Violation("it accepted twice")
+      case .result(let receipt): try ledger.record(receipt)
+      case .answer(let index, let answer):
+        try state.update { state in
+          guard state.answers[index] == .some(nil) else {
+            throw Violation("it asked for a file that was not offered")
+          }
+          state.answers[index] = answer
+        }
+      case .done:
+        guard state.read(\.isFinished), !ledger.confirmations.contains(.none) else {
+          throw Violation("it ended the transfer without a result for every file")
+        }
+        return
+      }
+    }
+  }
+
+  /// Allows one answer on a file. Call it before the question is sent.
+  func expectAnswer(on index: Int) { state.update { $0.answers[index] = .some(nil) } }
+
+  /// Allows the receiver to be done. Call it before `finish` is sent.
+  func expectDone() { state.update { $0.isFinished = true } }
+
+  /// The answer on a file, if it has come.
+  func takeAnswer(on index: Int) -> ReceiverMessage.Answer? { state.update { Self.take(index, from: &$0) } }
+
+  func awaitAnswer(on index: Int) async throws -> ReceiverMessage.Answer {
+    try await state.wait { Self.take(index, from: &$0) }
+  }
+
+  private static func take(_ index: Int, from state: inout State) -> ReceiverMessage.Answer? {
+    guard let answer = state.answers[index] ?? nil else { return nil }
+    state.answers.removeValue(forKey: index)
+    return answer
+  }
+}

@@ -1,0 +1,124 @@
+import Nearby
+import NearbySystem
+
+/// The entries of a source, depth first, in about 70 bytes each.
+package struct Manifest: Sendable {
+  /// What is kept for every entry. The rarer facts are in `details`.
+  struct Record {
+    enum Kind: UInt8 { case file, folder, other }
+
+    var size: UInt64 = 0
+    var modified: Timestamp = Timestamp(seconds: 0)
+    var changed: UInt64 = 0
+    var stamp: UInt64 = 0
+    var nameStart: Int = 0
+    /// The index of its folder, or -1.
+    var parent: Int32 = -1
+    var permissions: UInt16 = 0
+    var nameLength: UInt8 = 0
+    var depth: UInt8 = 0
+    var kind: Kind = .other
+    /// It was reached through a link, which opening it has to follow again.
+    var isFollowed: Bool = false
+
+    /// Whether `status` is of the file that was walked, as it then was.
+    func matches(_ status: FileStatus) -> Bool {
+      status.size == size && status.modified == modified && status.changed.wrappingNanoseconds == changed
+    }
+  }
+
+  enum Detail {
+    case link(BytePath)
+    case unavailable(String)
+    case content(any Content, size: UInt64?, Attributes)
+  }
+
+  private(set) var records: [Record] = []
+  private(set) var details: [Int: Detail] = [:]
+  /// Where the top-level entries lie on this machine.
+  var origins: [Int: BytePath] = [:]
+  /// The names and counts of an offer of these entries.
+  private(set) var totals: Offer = Offer()
+  private var names: [UInt8] = []
+
+  init() { totals.byteCount = 0 }
+
+  package var indices: Range<Int> { records.indices }
+
+  package func entry(at index: Int) -> Entry {
+    let record = records[index]
+    var attributes = Attributes(permissions: record.permissions, modified: record.modified)
+    var kind: Entry.Kind = record.kind == .folder ? .folder : .file(size: record.size)
+    switch record.kind == .other ? details[index] : nil {
+    case .link(let target): kind = .link(target: target)
+    case .unavailable(let reason): kind = .unavailable(reason: reason)
+    case .content(_, let size, let own): (kind, attributes) = (.file(size: size), own)
+    case nil: break
+    }
+    return Entry(
+      index: index, depth: Int(record.depth), name: name(at: index), kind: kind, attributes: attributes)
+  }
+
+  package func path(at index: Int) -> RelativePath { RelativePath(components: lineage(of: index).map(name)) }
+
+  func name(at index: Int) -> FileName {
+    FileName(checked: names[records[index].nameStart...].prefix(Int(records[index].nameLength)))
+  }
+
+  /// The indices from the top level down to `index`.
+  func lineage(of index: Int) -> [Int] {
+    var lineage = [Int](repeating: index, count: Int(records[index].depth) + 1)
+    for level in lineage.indices.dropLast().reversed() {
+      lineage[level] = Int(records[lineage[level + 1]].parent)
+    }
+    return lineage
+  }
+
+  /// Adds an entry and returns its index. Without a detail, `status` is a file's or a folder's.
+  @discardableResult
+  mutating func append(
+    _ name: FileName, in parent: Int?, status: FileStatus?, detail: Detail? = nil, isFollowed: Bool = false
+  ) throws -> Int {
+    guard records.count < TransferLimits.entries else {
+      throw NearbyError(
+        .limitExceeded, "there are more than \(TransferLimits.entries) files; send them in parts")
+    }
+    var record = Record(nameStart: names.count, nameLength: UInt8(name.bytes.count), isFollowed: isFollowed)
+    if let parent { (record.parent, record.depth) = (Int32(parent), records[parent].depth + 1) }
+    if let status {
+      (record.size, record.modified, record.permissions) = (status.size, status.modified, status.permissions)
+      (record.changed, record.stamp) = (status.changed.wrappingNanoseconds, status.stamp)
+      if detail == nil { record.kind = status.kind == .folder ? .folder : .file }
+    }
+    names += name.bytes
+    records.append(record)
+    if let detail { details[records.count - 1] = detail }
+    try count(record, named: name, detail: detail, dataSize: status?.dataSize ?? 0)
+    return records.count - 1
+  }
+
+  private mutating func count(_ record: Record, named name: FileName, detail: Detail?, dataSize: UInt64)
+    throws
+  {
+    if record.depth == 0 {
+      if totals.names.count < TransferLimits.offeredNames {
+        totals.names.append(name)
+      } else {
+        totals.otherNameCount += 1
+      }
+    }
+    if record.kind == .folder { totals.folderCount += 1 } else { totals.fileCount += 1 }
+    if record.kind == .file { try add(size: record.size, dataSize: dataSize) }
+    guard case .content(let content, let size, _) = detail else { return }
+    if !content.isRepeatable { totals.isResumable = false }
+    if let size { try add(size: size, dataSize: size) } else { totals.byteCount = nil }
+  }
+
+  private mutating func add(size: UInt64, dataSize: UInt64) throws {
+    guard size <= TransferLimits.bytes - (totals.byteCount ?? totals.dataByteCount) else {
+      throw NearbyError(.limitExceeded, "the files are larger than 4 EiB together; send them in parts")
+    }
+    totals.byteCount? += size
+    totals.dataByteCount += dataSize
+  }
+}

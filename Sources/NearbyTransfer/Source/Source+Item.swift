@@ -1,0 +1,44 @@
+extension Source {
+  /// One top-level thing to send.
+  public struct Item: Sendable {
+    enum Kind {
+      case path(LocalPath)
+      case content(any Content, FileName, size: UInt64?, attributes: Attributes)
+      case text(String)
+    }
+
+    let kind: Kind
+
+    /// A file, or a folder with all that it holds.
+    public static func path(_ path: LocalPath) -> Item { Item(kind: .path(path)) }
+
+    /// Bytes in memory, sent as a file.
+    public static func bytes(_ bytes: [UInt8], named name: FileName) -> Item {
+      content(MemoryContent(bytes: bytes), named: name, size: UInt64(bytes.count))
+    }
+
+    /// Bytes that can be read only once, sent as a file. A transfer that loses its link midway fails.
+    ///
+    /// - Parameters:
+    ///   - name: The file's name.
+    ///   - size: The exact length, if it is known.
+    ///   - read: Puts the next bytes in the buffer and returns their count, or 0 at the end. It should
+    ///     honour cancellation.
+    public static func stream(
+      named name: FileName, size: UInt64? = nil,
+      read: @escaping @Sendable (UnsafeMutableRawBufferPointer) async throws -> Int
+    ) -> Item {
+      content(StreamContent(read: read), named: name, size: size)
+    }
+
+    /// A message of up to 128 KiB, which travels in the offer.
+    public static func text(_ text: String) -> Item { Item(kind: .text(text)) }
+
+    package static func content(
+      _ content: any Content, named name: FileName, size: UInt64?,
+      attributes: Attributes = Attributes(permissions: 0o666, modified: nil)
+    ) -> Item {
+      Item(kind: .content(content, name, size: size, attributes: attributes))
+    }
+  }
+}

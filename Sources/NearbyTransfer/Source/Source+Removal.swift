@@ -1,0 +1,85 @@
+import NearbySystem
+
+extension Source {
+  /// What ``removeFiles(confirmedBy:)`` did.
+  public struct Removal: Sendable {
+    /// A file that arrived and was not deleted.
+    public struct KeptFile: Hashable, Sendable {
+      /// Its path as offered.
+      public let path: RelativePath
+      /// Why it was kept.
+      public let reason: String
+    }
+
+    /// Files and links that were deleted.
+    public internal(set) var removedCount: Int = 0
+    /// Those that every receiver holds, and that were kept all the same.
+    public internal(set) var kept: [KeptFile] = []
+  }
+
+  /// Deletes each file that every one of `transfers` has seen confirmed on its receiver's disk, and then
+  /// the folders that this leaves empty.
+  ///
+  /// A file stays when it has changed since it was listed, lies behind a link, was not flushed by a
+  /// receiver, or is a receiver's own copy. A transfer of another source, or a check, confirms nothing.
+  public func removeFiles(confirmedBy transfers: [OutgoingTransfer]) async throws -> Removal {
+    let ledgers = transfers.map { $0.confirmations(of: self) }
+    return try await withOwnThread(named: "nearby-remove") {
+      var remover = Remover(manifest: manifest, cursor: SourceCursor(manifest))
+      // Backwards, so that a folder comes after what it holds.
+      for index in manifest.indices.reversed() {
+        try Task.checkCancellation()
+        if let weakest = ledgers.map({ $0[index] }).min() { remover.remove(index, confirmation: weakest) }
+      }
+      remover.removal.kept.reverse()
+      return remover.removal
+    }
+  }
+}
+
+private struct Remover {
+  let manifest: Manifest
+  var cursor: SourceCursor
+  var removal: Source.Removal = Source.Removal()
+  /// Files that have lost one of their hard links here, which counts as a change to the others.
+  var unlinked: Set<FileStatus.Identity> = []
+
+  mutating func remove(_ index: Int, confirmation: Confirmation) {
+    if case .content = manifest.details[index] { return }
+    let isBehindLink = manifest.lineage(of: index).dropFirst().contains { manifest.records[$0].isFollowed }
+    if manifest.records[index].kind == .folder {
+      guard confirmation == .onDisk, !isBehindLink, let (folder, name) = try? cursor.locate(index) else {
+        return
+      }
+      try? folder.removeFolder(name)
+      return
+    }
+    switch confirmation {
+    case .none, .notHeld: break
+    case .ownCopy: keep(index, "it is the receiver's own copy")
+    case .notFlushed: keep(index, "the receiver did not flush it to disk")
+    case .onDisk where isBehindLink: keep(index, "it was reached through a link")
+    case .onDisk:
+      do { try removeFile(index) } catch { keep(index, "it cannot be deleted: \(error)") }
+    }
+  }
+
+  private mutating func removeFile(_ index: Int) throws {
+    let record = manifest.records[index]
+    let (folder, name) = try cursor.locate(index)
+    guard let status = try folder.status(of: name) else { return }
+    if status.kind == .link, record.kind == .file { return keep(index, "it was reached through a link") }
+    let isOtherLink =
+      unlinked.contains(status.identity) && (status.size, status.modified) == (record.size, record.modified)
+    guard record.matches(status) || isOtherLink else {
+      return keep(index, "it has changed since it was read")
+    }
+    try folder.removeFile(name)
+    if status.nameCount > 1 { unlinked.insert(status.identity) }
+    removal.removedCount += 1
+  }
+
+  private mutating func keep(_ index: Int, _ reason: String) {
+    removal.kept.append(Source.Removal.KeptFile(path: manifest.path(at: index), reason: reason))
+  }
+}

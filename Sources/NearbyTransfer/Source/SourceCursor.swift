@@ -1,0 +1,63 @@
+import NearbySystem
+
+/// Opens a manifest's files. It keeps the last file's folders open, so going in order is cheap. It blocks.
+package struct SourceCursor {
+  private let manifest: Manifest
+  private var chain: [(index: Int, folder: Folder)] = []
+
+  package init(_ manifest: Manifest) { self.manifest = manifest }
+
+  /// Whether the file at `index` can be read more than once.
+  package func isRepeatable(_ index: Int) -> Bool { content(at: index)?.isRepeatable ?? true }
+
+  package mutating func open(_ index: Int) async throws -> any ContentReader {
+    if let content = content(at: index) { return try await content.open() }
+    let record = manifest.records[index]
+    let (folder, name) = try locate(index)
+    return FileReader(file: try folder.openFile(name, followingLink: record.isFollowed), record: record)
+  }
+
+  /// The open folder that holds an entry, and its name there.
+  mutating func locate(_ index: Int) throws -> (Folder, BytePath) {
+    let parent = Int(manifest.records[index].parent)
+    guard parent >= 0 else { return (.current, manifest.origins[index] ?? "") }
+    while let last = chain.last, last.index > parent { chain.removeLast() }
+    if let last = chain.last, last.index == parent { return (last.folder, manifest.name(at: index).raw) }
+    let (outer, name) = try locate(parent)
+    if manifest.records[parent].parent < 0 { chain.removeAll() }
+    let folder = try outer.openFolder(name, followingLink: manifest.records[parent].isFollowed)
+    chain.append((parent, folder))
+    return (folder, manifest.name(at: index).raw)
+  }
+
+  private func content(at index: Int) -> (any Content)? {
+    guard manifest.records[index].kind == .other, case .content(let content, _, _) = manifest.details[index]
+    else {
+      return nil
+    }
+    return content
+  }
+}
+
+private final class FileReader: ContentReader {
+  private let file: File
+  private let record: Manifest.Record
+
+  init(file: File, record: Manifest.Record) {
+    self.file = file
+    self.record = record
+  }
+
+  func data(from offset: UInt64) -> Range<UInt64>? {
+    // A file of a few pages has no holes that are worth two more calls.
+    record.size > 16 << 10 ? file.data(from: offset, size: record.size) : nil
+  }
+
+  func read(into buffer: UnsafeMutableRawBufferPointer, at offset: UInt64) throws -> Int {
+    try file.read(into: buffer, at: offset)
+  }
+
+  func checkUnchanged() throws {
+    guard record.matches(try file.status()) else { throw SourceProblem.changed }
+  }
+}

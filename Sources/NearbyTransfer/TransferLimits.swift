@@ -1,0 +1,74 @@
+/// Every bound of the transfer engine. docs/limits.md says what happens at each.
+package enum TransferLimits {
+  // MARK: Names and trees
+
+  /// Linux's `NAME_MAX`.
+  package static let nameBytes: Int = 255
+  /// Linux's `PATH_MAX`, less the final NUL.
+  static let linkTargetBytes: Int = 4095
+  /// Components of a path. Each folder on the way costs a descriptor while it is in use.
+  package static let pathDepth: Int = 255
+  /// Files, links and folders in one offer. The sender's list takes about 70 bytes for each.
+  package static let entries: Int = 20_000_000
+  /// Bytes in a file or an offer: far past any disk, and low enough that no sum of two overflows.
+  package static let bytes: UInt64 = 1 << 62
+  /// A `.gitignore` past this is not one.
+  static let ignoreFileBytes: Int = 4 << 20
+
+  // MARK: Offers
+
+  /// Top-level names spelled out. With `textBytes`, an offer still fits an invitation's context.
+  package static let offeredNames: Int = 1000
+  /// A message is for reading; more than this is a file.
+  package static let textBytes: Int = 128 << 10
+  /// A reason is one line.
+  static let reasonBytes: Int = 1024
+  /// The offer is a stream's first message, sent at once; a silent stream must not block later ones.
+  static let offerWait: Duration = .seconds(5)
+
+  // MARK: The stream
+
+  /// The payload of one message, and what a compressed one may inflate to.
+  static let messageBytes: Int = 1 << 20
+  /// What is read, hashed, compressed and written at a time. Larger blocks fall out of the CPU's cache.
+  static let blockBytes: Int = 256 << 10
+  /// Files announced and not yet ended. Twice a batch, so that one is answered while another flows.
+  static let openFiles: Int = 2 * batchEntries
+  /// Entries announced together when the receiver is asked first. Each batch costs about a round trip.
+  static let batchEntries: Int = 4096
+  /// File bytes compared before their differences flow, so that they are still cached when read again.
+  static let batchBytes: UInt64 = 256 << 20
+  /// zstd's window, as a power of two: 4 MiB on each end.
+  static let compressionWindowLog: Int32 = 22
+
+  // MARK: Reuse
+
+  /// Chunks that a file is cut into, on average: larger files get larger chunks.
+  static let typicalChunks: UInt64 = 1 << 16
+  /// Chunks listed and not yet used up, over all files. A file with more, because of its many holes,
+  /// is listed in part.
+  static let listedChunks: Int = 1 << 18
+  /// Numbered copies of equal size that are compared with an incoming file, newest first.
+  static let comparedCopies: Int = 64
+
+  // MARK: The inbox
+
+  /// Files that are flushed and confirmed together at least, unless `groupWait` passes first.
+  static let groupFiles: Int = 1000
+  /// How long a finished file waits for others to share its flush.
+  static let groupWait: Duration = .milliseconds(250)
+  /// Groups waiting for the disk, before receiving pauses.
+  static let waitingGroups: Int = 16
+  /// Up to this many files are flushed one by one; for more, flushing the file system is faster.
+  static let singleFlushes: Int = 16
+  /// Written bytes after which the kernel is asked to start writing them out.
+  static let writebackBytes: UInt64 = 8 << 20
+  /// How long a transfer waits for an earlier one of the same sender and names, whose partial files it
+  /// may need. Longer than a dead link takes to be noticed.
+  static let predecessorWait: Duration = .seconds(20)
+  /// Partial files are deleted when their transfer has not been resumed for this long.
+  package static let partialLifetimeDays: Int64 = 14
+
+  /// The least time between two progress events.
+  static let progressInterval: Duration = .milliseconds(100)
+}

@@ -1,0 +1,80 @@
+import NearbySystem
+
+/// Splits a stream's bytes into messages, inflating compressed blocks on the way. It does no I/O.
+///
+/// A message is a type byte, a 24-bit big-endian length and a payload.
+struct MessageReader<Incoming: TransferMessage> {
+  private let buffer: Buffer = Buffer(capacity: 2 * TransferLimits.messageBytes)
+  private var unread: Range<Int> = 0..<0
+  private var inflater: BlockInflater = BlockInflater()
+  /// The messages of a compressed block that are still to be returned.
+  private var inflated: ByteReader = ByteReader(UnsafeRawBufferPointer(start: nil, count: 0))
+  /// The size of the message at the start of `unread`, once its header has come.
+  private var awaited: Int = 0
+
+  /// The next message, or nil when more bytes are needed. What it borrows lasts until the next call.
+  mutating func next() throws -> Incoming? {
+    while true {
+      let isInflated = !inflated.isAtEnd
+      guard let (type, bytes) = isInflated ? try nextInflated() : try nextBuffered() else { return nil }
+      if let codec = Codec(rawValue: type) {
+        guard !isInflated else { throw MalformedData("a compressed block holds another") }
+        inflated = ByteReader(try inflater.inflate(bytes, with: codec))
+        continue
+      }
+      var payload = ByteReader(bytes)
+      if let message = try Incoming(type: type, payload: &payload) { return message }
+    }
+  }
+
+  /// Where to put more bytes, after `next` has returned nil. Then call `received`.
+  ///
+  /// The space ends soon after a large message does, so that little is left over to be moved.
+  mutating func space() -> UnsafeMutableRawBufferPointer {
+    if unread.lowerBound > 0 {
+      buffer.bytes.copyMemory(from: UnsafeRawBufferPointer(buffer[unread]))
+      unread = 0..<unread.count
+    }
+    let isLarge = awaited > TransferLimits.blockBytes / 4
+    return buffer[unread.upperBound..<(isLarge ? awaited + 512 : TransferLimits.blockBytes + 512)]
+  }
+
+  mutating func received(_ count: Int) { unread = unread.lowerBound..<unread.upperBound + count }
+
+  private mutating func nextBuffered() throws -> (UInt8, UnsafeRawBufferPointer)? {
+    awaited = 0
+    guard unread.count >= MessageHeader.size else { return nil }
+    var reader = ByteReader(UnsafeRawBufferPointer(buffer[unread]))
+    let header = try MessageHeader(from: &reader)
+    awaited = MessageHeader.size + header.length
+    guard unread.count >= awaited else { return nil }
+    unread = unread.dropFirst(awaited)
+    return (header.type, try reader.raw(header.length))
+  }
+
+  private mutating func nextInflated() throws -> (UInt8, UnsafeRawBufferPointer) {
+    let header = try MessageHeader(from: &inflated)
+    return (header.type, try inflated.raw(header.length))
+  }
+}
+
+struct MessageHeader {
+  static let size: Int = 4
+
+  let type: UInt8
+  let length: Int
+
+  func store(in bytes: UnsafeMutableRawBufferPointer) {
+    bytes.storeBytes(of: (UInt32(type) << 24 | UInt32(length)).bigEndian, as: UInt32.self)
+  }
+}
+
+extension MessageHeader {
+  init(from reader: inout ByteReader) throws {
+    let word = try reader.bigEndian(UInt32.self)
+    self.init(type: UInt8(word >> 24), length: Int(word & 0xFF_FFFF))
+    guard length <= TransferLimits.messageBytes else {
+      throw MalformedData("a message of \(length) bytes is too long")
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import NearbySystem
+
+/// A result as it travels: the sender knows the entry's path already.
+struct Receipt: Hashable, Sendable {
+  var index: Int
+  var status: FileResult.Status
+  /// The name under which the entry is held, when that is not its own.
+  var newName: FileName?
+  var reason: String?
+  /// For an identical file, the `stamp` of the receiver's copy: it may be the sender's very file.
+  var stamp: UInt64?
+}
+
+extension Receipt {
+  private enum Field: UInt64 {
+    case index = 1
+    case status, newName, reason, stamp
+  }
+
+  func write(to writer: inout ByteWriter) {
+    writer.field(Field.index, number: index)
+    writer.field(Field.status, number: status.wireValue)
+    if let newName { writer.field(Field.newName, newName.bytes) }
+    if let reason { writer.field(Field.reason, text: reason) }
+    if let stamp { writer.field(Field.stamp, number: stamp) }
+  }
+
+  init(from reader: inout ByteReader) throws {
+    self.init(index: 0, status: .failed)
+    try reader.fields { (field: Field, value) in
+      switch field {
+      case .index: index = try value.index()
+      case .status: status = .decoded(try value.varint())
+      case .newName: newName = try value.fileName()
+      case .reason: reason = value.reason
+      case .stamp: stamp = try value.varint()
+      }
+    }
+  }
+}
+
+extension FileStatus {
+  /// A number that changes whenever the file does, and is the same from every machine that mounts it.
+  var stamp: UInt64 { identity.inode &* 0x9E37_79B9_7F4A_7C15 &+ changed.wrappingNanoseconds }
+}
+
+extension Timestamp {
+  var wrappingNanoseconds: UInt64 { UInt64(bitPattern: seconds) &* 1_000_000_000 &+ UInt64(nanoseconds) }
+}

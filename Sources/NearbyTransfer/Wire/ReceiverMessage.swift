@@ -1,0 +1,120 @@
+import NearbySystem
+
+/// What a receiver says.
+enum ReceiverMessage: TransferMessage, Hashable {
+  private enum Kind: UInt8 {
+    case accept = 32, send, list, settled, result, done
+  }
+
+  struct Acceptance: Hashable, Sendable {
+    /// The receiver may hold some of the files, and answers each file's entry before its contents flow.
+    var answersFirst: Bool = false
+    /// It remembers an earlier run of this transfer, so what that run settled can be left out.
+    var continues: Bool = false
+    /// A whole result means that the entry is on its disk.
+    var flushes: Bool = false
+    /// The methods that it can decompress.
+    var codecs: [Codec] = []
+    /// Where it all goes, below the inbox. Nil when the receiver keeps no files.
+    var folder: RelativePath?
+  }
+
+  /// The reply to a file's entry, and again to its chunk list.
+  enum Answer: Hashable, Sendable {
+    /// Send the contents, except these ranges.
+    case send(held: [Range<UInt64>])
+    /// List the chunks of the file's first bytes.
+    case list(length: UInt64)
+    /// Send nothing more of this file; its result follows.
+    case settled(isHeld: Bool)
+  }
+
+  case accept(Acceptance)
+  case answer(index: Int, Answer)
+  case result(Receipt)
+  /// Every entry has its result, and folders have their attributes.
+  case done
+
+  private enum AcceptField: UInt64 { case answersFirst = 1, continues, flushes, codec, folder }
+
+  func write(to writer: inout ByteWriter) -> UInt8 {
+    switch self {
+    case .accept(let acceptance):
+      if acceptance.answersFirst { writer.field(AcceptField.answersFirst, []) }
+      if acceptance.continues { writer.field(AcceptField.continues, []) }
+      if acceptance.flushes { writer.field(AcceptField.flushes, []) }
+      for codec in acceptance.codecs { writer.field(AcceptField.codec, number: codec.rawValue) }
+      if let folder = acceptance.folder { writer.field(AcceptField.folder, folder.bytes) }
+      return Kind.accept.rawValue
+    case .answer(let index, let answer):
+      writer.varint(UInt64(index))
+      return Self.write(answer, to: &writer).rawValue
+    case .result(let receipt):
+      receipt.write(to: &writer)
+      return Kind.result.rawValue
+    case .done:
+      return Kind.done.rawValue
+    }
+  }
+
+  private static func write(_ answer: Answer, to writer: inout ByteWriter) -> Kind {
+    switch answer {
+    case .send(let held):
+      var position: UInt64 = 0
+      for range in held {
+        writer.varint(range.lowerBound - position)
+        writer.varint(range.upperBound - range.lowerBound)
+        position = range.upperBound
+      }
+      return .send
+    case .list(let length):
+      writer.varint(length)
+      return .list
+    case .settled(let isHeld):
+      writer.byte(isHeld ? 1 : 0)
+      return .settled
+    }
+  }
+
+  init?(type: UInt8, payload: inout ByteReader) throws {
+    switch Kind(rawValue: type) {
+    case .accept: self = .accept(try Self.acceptance(from: &payload))
+    case .send: self = .answer(index: try payload.index(), .send(held: try Self.ranges(from: &payload)))
+    case .list: self = .answer(index: try payload.index(), .list(length: try payload.size()))
+    case .settled: self = .answer(index: try payload.index(), .settled(isHeld: try payload.byte() == 1))
+    case .result: self = .result(try Receipt(from: &payload))
+    case .done: self = .done
+    case nil: return nil
+    }
+  }
+
+  private static func acceptance(from payload: inout ByteReader) throws -> Acceptance {
+    var acceptance = Acceptance()
+    try payload.fields { (field: AcceptField, value) in
+      switch field {
+      case .answersFirst: acceptance.answersFirst = true
+      case .continues: acceptance.continues = true
+      case .flushes: acceptance.flushes = true
+      case .folder: acceptance.folder = value.isAtEnd ? .top : try value.relativePath()
+      case .codec:
+        if let codec = Codec(rawValue: UInt8(clamping: try value.varint())) {
+          acceptance.codecs.append(codec)
+        }
+      }
+    }
+    return acceptance
+  }
+
+  private static func ranges(from payload: inout ByteReader) throws -> [Range<UInt64>] {
+    var ranges: [Range<UInt64>] = []
+    while !payload.isAtEnd {
+      let start = (ranges.last?.upperBound ?? 0) + (try payload.size())
+      let end = start + (try payload.size())
+      guard start < end, end <= TransferLimits.bytes else {
+        throw MalformedData("a range is empty or too large")
+      }
+      ranges.append(start..<end)
+    }
+    return ranges
+  }
+}

@@ -1,0 +1,129 @@
+import NearbySystem
+
+/// A message of either direction. nearby-transfer(7) specifies them.
+protocol TransferMessage {
+  /// Reads a payload. Nil for a type from a later version, which is skipped.
+  init?(type: UInt8, payload: inout ByteReader) throws
+
+  /// Writes the payload and returns the type.
+  func write(to writer: inout ByteWriter) -> UInt8
+}
+
+/// What a sender says, in the order in which it first says each.
+enum SenderMessage: TransferMessage {
+  enum Kind: UInt8 {
+    case offer = 1, start, entry, list, chunks, file, data, hole, reuse, end, finish
+  }
+
+  /// How a run begins, once the offer is accepted.
+  struct Start: Hashable, Sendable {
+    /// Keys this run's digests.
+    var secret: [UInt8]
+    /// What earlier runs have settled and this one leaves out, for the progress figures.
+    var doneFiles: Int = 0
+    var doneBytes: UInt64 = 0
+  }
+
+  case offer([UInt8])
+  case start(Start)
+  case entry(Entry)
+  /// Opens the chunk list of a file. `chunks` follow, then `end`.
+  case list(index: Int)
+  case chunks([Chunk])
+  /// Opens the contents of a file. `data`, `hole` and `reuse` follow, then `end`.
+  case file(index: Int)
+  /// The bytes are borrowed from the reader, until its next message.
+  case data(Digest, UnsafeRawBufferPointer)
+  case hole(length: UInt64)
+  /// The next bytes are ones that the receiver said it holds.
+  case reuse(length: UInt64)
+  /// Closes a list or contents. With a problem, the file is given up.
+  case end(problem: String?)
+  case finish
+
+  private enum StartField: UInt64 { case secret = 1, doneFiles, doneBytes }
+
+  func write(to writer: inout ByteWriter) -> UInt8 {
+    switch self {
+    case .offer(let bytes): writer.raw(bytes)
+    case .start(let start):
+      writer.field(StartField.secret, start.secret)
+      writer.field(StartField.doneFiles, number: start.doneFiles)
+      writer.field(StartField.doneBytes, number: start.doneBytes)
+    case .entry(let entry): entry.write(to: &writer)
+    case .list(let index), .file(let index): writer.varint(UInt64(index))
+    case .chunks(let chunks):
+      for chunk in chunks {
+        writer.varint(chunk.length << 1 | (chunk.digest == nil ? 1 : 0))
+        chunk.digest?.write(to: &writer)
+      }
+    case .data(let digest, let bytes):
+      digest.write(to: &writer)
+      writer.raw(bytes)
+    case .hole(let length), .reuse(let length): writer.varint(length)
+    case .end(let problem): if let problem { writer.raw(problem.utf8) }
+    case .finish: break
+    }
+    return kind.rawValue
+  }
+
+  init?(type: UInt8, payload: inout ByteReader) throws {
+    switch Kind(rawValue: type) {
+    case .offer: self = .offer(payload.bytes)
+    case .start: self = .start(try Self.start(from: &payload))
+    case .entry: self = .entry(try Entry(from: &payload))
+    case .list: self = .list(index: try payload.index())
+    case .chunks: self = .chunks(try Self.chunks(from: &payload))
+    case .file: self = .file(index: try payload.index())
+    case .data: self = .data(try Digest(from: &payload), payload.rest)
+    case .hole: self = .hole(length: try payload.size())
+    case .reuse: self = .reuse(length: try payload.size())
+    case .end: self = .end(problem: payload.isAtEnd ? nil : payload.reason)
+    case .finish: self = .finish
+    case nil: return nil
+    }
+  }
+
+  var kind: Kind {
+    switch self {
+    case .offer: .offer
+    case .start: .start
+    case .entry: .entry
+    case .list: .list
+    case .chunks: .chunks
+    case .file: .file
+    case .data: .data
+    case .hole: .hole
+    case .reuse: .reuse
+    case .end: .end
+    case .finish: .finish
+    }
+  }
+
+  private static func start(from payload: inout ByteReader) throws -> Start {
+    var start = Start(secret: [])
+    try payload.fields { (field: StartField, value) in
+      switch field {
+      case .secret: start.secret = value.bytes
+      case .doneFiles: start.doneFiles = try value.count(upTo: TransferLimits.entries)
+      case .doneBytes: start.doneBytes = try value.size()
+      }
+    }
+    guard start.secret.count == Digester.secretBytes else {
+      throw MalformedData("the secret has the wrong size")
+    }
+    return start
+  }
+
+  private static func chunks(from payload: inout ByteReader) throws -> [Chunk] {
+    var chunks: [Chunk] = []
+    while !payload.isAtEnd {
+      let value = try payload.varint()
+      guard (1...TransferLimits.bytes).contains(value >> 1), chunks.count < TransferLimits.listedChunks else {
+        throw MalformedData("a chunk is empty, too long or one too many")
+      }
+      chunks.append(Chunk(length: value >> 1, digest: value & 1 == 1 ? nil : try Digest(from: &payload)))
+    }
+    return chunks
+  }
+}
