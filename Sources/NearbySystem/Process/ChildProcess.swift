@@ -1,0 +1,103 @@
+// `environ` is a mutable global, though nothing in this process changes it.
+@preconcurrency import Glibc
+
+/// Another program, run with no standard input.
+package struct ChildProcess: Sendable {
+  /// Where the child's standard output and standard error go.
+  package enum Output: Sendable {
+    case inherited
+    /// Both go to our standard error, which keeps our standard output clean.
+    case standardError
+    case discarded
+  }
+
+  package enum Ending: Sendable, Equatable {
+    case exited(Int32)
+    case signalled(Int32)
+  }
+
+  /// The program, which is looked up on `PATH`, and its arguments.
+  private let arguments: [[UInt8]]
+  private let variables: [String: [UInt8]]
+  private let output: Output
+
+  /// `variables` are added to this process's environment.
+  package init(_ arguments: [[UInt8]], variables: [String: [UInt8]] = [:], output: Output) {
+    self.arguments = arguments
+    self.variables = variables
+    self.output = output
+  }
+
+  /// Starts the program and waits for it. Cancelling sends SIGTERM to it and to what it started.
+  package func run() async throws -> Ending {
+    let (child, ending) = try launch()
+    defer { if ending.result == nil { kill(-child, SIGTERM) } }
+    return try await ending.value
+  }
+
+  /// Starts the program and leaves it to itself.
+  package func start() throws { _ = try launch() }
+
+  private func launch() throws -> (pid_t, Promise<Ending>) {
+    let child = try spawn()
+    let ending = Promise<Ending>()
+    try startThread(named: "child") {
+      var status: Int32 = 0
+      ending.complete(
+        with: Result {
+          try checked("waitpid") { waitpid(child, &status, 0) }
+          return status & 0x7F == 0 ? .exited((status >> 8) & 0xFF) : .signalled(status & 0x7F)
+        })
+    }
+    return (child, ending)
+  }
+
+  private func spawn() throws(SystemError) -> pid_t {
+    var actions = posix_spawn_file_actions_t()
+    posix_spawn_file_actions_init(&actions)
+    defer { posix_spawn_file_actions_destroy(&actions) }
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
+    if output == .discarded {
+      posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0)
+    }
+    if output != .inherited { posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) }
+
+    // The child would otherwise keep the signals that we ignore, and those that this thread blocks.
+    var attributes = posix_spawnattr_t()
+    posix_spawnattr_init(&attributes)
+    defer { posix_spawnattr_destroy(&attributes) }
+    var signals = sigset_t()
+    sigemptyset(&signals)
+    posix_spawnattr_setsigmask(&attributes, &signals)
+    sigfillset(&signals)
+    posix_spawnattr_setsigdefault(&attributes, &signals)
+    let flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP
+    posix_spawnattr_setflags(&attributes, Int16(flags))
+
+    let words = arguments.map(Self.copyForC) + [nil]
+    let settings = environment.map(Self.copyForC) + [nil]
+    defer { for text in words + settings { free(text) } }
+    guard let program = words[0] else { throw SystemError("posix_spawnp", .invalidArgument) }
+    var child: pid_t = 0
+    let code = posix_spawnp(&child, program, &actions, &attributes, words, settings)
+    guard code == 0 else { throw SystemError("posix_spawnp", SystemError.Code(rawValue: code)) }
+    return child
+  }
+
+  private var environment: [[UInt8]] {
+    let equals = UInt8(ascii: "=")
+    var settings = variables.map { Array($0.key.utf8) + [equals] + $0.value }
+    var entry = __environ
+    while let text = entry?.pointee {
+      let setting = CurrentProcess.bytes(of: text)
+      let name = String(decoding: setting.prefix { $0 != equals }, as: UTF8.self)
+      if variables[name] == nil { settings.append(setting) }
+      entry = entry?.successor()
+    }
+    return settings
+  }
+
+  private static func copyForC(_ bytes: [UInt8]) -> UnsafeMutablePointer<CChar>? {
+    BytePath(bytes).withCString { strdup($0) }
+  }
+}
