@@ -25,6 +25,9 @@ let package: Package = Package(
     .library(name: "Nearby", targets: ["Nearby"]),
     .library(name: "NearbyTransfer", targets: ["NearbyTransfer"]),
     .library(name: "NearbyTerminal", targets: ["NearbyTerminal"]),
+    .executable(name: "nearsend", targets: ["nearsend"]),
+    .executable(name: "nearrecv", targets: ["nearrecv"]),
+    .executable(name: "nearpeer", targets: ["nearpeer"]),
   ],
   targets: [
     // Each module uses only those above it.
@@ -47,5 +50,11 @@ let package: Package = Package(
 
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
     tests(of: "NearbyTerminal"),
+
+    module("NearbyCommands", uses: ["Nearby", "NearbySystem", "NearbyTerminal", "NearbyTransfer"]),
+    tests(of: "NearbyCommands"),
+    command("nearsend", uses: ["NearbyCommands"]),
+    command("nearrecv", uses: ["NearbyCommands"]),
+    command("nearpeer", uses: ["NearbyCommands"]),
   ]
 )

@@ -1,0 +1,68 @@
+import Nearby
+import NearbySystem
+import NearbyTerminal
+
+/// One of the programs, from its command line to its exit status.
+package struct Command: Sendable {
+  static let version: String = "1.0.0"
+
+  package static var nearsend: Command { Command(table: .nearsend) { try await SendCommand($0).run() } }
+  package static var nearrecv: Command { Command(table: .nearrecv) { try await ReceiveCommand($0).run() } }
+  package static var nearpeer: Command { Command(table: .nearpeer) { try await PeerCommand($0).run() } }
+
+  private let table: OptionTable
+  private let body: @Sendable (Invocation) async throws -> ExitStatus
+
+  /// Runs the command while the main thread waits for signals.
+  ///
+  /// The first signal cancels the command, so that it can tell the other side. A second ends it at once.
+  package func main() -> Never {
+    CurrentProcess.reserveStandardStreams()
+    Signal.brokenPipe.ignore()
+    Signal.fileTooLarge.ignore()
+    Signal.startCatching([.interrupt, .terminate] + (Signal.hangUp.isIgnored ? [] : [.hangUp]))
+
+    let stop = Locked<ExitStatus?>(nil)
+    let task = Task.detached {
+      let status = await run(CurrentProcess.arguments)
+      Self.exit(with: stop.withLock { $0 } ?? status)
+    }
+    let status = ExitStatus(stoppedBy: Signal.next())
+    stop.withLock { $0 = status }
+    task.cancel()
+    let start = ContinuousClock.now
+    repeat {
+      Signal.waitForNext(seconds: CommandLimits.shutdownSeconds)
+    } while start.duration(to: .now) < CommandLimits.signalEcho
+    Self.exit(with: status)
+  }
+
+  private func run(_ arguments: [[UInt8]]) async -> ExitStatus {
+    // A script that asked for JSON gets it for a mistake in its command line, too.
+    var output = CommandOutput(command: table.command, isJSON: arguments.contains(Array("--json".utf8)))
+    do {
+      var options = try ArgumentParser.parse(arguments, by: table)
+      if let text = selfDescription(askedForBy: options) {
+        try Console.shared.write(Array((text + "\n").utf8), to: .output)
+        return .success
+      }
+      let settings = try SettingsFolder()
+      if !options.has(.noConfig) { options = options.over(try settings.defaults(for: table)) }
+      output = CommandOutput(command: table.command, options: options)
+      return try await body(Invocation(options: options, settings: settings, output: output))
+    } catch {
+      return output.fail(error)
+    }
+  }
+
+  private func selfDescription(askedForBy options: OptionValues) -> String? {
+    if options.has(.help) { return table.helpText }
+    if options.has(.version) { return "\(table.command) (Nearby) \(Self.version)" }
+    return options.choice(.completions).flatMap(Shell.init)?.completionScript(for: table)
+  }
+
+  private static func exit(with status: ExitStatus) -> Never {
+    Console.shared.restore()
+    CurrentProcess.exit(status: status.rawValue)
+  }
+}

@@ -1,0 +1,50 @@
+/// The commands' bounds and default waits.
+enum CommandLimits {
+  static let defaultWait: Duration = .seconds(10)
+  static let defaultListWait: Duration = .seconds(1)
+  static let defaultTimeout: Duration = .seconds(60)
+  static let defaultRetry: Duration = .seconds(60)
+  static let defaultPings: Int = 4
+  /// Long enough to sample a changing network, short enough not to be waited for.
+  static let pingPause: Duration = .milliseconds(100)
+
+  /// 32 bits tell a household's devices apart; fewer would too easily match a name.
+  static let shortestIDPrefix: Int = 8
+
+  /// How long a last address is dialled alone. A live peer answers well within it, and discovery is spared.
+  static let headStart: Duration = .milliseconds(100)
+  /// How long after an unknown name appears a second of that name is waited for. Responders delay their
+  /// answers by 20 to 120 ms, so two of them differ by at most 100.
+  static let namesakeWait: Duration = .milliseconds(120)
+  /// What a dial gets even when the time to look is over: enough for one lost SYN.
+  static let shortestDial: Duration = .seconds(2)
+  /// The pause between dials of the same addresses doubles from the first of these to the last.
+  static let redialPauses: ClosedRange<Duration> = .milliseconds(250)...(.seconds(2))
+  /// How long shell completion looks for peers; more would be felt at each Tab.
+  static let completionWait: Duration = .milliseconds(350)
+
+  /// The longest that a receiver keeps consent for a sender that is redialling, whatever that asks for.
+  static let longestConsent: Duration = .seconds(24 * 3600)
+  /// How long a repeated command waits for its killed predecessor's transfer to let go of the files.
+  static let handOverWait: Duration = .seconds(1)
+
+  /// A wait shorter than this is not worth a message.
+  static let noticeableWait: Duration = .milliseconds(400)
+  /// A transfer that has not moved for this long is shown as stalled.
+  static let stallTime: Duration = .seconds(3)
+  /// Seconds from a signal to the exit, if telling the other side takes that long.
+  static let shutdownSeconds: Int = 5
+  /// `timeout` signals both a command and its group, so a repeat this soon is not the user insisting.
+  static let signalEcho: Duration = .milliseconds(100)
+
+  /// A change to the known devices holds their lock for one flush; only a stopped process holds it this long.
+  static let lockWait: Duration = .seconds(20)
+  /// Settings and exclusion lists are read whole; anything larger is the wrong file.
+  static let largestSettingsFile: Int = 16 << 20
+  /// How many names of an offer, and how many renames, are spelt out before the rest are counted.
+  static let namesShown: Int = 8
+  /// Standard input is shared among recipients in pieces of this size.
+  static let streamPiece: Int = 256 << 10
+  /// How many pieces one recipient may lag behind before the others wait for it.
+  static let streamLag: Int = 32
+}

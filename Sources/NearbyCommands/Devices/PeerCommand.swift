@@ -1,0 +1,79 @@
+import Nearby
+import NearbyTerminal
+
+/// `nearpeer`: this device's identity, the devices that it knows, and tests of the network.
+struct PeerCommand: Sendable {
+  private let invocation: Invocation
+  private let name: String
+  private let operand: PeerSelector?
+
+  private var output: CommandOutput { invocation.output }
+  private var store: KnownDevicesStore { invocation.settings.knownDevices }
+
+  init(_ invocation: Invocation) throws {
+    self.invocation = invocation
+    let words = invocation.options.operands.map { String(decoding: $0, as: UTF8.self) }
+    let subcommand = try Self.subcommand(named: words.first)
+    name = subcommand.name
+    guard words.count == (subcommand.operand.isEmpty ? 1 : 2) else {
+      throw UsageError("usage: nearpeer \(name) \(subcommand.operand)".trimmed)
+    }
+    operand = words.dropFirst().first.flatMap(PeerSelector.init)
+    guard words.count == 1 || operand != nil else {
+      throw UsageError("'\(words[1])' is neither a name, an ID nor an address")
+    }
+    guard name == "id" || !invocation.options.has(.renew) else {
+      throw UsageError("--renew goes with 'nearpeer id'")
+    }
+  }
+
+  func run() async throws -> ExitStatus {
+    switch (name, operand) {
+    case ("id", _): try printID()
+    case ("known", _): try listKnown()
+    case ("names", _): try await listNames()
+    case ("trust", let peer?): try await TrustCommand(invocation: invocation).trust(peer)
+    case ("forget", let peer?): try await TrustCommand(invocation: invocation).forget(peer)
+    case ("ping", let peer?): try await PingCommand(invocation: invocation).ping(peer)
+    default: throw UsageError("unknown command '\(name)'; see 'nearpeer --help'")
+    }
+    return .success
+  }
+
+  private static func subcommand(named word: String?) throws(UsageError) -> OptionTable.Subcommand {
+    let all = OptionTable.nearpeer.subcommands
+    if let subcommand = all.first(where: { $0.name == word?.lowercased() }) { return subcommand }
+    let choices = "choose from " + all.map(\.name).joined(separator: ", ")
+    guard let word else { throw UsageError("no command given; \(choices)") }
+    let guess = Suggestion.closest(to: word, among: all.map(\.name))
+    throw UsageError("unknown command '\(word)'; " + (guess.map { "did you mean '\($0)'?" } ?? choices))
+  }
+
+  private func printID() throws {
+    let path = try invocation.settings.identityPath
+    let renews = invocation.options.has(.renew)
+    let id = try (renews ? Identity.renew(storedAt: path) : Identity(storedAt: path)).id
+    output.event("identity") {
+      $0.add("name", invocation.name)
+      $0.add("id", id.description)
+    }
+    output.result("\(id)")
+    if renews {
+      output.message("Restart any running nearrecv. Other devices must forget this one and trust it anew.")
+    }
+  }
+
+  private func listKnown() throws {
+    let entries = try store.load().entries
+    output.list(entries.map(PeerListing.init), withWholeIDs: true)
+    if entries.isEmpty { output.message("No devices are known yet.") }
+  }
+
+  private func listNames() async throws {
+    let nearby = try await PeerDirectory.open(options: invocation.discovery) {
+      try await $0.peers(after: CommandLimits.completionWait)
+    }
+    let names = Set(try store.load().entries.compactMap(\.name) + nearby.map(\.peer.name))
+    for name in names.sorted() { output.console.print(TerminalText(sentence: name)) }
+  }
+}

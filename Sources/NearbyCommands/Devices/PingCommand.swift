@@ -1,0 +1,56 @@
+import Nearby
+import NearbySystem
+import NearbyTerminal
+
+/// `nearpeer ping`: round trips over an encrypted link, for which the receiver's user is not asked.
+struct PingCommand: Sendable {
+  let invocation: Invocation
+
+  func ping(_ selector: PeerSelector) async throws {
+    let output = invocation.output
+    let count = invocation.options.text(.count).flatMap { Int($0) } ?? CommandLimits.defaultPings
+    try await probe(selector) { probe in
+      let party = Party(probe.peer)
+      var total = Duration.zero
+      for round in 0..<count {
+        if round > 0 { try await Task.sleep(for: CommandLimits.pingPause) }
+        let time = try await probe.ping()
+        total += time
+        output.event("ping") { Self.describe(time, to: party, in: &$0) }
+        output.result("\(party.text) at \(probe.address): \(Self.milliseconds(time))")
+      }
+      output.event("average") { Self.describe(total / count, to: party, in: &$0) }
+      output.result("Average of \(count): \(Self.milliseconds(total / count), .bold)")
+    }
+  }
+
+  /// Finds a receiver as `nearsend --to` would, and runs `body` on a link to it.
+  func probe<Value: Sendable>(
+    _ selector: PeerSelector, _ body: @escaping @Sendable (Probe) async throws -> Value
+  ) async throws -> Value {
+    let local = try invocation.localPeer()
+    let known = try invocation.settings.knownDevices.load()
+    let wait = invocation.options.time(.wait)
+    return try await PeerDirectory.open(options: invocation.discovery) { directory in
+      let search = PeerSearch(
+        in: directory, for: wait ?? CommandLimits.defaultWait, output: invocation.output
+      ) { destination, gate in
+        try await withProbe(local, to: destination, timeout: CommandLimits.defaultWait) { probe in
+          try gate.admit(probe.peer)
+          return try await body(probe)
+        }
+      }
+      return try await search.reach(selector, known: known, insists: wait != nil)
+    }
+  }
+
+  private static func describe(_ time: Duration, to party: Party, in line: inout JSONLine) {
+    line.add("peer", party)
+    line.add("seconds", time.seconds)
+  }
+
+  private static func milliseconds(_ time: Duration) -> String {
+    let microseconds = Int((time.seconds * 1e6).rounded())
+    return "\(microseconds / 1000).\(String(1000 + microseconds % 1000).dropFirst()) ms"
+  }
+}

@@ -1,0 +1,82 @@
+/// Reads a command line by GNU habits: `--name=value`, `--name value`, `-abc`, `-tVALUE`, any order, `--`.
+///
+/// Long names are not abbreviated, so that a new option never breaks a script; a prefix gets a suggestion.
+struct ArgumentParser {
+  private let table: OptionTable
+  private var rest: ArraySlice<[UInt8]>
+  private var values: OptionValues = OptionValues()
+
+  /// `arguments` does not include the program's own name.
+  static func parse(_ arguments: [[UInt8]], by table: OptionTable) throws(UsageError) -> OptionValues {
+    var parser = ArgumentParser(table: table, rest: arguments[...])
+    try parser.readAll()
+    return parser.values
+  }
+
+  private mutating func readAll() throws(UsageError) {
+    let dash = UInt8(ascii: "-")
+    while let argument = rest.popFirst() {
+      if argument == [dash, dash] {
+        values.operands += rest
+        return
+      } else if argument.starts(with: [dash, dash]) {
+        try readLong(argument.dropFirst(2))
+      } else if argument.count > 1, argument[0] == dash {
+        try readLetters(argument.dropFirst())
+      } else {
+        values.operands.append(argument)
+      }
+    }
+  }
+
+  private mutating func readLong(_ word: ArraySlice<UInt8>) throws(UsageError) {
+    let equals = word.firstIndex(of: UInt8(ascii: "="))
+    let name = String(decoding: word[..<(equals ?? word.endIndex)], as: UTF8.self)
+    guard let (option, isOpposite) = table.option(named: name) else { throw unknown(name, dashes: "--") }
+    let attached = equals.map { Array(word[($0 + 1)...]) }
+    if option.value != nil {
+      try readValue(of: option, attached: attached)
+    } else if attached != nil {
+      throw UsageError("--\(name) takes no value")
+    } else {
+      try values.set(option, isOn: !isOpposite) { "--" + $0 }
+    }
+  }
+
+  private mutating func readLetters(_ word: ArraySlice<UInt8>) throws(UsageError) {
+    let whole = String(decoding: word.prefix { $0 != UInt8(ascii: "=") }, as: UTF8.self)
+    // "-to box" would otherwise send a file named "box" to a peer named "o".
+    if whole.count > 1, table.option(named: whole) != nil { throw unknown(whole, dashes: "-") }
+    var letters = word
+    while let letter = letters.popFirst() {
+      guard let option = table.options.first(where: { $0.letter == Unicode.Scalar(letter) }) else {
+        throw unknown(whole, dashes: "-")
+      }
+      if option.value != nil {
+        if letters.first == UInt8(ascii: "=") { letters.removeFirst() }
+        return try readValue(of: option, attached: letters.isEmpty ? nil : Array(letters))
+      }
+      try values.set(option, isOn: true) { "--" + $0 }
+    }
+  }
+
+  private mutating func readValue(of option: Option, attached: [UInt8]?) throws(UsageError) {
+    guard let bytes = attached ?? rest.popFirst() else {
+      let placeholder = option.value?.placeholder ?? ""
+      throw UsageError("--\(option.name) needs a value: --\(option.name) \(placeholder)")
+    }
+    try values.set(option, to: bytes) { "--" + $0 }
+  }
+
+  private func unknown(_ name: String, dashes: String) -> UsageError {
+    let problem = "unknown option '\(dashes)\(name)'"
+    let owner = OptionTable.all.first { $0.options.contains { $0.name == name } }
+    if let owner, owner.command != table.command, table.option(named: name) == nil {
+      return UsageError("\(problem); it belongs to \(owner.command)")
+    }
+    guard name.count > 1, let guess = Suggestion.closest(to: name, among: table.options.map(\.name)) else {
+      return UsageError("\(problem); see '\(table.command) --help'")
+    }
+    return UsageError("\(problem); did you mean '--\(guess)'?")
+  }
+}

@@ -1,0 +1,21 @@
+extension Option {
+  static let name: Option = Option(
+    "name", value: .deviceName, help: "The name that others see (default: the host name)")
+  static let interface: Option = Option(
+    "interface", value: .interface, help: "Look and advertise only on this network interface; repeatable",
+    repetition: .lists)
+  static let json: Option = Option("json", help: "Print events as JSON, one object a line")
+  static let quiet: Option = Option("quiet", "q", help: "Print only results and errors", rivals: ["verbose"])
+  static let verbose: Option = Option("verbose", "v", help: "Also name each file and each step")
+  static let noConfig: Option = Option("no-config", help: "Ignore the config file", isConfigurable: false)
+  static let completions: Option = Option(
+    "completions", value: .choice(Shell.allCases.map(\.rawValue)),
+    help: "Print a completion script for this shell", isConfigurable: false)
+  static let help: Option = Option("help", "h", help: "Print this help", isConfigurable: false)
+  static let version: Option = Option("version", "V", help: "Print the version", isConfigurable: false)
+
+  /// The options that end every command's table.
+  static let common: [Option] = [
+    .name, .interface, .json, .quiet, .verbose, .noConfig, .completions, .help, .version,
+  ]
+}

@@ -1,0 +1,28 @@
+/// A command's whole interface: its operands, subcommands and options.
+struct OptionTable: Sendable {
+  struct Subcommand: Sendable {
+    let name: String
+    /// The operand as `--help` shows it; empty if there is none.
+    let operand: String
+    let help: String
+  }
+
+  let command: String
+  let summary: String
+  /// What follows the options in the usage line.
+  let operands: String
+  /// How a shell completes an operand.
+  let operandValue: Option.Value
+  var subcommands: [Subcommand] = []
+  let options: [Option]
+  /// The last lines of `--help`.
+  let examples: [String]
+
+  static let all: [OptionTable] = [.nearsend, .nearrecv, .nearpeer]
+
+  /// The option with this long name, and whether the name is the one that turns it off.
+  func option(named name: String) -> (option: Option, isOpposite: Bool)? {
+    if let option = options.first(where: { $0.name == name }) { return (option, false) }
+    return options.first { $0.oppositeName == name }.map { ($0, true) }
+  }
+}

@@ -1,0 +1,64 @@
+/// The checked options and operands of one run.
+///
+/// Values stay bytes, because paths and patterns need not be UTF-8. Each was checked against its option's
+/// kind on the way in, so the typed accessors return nil only for an option that was not given.
+struct OptionValues: Sendable {
+  private struct Entry: Sendable {
+    let option: Option
+    /// Empty for a switch.
+    let bytes: [UInt8]
+    let isOn: Bool
+  }
+
+  private var entries: [Entry] = []
+  var operands: [[UInt8]] = []
+
+  /// Records a switch. `spelling` turns a long name into the form that an error should show.
+  mutating func set(_ option: Option, isOn: Bool, spelling: (String) -> String) throws(UsageError) {
+    if isOn, let rival = entries.first(where: { has($0.option) && $0.option.contradicts(option) }) {
+      throw UsageError("\(spelling(rival.option.name)) and \(spelling(option.name)) cannot be used together")
+    }
+    entries.append(Entry(option: option, bytes: [], isOn: isOn))
+  }
+
+  /// Records a value, after checking it.
+  mutating func set(_ option: Option, to bytes: [UInt8], spelling: (String) -> String) throws(UsageError) {
+    let text = String(decoding: bytes, as: UTF8.self)
+    if let expectation = option.value?.expectation(unmetBy: text) {
+      throw UsageError("\(spelling(option.name)) needs \(expectation), not '\(text)'")
+    }
+    try set(option, isOn: true, spelling: spelling)
+    entries[entries.count - 1] = Entry(option: option, bytes: bytes, isOn: true)
+  }
+
+  /// These values, with `defaults` filling in whatever they neither give nor contradict.
+  func over(_ defaults: OptionValues) -> OptionValues {
+    var merged = self
+    let kept = defaults.entries.filter { fallback in
+      !entries.contains { entry in
+        entry.option.name == fallback.option.name
+          ? entry.option.repetition != .accumulates : entry.isOn && entry.option.contradicts(fallback.option)
+      }
+    }
+    merged.entries = kept + entries
+    return merged
+  }
+
+  func has(_ option: Option) -> Bool {
+    entries.last { $0.option.name == option.name }?.isOn ?? false
+  }
+
+  func allBytes(_ option: Option) -> [[UInt8]] {
+    entries.filter { $0.option.name == option.name }.map(\.bytes)
+  }
+
+  func allTexts(_ option: Option) -> [String] {
+    allBytes(option).map { String(decoding: $0, as: UTF8.self) }
+  }
+
+  func bytes(_ option: Option) -> [UInt8]? { allBytes(option).last }
+  func text(_ option: Option) -> String? { allTexts(option).last }
+  func choice(_ option: Option) -> String? { text(option)?.lowercased() }
+  func size(_ option: Option) -> UInt64? { text(option).flatMap(ByteCount.parse) }
+  func time(_ option: Option) -> Duration? { text(option).flatMap(TimeSpan.parse) }
+}

@@ -1,0 +1,112 @@
+import Nearby
+import NearbyTerminal
+
+/// Everything that a command says: as lines for people, or as JSON events.
+struct CommandOutput: Sendable {
+  enum Detail: Comparable, Sendable { case quiet, normal, verbose }
+
+  let command: String
+  let isJSON: Bool
+  var detail: Detail = .normal
+  /// Where results and events go: standard output, unless that carries a received file.
+  var results: Console.Stream = .output
+
+  var console: Console { .shared }
+
+  /// Whether progress and messages for people are wanted.
+  var isChatty: Bool { !isJSON && detail > .quiet }
+
+  /// False when a line on standard error would land among JSON events.
+  var admitsLines: Bool { !isJSON || results == .output }
+
+  /// Prints an event, if JSON is wanted.
+  func event(_ name: StaticString, _ fill: (inout JSONLine) -> Void) {
+    guard isJSON else { return }
+    var line = JSONLine(event: name)
+    fill(&line)
+    // A receiver goes on receiving when the reader of its log has gone.
+    try? console.write(line.bytes, to: results)
+  }
+
+  /// Prints what the user asked to see, however quiet the command is.
+  func result(_ text: TerminalText) {
+    guard !isJSON else { return }
+    if results == .output { console.print(text) } else { console.log(text) }
+  }
+
+  /// Prints the outcome of something that went well.
+  func success(_ text: TerminalText) {
+    if isChatty { result(console.isLive ? "\(console.symbols.success, .success) \(text)" : text) }
+  }
+
+  /// Says what is going on.
+  func message(_ text: @autoclosure () -> TerminalText) {
+    if isChatty { console.log(text()) }
+  }
+
+  /// Names a step, under `--verbose`.
+  func step(_ text: @autoclosure () -> TerminalText) {
+    if detail == .verbose, admitsLines { console.log(text().styled(.dim)) }
+  }
+
+  /// Says something worth knowing that is no failure. `context` adds fields to the event.
+  func notice(_ sentence: String, context: (inout JSONLine) -> Void = { _ in }) {
+    event("notice") {
+      context(&$0)
+      $0.add("message", sentence)
+    }
+    message("\(command + ":", .warning) \(TerminalText(sentence: sentence))")
+  }
+
+  /// Reports a failure and returns the status that stands for it.
+  @discardableResult
+  func fail(_ error: any Error, context: (inout JSONLine) -> Void = { _ in }) -> ExitStatus {
+    let failure = NearbyError(wrapping: error)
+    // Whoever sent the signal knows why the command stops.
+    guard !(error is CancellationError) else { return ExitStatus(failure.code) }
+    event("error") {
+      context(&$0)
+      $0.add("code", failure.code.rawValue)
+      $0.add("message", failure.message)
+    }
+    complain(failure.message)
+    return ExitStatus(failure.code)
+  }
+
+  /// Prints an error line.
+  func complain(_ sentence: String) {
+    guard admitsLines else { return }
+    console.log("\(command + ":", .failure) \(TerminalText(sentence: sentence))")
+  }
+
+  /// Runs `body`, and prints what `text` then gives if that takes long enough to notice.
+  func whileWaiting<Value>(
+    say text: @autoclosure @escaping @Sendable () -> TerminalText?, _ body: () async throws -> Value
+  ) async rethrows -> Value {
+    guard isChatty else { return try await body() }
+    return try await withThrowingTaskGroup(of: Void.self) { group in
+      group.addTask {
+        try await Task.sleep(for: CommandLimits.noticeableWait)
+        if let text = text() { console.log(text) }
+      }
+      defer { group.cancelAll() }
+      return try await body()
+    }
+  }
+}
+
+extension CommandOutput {
+  init(command: String, options: OptionValues) {
+    self.init(
+      command: command, isJSON: options.has(.json),
+      detail: options.has(.quiet) ? .quiet : options.has(.verbose) ? .verbose : .normal,
+      results: options.has(.stdout) ? .messages : .output)
+  }
+}
+
+extension TerminalText {
+  /// An error or notice on one line. Its backslashes stay, since paths in it are already written with them.
+  init(sentence: String) {
+    self.init(verbatim: sentence.unicodeScalars.map { $0 == "\n" ? "\\n" : String($0) }.joined())
+  }
+}

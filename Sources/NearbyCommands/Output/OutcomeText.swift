@@ -1,0 +1,60 @@
+import NearbySystem
+import NearbyTerminal
+import NearbyTransfer
+
+/// Words what a finished transfer came to.
+struct OutcomeText {
+  let direction: TransferReport.Direction
+  let offer: Offer
+  let party: Party
+  let summary: TransferSummary
+
+  /// The one line for a transfer that is whole. A received message speaks for itself.
+  var success: TerminalText? {
+    if offer.intent == .check {
+      let holder: TerminalText =
+        direction == .sending ? "\(party.text) has" : "Told \(party.text) that this folder has"
+      return "\(holder) all of \(offer.headline)"
+    }
+    let start: TerminalText =
+      direction == .sending
+      ? "Sent \(offer.title) to \(party.text)" : "Received \(offer.title) from \(party.text)"
+    if offer.names.isEmpty { return direction == .sending ? start : nil }
+    return "\(start): \(figures)"
+  }
+
+  /// Why the status is 5, if it is.
+  var shortfall: String? {
+    guard !summary.isComplete else { return nil }
+    let counts = [FileResult.Status.missing, .different, .skipped, .failed].compactMap { status in
+      summary.count(of: status) > 0 ? "\(summary.count(of: status)) \(status)" : nil
+    }.joined(separator: ", ")
+    let whole = Quantity.count(summary.fileCount, "file")
+    if offer.intent == .check {
+      let place = direction == .sending ? "at \(party.description)" : "checked by \(party.description)"
+      return "\(place): \(counts), \(whole) identical"
+    }
+    let advice = summary.count(of: .skipped) > 0 ? "; 'nearsend --update' replaces files that differ" : ""
+    let way = direction == .sending ? "at" : "from"
+    return "not everything arrived \(way) \(party.description): \(counts), \(whole) whole\(advice)"
+  }
+
+  func hint(aboutRenames count: Int) -> String? {
+    guard count > 0, offer.intent == .save else { return nil }
+    return "\(Quantity.count(count, "name")) already taken; 'nearsend --update' replaces files that differ"
+  }
+
+  private var figures: String {
+    let size = Quantity.bytes(summary.byteCount)
+    let seconds = summary.duration.seconds
+    let isOneFile = offer.fileCount == 1 && offer.folderCount == 0
+    var text = isOneFile ? size : "\(Quantity.count(summary.fileCount, "file")), \(size)"
+    text += " in \(Quantity.duration(seconds: seconds))"
+    if summary.fileCount > 0, summary.count(of: .saved) == 0 { return text + " (already there)" }
+    if summary.reusedByteCount > 0 {
+      return text + " (\(Quantity.bytes(summary.reusedByteCount)) already there)"
+    }
+    // A rate over less time than this says more about the handshake than the link.
+    return seconds < 0.25 ? text : text + " (\(Quantity.rate(Double(summary.byteCount) / seconds)))"
+  }
+}

@@ -1,0 +1,58 @@
+import NearbySystem
+import NearbyTerminal
+import NearbyTransfer
+
+/// A transfer's progress bar, which also says why nothing moves.
+final class TransferBar: Sendable {
+  private struct Activity {
+    var latest: TransferProgress?
+    var movedAt: ContinuousClock.Instant = .now
+    var interruption: TerminalText?
+  }
+
+  private let bar: ProgressBar
+  private let isLive: Bool
+  private let activity: Locked<Activity> = Locked(Activity())
+
+  init(title: TerminalText, offer: Offer, on console: Console) {
+    var state = ProgressState(title: title, totalBytes: offer.byteCount)
+    state.totalFiles = offer.fileCount
+    bar = console.addBar(state)
+    isLive = console.isLive
+  }
+
+  func show(_ progress: TransferProgress) {
+    activity.withLock { $0 = Activity(latest: progress) }
+    bar.update { state in
+      state.doneBytes = progress.doneBytes
+      state.doneFiles = progress.doneFiles
+      state.bytesPerSecond = progress.bytesPerSecond
+      state.currentFile = progress.currentFile.map {
+        ProgressState.File(
+          name: "\(bytes: $0.path.bytes)", doneBytes: $0.doneBytes, totalBytes: $0.totalBytes)
+      }
+      // In a log each change of status costs a line, and this one comes and goes with every batch.
+      state.status = isLive && progress.phase == .comparing ? "comparing" : nil
+    }
+  }
+
+  /// Shows `status` until there is progress again.
+  func interrupt(_ status: TerminalText) {
+    activity.withLock { $0.interruption = status }
+    bar.update { $0.status = status }
+  }
+
+  /// A transfer that stands still sends no events, so call this now and then.
+  func checkForStall() {
+    let activity = activity.withLock { $0 }
+    guard let latest = activity.latest, activity.interruption == nil,
+      activity.movedAt.duration(to: .now) >= CommandLimits.stallTime
+    else { return }
+    // A stream may simply have nothing to say.
+    bar.update {
+      $0.status = latest.phase == .flushing ? "flushing" : latest.totalBytes == nil ? "idle" : "stalled"
+    }
+  }
+
+  func remove() { bar.remove() }
+}

@@ -1,0 +1,181 @@
+import Nearby
+import NearbySystem
+import NearbyTerminal
+import NearbyTransfer
+
+/// Tells the story of one transfer, on either end and over any protocol: as a bar and lines, or as events.
+final class TransferReport: Sendable {
+  enum Direction: Sendable { case sending, receiving }
+
+  private struct State {
+    var party: Party
+    var bar: TransferBar?
+    var renames: Int = 0
+    var furthest: UInt64 = 0
+  }
+
+  let offer: Offer
+  private let direction: Direction
+  private let output: CommandOutput
+  private let state: Locked<State>
+
+  init(_ direction: Direction, _ offer: Offer, party: Party, output: CommandOutput) {
+    self.direction = direction
+    self.offer = offer
+    self.output = output
+    state = Locked(State(party: party))
+  }
+
+  /// A sender knows only what the user typed until the peer has answered.
+  var party: Party {
+    get { state.withLock { $0.party } }
+    set { state.withLock { $0.party = newValue } }
+  }
+
+  /// The most bytes that have been done, over all runs.
+  var furthest: UInt64 { state.withLock { $0.furthest } }
+
+  /// The offer has been made. `code` is the comparison code's digits, where the protocol has one.
+  func offered(code: String?) {
+    event("offer") { $0.add(offer, code: code) }
+  }
+
+  /// This side has said no, which is not its failure. `advice` says why, and what would accept.
+  func declined(_ advice: String) {
+    event("error") {
+      $0.add("code", NearbyError.Code.declined.rawValue)
+      $0.add("message", "declined the offer of \(party.description): \(advice)")
+    }
+    let line: TerminalText = "Declined \(offer.headline) from \(party.text): \(advice)"
+    if output.detail > .quiet, output.admitsLines { output.console.log(line) }
+  }
+
+  /// Runs `body`, during which progress events draw a bar.
+  func showingProgress<Value>(_ body: () async throws -> Value) async rethrows -> Value {
+    guard output.isChatty else { return try await body() }
+    return try await withThrowingTaskGroup(of: Void.self) { group in
+      group.addTask {
+        while true {
+          try await Task.sleep(for: .seconds(1))
+          self.state.withLock { $0.bar }?.checkForStall()
+        }
+      }
+      defer {
+        group.cancelAll()
+        state.withLock { $0.bar.take() }?.remove()
+      }
+      return try await body()
+    }
+  }
+
+  func handle(_ event: TransferEvent) {
+    switch event {
+    case .progress(let progress): show(progress)
+    case .file(let result): show(result)
+    case .notice(let message): notice(message)
+    }
+  }
+
+  func notice(_ sentence: String) {
+    output.notice(sentence, context: identify)
+  }
+
+  /// The link is down; `status` says what is being done about it.
+  func interrupted(_ status: String) {
+    if let bar = state.withLock({ $0.bar }) {
+      bar.interrupt("\(status)")
+    } else {
+      notice("\(party.description): \(status)")
+    }
+  }
+
+  func received(text: String) {
+    event("text") { $0.add("text", text) }
+    output.message("Message from \(party.text):")
+    var lines = text.split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" }
+    if lines.last == "" { lines.removeLast() }
+    output.result(TerminalText(verbatim: lines.joined(separator: "\n")))
+  }
+
+  /// Reports the end of a transfer that ran to its end, whether or not every file arrived.
+  func finished(_ summary: TransferSummary) -> ExitStatus {
+    event("done") {
+      $0.add("files", summary.fileCount)
+      $0.add("bytes", summary.byteCount)
+      $0.add("reused_bytes", summary.reusedByteCount)
+      $0.add("wire_bytes", summary.wireByteCount)
+      $0.add("seconds", summary.duration.seconds)
+    }
+    let outcome = OutcomeText(direction: direction, offer: offer, party: party, summary: summary)
+    if let hint = outcome.hint(aboutRenames: state.withLock { $0.renames }) { notice(hint) }
+    if let shortfall = outcome.shortfall { return failed(NearbyError(.incomplete, shortfall)) }
+    if let line = outcome.success { output.success(line) }
+    return .success
+  }
+
+  @discardableResult
+  func failed(_ error: any Error) -> ExitStatus {
+    output.fail(error, context: identify)
+  }
+
+  private func show(_ progress: TransferProgress) {
+    event("progress") {
+      $0.add("done_bytes", progress.doneBytes)
+      $0.add("total_bytes", progress.totalBytes)
+      $0.add("done_files", progress.doneFiles)
+      $0.add("total_files", progress.totalFiles)
+      $0.add("bytes_per_second", UInt64(exactly: progress.bytesPerSecond.rounded()) ?? 0)
+    }
+    let bar = state.withLock { state in
+      state.furthest = max(state.furthest, progress.doneBytes)
+      if state.bar == nil, output.isChatty, !offer.names.isEmpty {
+        let title: TerminalText =
+          "\(offer.title) \(direction == .sending ? "to" : "from") \(state.party.name)"
+        state.bar = TransferBar(title: title, offer: offer, on: output.console)
+      }
+      return state.bar
+    }
+    bar?.show(progress)
+  }
+
+  private func show(_ file: FileResult) {
+    event("file") {
+      $0.add("path", path: file.path.bytes, exactKey: "path_hex")
+      $0.add("status", file.status.description)
+      if let savedAs = file.savedAs { $0.add("saved_as", path: savedAs.bytes, exactKey: "saved_as_hex") }
+      if let reason = file.reason { $0.add("reason", reason) }
+    }
+    switch file.status {
+    case .saved, .identical:
+      guard file.isRenamed, let savedAs = file.savedAs else {
+        return output.step("\(file.status) \(bytes: file.path.bytes)")
+      }
+      let renames = state.withLock { state in
+        state.renames += 1
+        return state.renames
+      }
+      if renames <= CommandLimits.namesShown || output.detail == .verbose {
+        let verb = file.status == .saved ? "was saved" : "was already there"
+        output.message("\(bytes: file.path.bytes) \(verb) as \(bytes: savedAs.bytes, .bold)")
+      }
+    case .missing, .different:
+      let line: TerminalText =
+        "\(TerminalText("\(file.status)").padded(to: 9), .warning)  \(bytes: file.path.bytes)"
+      if direction == .sending { output.result(line) } else { output.step(line) }
+    default:
+      output.complain("\(file.path): \(file.status)" + (file.reason.map { ": " + $0 } ?? ""))
+    }
+  }
+
+  private func event(_ name: StaticString, _ fill: (inout JSONLine) -> Void) {
+    output.event(name) {
+      identify(&$0)
+      fill(&$0)
+    }
+  }
+
+  private func identify(_ line: inout JSONLine) {
+    line.add("transfer", offer.id)
+    line.add("peer", party)
+  }
+}

@@ -1,0 +1,129 @@
+import Nearby
+import NearbySystem
+import NearbyTerminal
+import NearbyTransfer
+
+/// `nearsend`: lists receivers, or sends one source to any number of them at once.
+struct SendCommand: Sendable {
+  private let invocation: Invocation
+
+  private var options: OptionValues { invocation.options }
+  private var output: CommandOutput { invocation.output }
+
+  init(_ invocation: Invocation) {
+    self.invocation = invocation
+  }
+
+  func run() async throws -> ExitStatus {
+    if options.has(.list) { return try await list() }
+    let request = try SendRequest(options)
+    if options.has(.dryRun) { return try await output.describe(source(for: request)) }
+    try checkForTerminal(request)
+    CurrentProcess.raiseDescriptorLimit()
+    // Loading the key and setting up TLS take as long as listing a small source.
+    async let local = invocation.localPeer()
+    let source = try await source(for: request)
+    let known = try invocation.settings.knownDevices.load()
+    let me = try await local
+    return try await PeerDirectory.open(options: invocation.discovery) { directory in
+      let dispatch = Dispatch(invocation: invocation, local: me, known: known, directory: directory)
+      return try await send(source, request, to: recipients(in: dispatch), dispatch: dispatch)
+    }
+  }
+
+  private func list() async throws -> ExitStatus {
+    guard options.operands.isEmpty else { throw UsageError("--list sends nothing, so it takes no PATH") }
+    let known = try invocation.settings.knownDevices.load()
+    let peers = try await PeerDirectory.open(options: invocation.discovery) {
+      try await $0.peers(after: options.time(.wait) ?? CommandLimits.defaultListWait)
+    }
+    output.list(peers.map { PeerListing($0, known: known) })
+    if peers.isEmpty {
+      output.message("No receiver is nearby. Start nearrecv there, or try 'nearpeer doctor'.")
+    }
+    return .success
+  }
+
+  private func checkForTerminal(_ request: SendRequest) throws {
+    let (picks, verifies) = (options.bytes(.to) == nil, options.has(.verify))
+    guard picks || verifies else { return }
+    output.console.usesControllingTerminal = request.usesInput
+    guard !output.console.canAsk else { return }
+    throw UsageError(
+      picks
+        ? "there is no terminal to choose a receiver on; name one with --to (--list shows them)"
+        : "--verify needs a terminal to ask on; in a script, give the receiver's whole ID to --to")
+  }
+
+  private func source(for request: SendRequest) async throws -> Source {
+    let isWorthSaying = output.console.isLive && options.bytes(.text) == nil
+    let source = try await output.whileWaiting(say: isWorthSaying ? "Listing the files" : nil) {
+      try await request.source()
+    }
+    for notice in source.notices { output.notice(notice) }
+    return source
+  }
+
+  private func recipients(in dispatch: Dispatch) async throws -> [Recipient] {
+    var seen: Set<PeerSelector> = []
+    let selectors = options.allTexts(.to).compactMap(PeerSelector.init).filter { seen.insert($0).inserted }
+    guard selectors.isEmpty else { return selectors.map(Recipient.named) }
+    return try await Recipient.pick(from: dispatch.directory, known: dispatch.known, on: output.console)
+  }
+
+  private func send(
+    _ source: Source, _ request: SendRequest, to recipients: [Recipient], dispatch: Dispatch
+  ) async throws -> ExitStatus {
+    let settings = request.transferOptions(recipients: recipients.count)
+    let input = request.streamsInput && recipients.count > 1 ? SharedInput(branches: recipients.count) : nil
+    var jobs: [SendJob] = []
+    for (index, recipient) in recipients.enumerated() {
+      var own = source
+      if let branch = input?.branches[index] { own = try await request.source(reading: branch.read) }
+      jobs.append(SendJob(of: own, options: settings, to: recipient, in: dispatch))
+    }
+    let outcomes = await run(jobs, sharing: input)
+    try Task.checkCancellation()
+    let status = outcomes.compactMap { $0 }.first { $0 != .success }
+    guard options.has(.removeSource), options.bytes(.text) == nil else { return status ?? .success }
+    let transfers = zip(jobs, outcomes).filter { $1 != nil }.map { job, _ in job.transfer }
+    let removal = report(try await source.removeFiles(confirmedBy: transfers))
+    return status ?? removal
+  }
+
+  /// Runs all jobs at once, and returns their outcomes in order.
+  private func run(_ jobs: [SendJob], sharing input: SharedInput?) async -> [ExitStatus?] {
+    await withTaskGroup(of: (Int, ExitStatus?)?.self) { group in
+      if let input {
+        group.addTask {
+          await input.pump(from: .standardInput)
+          return nil
+        }
+      }
+      for (index, job) in jobs.enumerated() {
+        group.addTask {
+          defer { input?.branches[index].close() }
+          return (index, await job.run())
+        }
+      }
+      var outcomes: [Int: ExitStatus?] = [:]
+      for await case (let index, let outcome)? in group {
+        outcomes.updateValue(outcome, forKey: index)
+        if outcomes.count == jobs.count { group.cancelAll() }
+      }
+      return jobs.indices.map { outcomes[$0] ?? nil }
+    }
+  }
+
+  /// Files that arrived but are still here make the status 1: a script must not think that the space is free.
+  private func report(_ removal: Source.Removal) -> ExitStatus {
+    if removal.removedCount > 0 {
+      output.success("Removed \(Quantity.count(removal.removedCount, "file")) here")
+    }
+    guard !removal.kept.isEmpty else { return .success }
+    for file in removal.kept { output.complain("kept \(file.path): \(file.reason)") }
+    return output.fail(
+      NearbyError(
+        .sourceKept, "\(Quantity.count(removal.kept.count, "file")) arrived but could not be removed here"))
+  }
+}

@@ -1,0 +1,62 @@
+extension Option {
+  static let to: Option = Option(
+    "to", "t", value: .peer,
+    help: "Send to this name, ID, IP address or HOST:PORT; repeat for several (default: choose from a list)",
+    repetition: .lists)
+  static let list: Option = Option("list", "l", help: "List the receivers nearby", isConfigurable: false)
+  static let wait: Option = Option(
+    "wait", value: .time, help: "How long to look for peers (default: 10s; 1s for a list)")
+  static let timeout: Option = Option(
+    "timeout", value: .time, help: "How long to wait for an answer to the offer (default: 60s)")
+  static let retry: Option = Option(
+    "retry", value: .time, help: "How long to keep redialling after a lost link (default: 60s)")
+  static let text: Option = Option(
+    "text", value: .text("TEXT"), help: "Send a message; - reads it from standard input",
+    isConfigurable: false)
+  static let streamName: Option = Option(
+    "as", value: .text("NAME"), help: "The file name for standard input, given as the PATH -",
+    isConfigurable: false)
+  static let exclude: Option = Option(
+    "exclude", value: .text("PATTERN"), help: "Leave out what matches, by gitignore's rules; repeatable",
+    repetition: .accumulates)
+  static let excludeFrom: Option = Option(
+    "exclude-from", value: .file, help: "Read such patterns from a file; repeatable",
+    repetition: .accumulates)
+  static let gitignore: Option = Option("gitignore", help: "Also obey the .gitignore files found on the way")
+  static let into: Option = Option(
+    "into", value: .text("FOLDER"), help: "Put it all in this folder below the receiver's own")
+  static let update: Option = Option(
+    "update", "u", help: "Replace files that differ, if the receiver agrees")
+  static let check: Option = Option(
+    "check", help: "Write nothing; name the files that the receiver lacks or holds differently",
+    rivals: ["update", "remove-source"], isConfigurable: false)
+  static let removeSource: Option = Option(
+    "remove-source", help: "Delete each file once every recipient has it on disk")
+  static let verify: Option = Option(
+    "verify", help: "Send nothing until you have confirmed the comparison code")
+  static let followLinks: Option = Option(
+    "follow-links", "L", help: "Send what links inside folders point to")
+  static let dryRun: Option = Option(
+    "dry-run", "n", help: "Print what would be offered", isConfigurable: false)
+  static let limit: Option = Option("limit", value: .size, help: "Send at most this many bytes a second")
+  static let compress: Option = Option(
+    "compress", value: .choice(["auto", "off", "zstd", "deflate"]),
+    help: "Compress on the way (default: auto, only while that is faster)")
+}
+
+extension OptionTable {
+  static let nearsend: OptionTable = OptionTable(
+    command: "nearsend",
+    summary: "Send files, folders or text to a nearby machine that runs nearrecv.",
+    operands: "PATH...",
+    operandValue: .file,
+    options: [
+      .to, .list, .wait, .timeout, .retry, .text, .streamName, .exclude, .excludeFrom, .gitignore, .into,
+      .update, .check, .removeSource, .verify, .followLinks, .dryRun, .limit, .compress,
+    ] + Option.common,
+    examples: [
+      "nearsend photos/ film.mkv              choose the receiver from a list",
+      "nearsend --to desk --update project/   bring a copy up to date",
+      "tar c dir | nearsend --to desk - --as dir.tar",
+    ])
+}

@@ -1,0 +1,10 @@
+import Nearby
+
+/// What `nearsend` and `nearrecv` agree on in order to find each other.
+enum Service {
+  static let defaultPort: UInt16 = 24816
+
+  static var type: ServiceType {
+    get throws { try ServiceType("nearsend") }
+  }
+}
