@@ -34,4 +34,7 @@ extension OpenItem {
     let operation = (shared ? LOCK_SH : LOCK_EX) | LOCK_NB
     return try ignoring(.wouldBlock) { try fileCall("flock") { flock(descriptor.raw, operation) } } != nil
   }
+
+  /// Gives the lock up now. Closing would not, while a child that has yet to `exec` shares the descriptor.
+  package func unlock() { flock(descriptor.raw, LOCK_UN) }
 }

@@ -6,7 +6,7 @@ package struct Outcome: Sendable {
   /// The name under which it is held.
   package var name: FileName?
   package var reason: String?
-  /// The file that was found identical.
+  /// What was found identical.
   var twin: FileStatus?
 
   package init(_ status: FileResult.Status, name: FileName? = nil, reason: String? = nil) {

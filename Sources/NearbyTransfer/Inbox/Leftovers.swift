@@ -30,7 +30,7 @@ public struct Leftovers: Hashable, Sendable {
     let folder = try hidden.openFolder(name)
     // A file system without locks cannot say that the transfer runs.
     guard (try? folder.tryLock(shared: true)) != false else { return nil }
-    defer { withExtendedLifetime(folder) {} }
+    defer { folder.unlock() }
     let files = try folder.names()
     let statuses = try files.compactMap { try folder.status(of: $0) }
     let partials = statuses.filter { $0.kind == .file && $0.size > 0 }

@@ -58,37 +58,46 @@ package final class Placer {
   }
 
   private func folder(at slot: Slot, attributes: Attributes?) throws -> (Place, Outcome) {
-    let parent = try cursor.open(slot.place.savedPath)
     for name in slot.names(isFolder: true) {
-      let path = slot.place.savedPath.appending(name)
-      // The mark lets a resumed transfer know that the folder is its own, and so set its attributes.
-      let mark = attributes.map { _ in Staging.key(for: name, in: slot.place.savedPath, isFolder: true) }
-      let isChecking = delivery.intent == .check
-      var isOwn = try !isChecking && mark.flatMap(delivery.staging.adopt) != nil
-      var isNew = false
-      var found = slot.place.isNew ? nil : try parent.status(of: name.raw)
-      if found == nil {
-        if isChecking { return absent(slot, Outcome(name == slot.name ? .missing : .different)) }
-        if let mark, !isOwn {
-          _ = try ignoring(.exists) { try stagingFolder().createFile(mark, permissions: 0o600) }
-        }
-        // The owner's own bits stay on until the end, or nothing could be put in it.
-        let permissions = (attributes?.permissions ?? 0o777) | 0o700
-        isNew = try ignoring(.exists) { try parent.createFolder(name.raw, permissions: permissions) } != nil
-        isOwn = isNew
-        if !isNew { found = try parent.status(of: name.raw) }
-      }
-      guard try isNew || found.map({ try canMerge(with: $0, in: slot.place) }) == true else { continue }
-      if isOwn, let attributes { delivery.newFolders.withLock { $0.append((path, attributes)) } }
-      let isElsewhere = try found.map { try $0.identity.device != delivery.root.status().identity.device }
-      let state = Place.State.present(
-        isNew: isNew, isOnOtherDevice: isElsewhere ?? slot.place.isOnOtherDevice)
-      return (
-        Place(sentPath: slot.sentPath, savedPath: path, state: state),
-        Outcome(isOwn ? .saved : .identical, name: name)
-      )
+      if let result = try folder(named: name, at: slot, attributes: attributes) { return result }
     }
     preconditionFailure("the names have no end")
+  }
+
+  /// Nil when something other than a folder has the name.
+  private func folder(named name: FileName, at slot: Slot, attributes: Attributes?) throws -> (
+    Place, Outcome
+  )? {
+    let outer = slot.place
+    let parent = try cursor.open(outer.savedPath)
+    var found = outer.isNew ? nil : try parent.status(of: name.raw)
+    // A mark in the staging folder lets a resumed transfer know its own folders, and set their attributes.
+    var mark: BytePath?
+    if delivery.intent == .check {
+      if found == nil { return absent(slot, Outcome(name == slot.name ? .missing : .different)) }
+    } else if attributes != nil {
+      mark = Staging.key(for: name, in: outer.savedPath, isFolder: true)
+    }
+    let isMarked = try mark.flatMap(delivery.staging.adopt) != nil
+    if found == nil {
+      if let mark { _ = try ignoring(.exists) { try stagingFolder().createFile(mark, permissions: 0o600) } }
+      // The owner's own bits stay on until the end, or nothing could be put in it.
+      let permissions = (attributes?.permissions ?? 0o777) | 0o700
+      if try ignoring(.exists, from: { try parent.createFolder(name.raw, permissions: permissions) }) == nil {
+        guard let rival = try parent.status(of: name.raw) else { return nil }
+        found = rival
+      }
+    }
+    if let found, try !canMerge(with: found, in: outer) { return nil }
+
+    let path = outer.savedPath.appending(name)
+    let isElsewhere = try found.map { try $0.identity.device != delivery.root.status().identity.device }
+    let state = Place.State.present(
+      isNew: found == nil, isOnOtherDevice: isElsewhere ?? outer.isOnOtherDevice)
+    let place = Place(sentPath: slot.sentPath, savedPath: path, state: state)
+    if let found, !isMarked { return (place, .identical(to: name, found)) }
+    if let attributes { delivery.newFolders.withLock { $0.append((path, attributes)) } }
+    return (place, Outcome(.saved, name: name))
   }
 
   /// The hidden folder may answer to other names, such as FAT's short ones, so it is known by its inode.

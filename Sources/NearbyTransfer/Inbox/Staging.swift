@@ -81,7 +81,7 @@ final class Staging: Sendable {
   func close(keepingFiles: Bool) {
     if let own = state.withLock({ $0.own.take() }) {
       if !keepingFiles { for key in (try? own.folder.names()) ?? [] { try? own.folder.removeFile(key) } }
-      try? own.folder.descriptor.close()
+      own.folder.unlock()
     }
     _ = Leftovers.sweep(root, now: .now)
   }

@@ -7,7 +7,7 @@ struct Receipt: Hashable, Sendable {
   /// The name under which the entry is held, when that is not its own.
   var newName: FileName?
   var reason: String?
-  /// For an identical file, the `stamp` of the receiver's copy: it may be the sender's very file.
+  /// For an identical entry, the `stamp` of the receiver's copy: it may be the sender's very file.
   var stamp: UInt64?
 }
 
@@ -40,8 +40,11 @@ extension Receipt {
 }
 
 extension FileStatus {
-  /// A number that changes whenever the file does, and is the same from every machine that mounts it.
-  var stamp: UInt64 { identity.inode &* 0x9E37_79B9_7F4A_7C15 &+ changed.wrappingNanoseconds }
+  /// Tells a file from its copies, and from what it was before a change, on every machine that mounts it.
+  /// A folder changes with every file that arrives in it, so its stamp goes by the inode alone.
+  var stamp: UInt64 {
+    identity.inode &* 0x9E37_79B9_7F4A_7C15 &+ (kind == .folder ? 0 : changed.wrappingNanoseconds)
+  }
 }
 
 extension Timestamp {
