@@ -1,0 +1,61 @@
+import Testing
+
+@testable import NearbyCommands
+
+@Suite struct ConfigTests {
+  private func defaults(_ lines: String..., for table: OptionTable = .nearrecv) throws -> OptionValues {
+    try ConfigFile(lines: lines, path: "config", home: Array("/home/u".utf8)).defaults(for: table)
+  }
+
+  @Test(arguments: [
+    "max-size=2G", "  max-size  =  2G  ", "MAX_SIZE = 2g", "max-size = \"2G\"", "max-size = '2G' # plenty",
+    "max-size = 2G\t# plenty", "max-size: 2G", "--max-size 2G", "max-size = “2G”", "max-size\u{A0}= 2 G",
+  ])
+  func everySpellingReadsTheSame(line: String) throws {
+    #expect(try defaults("# comment", "", "; another", line).size(.maxSize) == 2_000_000_000)
+  }
+
+  @Test(arguments: [
+    #"echo "a # b" "$@""#, #""$HOME/bin/x" "$@""#, "echo $# it's", #"printf '%s\n' "$@" >> log"#,
+  ])
+  func aCommandKeepsItsOwnQuotes(command: String) throws {
+    #expect(try defaults("exec = " + command).text(.exec) == command)
+  }
+
+  @Test func switchesAndHomePaths() throws {
+    let values = try defaults("yes", "hidden = Off", "sync = false", "dir = ~/in")
+    #expect(values.has(.yes) && !values.has(.hidden) && values.has(.noSync))
+    #expect(values.text(.dir) == "/home/u/in")
+  }
+
+  @Test func aSectionWinsForItsCommandAlone() throws {
+    let lines = ["name = all", "to = desk", "[ NearRecv ]", "name = drop"]
+    let file = try ConfigFile(lines: lines, path: "config", home: [])
+    #expect(file.defaults(for: .nearrecv).text(.name) == "drop")
+    #expect(file.defaults(for: .nearsend).text(.name) == "all")
+  }
+
+  @Test func theCommandLineWins() throws {
+    let config = try defaults(
+      "to = a", "exclude = *.o", "update", "remove-source", "gitignore", for: .nearsend)
+    let values = try parse("--to", "b", "--exclude", "!x.o", "--check", "--no-gitignore").over(config)
+    #expect(values.allTexts(.to) == ["b"])
+    #expect(values.allTexts(.exclude) == ["*.o", "!x.o"])
+    #expect(!values.has(.update) && !values.has(.removeSource) && !values.has(.gitignore))
+    #expect(try !parse("--trusted-only", by: .nearrecv).over(defaults("yes")).has(.yes))
+  }
+
+  @Test(arguments: [
+    ("prot = 1", "unknown key 'prot'; did you mean 'port'?"),
+    ("port = high", "'port' needs a port from 0 to 65535, not 'high'"),
+    ("port", "'port' needs a value: port = N"),
+    ("yes = maybe", "'yes' needs true or false, not 'maybe'"),
+    ("name = \"box", "the value lacks its closing \""),
+    ("to = desk", "'to' is an option of nearsend; move it under [nearsend]"),
+    ("stdout", "'stdout' works only on the command line"),
+    ("[recv]", "unknown section [recv]; use [nearsend], [nearrecv], [nearpeer] or [all]"),
+  ])
+  func aMistakeNamesTheFileAndLine(line: String, problem: String) {
+    #expect(throws: UsageError("config:3: " + problem)) { try defaults("[nearrecv]", "", line) }
+  }
+}

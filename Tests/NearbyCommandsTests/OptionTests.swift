@@ -1,0 +1,63 @@
+import Testing
+
+@testable import NearbyCommands
+
+func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> OptionValues {
+  try ArgumentParser.parse(words.map { Array($0.utf8) }, by: table)
+}
+
+@Suite struct ArgumentParserTests {
+  @Test func optionsMayComeInAnyFormAndOrder() throws {
+    let values = try parse(
+      "a", "--to=x", "-uLty", "b", "--to", "z", "-t=w", "--wait", "2m", "-", "--", "--list")
+    #expect(values.allTexts(.to) == ["x", "y", "z", "w"])
+    #expect(values.has(.update) && values.has(.followLinks) && !values.has(.list))
+    #expect(values.time(.wait) == .seconds(120))
+    #expect(values.operands == ["a", "b", "-", "--list"].map { Array($0.utf8) })
+  }
+
+  @Test func operandsAndPatternsKeepTheirBytes() throws {
+    let values = try ArgumentParser.parse([[0xE9], Array("--exclude=".utf8) + [0xFF]], by: .nearsend)
+    #expect(values.operands == [[0xE9]])
+    #expect(values.allBytes(.exclude) == [[0xFF]])
+  }
+
+  @Test func aSwitchCanBeTurnedOffAgain() throws {
+    #expect(try !parse("--update", "--no-update").has(.update))
+    #expect(try !parse("--no-sync", "--sync", by: .nearrecv).has(.noSync))
+  }
+
+  @Test(arguments: [
+    (["--tiemout", "3"], "unknown option '--tiemout'; did you mean '--timeout'?"),
+    (["--dry"], "unknown option '--dry'; did you mean '--dry-run'?"),
+    (["--JSON"], "unknown option '--JSON'; did you mean '--json'?"),
+    (["-to", "box"], "unknown option '-to'; did you mean '--to'?"),
+    (["--yes"], "unknown option '--yes'; it belongs to nearrecv"),
+    (["--frobnicate"], "unknown option '--frobnicate'; see 'nearsend --help'"),
+    (["-x"], "unknown option '-x'; see 'nearsend --help'"),
+    (["--to"], "--to needs a value: --to PEER"),
+    (["--list=3"], "--list takes no value"),
+    (["--limit", "fast"], "--limit needs a size such as 500k, 10M, 1.5GB or 2GiB, not 'fast'"),
+    (["--compress=lz4"], "--compress needs one of auto, off, zstd, deflate, not 'lz4'"),
+    (["--remove-source", "--check"], "--remove-source and --check cannot be used together"),
+  ])
+  func aMistakeGetsOneClearLine(words: [String], message: String) {
+    #expect(throws: UsageError(message)) {
+      try ArgumentParser.parse(words.map { Array($0.utf8) }, by: .nearsend)
+    }
+  }
+
+  @Test(arguments: OptionTable.all)
+  func noTableUsesANameOrLetterTwice(table: OptionTable) {
+    let names = table.options.map(\.name) + table.options.compactMap(\.oppositeName)
+    let letters = table.options.compactMap(\.letter)
+    #expect(Set(names).count == names.count)
+    #expect(Set(letters).count == letters.count)
+    #expect(table.options.flatMap(\.rivals).allSatisfy(names.contains))
+  }
+
+  @Test(arguments: OptionTable.all)
+  func helpFitsATerminal(table: OptionTable) {
+    #expect(table.helpText.split(separator: "\n").allSatisfy { $0.count <= 80 })
+  }
+}
