@@ -51,6 +51,9 @@ let package: Package = Package(
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
     tests(of: "NearbyTerminal"),
 
+    .target(name: "CMicroHTTPD"),
+    module("NearbyHTTPServer", uses: ["Nearby", "NearbySystem", "CMicroHTTPD"]),
+
     module("NearbyCommands", uses: ["Nearby", "NearbySystem", "NearbyTerminal", "NearbyTransfer"]),
     tests(of: "NearbyCommands"),
     command("nearsend", uses: ["NearbyCommands"]),

@@ -12,9 +12,14 @@ extension Socket {
       try socket.setIPv6Only(false)
     } catch {
       guard error.code.rawValue == EAFNOSUPPORT else { throw error }
-      return try Socket(transport, .ipv4).serving(transport, port: port)
+      return try Socket(transport, .ipv4).serving(transport, at: .any(.ipv4, port: port))
     }
-    return try socket.serving(transport, port: port)
+    return try socket.serving(transport, at: .any(.ipv6, port: port))
+  }
+
+  /// A TCP socket that listens on one address alone.
+  package static func listening(at address: SocketAddress) throws(SystemError) -> Socket {
+    try Socket(.tcp, address.family).serving(.tcp, at: address)
   }
 
   /// Starts a connection. A failure may instead come from the first `send` or `receive`.
@@ -74,10 +79,10 @@ extension Socket {
     }
   }
 
-  private func serving(_ transport: Transport, port: UInt16) throws(SystemError) -> Socket {
+  private func serving(_ transport: Transport, at address: SocketAddress) throws(SystemError) -> Socket {
     // For TCP this only lets a restart take the port of connections that are still closing.
     if transport == .tcp { try allowAddressReuse() }
-    try bind(to: .any(family, port: port))
+    try bind(to: address)
     if transport == .tcp { try checked("listen") { listen(descriptor.raw, SOMAXCONN) } }
     return self
   }

@@ -1,0 +1,83 @@
+import Nearby
+package import NearbySystem
+
+/// Answers a request.
+///
+/// It runs on a thread of its own, as does a streamed response, so both may block on the disk. Its task
+/// is cancelled when the client hangs up or the server stops.
+package typealias HTTPHandler = @Sendable (HTTPRequest) async -> HTTPResponse
+
+/// Where and how to serve.
+package struct HTTPServerOptions: Sendable {
+  /// A key and its certificate, in PEM.
+  package struct Credentials: Sendable {
+    let key: String
+    let certificate: String
+
+    package init(key: String, certificate: String) {
+      self.key = key
+      self.certificate = certificate
+    }
+  }
+
+  /// Port 0 takes any free port.
+  package var port: UInt16
+  /// The one address to listen on, whose own port is ignored. Nil is every address, IPv4 and IPv6.
+  package var address: SocketAddress?
+  /// Makes it HTTPS. Clients are then asked for a certificate, which they need not have.
+  package var credentials: Credentials?
+  package var idleSeconds: UInt32 = HTTPLimits.idleSeconds
+
+  package init(port: UInt16 = 0, address: SocketAddress? = nil, credentials: Credentials? = nil) {
+    self.port = port
+    self.address = address
+    self.credentials = credentials
+  }
+}
+
+/// A bound port, on which clients queue until `serve` answers them.
+///
+/// Binding comes first so that a handler can be made that knows its own port.
+package final class HTTPServer: Sendable {
+  package let port: UInt16
+
+  private let library: MicroHTTPD
+  private let options: HTTPServerOptions
+  private let listener: Socket
+
+  /// - Throws: `NearbyError`: `portInUse`, or `systemFailure`, also when libmicrohttpd is not installed.
+  package init(_ options: HTTPServerOptions) throws {
+    self.options = options
+    library = try MicroHTTPD.shared.get()
+    do {
+      if var address = options.address {
+        address.port = options.port
+        listener = try Socket.listening(at: address)
+      } else {
+        listener = try Socket.bound(.tcp, port: options.port)
+      }
+    } catch {
+      let code: NearbyError.Code = error.code == .addressInUse ? .portInUse : .systemFailure
+      throw NearbyError(code, "cannot listen on port \(options.port): \(error)", cause: error)
+    }
+    port = listener.localAddress?.port ?? options.port
+  }
+
+  /// Answers requests while `body` runs.
+  ///
+  /// Afterwards the handlers are cancelled, what they still answer gets a moment to leave, and every
+  /// connection is closed. No handler outlives the call.
+  package func serve<Value>(
+    _ handler: @escaping HTTPHandler, while body: () async throws -> Value
+  ) async throws -> Value {
+    let daemon = try Daemon(library, listener: listener, options: options, handler: handler)
+    do {
+      let value = try await body()
+      await daemon.stop()
+      return value
+    } catch {
+      await daemon.stop()
+      throw error
+    }
+  }
+}

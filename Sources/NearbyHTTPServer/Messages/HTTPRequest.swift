@@ -1,0 +1,76 @@
+import Nearby
+package import NearbySystem
+
+/// A request whose head has arrived. Its body is read on demand, once, by one task.
+package struct HTTPRequest: Sendable {
+  typealias Field = (name: [UInt8], value: [UInt8])
+
+  /// As sent, such as `GET`. A response to `HEAD` loses its body by itself.
+  package let method: String
+  /// The parts after each slash, percent-decoded, so they may hold any byte. `/a/` is `a` and an empty part.
+  package let segments: [[UInt8]]
+  package let client: SocketAddress
+  /// The DER of the certificate whose key an HTTPS client has proven. Nothing else about it is checked.
+  package let clientCertificate: [UInt8]?
+
+  let exchange: Exchange
+  private let arguments: [Field]
+  private let headers: [Field]
+
+  init(
+    method: String, escapedPath: [UInt8], escapedQuery: [Field], headers: [Field], client: SocketAddress,
+    clientCertificate: [UInt8]?, exchange: Exchange
+  ) {
+    self.method = method
+    self.headers = headers
+    self.client = client
+    self.clientCertificate = clientCertificate
+    self.exchange = exchange
+    segments = escapedPath.split(separator: BytePath.separator, omittingEmptySubsequences: false).dropFirst()
+      .map(PercentCoding.decode)
+    arguments = escapedQuery.map { (PercentCoding.decode($0.name[...]), PercentCoding.decode($0.value[...])) }
+  }
+
+  /// The decoded path as text, for routes that hold no names.
+  package var path: String { segments.map { "/" + String(decoding: $0, as: UTF8.self) }.joined() }
+
+  /// The first query argument of that name, decoded.
+  package func query(_ name: String) -> String? {
+    arguments.first { $0.name.elementsEqual(name.utf8) }.map { String(decoding: $0.value, as: UTF8.self) }
+  }
+
+  /// The header of that name, in any letter case. Repeated ones are joined by commas.
+  package func header(_ name: String) -> String? {
+    let values = headers.filter { $0.name.elementsEqual(name.utf8) { $0 | 32 == $1 | 32 } }
+    return values.isEmpty
+      ? nil : values.map { String(decoding: $0.value, as: UTF8.self) }.joined(separator: ", ")
+  }
+
+  /// The body's length, or nil when it comes in chunks.
+  package var contentLength: UInt64? {
+    header("Transfer-Encoding") == nil ? UInt64(header("Content-Length") ?? "0") : nil
+  }
+
+  /// Puts the body's next bytes in `buffer` and returns their count, or 0 at its end.
+  ///
+  /// - Throws: `linkLost` or `CancellationError` when the body is cut short.
+  @Sendable package func read(into buffer: UnsafeMutableRawBufferPointer) async throws -> Int {
+    try await exchange.read(into: buffer)
+  }
+
+  /// The whole of a small body.
+  ///
+  /// - Throws: `limitExceeded` past `limit` bytes, and what `read(into:)` throws.
+  package func body(limit: Int) async throws -> [UInt8] {
+    let excess = NearbyError(.limitExceeded, "the request is larger than \(limit) bytes")
+    guard contentLength ?? 0 <= limit else { throw excess }
+    let buffer = Buffer(capacity: 64 << 10)
+    defer { withExtendedLifetime(buffer) {} }
+    var body: [UInt8] = []
+    while case let count = try await read(into: buffer.bytes), count > 0 {
+      guard count <= limit - body.count else { throw excess }
+      body += buffer[0..<count]
+    }
+    return body
+  }
+}
