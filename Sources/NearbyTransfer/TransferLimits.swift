@@ -51,6 +51,13 @@ package enum TransferLimits {
   /// Numbered copies of equal size that are compared with an incoming file, newest first.
   static let comparedCopies: Int = 64
 
+  // MARK: Senders of other protocols
+
+  /// Files and folders in one offer. Such a sender lists them all at once, and the list stays in memory.
+  static let foreignEntries: Int = 100_000
+  /// Files begun and not finished, each of which holds a descriptor.
+  static let foreignOpenFiles: Int = 64
+
   // MARK: The inbox
 
   /// Files that are flushed and confirmed together at least, unless `groupWait` passes first.

@@ -1,0 +1,112 @@
+import Nearby
+package import NearbySystem
+
+/// All that a sender of another protocol proposes, checked, with the `Offer` to get consent for.
+package struct ForeignOffer: Sendable {
+  /// A file or folder as the sender lists it. Folders around it need not be listed.
+  package struct Item: Sendable {
+    package enum Kind: Equatable, Sendable {
+      /// A nil size is a stream's.
+      case file(size: UInt64?)
+      case folder
+    }
+
+    package let path: RelativePath
+    package let kind: Kind
+    /// Kept for files only.
+    package let modified: Timestamp?
+
+    package init(_ path: RelativePath, _ kind: Kind, modified: Timestamp? = nil) {
+      self.path = path
+      self.kind = kind
+      self.modified = modified
+    }
+  }
+
+  /// An entry of the tree that the items imply.
+  struct Node {
+    var name: FileName
+    let parent: Int?
+    let kind: Item.Kind
+    var modified: Timestamp?
+
+    var size: UInt64? { if case .file(let size) = kind { size } else { 0 } }
+  }
+
+  private struct Key: Hashable {
+    let parent: Int?
+    let name: FileName
+  }
+
+  package private(set) var offer: Offer = Offer()
+  /// Each folder comes before what it holds.
+  private(set) var nodes: [Node] = []
+  /// The node of each item.
+  private(set) var itemNodes: [Int] = []
+
+  /// Two files of one path are both taken, the later under a numbered name.
+  ///
+  /// - Throws: `limitExceeded` for too many entries or too long a text, `tooLarge` for absurd sizes.
+  package init(_ items: [Item], text: String? = nil) throws {
+    guard text?.utf8.count ?? 0 <= TransferLimits.textBytes else {
+      throw NearbyError(
+        .limitExceeded, "the text is longer than \(TransferLimits.textBytes >> 10) KiB; send it as a file")
+    }
+    offer.text = text
+    offer.byteCount = 0
+    var folders: [Key: Int] = [:]
+    for item in items {
+      var parent: Int?
+      for name in item.path.components.dropLast(item.kind == .folder ? 0 : 1) {
+        let key = Key(parent: parent, name: name)
+        parent = try folders[key] ?? add(Node(name: name, parent: parent, kind: .folder))
+        folders[key] = parent
+      }
+      if item.kind != .folder, let name = item.path.components.last {
+        parent = try add(Node(name: name, parent: parent, kind: item.kind, modified: item.modified))
+      }
+      guard let parent else { throw NearbyError(.invalidArgument, "a path is empty") }
+      itemNodes.append(parent)
+    }
+    separateNamesakes(besides: folders.keys)
+    let names = nodes.filter { $0.parent == nil }.map(\.name)
+    offer.names = Array(names.prefix(TransferLimits.offeredNames))
+    offer.otherNameCount = names.count - offer.names.count
+  }
+
+  func path(of node: Int) -> RelativePath {
+    RelativePath(components: sequence(first: node) { nodes[$0].parent }.reversed().map { nodes[$0].name })
+  }
+
+  private mutating func add(_ node: Node) throws -> Int {
+    guard nodes.count < TransferLimits.foreignEntries else {
+      throw NearbyError(
+        .limitExceeded,
+        "there are more than \(TransferLimits.foreignEntries) files and folders; send them in parts")
+    }
+    guard node.size ?? 0 <= TransferLimits.bytes - offer.dataByteCount else {
+      throw NearbyError(.tooLarge, "the files are larger than 4 EiB together")
+    }
+    if node.kind == .folder { offer.folderCount += 1 } else { offer.fileCount += 1 }
+    offer.dataByteCount += node.size ?? 0
+    offer.byteCount = node.size == nil ? nil : offer.byteCount.map { _ in offer.dataByteCount }
+    nodes.append(node)
+    return nodes.count - 1
+  }
+
+  /// Phones often hold several files called `image.jpg`.
+  private mutating func separateNamesakes(besides folders: some Sequence<Key>) {
+    var taken = Set(folders)
+    let namesakes = nodes.indices.filter {
+      nodes[$0].kind != .folder && !taken.insert(Key(parent: nodes[$0].parent, name: nodes[$0].name)).inserted
+    }
+    var lastNumbers: [Key: Int] = [:]
+    for index in namesakes {
+      let key = Key(parent: nodes[index].parent, name: nodes[index].name)
+      repeat {
+        lastNumbers[key, default: 1] += 1
+        nodes[index].name = key.name.numbered(lastNumbers[key, default: 1])
+      } while !taken.insert(Key(parent: key.parent, name: nodes[index].name)).inserted
+    }
+  }
+}
