@@ -61,3 +61,16 @@ let package: Package = Package(
     command("nearpeer", uses: ["NearbyCommands"]),
   ]
 )
+
+// `swift test --filter` still builds everything. This leaves out all that one test target does not need.
+if let only = Context.environment["NEARBY_TEST_TARGET"] {
+  var needed: Set<String> = [only]
+  for _ in package.targets {
+    for target in package.targets where needed.contains(target.name) {
+      for case .byNameItem(let name, _) in target.dependencies { needed.insert(name) }
+      for case .targetItem(let name, _) in target.dependencies { needed.insert(name) }
+    }
+  }
+  package.targets.removeAll { !needed.contains($0.name) }
+  package.products = []
+}
