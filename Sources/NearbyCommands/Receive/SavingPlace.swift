@@ -56,11 +56,11 @@ struct SavingPlace: Sendable {
     try Array(text.utf8).withUnsafeBytes(Self.writeOut)
   }
 
-  /// Where a transfer's top-level entries are, in a form that no command takes for an option.
+  /// Where a transfer's top-level entries are: sorted, and in a form that no command takes for an option.
   func paths(of summary: TransferSummary) -> [BytePath] {
     guard let folder = inbox?.folder.raw else { return [] }
     let root = folder.isAbsolute ? folder : (CurrentProcess.workingFolder ?? ".").appending(folder)
-    return summary.savedPaths.map { root.appending($0.raw) }
+    return summary.savedPaths.map { root.appending($0.raw) }.sorted()
   }
 
   /// Says how much unfinished data waits in the folder, and deletes what has expired.

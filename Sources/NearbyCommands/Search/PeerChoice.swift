@@ -59,6 +59,9 @@ struct PeerChoice: Sendable {
     (label, expectedID, expectedName, lastAddresses, previous) = (nil, peer.id, peer.name, addresses, peer)
   }
 
+  /// Stops holding out for the earlier instance: a killed one stays listed for some seconds.
+  mutating func acceptAnyInstance() { previous = nil }
+
   /// Who is wanted, for messages.
   var description: String { label ?? expectedName ?? expectedID?.short ?? "" }
 

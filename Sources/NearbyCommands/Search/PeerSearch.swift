@@ -52,6 +52,7 @@ struct PeerSearch<Value: Sendable>: Sendable {
   }
 
   func reach(_ choice: PeerChoice) async throws -> Value {
+    var choice = choice
     var fallback = choice.lastAddresses
     var pause = CommandLimits.redialPauses.lowerBound
     var failure: (any Error)?
@@ -66,11 +67,13 @@ struct PeerSearch<Value: Sendable>: Sendable {
         case .failed(let error):
           // Another receiver of the same key has the old port, and would win every race.
           if error is ContactGate.WrongPeer { fallback = [] }
+          if (error as? NearbyError)?.isRefusal == true { choice.acceptAnyInstance() }
           failure = error
           rest = nextPause(&pause)
         }
       }
       _ = try await withTimeout(rest) {
+        [choice] in
         try await directory.first { choice.verdict(among: $0) == verdict ? nil : true }
       }
     } while .now < deadline
@@ -140,6 +143,11 @@ struct PeerSearch<Value: Sendable>: Sendable {
   }
 }
 
+extension NearbyError {
+  /// Whether a host said that nothing listens on the port that was dialled.
+  fileprivate var isRefusal: Bool { (cause as? SystemError)?.code == .connectionRefused }
+}
+
 extension PeerSelector {
   var isAddress: Bool {
     switch self {
@@ -153,16 +161,6 @@ extension PeerSelector {
     case .address(let address): [address]
     case .host(let host, let port): try await HostLookup.addresses(of: host, port: port).map(PeerAddress.init)
     case .id, .label: []
-    }
-  }
-}
-
-extension Result where Failure == any Error {
-  init(awaiting body: () async throws -> Success) async {
-    do {
-      self = .success(try await body())
-    } catch {
-      self = .failure(error)
     }
   }
 }

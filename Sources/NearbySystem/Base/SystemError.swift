@@ -11,6 +11,7 @@ package struct SystemError: Error, Hashable, CustomStringConvertible {
     package static let wouldBlock: Code = Code(rawValue: EAGAIN)
     package static let inProgress: Code = Code(rawValue: EINPROGRESS)
     package static let addressInUse: Code = Code(rawValue: EADDRINUSE)
+    package static let connectionRefused: Code = Code(rawValue: ECONNREFUSED)
     package static let notFound: Code = Code(rawValue: ENOENT)
     package static let exists: Code = Code(rawValue: EEXIST)
     package static let notEmpty: Code = Code(rawValue: ENOTEMPTY)

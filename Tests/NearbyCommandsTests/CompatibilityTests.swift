@@ -1,0 +1,34 @@
+import Nearby
+import NearbySystem
+import Testing
+
+@testable import NearbyCommands
+
+/// Settings as the first release stored them. Never change those files; add a folder for a new format.
+@Suite struct CompatibilityTests {
+  private let settings: SettingsFolder = SettingsFolder(
+    home: "/home/u", configHome: BytePath(repository + "/fixtures/compatibility/settings-1"))
+
+  @Test func theIdentityKeepsItsID() throws {
+    let id = try Identity(storedAt: settings.identityPath).id
+    #expect(id.description == "7a16c63a4e38d4ad6623290fce4fd309bed93375c73a0cc996e807d8d30420f2")
+  }
+
+  @Test func theKnownDevicesKeepTheirNamesAndTrust() throws {
+    let expected = [
+      KnownDevice(id: deviceID(0x11), name: "Büro PC", address: address(7)),
+      KnownDevice(
+        id: deviceID(0x22), name: "laptop", isTrusted: true, address: PeerAddress("[fd00::2]:7001")),
+      KnownDevice(id: deviceID(0x33), isTrusted: true),
+    ]
+    #expect(try settings.knownDevices.load().entries == expected)
+  }
+
+  @Test func theConfigKeepsItsMeaning() throws {
+    let (send, receive) = (try settings.defaults(for: .nearsend), try settings.defaults(for: .nearrecv))
+    #expect([send.text(.name), send.text(.to), send.text(.exclude)] == ["Old box", "laptop", "*.tmp"])
+    #expect(send.time(.retry) == .seconds(120))
+    #expect([receive.text(.dir), receive.text(.port)] == ["/home/u/drop", "7001"])
+    #expect(receive.has(.trustedOnly) && receive.has(.noSync) && receive.size(.maxSize) == 2 << 30)
+  }
+}
