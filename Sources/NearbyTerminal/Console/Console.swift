@@ -1,4 +1,3 @@
-import FoundationEssentials
 import NearbySystem
 
 /// The process's terminal: lasting lines that scroll, above live progress bars and dialogs.
@@ -34,7 +33,9 @@ public final class Console: Sendable {
 
   let screen: Locked<Screen>
   let pipedInput: PipedInput = PipedInput(.standardInput)
-  private let appearance: Appearance = Appearance { ProcessInfo.processInfo.environment[$0] }
+  private let appearance: Appearance = Appearance { name in
+    CurrentProcess.environment(name).map { String(decoding: $0, as: UTF8.self) }
+  }
   private let output: Outlet = Outlet(.standardOutput)
   private let messages: Outlet = Outlet(.standardError)
   private let wakeUp: Locked<WakeUp?> = Locked(nil)
