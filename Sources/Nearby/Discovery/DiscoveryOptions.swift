@@ -59,7 +59,7 @@ extension DiscoveryOptions {
       throw NearbyError(
         .invalidArgument, "there is no interface '\(unknown)': choose from \(names.joined(separator: ", "))")
     }
-    guard backEnd == .automatic, let setting = environmentVariable(Self.variable) else { return self }
+    guard backEnd == .automatic, let setting = CurrentProcess.environment(Self.variable) else { return self }
     let chosen = try BackEnd(setting: String(decoding: setting, as: UTF8.self))
     return DiscoveryOptions(backEnd: chosen, interfaces: interfaces)
   }

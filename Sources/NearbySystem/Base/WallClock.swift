@@ -6,5 +6,3 @@ package func millisecondsSince1970() -> UInt64 {
   clock_gettime(CLOCK_REALTIME, &time)
   return UInt64(clamping: time.tv_sec) * 1000 + UInt64(time.tv_nsec / 1_000_000)
 }
-
-package func environmentVariable(_ name: String) -> [UInt8]? { getenv(name).map { Array(String(cString: $0).utf8) } }

@@ -50,11 +50,6 @@ extension Socket {
     }
   }
 
-  /// Sends one datagram, which may be lost without a word.
-  package func send(datagram bytes: [UInt8], to address: SocketAddress) {
-    _ = address.withSockaddr(for: family) { sendto(descriptor.raw, bytes, bytes.count, 0, $0, $1) }
-  }
-
   /// The size and sender of the next datagram, or nil when none is waiting.
   package func receive(datagramInto buffer: UnsafeMutableRawBufferPointer) -> (Int, SocketAddress)? {
     let received = try? SocketAddress.filled(by: "recvfrom") {

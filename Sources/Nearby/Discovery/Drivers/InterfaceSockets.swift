@@ -48,7 +48,7 @@ final class InterfaceSockets {
     for endpoint in endpoints where endpoint.isOneShot == isOneShot {
       let destination = asker ?? MulticastDNS.group(endpoint.socket.family)
       guard destination.family == endpoint.socket.family else { continue }
-      for packet in packets { endpoint.socket.send(datagram: packet, to: destination) }
+      for packet in packets { endpoint.socket.offer(datagram: packet, to: destination) }
     }
   }
 
