@@ -4,6 +4,8 @@ enum CommandLimits {
   static let defaultListWait: Duration = .seconds(1)
   static let defaultTimeout: Duration = .seconds(60)
   static let defaultRetry: Duration = .seconds(60)
+  /// Covers a second multicast query and its answers, in case the first is lost.
+  static let doctorWait: Duration = .milliseconds(1500)
   static let defaultPings: Int = 4
   /// Long enough to sample a changing network, short enough not to be waited for.
   static let pingPause: Duration = .milliseconds(100)

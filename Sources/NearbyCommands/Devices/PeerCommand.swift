@@ -35,6 +35,7 @@ struct PeerCommand: Sendable {
     case ("trust", let peer?): try await TrustCommand(invocation: invocation).trust(peer)
     case ("forget", let peer?): try await TrustCommand(invocation: invocation).forget(peer)
     case ("ping", let peer?): try await PingCommand(invocation: invocation).ping(peer)
+    case ("doctor", _): return try await DoctorCommand(invocation: invocation).run()
     default: throw UsageError("unknown command '\(name)'; see 'nearpeer --help'")
     }
     return .success

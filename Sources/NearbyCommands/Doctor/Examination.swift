@@ -1,0 +1,91 @@
+import Nearby
+import NearbySystem
+
+/// The facts about this machine and its network, as the doctor found them.
+struct Examination: Sendable {
+  enum Firewall: String, Sendable { case ufw, firewalld }
+
+  /// A receiver that was seen nearby, or that is only remembered, and what dialling it gave.
+  struct Receiver: Sendable {
+    let name: String
+    let addresses: [PeerAddress]
+    var isSeen: Bool = true
+    var outcome: Result<PeerAddress, NearbyError>
+  }
+
+  var options: DiscoveryOptions = DiscoveryOptions()
+  var interfaces: [NetworkInterface] = []
+  var multicast: [MulticastTrial] = []
+  var avahi: AvahiTrial = .absent
+  /// The port on which `nearrecv` would listen.
+  var port: UInt16 = Service.defaultPort
+  var isPortFree: Bool = true
+  var firewall: Firewall?
+  var receivers: [Receiver] = []
+
+  /// The interfaces on which discovery can reach other machines.
+  var networks: [NetworkInterface] {
+    interfaces.filter { !$0.flags.contains(.loopback) && options.obstacle(to: $0) == nil }
+  }
+}
+
+extension Examination {
+  /// Runs every check side by side. It changes nothing that is stored and prompts nobody.
+  init(options: DiscoveryOptions, port: UInt16, known: KnownDevices, wait: Duration) async throws {
+    self.init(options: try options.resolved(), interfaces: try NetworkInterface.all(), port: port)
+    let local = try LocalPeer(name: "nearpeer doctor", identity: Identity())
+    isPortFree = Self.canListen(on: port)
+    firewall = Self.activeFirewall
+    // Where Avahi is demanded and fails, the report should say so and still cover the rest.
+    let browsing = DiscoveryOptions(backEnd: .builtIn, interfaces: options.interfaces)
+    async let multicast = MulticastTrial.run(on: networks, for: wait)
+    async let avahi = AvahiTrial.run(as: local.peer)
+    async let receivers = Self.dialReceivers(from: local, options: browsing, known: known, wait: wait)
+    (self.multicast, self.avahi, self.receivers) = try await (multicast, avahi, receivers)
+  }
+
+  private static func canListen(on port: UInt16) -> Bool {
+    do {
+      let socket = try Socket(.tcp, .ipv4)
+      try socket.allowAddressReuse()
+      try socket.bind(to: .any(.ipv4, port: port))
+      return true
+    } catch {
+      return error.code != .addressInUse
+    }
+  }
+
+  /// Rules cannot be read without privileges, and a connection to oneself would not meet them.
+  private static var activeFirewall: Firewall? {
+    if (try? Folder.current.status(of: "/run/firewalld")) != nil { return .firewalld }
+    let lines = TextFile(decoding: (try? SmallFile.read("/etc/ufw/ufw.conf")) ?? []).lines
+    return lines.contains { $0.bytes.starts(with: "ENABLED=yes".utf8) } ? .ufw : nil
+  }
+
+  private static func dialReceivers(
+    from local: LocalPeer, options: DiscoveryOptions, known: KnownDevices, wait: Duration
+  ) async throws -> [Receiver] {
+    let seen = try await PeerDirectory.open(options: options) { try await $0.peers(after: wait) }
+    let unseen = known.entries.filter { entry in !seen.contains { $0.peer.id == entry.id } }
+    return await withTaskGroup(of: Receiver.self) { group in
+      func dial(_ name: String, _ id: DeviceID, at addresses: [PeerAddress], isSeen: Bool) {
+        group.addTask {
+          let destination = Destination(addresses: addresses, id: id)
+          let outcome = await Result(awaiting: {
+            try await withProbe(local, to: destination, timeout: CommandLimits.shortestDial) { $0.address }
+          })
+          return Receiver(
+            name: "\(name) (\(id.short))", addresses: addresses, isSeen: isSeen,
+            outcome: outcome.mapError(NearbyError.init(wrapping:)))
+        }
+      }
+      for found in seen { dial(found.peer.name, found.peer.id, at: found.addresses, isSeen: true) }
+      for entry in unseen {
+        if let name = entry.name, let address = entry.address {
+          dial(name, entry.id, at: [address], isSeen: false)
+        }
+      }
+      return await group.reduce(into: []) { $0.append($1) }.sorted { $0.name < $1.name }
+    }
+  }
+}
