@@ -13,7 +13,7 @@ LINTERS := .build/linters
 NEED := Tools/install-packages.sh
 RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 
-.PHONY: build help demo test unit-test system-test lint format soak bench
+.PHONY: build help demo test unit-test system-test lint format fuzz soak bench
 .PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent clean
 # SwiftPM allows one build at a time, and uses every core itself.
 .NOTPARALLEL:
@@ -56,6 +56,10 @@ $(LINTERS)/installed: Tools/checks/linters.txt
 	$(PYTHON) -m venv $(LINTERS)
 	$(LINTERS)/bin/pip install --quiet --requirement $<
 	@touch $@
+
+fuzz: ## Give each parser 10 million inputs (RUNS=N for another number; ARGS names parsers)
+	@$(NEED) build
+	nice Tools/Fuzz/run.sh $(ARGS)
 
 soak: build ## Interrupt 1,000 transfers at random and check each (as root; ARGS=--help)
 	@$(NEED) test

@@ -19,6 +19,9 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
   .testTarget(name: "\(name)Tests", dependencies: [.target(name: name)] + dependencies)
 }
 
+/// The modules that read bytes from peers or from stored files.
+let parsers: [Target.Dependency] = ["Nearby", "NearbySystem", "NearbyTransfer", "NearbyCommands"]
+
 let package: Package = Package(
   name: "Nearby",
   products: [
@@ -59,8 +62,15 @@ let package: Package = Package(
     command("nearsend", uses: ["NearbyCommands"]),
     command("nearrecv", uses: ["NearbyCommands"]),
     command("nearpeer", uses: ["NearbyCommands"]),
+
+    .testTarget(name: "ParserTests", dependencies: parsers),
   ]
 )
+
+// It links only against libFuzzer, so it exists only for `make fuzz`.
+if Context.environment["NEARBY_FUZZ"] != nil {
+  package.targets.append(.executableTarget(name: "fuzz", dependencies: parsers, path: "Tools/Fuzz/Target"))
+}
 
 // `swift test --filter` still builds everything. This leaves out all that one test target does not need.
 if let only = Context.environment["NEARBY_TEST_TARGET"] {

@@ -45,7 +45,8 @@ extension KnownDevice {
     self.init(id: id)
     for word in words.dropFirst() {
       let parts = word.utf8.split(separator: UInt8(ascii: "="), maxSplits: 1)
-      guard parts.count == 2 else { return nil }
+      // Zeroed bytes are damage, and would otherwise pass for a later version's field.
+      guard parts.count == 2, !word.utf8.contains(0) else { return nil }
       let value = String(decoding: parts[1], as: UTF8.self)
       switch String(decoding: parts[0], as: UTF8.self) {
       case "name":

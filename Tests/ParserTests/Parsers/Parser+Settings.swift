@@ -1,0 +1,34 @@
+import Nearby
+import NearbySystem
+
+@testable import NearbyCommands
+
+extension Parser {
+  static let knownDevices: Parser = Parser(name: "known-devices") {
+    var known = KnownDevices()
+    known.remember(samplePeer.id, named: "Anna's 50%", at: PeerAddress("10.0.0.7:24816")!)
+    known.trust(samplePeer.id, named: nil)
+    return [known.encoded]
+  } read: { input in
+    let known = try KnownDevices(decoding: input)
+    try require(try KnownDevices(decoding: known.encoded) == known, "the file reads back as it was")
+  }
+
+  static let config: Parser = Parser(name: "config") {
+    let text = """
+      name = "a b" # note
+      [nearsend]
+      limit = 1.5MiB
+      wait = 2.5m
+      to = [fe80::1]:9
+      [nearrecv]
+      yes = on
+      port=9
+      dir = ~/in
+      """
+    return [Array(text.utf8)]
+  } read: { input in
+    let lines = TextFile(decoding: input).lines.map { String(decoding: $0.bytes, as: UTF8.self) }
+    _ = try ConfigFile(lines: lines, path: "config", home: Array("/home".utf8))
+  }
+}

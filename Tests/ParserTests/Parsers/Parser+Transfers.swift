@@ -1,0 +1,96 @@
+import NearbySystem
+
+@testable import NearbyTransfer
+
+extension Parser {
+  static let offer: Parser = Parser(name: "offer") {
+    var offer = Offer()
+    offer.names = [try FileName(bytes: Array("a.txt".utf8))]
+    (offer.id, offer.fileCount, offer.byteCount) = ("id", 2, 300)
+    (offer.text, offer.folder, offer.retryTime) = ("hello", try RelativePath("x/y"), .seconds(60))
+    return [offer.encoded]
+  } read: { input in
+    let offer = try Offer(decoding: input)
+    try requireConfined(offer.names + (offer.folder?.components ?? []))
+  }
+
+  static let senderMessages: Parser = Parser(name: "sender-messages", seeds: sendersBlocks) { input in
+    try readMessages(from: input) { (message: SenderMessage) in
+      if case .entry(let entry) = message { try requireConfined([entry.name]) }
+    }
+  }
+
+  static let receiverMessages: Parser = Parser(name: "receiver-messages") {
+    let receipt = Receipt(index: 1, status: .saved, newName: try FileName(bytes: [97]), reason: "r", stamp: 2)
+    let messages: [ReceiverMessage] = [
+      .accept(.init(answersFirst: true, codecs: [.zstd])), .answer(index: 0, .send(held: [1..<5, 9..<20])),
+      .answer(index: 1, .list(length: 9)), .answer(index: 2, .settled(isHeld: true)), .result(receipt), .done,
+    ]
+    return [messages.flatMap(\.encoded)]
+  } read: { input in
+    try readMessages(from: input) { (message: ReceiverMessage) in
+      if case .result(let receipt) = message, let name = receipt.newName { try requireConfined([name]) }
+    }
+  }
+
+  /// The first line is a path, which the rules on the other lines are matched against.
+  static let exclusions: Parser = Parser(name: "exclusions") {
+    [Array("src/a.o\n*.o\n!/src/**/[a-c[:digit:]]?.\\o\nbuild/ \n# note\n".utf8)]
+  } read: { input in
+    let lines = TextFile(decoding: input).lines.map { Array($0.bytes) }
+    _ = ExclusionRules(lines: Array(lines.dropFirst())).verdict(for: lines.first ?? [], isFolder: true)
+  }
+
+  private static func requireConfined(_ names: [FileName]) throws {
+    let special: [[UInt8]] = [[], Array(".".utf8), Array("..".utf8)]
+    for name in names.map(\.bytes) {
+      try require(
+        !special.contains(name) && !name.contains(0) && !name.contains(BytePath.separator),
+        "a name stays inside its folder")
+    }
+  }
+
+  private static func readMessages<Incoming: TransferMessage>(
+    from input: [UInt8], _ check: (Incoming) throws -> Void
+  ) throws {
+    var reader = MessageReader<Incoming>()
+    var rest = input[...]
+    while !rest.isEmpty {
+      let space = reader.space()
+      // Small pieces put boundaries inside headers and payloads alike.
+      let piece = rest.prefix(min(space.count, 61))
+      try require(!piece.isEmpty, "a reader that needs bytes has room for them")
+      space.copyBytes(from: piece)
+      reader.received(piece.count)
+      rest = rest.dropFirst(piece.count)
+      while let message = try reader.next() { try check(message) }
+    }
+  }
+
+  private static func sendersBlocks() throws -> [[UInt8]] {
+    let digest = Digest(high: 1, low: 2)
+    let attributes = Attributes(permissions: 0o644, modified: Timestamp(seconds: 1, nanoseconds: 2))
+    let name = try FileName(bytes: Array("a.txt".utf8))
+    let kinds: [Entry.Kind] = [.file(size: 9), .folder, .link(target: "b"), .unavailable(reason: "r")]
+    let entries: [SenderMessage] = kinds.map {
+      .entry(Entry(index: 1, depth: 0, name: name, kind: $0, attributes: attributes))
+    }
+    let contents: [SenderMessage] = [
+      .list(index: 1), .chunks([Chunk(length: 9, digest: digest)]), .file(index: 1), .hole(length: 3),
+      .reuse(length: 3), .end(problem: "p"), .finish,
+    ]
+    let data = [UInt8](1...3).withUnsafeBytes { SenderMessage.data(digest, $0).encoded }
+    let start = SenderMessage.start(.init(secret: [UInt8](repeating: 0, count: Digester.secretBytes))).encoded
+    let plain = [start, entries.flatMap(\.encoded), data + contents.flatMap(\.encoded)]
+    return try plain + Codec.allCases.map { try compress(plain[1], with: $0) }
+  }
+
+  private static func compress(_ block: [UInt8], with codec: Codec) throws -> [UInt8] {
+    let output = Buffer(capacity: 4096)
+    let count = try block.withUnsafeBytes {
+      try codec.makeCompressor().compress($0, level: 1, into: output[MessageHeader.size..<output.capacity])
+    }
+    MessageHeader(type: codec.rawValue, length: count).store(in: output.bytes)
+    return Array(output[0..<MessageHeader.size + count])
+  }
+}
