@@ -15,6 +15,9 @@ enum CommandLimits {
 
   /// How long a last address is dialled alone. A live peer answers well within it, and discovery is spared.
   static let headStart: Duration = .milliseconds(100)
+  /// The same once discovery confirms that address: it is then more likely slow, as on sleepy Wi-Fi, than dead.
+  /// A dial that is dropped halfway makes the receiver warn of an abandoned exchange.
+  static let confirmedHeadStart: Duration = .milliseconds(750)
   /// How long after an unknown name appears a second of that name is waited for. Responders delay their
   /// answers by 20 to 120 ms, so two of them differ by at most 100.
   static let namesakeWait: Duration = .milliseconds(120)
@@ -25,6 +28,11 @@ enum CommandLimits {
   /// How long shell completion looks for peers; more would be felt at each Tab.
   static let completionWait: Duration = .milliseconds(350)
 
+  /// Accepted transfers at once, each with its threads and buffers. Further offers are declined.
+  static let runningTransfers: Int = 512
+  /// At most this many notifications in `notificationPeriod`, so that a flood of offers cannot bury a desktop.
+  static let notificationBurst: Int = 6
+  static let notificationPeriod: Duration = .seconds(20)
   /// The longest that a receiver keeps consent for a sender that is redialling, whatever that asks for.
   static let longestConsent: Duration = .seconds(24 * 3600)
   /// How long a repeated command waits for its killed predecessor's transfer to let go of the files.
@@ -32,6 +40,8 @@ enum CommandLimits {
 
   /// A wait shorter than this is not worth a message.
   static let noticeableWait: Duration = .milliseconds(400)
+  /// A sender that is silent for this long after a yes is waiting for its user to compare the code.
+  static let verificationHint: Duration = .milliseconds(700)
   /// A transfer that has not moved for this long is shown as stalled.
   static let stallTime: Duration = .seconds(3)
   /// Seconds from a signal to the exit, if telling the other side takes that long.

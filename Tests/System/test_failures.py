@@ -48,6 +48,7 @@ def test_a_signal_on_one_end_stops_the_other_with_the_reason(alice, bob, film, s
     first, second = (sender, receiver) if stopped == "sender" else (receiver, sender)
     assert first.stop(number) == 128 + number
     assert second.wait() == 1
+    assert first.event("error")["code"] == "cancelled"
     assert "cancelled" in second.event("error", code="cancelled_by_peer")["message"]
     start_receiver(bob, "--yes")
     assert alice.run("nearsend", "--json", "--to", "bob", film).event("done")["reused_bytes"] > 0
@@ -56,7 +57,7 @@ def test_a_signal_on_one_end_stops_the_other_with_the_reason(alice, bob, film, s
 
 def test_a_restarted_receiver_is_found_and_applies_its_own_rule(alice, bob, film):
     receiver = start_receiver(bob, "--yes")
-    sender = send_slowly(alice)
+    sender = send_slowly(alice, "--retry", 10)
     await_bytes(receiver, 4 * MIB)
     receiver.kill()
     receiver = start_receiver(bob, "--yes", "--port", 7001)
@@ -140,7 +141,9 @@ def test_a_read_only_folder_is_named_at_the_start(bob):
     assert str(folder) in only_line(bob.run("nearrecv", folder, user="nobody", status=1))
 
 
-@pytest.mark.parametrize("mishap", [lambda folder: folder.chmod(0o555), shutil.rmtree], ids=["locked", "removed"])
+@pytest.mark.parametrize(
+    "mishap", [lambda folder: folder.chmod(0o555), shutil.rmtree], ids=["locked", "removed"]
+)
 def test_a_folder_lost_while_listening_is_named_at_each_offer(alice, bob, mishap):
     make_file(alice.home / "f", 10)
     receiver = start_receiver(bob, "--yes", user="nobody")

@@ -19,7 +19,10 @@ def test_move_a_photo_library_and_free_the_space(alice, bob):
     alice.run(*send)
     alice.run(*send, "--check")
     (library / "a.jpg").write_text("retouched")
-    assert alice.run(*send, "--check", "--json", status=5).event("file", status="different")["path"] == "Photos/a.jpg"
+    assert (
+        alice.run(*send, "--check", "--json", status=5).event("file", status="different")["path"]
+        == "Photos/a.jpg"
+    )
     alice.run(*send, "--remove-source")
     assert read_tree(library) == {"cache.tmp": "c"}
     assert read_tree(bob.home / "in/2026/Photos") == {**photos, "a (2).jpg": "retouched"}

@@ -55,7 +55,13 @@ def test_every_way_to_name_a_peer(alice, bob):
     make_file(alice.home / "f", 10)
     receiver = start_receiver(bob, "--yes", "--name", "Büro", "--port", 7001)
     whole = device_id(bob)
-    forms = [whole[:8], whole.upper(), "BU\u0308RO", f"{bob.address}:7001", f"[{bob.cable.link_local}%eth0]:7001"]
+    forms = [
+        whole[:8],
+        whole.upper(),
+        "BU\u0308RO",
+        f"{bob.address}:7001",
+        f"[{bob.cable.link_local}%eth0]:7001",
+    ]
     for form in forms:
         alice.run("nearsend", "--to", form, "f")
         receiver.event("done")
@@ -68,7 +74,12 @@ def test_the_list_shows_receivers_but_not_hidden_ones(lab, alice, bob):
     start_receiver(bob)
     start_receiver(carol, "--hidden", "--yes")
     (peer,) = alice.run("nearsend", "--list", "--json", "--wait", 2).events("peer")
-    assert (peer["name"], peer["id"], peer["trusted"], peer["protocol"]) == ("bob", device_id(bob), False, "nearby")
+    assert (peer["name"], peer["id"], peer["trusted"], peer["protocol"]) == (
+        "bob",
+        device_id(bob),
+        False,
+        "nearby",
+    )
     assert f"{bob.address}:24816" in peer["addresses"]
     alice.run("nearsend", "--to", carol.address, "--text", "found you")
 
@@ -78,9 +89,9 @@ def test_a_pipe_gets_one_plain_line_for_a_transfer_and_quiet_none(alice, bob):
     receiver = bob.start("nearrecv", "--yes", "in")
     receiver.line("Receiving")
     assert alice.run("nearsend", "--quiet", "--to", bob.address, "f").stderr == ""
-    receiver.line(r"Received f from alice \([0-9a-f]{8}\).*1\.00 kB")
+    receiver.line(r"Received f from alice \([0-9a-f]{8}\).*1\.00 kB.*code \d{3} \d{3}")
     assert receiver.stop() == 143
-    assert len(receiver.stdout.splitlines()) == 1
+    assert len(receiver.stdout.splitlines()) == len(receiver.stderr.splitlines()) == 1
     assert "\x1b" not in receiver.stdout + receiver.stderr
 
 

@@ -81,12 +81,13 @@ struct CommandOutput: Sendable {
 
   /// Runs `body`, and prints what `text` then gives if that takes long enough to notice.
   func whileWaiting<Value>(
+    longerThan patience: Duration = CommandLimits.noticeableWait,
     say text: @autoclosure @escaping @Sendable () -> TerminalText?, _ body: () async throws -> Value
   ) async rethrows -> Value {
     guard isChatty else { return try await body() }
     return try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
-        try await Task.sleep(for: CommandLimits.noticeableWait)
+        try await Task.sleep(for: patience)
         if let text = text() { console.log(text) }
       }
       defer { group.cancelAll() }

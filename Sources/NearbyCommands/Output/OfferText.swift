@@ -7,6 +7,9 @@ extension Offer {
   var title: TerminalText {
     guard let first = names.first else { return text == nil ? "nothing" : "a message" }
     let others = names.count - 1 + otherNameCount
+    if names.count == 2, others == 1 {
+      return "\(bytes: first.bytes, .bold) and \(bytes: names[1].bytes, .bold)"
+    }
     return "\(bytes: first.bytes, .bold)" + (others > 0 ? " and \(others) more" : "")
   }
 
@@ -25,13 +28,13 @@ extension Offer {
     let verb = intent == .check ? "wants to check whether you have" : "offers"
     var lines: [TerminalText] = ["\(party.text) \(verb) \(headline)"]
     if let code {
-      lines.append("  Code \(code, .accent) (the sender shows the same)")
+      lines.append("  Code \(code, .accent) \("(the sender must show the same)", .dim)")
     } else {
       lines.append("  \("The sender's name cannot be verified", .warning)")
     }
     if intent == .update { lines.append("  \("Files that differ will be replaced", .warning)") }
     if let folder { lines.append("  In the folder \(bytes: folder.bytes, .bold)") }
-    guard names.count > 1 else { return lines }
+    guard names.count > 2 else { return lines }
     let shown = names.prefix(CommandLimits.namesShown)
     lines += shown.map { "    \(bytes: $0.bytes)" }
     let others = names.count - shown.count + otherNameCount

@@ -12,6 +12,8 @@ final class TransferReport: Sendable {
     var bar: TransferBar?
     var renames: Int = 0
     var furthest: UInt64 = 0
+    var unshownCode: String?
+    var isOneOfSeveral: Bool = false
   }
 
   let offer: Offer
@@ -32,12 +34,33 @@ final class TransferReport: Sendable {
     set { state.withLock { $0.party = newValue } }
   }
 
+  /// Whether other recipients' results are printed among this one's.
+  var isOneOfSeveral: Bool {
+    get { state.withLock { $0.isOneOfSeveral } }
+    set { state.withLock { $0.isOneOfSeveral = newValue } }
+  }
+
   /// The most bytes that have been done, over all runs.
   var furthest: UInt64 { state.withLock { $0.furthest } }
 
   /// The offer has been made. `code` is the comparison code's digits, where the protocol has one.
   func offered(code: String?) {
     event("offer") { $0.add(offer, code: code) }
+  }
+
+  /// A stranger's offer is taken without asking. A log gets the code in the transfer's one line instead.
+  func accepting(code: String?) {
+    guard output.console.isLive else { return state.withLock { $0.unshownCode = code } }
+    output.message("Accepting \(offer.headline) from \(party.text)\(code.map { ", code " + $0 } ?? "")")
+  }
+
+  /// The offer has ended before this side answered it.
+  func withdrawn(_ reason: NearbyError) {
+    event("error") {
+      $0.add("code", reason.code.rawValue)
+      $0.add("message", reason.message)
+    }
+    output.message(TerminalText(sentence: reason.message))
   }
 
   /// This side has said no, which is not its failure. `advice` says why, and what would accept.
@@ -91,7 +114,7 @@ final class TransferReport: Sendable {
 
   func received(text: String) {
     event("text") { $0.add("text", text) }
-    output.message("Message from \(party.text):")
+    output.message("Message from \(party.text)\(codeSuffix):")
     var lines = text.split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" }
     if lines.last == "" { lines.removeLast() }
     output.result(TerminalText(verbatim: lines.joined(separator: "\n")))
@@ -109,14 +132,23 @@ final class TransferReport: Sendable {
     let outcome = OutcomeText(direction: direction, offer: offer, party: party, summary: summary)
     if let hint = outcome.hint(aboutRenames: state.withLock { $0.renames }) { notice(hint) }
     if let shortfall = outcome.shortfall { return failed(NearbyError(.incomplete, shortfall)) }
-    if let line = outcome.success { output.success(line) }
+    if let line = outcome.success { output.success(line + codeSuffix) }
     return .success
   }
 
   @discardableResult
   func failed(_ error: any Error) -> ExitStatus {
-    output.fail(error, context: identify)
+    guard error is CancellationError, furthest > 0 || output.isJSON else {
+      return output.fail(error, context: identify)
+    }
+    let advice = offer.isResumable ? "; sending again resumes" : ""
+    return output.fail(
+      NearbyError(.cancelled, "stopped the transfer with \(party.description)\(advice)"), context: identify)
   }
+
+  private var codeSuffix: TerminalText { state.withLock { $0.unshownCode }.map { ", code \($0)" } ?? "" }
+
+  private var placeSuffix: String { isOneOfSeveral ? " at \(party.name)" : "" }
 
   private func show(_ progress: TransferProgress) {
     event("progress") {
@@ -156,14 +188,14 @@ final class TransferReport: Sendable {
       }
       if renames <= CommandLimits.namesShown || output.detail == .verbose {
         let verb = file.status == .saved ? "was saved" : "was already there"
-        output.message("\(bytes: file.path.bytes) \(verb) as \(bytes: savedAs.bytes, .bold)")
+        output.message("\(bytes: file.path.bytes) \(verb) as \(bytes: savedAs.bytes, .bold)\(placeSuffix)")
       }
     case .missing, .different:
       let line: TerminalText =
-        "\(TerminalText("\(file.status)").padded(to: 9), .warning)  \(bytes: file.path.bytes)"
+        "\(TerminalText("\(file.status)").padded(to: 9), .warning)  \(bytes: file.path.bytes)\(placeSuffix)"
       if direction == .sending { output.result(line) } else { output.step(line) }
     default:
-      output.complain("\(file.path): \(file.status)" + (file.reason.map { ": " + $0 } ?? ""))
+      output.complain("\(file.path): \(file.status)\(placeSuffix)" + (file.reason.map { ": " + $0 } ?? ""))
     }
   }
 

@@ -34,7 +34,7 @@ extension ConsentPolicy.Refusal {
     case .updateNeedsTrust: "it takes --update from trusted devices only; see 'nearpeer trust'"
     case .tooLarge(let limit): "it takes at most \(Quantity.bytes(limit))"
     case .notOneFile: "it writes to standard output, so it takes only one file or stream"
-    case .busy: "it takes only one transfer, and has one"
+    case .busy: "it is busy with other transfers"
     case .byUser: "its user said no"
     }
   }
@@ -49,7 +49,7 @@ extension ConsentPolicy.Refusal {
     case .updateNeedsTrust: "it would replace files; use --on-conflict overwrite\(trust)"
     case .tooLarge(let limit): "it is over the --max-size of \(Quantity.bytes(limit))"
     case .notOneFile: "--stdout takes only one file or stream"
-    case .busy: "--once already has its transfer"
+    case .busy: "no more transfers can run; --once takes just one"
     case .byUser: "you said no"
     }
   }

@@ -47,19 +47,26 @@ final class PeerEntrance: Sendable {
     let report = TransferReport(.receiving, offer, party: Party(invitation.peer), output: reception.output)
     reception.output.step("\(invitation.peer) calls from \(invitation.address.host), code \(invitation.code)")
     guard await isAdmitted(invitation, report: report) else { return }
-    let job = ReceiveJob(from: invitation.peer.id, report: report, place: reception.place, local: local)
+    let job = ReceiveJob(
+      from: invitation.peer.id, report: report, place: reception.place, local: local, output: reception.output
+    )
     jobs.withLock { $0.append(job) }
     let result = await Result(awaiting: {
       try await report.showingProgress { try await job.run(accepting: invitation) }
     })
     jobs.withLock { $0.removeAll { $0 === job } }
-    if case .failure(is ReceiveJob.Superseded) = result { return }
+    if case .failure(is ReceiveJob.Superseded) = result {
+      return report.withdrawn(NearbyError(.linkLost, "\(invitation.peer) has started the transfer again"))
+    }
     await reception.conclude(report, with: result)
   }
 
   /// Gets consent, for as long as the sender waits for it.
   private func isAdmitted(_ invitation: Invitation, report: TransferReport) async -> Bool {
-    await withTaskGroup(of: Bool.self) { group in
+    let withdrawal = Promise<NearbyError>()
+    // Reported last, so that it follows the question that it takes down.
+    defer { if case .success(let reason) = withdrawal.result { report.withdrawn(reason) } }
+    return await withTaskGroup(of: Bool.self) { group in
       group.addTask { [reception] in
         do {
           try await reception.admit(report, code: invitation.code)
@@ -72,7 +79,7 @@ final class PeerEntrance: Sendable {
         }
       }
       group.addTask {
-        if let reason = await invitation.ended() { report.notice(reason.message) }
+        if let reason = await invitation.ended() { withdrawal.succeed(reason) }
         return false
       }
       let first = await group.next()

@@ -1,5 +1,6 @@
 import Nearby
 import NearbySystem
+import NearbyTerminal
 import NearbyTransfer
 
 /// One accepted transfer from a Nearby peer, over as many links as it takes.
@@ -19,15 +20,19 @@ final class ReceiveJob: Sendable {
   private let report: TransferReport
   private let place: SavingPlace
   private let local: LocalPeer
+  private let output: CommandOutput
   private let state: Monitor<State> = Monitor(State())
 
   private var offer: Offer { report.offer }
 
-  init(from sender: DeviceID, report: TransferReport, place: SavingPlace, local: LocalPeer) {
+  init(
+    from sender: DeviceID, report: TransferReport, place: SavingPlace, local: LocalPeer, output: CommandOutput
+  ) {
     self.sender = sender
     self.report = report
     self.place = place
     self.local = local
+    self.output = output
   }
 
   /// Takes an invitation that carries on this transfer. Consent holds for the same ID and the same offer.
@@ -81,7 +86,9 @@ final class ReceiveJob: Sendable {
       do {
         try await invitation.accept(into: session)
         return try await withThrowingTaskGroup(of: TransferSummary?.self) { group in
-          group.addTask { try await self.serve(self.firstRequest(in: session, unlessEndedBy: events)) }
+          group.addTask {
+            try await self.serve(self.firstRequest(after: invitation, in: session, unlessEndedBy: events))
+          }
           group.addTask {
             try await self.state.wait(until: { $0.redial != nil })
             return nil
@@ -113,11 +120,18 @@ final class ReceiveJob: Sendable {
   }
 
   /// The sender's user may take a while over `--verify`, or say no and leave.
-  private func firstRequest(in session: Session, unlessEndedBy events: AsyncStream<SessionEvent>) async throws
+  private func firstRequest(
+    after invitation: Invitation, in session: Session, unlessEndedBy events: AsyncStream<SessionEvent>
+  ) async throws
     -> TransferRequest
   {
     try await withThrowingTaskGroup(of: TransferRequest?.self) { group in
-      group.addTask { await session.transferRequests.first { _ in true } }
+      group.addTask { [output, party = report.party] in
+        let hint: TerminalText = "Waiting for \(party.text) to begin, code \(invitation.code, .accent)"
+        return await output.whileWaiting(longerThan: CommandLimits.verificationHint, say: hint) {
+          await session.transferRequests.first { _ in true }
+        }
+      }
       group.addTask {
         let reason = await events.first { $0.state == .notConnected }?.reason
         if let reason, reason.code == .linkLost { throw reason }

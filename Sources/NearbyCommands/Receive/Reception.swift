@@ -17,7 +17,8 @@ final class Reception: Sendable {
   private let command: ExecCommand?
   private let notifier: Notifier
   private let takesOne: Bool
-  private let isTaken: Locked<Bool> = Locked(false)
+  /// How many more transfers may begin.
+  private let room: Locked<Int>
 
   init(_ invocation: Invocation, place: SavingPlace) {
     let options = invocation.options
@@ -30,6 +31,7 @@ final class Reception: Sendable {
     }
     notifier = Notifier(isWanted: !options.has(.noNotify))
     takesOne = options.has(.once) || options.has(.stdout)
+    room = Locked(takesOne ? 1 : CommandLimits.runningTransfers)
   }
 
   /// Decides on an offer, asking the user if need be. Cancel the task when the sender withdraws.
@@ -38,8 +40,8 @@ final class Reception: Sendable {
   func admit(_ report: TransferReport, code: ComparisonCode?) async throws {
     report.offered(code: code?.digits)
     var refusal: ConsentPolicy.Refusal? = .busy
-    if !isTaken.withLock({ $0 }) { refusal = try await consent(to: report, code: code?.description) }
-    if refusal == nil, takesOne, isTaken.withLock({ exchange(&$0, with: true) }) { refusal = .busy }
+    if room.withLock({ $0 > 0 }) { refusal = try await consent(to: report, code: code?.description) }
+    if refusal == nil, !takeRoom() { refusal = .busy }
     guard let refusal else { return }
     report.declined(refusal.advice(about: report.party))
     throw NearbyError(.declined, refusal.reasonForSender)
@@ -59,12 +61,19 @@ final class Reception: Sendable {
         if await !runCommand(after: report, summary) { status = .failure }
       }
     }
-    if takesOne { ending.succeed(status) }
+    if takesOne { ending.succeed(status) } else { room.withLock { $0 += 1 } }
   }
 
   /// Ends an admitted transfer that its sender is starting over, so that `--once` takes the new one.
   func makeWayForSuccessor() {
-    isTaken.withLock { $0 = false }
+    room.withLock { $0 += 1 }
+  }
+
+  private func takeRoom() -> Bool {
+    room.withLock { room in
+      defer { room = max(0, room - 1) }
+      return room > 0
+    }
   }
 
   /// Returns nil for yes.
@@ -79,7 +88,7 @@ final class Reception: Sendable {
       await learnName(of: party, known: known)
       return nil
     case .accept:
-      output.message("Accepting \(offer.headline) from \(party.text)\(code.map { ", code " + $0 } ?? "")")
+      report.accepting(code: code)
       return nil
     case .ask(let otherwise):
       guard output.console.canAsk else { return otherwise }

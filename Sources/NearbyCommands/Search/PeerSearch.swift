@@ -130,11 +130,17 @@ struct PeerSearch<Value: Sendable>: Sendable {
 
   /// Returns when discovery knows an address that the plan lacks, or the gate has admitted a peer.
   private func news(beyond plan: Plan, for choice: PeerChoice?, _ gate: ContactGate) async throws -> Bool {
+    let start = ContinuousClock.now
     try await Task.sleep(for: choice == nil ? TimeSpan.forever : CommandLimits.headStart)
     guard let choice, !gate.hasAdmitted else { return false }
-    return try await directory.first { peers in
-      choice.verdict(among: peers).addresses.allSatisfy(plan.addresses.contains) ? nil : true
+    let listed = try await directory.first { peers in
+      let addresses = choice.verdict(among: peers).addresses
+      return addresses.allSatisfy(plan.addresses.contains) ? nil : addresses
     }
+    if listed.contains(where: plan.addresses.contains) {
+      try await Task.sleep(until: start + CommandLimits.confirmedHeadStart)
+    }
+    return true
   }
 
   private func nextPause(_ pause: inout Duration) -> Duration {

@@ -64,7 +64,7 @@ final class Introduction: Sendable {
   private func invite(_ destination: Destination, through gate: ContactGate, into session: Session)
     async throws -> Peer
   {
-    let reached = Promise<Contact>()
+    let (reached, answered) = (Promise<Contact>(), Promise<Bool>())
     let timeout = options.time(.timeout) ?? CommandLimits.defaultTimeout
     return try await withThrowingTaskGroup(of: Peer?.self) { group in
       group.addTask { [self] in
@@ -79,11 +79,14 @@ final class Introduction: Sendable {
       }
       // The other side sees the code only once it has the offer, so the two users answer side by side.
       group.addTask { [self] in
-        try await confirm(reached.value)
+        try await confirm(reached.value, answered: answered)
         return nil
       }
       var accepted: Peer?
-      for try await peer in group { accepted = accepted ?? peer }
+      for try await peer in group {
+        accepted = accepted ?? peer
+        if accepted != nil { answered.succeed(true) }
+      }
       guard let accepted else { throw CancellationError() }
       return accepted
     }
@@ -105,17 +108,20 @@ final class Introduction: Sendable {
   }
 
   /// Shows the code, and has the user confirm it where `--verify` or a changed key calls for that.
-  private func confirm(_ contact: Contact) async throws {
+  private func confirm(_ contact: Contact, answered: Promise<Bool>) async throws {
     guard !state.withLock({ $0.isAgreed }) else { return }
     let party = Party(contact.peer)
-    var details: [TerminalText] = [
+    let offering: TerminalText =
       "Offering \(report.offer.headline) to \(party.text), code \(contact.code, .accent)"
-    ]
+    var details = [offering]
     if case .picked = recipient, dispatch.known.suspects(contact.peer) {
       details.append("  \("This is not the device remembered by that name", .warning)")
     } else if !options.has(.verify) {
-      output.message(details[0])
-      return state.withLock { $0.isAgreed = true }
+      state.withLock { $0.isAgreed = true }
+      guard !dispatch.known.matching(.id(contact.peer.id)).isEmpty else { return output.message(offering) }
+      // A known receiver that says yes at once has asked nobody, so there is no code to compare.
+      _ = try await output.whileWaiting(say: offering) { try await answered.value }
+      return
     }
     let question = Question("Does \(party.name) show the same code?", details: details)
     guard try await output.console.agrees(to: question) else {

@@ -82,6 +82,7 @@ struct SendCommand: Sendable {
       if let branch = input?.branches[index] { own = try await request.source(reading: branch.read) }
       jobs.append(SendJob(of: own, options: settings, to: recipient, in: dispatch))
     }
+    for job in jobs { job.report.isOneOfSeveral = jobs.count > 1 }
     let outcomes = await run(jobs, sharing: input)
     try Task.checkCancellation()
     let status = outcomes.compactMap { $0 }.first { $0 != .success }

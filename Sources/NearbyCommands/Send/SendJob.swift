@@ -6,8 +6,8 @@ import NearbyTransfer
 /// One transfer to one recipient, over as many links as it takes.
 struct SendJob: Sendable {
   let transfer: OutgoingTransfer
+  let report: TransferReport
 
-  private let report: TransferReport
   private let introduction: Introduction
   private let dispatch: Dispatch
 
@@ -43,6 +43,9 @@ struct SendJob: Sendable {
         return try await runOverOneLink(lookingFor: wait)
       } catch let error as NearbyError where introduction.contact != nil {
         if redial.hasBegun, [.peerNotFound, .unreachable].contains(error.code) { throw lostForGood }
+        if error.code == .timedOut {
+          throw NearbyError(.timedOut, "\(error.message); --timeout waits longer")
+        }
         guard error.code == .linkLost else { throw error }
         guard transfer.offer.isResumable else { throw NearbyError.streamCut(with: report.party) }
         guard let left = redial.linkLost(at: .now, furthest: report.furthest) else { throw lostForGood }
