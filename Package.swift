@@ -7,8 +7,16 @@ let settings: [SwiftSetting] = [
   .enableUpcomingFeature("MemberImportVisibility"),
 ]
 
-func module(_ name: String, uses dependencies: [Target.Dependency]) -> Target {
-  .target(name: name, dependencies: dependencies, swiftSettings: settings)
+let pageFiles: [String] = [
+  "page.html", "page.css", "icon.svg", "download.html", "download.js", "upload.html", "upload.js",
+  "transfer.js", "card.js",
+]
+
+func module(_ name: String, uses dependencies: [Target.Dependency], embedding files: [String] = []) -> Target
+{
+  .target(
+    name: name, dependencies: dependencies, resources: files.map(Resource.embedInCode),
+    swiftSettings: settings)
 }
 
 func command(_ name: String, uses dependencies: [Target.Dependency]) -> Target {
@@ -56,8 +64,17 @@ let package: Package = Package(
 
     .target(name: "CMicroHTTPD"),
     module("NearbyHTTPServer", uses: ["Nearby", "NearbySystem", "CMicroHTTPD"]),
+    .systemLibrary(name: "CQREncode"),
+    module(
+      "NearbyWeb",
+      uses: [
+        "Nearby", "NearbySystem", "NearbyTransfer", "NearbyTerminal", "NearbyHTTPServer", "CChunks",
+        "CQREncode",
+      ],
+      embedding: pageFiles.map { "Page/Assets/\($0)" }),
 
-    module("NearbyCommands", uses: ["Nearby", "NearbySystem", "NearbyTerminal", "NearbyTransfer"]),
+    module(
+      "NearbyCommands", uses: ["Nearby", "NearbySystem", "NearbyTerminal", "NearbyTransfer", "NearbyWeb"]),
     tests(of: "NearbyCommands"),
     command("nearsend", uses: ["NearbyCommands"]),
     command("nearrecv", uses: ["NearbyCommands"]),

@@ -26,6 +26,7 @@ struct ReceiveCommand: Sendable {
     // Damage is better reported now than at the first offer.
     _ = try invocation.settings.knownDevices.load()
     let reception = Reception(invocation, place: try await SavingPlace(invocation))
+    let web = options.has(.webUploads) ? try WebEntrance(to: reception, invocation) : nil
     return try await withAdvertiser(local, serviceType: Service.type, options: advertiserOptions) {
       advertiser in
       try await withThrowingTaskGroup(of: Void.self) { group in
@@ -33,6 +34,7 @@ struct ReceiveCommand: Sendable {
         await announce(local.peer, on: advertiser, place: reception.place)
         group.addTask { await PeerEntrance(to: reception, local: local).serve(advertiser) }
         await reception.place.reportLeftovers(to: output)
+        if let web { return try await web.serve() }
         return try await reception.ending.value
       }
     }

@@ -18,6 +18,9 @@ struct SendCommand: Sendable {
     if options.has(.list) { return try await list() }
     let request = try SendRequest(options)
     if options.has(.dryRun) { return try await output.describe(source(for: request)) }
+    if options.has(.webDownloads) {
+      return try await WebOffer(invocation: invocation).serve(source(for: request))
+    }
     try checkForTerminal(request)
     CurrentProcess.raiseDescriptorLimit()
     // Loading the key and setting up TLS take as long as listing a small source.

@@ -52,7 +52,8 @@ extension OptionTable {
     operandValue: .file,
     options: [
       .to, .list, .wait, .timeout, .retry, .text, .streamName, .exclude, .excludeFrom, .gitignore, .into,
-      .update, .check, .removeSource, .verify, .followLinks, .dryRun, .limit, .compress,
+      .update, .check, .removeSource, .verify, .followLinks, .dryRun, .limit, .compress, .webDownloads,
+      .webPort,
     ] + Option.common,
     examples: [
       "nearsend photos/ film.mkv              choose the receiver from a list",

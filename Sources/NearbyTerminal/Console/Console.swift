@@ -33,7 +33,7 @@ public final class Console: Sendable {
 
   let screen: Locked<Screen>
   let pipedInput: PipedInput = PipedInput(.standardInput)
-  private let appearance: Appearance = Appearance { name in
+  let appearance: Appearance = Appearance { name in
     CurrentProcess.environment(name).map { String(decoding: $0, as: UTF8.self) }
   }
   private let output: Outlet = Outlet(.standardOutput)

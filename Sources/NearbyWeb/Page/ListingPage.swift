@@ -1,0 +1,131 @@
+import NearbyHTTPServer
+import NearbyTerminal
+import NearbyTransfer
+
+/// The page that lists the top level of an offer, or one of its folders. It needs no script.
+struct ListingPage {
+  private let source: Source
+  private let host: String
+  private let folder: Int?
+  private let path: RelativePath
+  /// The way from this page to the front page.
+  private let root: String
+
+  private var manifest: Manifest { source.manifest }
+
+  init(of folder: Int?, in source: Source, host: String) {
+    self.source = source
+    self.host = host
+    self.folder = folder
+    path = folder.map(source.manifest.path) ?? .top
+    root = folder == nil ? "./" : String(repeating: "../", count: path.components.count + 1)
+  }
+
+  /// The rows from `start` on, as many as a page holds.
+  func response(from start: Int) -> HTTPResponse {
+    let entries = manifest.children(of: folder).map(manifest.entry).map {
+      (key: Self.sortKey(of: $0), entry: $0)
+    }
+    .sorted { $0.key.lexicographicallyPrecedes($1.key) }.map(\.entry)
+    let shown = entries.dropFirst(max(0, start)).prefix(WebLimits.listedEntries)
+    let offer = folder.map(manifest.offer) ?? source.makeOffer()
+    let heading: Markup =
+      path.components.last.map { "<bdi>\(name: $0.description)</bdi>" } ?? "From <bdi>\(name: host)</bdi>"
+    let main = Markup(
+      template: PackageResources.download_html,
+      [
+        "trail": trail, "heading": heading, "summary": "\(text: summary(of: offer))",
+        "action": action(for: entries), "message": message,
+        "list": shown.isEmpty ? "" : "<ul class=\"card list\">\(Markup(joining: shown.map(row)))</ul>",
+        "pages": pages(showing: shown.indices, of: entries.count),
+      ])
+    return Asset.page(title: "From \(name: host)", main: main, script: "download.js", root: "\(text: root)")
+  }
+
+  /// Folders first, then by name in any letter case.
+  private static func sortKey(of entry: Entry) -> [UInt8] {
+    [entry.kind == .folder ? 0 : 1] + entry.name.bytes.map { (65...90).contains($0) ? $0 + 32 : $0 }
+  }
+
+  private func summary(of offer: Offer) -> String {
+    guard offer.fileCount > 0 else { return offer.text != nil ? "A message for you" : "No files" }
+    return Quantity.count(offer.fileCount, "file")
+      + (offer.byteCount.map { " · " + Quantity.bytes($0) } ?? "")
+  }
+
+  private func link(_ route: DownloadRoute) -> Markup { "\(text: root + route.url)" }
+
+  private var trail: Markup {
+    guard folder != nil else { return "" }
+    let outer = RelativePath(components: path.components.dropLast())
+    return """
+      <a class="back" href="\(link(.listing(outer)))">\(Self.icon("back"))\
+      <bdi>\(name: outer.components.last?.description ?? "All files")</bdi></a>
+      """
+  }
+
+  private var message: Markup {
+    guard folder == nil, let text = source.text else { return "" }
+    // The parser drops a line break that comes first in a `pre`, so that one is ours.
+    return """
+      <section class="card message" aria-label="Message"><pre id="message" dir="auto">\n\(text: text)</pre>
+      <button id="copy" class="button" type="button">Copy</button></section>
+      """
+  }
+
+  private func action(for entries: [Entry]) -> Markup {
+    guard let first = entries.first else { return "" }
+    var (route, label): (DownloadRoute, Markup) = (.archive(path), "Download all as ZIP")
+    if entries.count == 1, first.isFile { (route, label) = (.file(path.appending(first.name)), "Download") }
+    return "<a id=\"all\" class=\"button primary\" href=\"\(link(route))\">\(Self.icon("down"))\(label)</a>"
+  }
+
+  private func row(for entry: Entry) -> Markup {
+    let path = path.appending(entry.name)
+    func label(_ picture: Markup, _ detail: String) -> Markup {
+      """
+      <span class="thumb">\(picture)</span><span class="label"><bdi class="name">\(name: entry.name.description)</bdi> \
+      <span class="detail">\(name: detail)</span></span>
+      """
+    }
+    switch entry.kind {
+    case .file(let size):
+      var picture = Self.icon("file")
+      if ImageType.preview(of: entry) != nil {
+        picture =
+          "\(picture)<img src=\"\(link(.preview(path)))\" alt=\"\" loading=\"lazy\" decoding=\"async\">"
+      }
+      return """
+        <li><a class="row" href="\(link(.file(path)))">\(label(picture, size.map(Quantity.bytes) ?? "Size unknown"))\
+        <span class="end">\(Self.icon("down"))</span></a></li>\n
+        """
+    case .folder:
+      let contents = label(Self.icon("folder"), summary(of: manifest.offer(of: entry.index)))
+      return """
+        <li><a class="row" href="\(link(.listing(path)))">\(contents)</a><a class="zip" href="\(link(.archive(path)))" \
+        aria-label="Download \(name: entry.name.description) as ZIP">ZIP\(Self.icon("down"))</a></li>\n
+        """
+    case .link:
+      return "<li><div class=\"row\">\(label(Self.icon("file"), "A link, kept in the ZIP"))</div></li>\n"
+    case .unavailable(let reason):
+      return
+        "<li class=\"failed\"><div class=\"row\">\(label(Self.icon("alert"), "Not available: " + reason))</div></li>\n"
+    }
+  }
+
+  private func pages(showing shown: Range<Int>, of count: Int) -> Markup {
+    guard shown.count < count else { return "" }
+    func turn(_ label: Markup, to start: Int) -> Markup {
+      "<a class=\"button\" href=\"?from=\(text: String(start))\">\(label)</a>"
+    }
+    let previous =
+      shown.lowerBound > 0 ? turn("Previous", to: max(0, shown.lowerBound - WebLimits.listedEntries)) : ""
+    let next = shown.upperBound < count ? turn("Next", to: shown.upperBound) : ""
+    let position = "\(min(shown.lowerBound + 1, count))–\(shown.upperBound) of \(count)"
+    return "<nav class=\"pages\" aria-label=\"Pages\">\(previous)<span>\(text: position)</span>\(next)</nav>"
+  }
+
+  private static func icon(_ name: Markup) -> Markup {
+    "<svg class=\"icon\" aria-hidden=\"true\"><use href=\"#\(name)\"/></svg>"
+  }
+}

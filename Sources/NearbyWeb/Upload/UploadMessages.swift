@@ -1,0 +1,95 @@
+import FoundationEssentials
+import Nearby
+import NearbyHTTPServer
+import NearbySystem
+import NearbyTransfer
+
+/// What the page asks consent for.
+struct UploadOffer: Decodable {
+  struct Item: Decodable {
+    let path: String
+    /// Nil for a folder.
+    let size: UInt64?
+    /// Milliseconds since 1970.
+    let modified: Double?
+  }
+
+  let name: String?
+  let text: String?
+  let items: [Item]?
+
+  /// - Throws: `invalidArgument` for anything that is no offer.
+  init(decoding bytes: [UInt8]) throws {
+    do {
+      self = try JSONDecoder().decode(Self.self, from: Data(bytes))
+    } catch {
+      throw NearbyError(.invalidArgument, "the list of files cannot be read; reload the page", cause: error)
+    }
+  }
+
+  /// - Throws: `invalidArgument` for a path that could lead out of the inbox, and what `ForeignOffer` throws.
+  func contents() throws -> ForeignOffer {
+    guard items?.isEmpty == false || text?.isEmpty == false else {
+      throw NearbyError(.invalidArgument, "there is nothing to send")
+    }
+    let checked = try (items ?? []).map { item in
+      ForeignOffer.Item(
+        try RelativePath(item.path), item.size.map { .file(size: $0) } ?? .folder,
+        modified: item.modified.flatMap(Self.timestamp))
+    }
+    return try ForeignOffer(checked, text: text)
+  }
+
+  private static func timestamp(milliseconds: Double) -> Timestamp? {
+    guard let whole = Int64(exactly: milliseconds.rounded(.down)), whole >= 0 else { return nil }
+    return Timestamp(seconds: whole / 1000, nanoseconds: UInt32(whole % 1000) * 1_000_000)
+  }
+}
+
+/// Every answer to the page: how much of a file is held, what became of it, or why the upload has ended.
+struct UploadAnswer: Encodable {
+  var held: UInt64?
+  var status: String?
+  var savedAs: String?
+  var reason: String?
+  var error: String?
+
+  func response(_ status: UInt16 = 200) -> HTTPResponse {
+    HTTPResponse(status, type: "application/json", (try? JSONEncoder().encode(self)) ?? Data())
+  }
+}
+
+extension UploadAnswer {
+  init(_ standing: ForeignReceiver.Standing) {
+    switch standing {
+    case .held(let count):
+      self.init(held: count)
+    case .settled(let result):
+      self.init(
+        status: result.status.description, savedAs: result.savedAs?.components.last?.description,
+        reason: result.reason)
+    }
+  }
+}
+
+/// An error as a visitor is told of it. Paths on this machine are not for visitors.
+struct UploadFailure {
+  let status: UInt16
+  let message: String
+
+  init(_ error: any Error) {
+    guard let error = error as? NearbyError else {
+      (status, message) = (503, "the receiver has stopped")
+      return
+    }
+    (status, message) =
+      switch error.code {
+      case .declined: (403, "the receiver declined: \(error.message)")
+      case .invalidArgument, .protocolViolation: (400, error.message)
+      case .tooLarge, .limitExceeded: (413, error.message)
+      case .noSpace: (507, "there is no space for it on the receiver's disk")
+      case .unwritableDestination: (500, "the receiver cannot write to its folder")
+      default: (410, error.message)
+      }
+  }
+}

@@ -1,0 +1,127 @@
+import Nearby
+package import NearbyHTTPServer
+import NearbySystem
+package import NearbyTransfer
+
+/// The site of `nearrecv --web`. docs/web.md lists its requests.
+package struct UploadSite: Site {
+  /// Gets consent, for as long as the visitor waits. It throws `declined` with the reason.
+  package typealias Admit =
+    @Sendable (Visitor, ForeignOffer) async throws -> (ForeignReceiver, any TransferWatcher)
+
+  private let host: String
+  private let desk: UploadDesk
+
+  /// `host` is this machine's name on the page.
+  package init(to host: String, admit: @escaping Admit) {
+    self.host = host
+    desk = UploadDesk(admit: admit)
+  }
+
+  package func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse {
+    let words = path.map { String(decoding: $0, as: UTF8.self) }
+    let isFromPage = request.method != "PUT" && words.first == "uploads" && words.count > 1
+    do {
+      if isFromPage {
+        return try await answerPage(request, key: words[1], rest: words.dropFirst(2)).response()
+      }
+      if request.method == "PUT" { return try await takeFile(request, at: path) }
+      if request.method == "POST", words == ["text"] { return try await takeText(request) }
+      guard words == [""] else { return .notFound }
+      guard request.isReading else { return .notAllowed(only: "GET, HEAD, PUT") }
+      let main = Markup(template: PackageResources.upload_html, ["host": "\(name: host)"])
+      return Asset.page(title: "Send to \(name: host)", main: main, script: "upload.js")
+    } catch {
+      let failure = UploadFailure(error)
+      return isFromPage
+        ? UploadAnswer(error: failure.message).response(failure.status)
+        : HTTPResponse(failure.status, text: failure.message)
+    }
+  }
+
+  package func close() async { await desk.close() }
+
+  // MARK: The page
+
+  private func answerPage(_ request: HTTPRequest, key: String, rest: ArraySlice<String>) async throws
+    -> UploadAnswer
+  {
+    let known = desk.upload(for: key)
+    if request.method == "POST", rest.isEmpty {
+      let upload =
+        if let known { known } else { try await desk.open(key: key) { try await offer(in: request) } }
+      try await upload.confirm()
+      return UploadAnswer()
+    }
+    guard let upload = known else {
+      throw NearbyError(.cancelled, "the receiver no longer waits for this upload")
+    }
+    if request.method == "DELETE", rest.isEmpty {
+      upload.receiver.stop(NearbyError(.cancelledByPeer, "the visitor cancelled the upload"))
+      return UploadAnswer()
+    }
+    let unknown = NearbyError(.invalidArgument, "no such file was offered")
+    guard rest.count == 1, let item = rest.first.flatMap(Int.init) else { throw unknown }
+    if request.method == "POST" {
+      guard let offset = UInt64(request.query("offset") ?? "0") else {
+        throw NearbyError(.invalidArgument, "the offset is not a number")
+      }
+      _ = try await upload.receiver.receive(item, from: offset, read: request.read)
+    } else if request.method == "DELETE" {
+      await upload.receiver.fail(item, reason: "the visitor's browser cannot read it")
+    }
+    guard let standing = upload.receiver.standing(of: item) else { throw unknown }
+    try await upload.confirm()
+    return UploadAnswer(standing)
+  }
+
+  private func offer(in request: HTTPRequest) async throws -> (Visitor, ForeignOffer) {
+    let offer = try UploadOffer(decoding: try await request.body(limit: WebLimits.offerBytes))
+    return (Visitor(named: offer.name, at: request.client), try offer.contents())
+  }
+
+  // MARK: curl
+
+  /// One request is the whole transfer, so it ends with its connection.
+  private func takeFile(_ request: HTTPRequest, at segments: [[UInt8]]) async throws -> HTTPResponse {
+    guard segments.last?.isEmpty == false else {
+      throw NearbyError(
+        .invalidArgument, "the file has no name; end the address with its name, or for curl -T with a slash")
+    }
+    guard request.header("Content-Range") == nil else {
+      throw NearbyError(.invalidArgument, "a PUT cannot go on from the middle; send the whole file")
+    }
+    let path = try RelativePath(bytes: Array(segments.joined(separator: [BytePath.separator])))
+    let visitor = Visitor(named: request.query("from"), at: request.client)
+    let upload = try await desk.open(key: nil) {
+      (visitor, try ForeignOffer([.init(path, .file(size: request.contentLength))]))
+    }
+    guard case .settled(let result) = try? await upload.receiver.receive(0, read: request.read) else {
+      try upload.receiver.checkNotStopped()
+      let cut = NearbyError(.linkLost, "the upload of '\(path)' from \(visitor.name) was cut; send it again")
+      upload.receiver.stop(cut)
+      throw cut
+    }
+    try await upload.confirm()
+    guard result.status.isWhole else {
+      return HTTPResponse(
+        result.status == .skipped ? 409 : 500, text: "\(result.status): \(result.reason ?? "")")
+    }
+    let name = (result.savedAs ?? path).components.suffix(path.components.count).map(\.description)
+    let verb = result.status == .saved ? "saved" : "already there"
+    return HTTPResponse(
+      result.status == .saved ? 201 : 200, text: "\(verb) as \(name.joined(separator: "/"))")
+  }
+
+  private func takeText(_ request: HTTPRequest) async throws -> HTTPResponse {
+    let upload = try await desk.open(key: nil) {
+      let bytes = try await request.body(limit: TransferLimits.textBytes)
+      guard let text = String(validating: bytes, as: UTF8.self), !text.isEmpty else {
+        throw NearbyError(.invalidArgument, "the text is empty or not UTF-8; send it as a file")
+      }
+      return (Visitor(named: request.query("from"), at: request.client), try ForeignOffer([], text: text))
+    }
+    try await upload.confirm()
+    return HTTPResponse(200, text: "delivered")
+  }
+}

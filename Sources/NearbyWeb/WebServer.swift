@@ -1,0 +1,82 @@
+import Nearby
+package import NearbyHTTPServer
+package import NearbySystem
+
+/// What is served behind the token.
+package protocol Site: Sendable {
+  /// `path` is what follows the token: one empty part for the front page.
+  func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse
+
+  /// Ends what the site has running beyond single requests.
+  func close() async
+}
+
+/// A port on one address, and the secret link to it.
+package struct WebServer: Sendable {
+  private let server: HTTPServer
+  private let gate: Gate
+
+  /// Without a `port` it takes the usual one, or any when that is busy.
+  ///
+  /// - Throws: `NearbyError`: `portInUse`, or `systemFailure`, also when libmicrohttpd is not installed.
+  package init(at address: SocketAddress, port: UInt16?) throws {
+    do {
+      server = try HTTPServer(HTTPServerOptions(port: port ?? WebLimits.defaultPort, address: address))
+    } catch let error as NearbyError where error.code == .portInUse && port == nil {
+      server = try HTTPServer(HTTPServerOptions(port: 0, address: address))
+    }
+    var address = address
+    address.port = server.port
+    gate = Gate(address: address)
+  }
+
+  /// The front page. Whoever knows this may use the site.
+  package var url: String { gate.url }
+
+  /// Serves `site` while `body` runs.
+  package func serve<Value>(_ site: some Site, while body: () async throws -> Value) async throws -> Value {
+    let outcome: Result<Value, any Error>
+    do {
+      outcome = .success(try await server.serve({ await respond(to: $0, from: site) }, while: body))
+    } catch {
+      outcome = .failure(error)
+    }
+    await site.close()
+    return try outcome.get()
+  }
+
+  private func respond(to request: HTTPRequest, from site: some Site) async -> HTTPResponse {
+    var response: HTTPResponse
+    switch gate.admit(host: request.header("Host"), origin: request.header("Origin"), path: request.segments)
+    {
+    case .wrongSite:
+      response = HTTPResponse(403, text: "This server answers only at the address that it has printed.")
+    case .wrongToken:
+      response = HTTPResponse(404, text: "This link is wrong, or from an earlier run. Scan the code again.")
+    case .admitted([]) where request.isReading:
+      response = HTTPResponse(308, headers: ["Location": url])
+    case .admitted(let path):
+      if request.isReading, let asset = Asset.response(at: path) {
+        response = asset
+      } else {
+        response = await site.respond(to: request, at: path)
+      }
+    }
+    response.headers.merge(SafetyHeaders.common) { own, _ in own }
+    return response
+  }
+}
+
+extension HTTPRequest {
+  var isReading: Bool { method == "GET" || method == "HEAD" }
+}
+
+extension HTTPResponse {
+  static let notFound: HTTPResponse = HTTPResponse(404, text: "There is nothing at this address.")
+
+  static func notAllowed(only methods: String) -> HTTPResponse {
+    var response = HTTPResponse(405, text: "This address takes only \(methods).")
+    response.headers["Allow"] = methods
+    return response
+  }
+}
