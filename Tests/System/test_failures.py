@@ -1,5 +1,6 @@
 """Kills, signals, lost links and disks that refuse."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -186,10 +187,32 @@ def test_a_stream_cut_short_fails_on_the_other_end(alice, bob, victim):
     assert alive.wait() == 1
 
 
-def test_memory_does_not_grow_with_a_stream(alice, bob):
-    receiver = bob.start("nearrecv", "--yes", "--stdout", "--json", stdout=subprocess.DEVNULL)
+@pytest.mark.parametrize("path", ["-", "zeros"])
+def test_memory_does_not_grow_with_size_or_behind_a_paused_receiver(alice, bob, path):
+    with (alice.home / "zeros").open("wb") as file:
+        for _ in range(256):
+            file.write(bytes(MIB))
+    read_end, write_end = os.pipe()
+    receiver = bob.start("nearrecv", "--yes", "--stdout", "--json", stdout=write_end)
+    os.close(write_end)
     receiver.event("ready")
-    with open("/dev/zero", "rb") as zeros:
-        sender = alice.start("nearsend", "--to", "bob", "--compress", "off", "-", stdin=zeros)
-    await_bytes(receiver, 256 * MIB)
-    assert max(peak_memory(sender), peak_memory(receiver)) < 64 * MIB
+    with open("/dev/zero", "rb") as zeros, open(read_end, "rb") as output:
+        sender = alice.start("nearsend", "--to", "bob", "--compress", "off", path, stdin=zeros)
+        for _ in range(128):
+            assert output.read(MIB) == bytes(MIB)
+        sender.line("stalled|idle")
+        assert max(peak_memory(sender), peak_memory(receiver)) < 64 * MIB
+    assert (sender.wait(), receiver.wait()) == (1, 1)
+
+
+def test_a_frozen_sender_shows_as_a_stall_and_goes_on_when_it_wakes(alice, bob, film):
+    receiver = bob.start("nearrecv", "--yes", "--once", "in")
+    receiver.line("Receiving")
+    sender = send_slowly(alice)
+    await_bytes(sender, 8 * MIB)
+    sender.signal(signal.SIGSTOP)
+    receiver.line("stalled")
+    receiver.line("link lost")
+    sender.signal(signal.SIGCONT)
+    assert (sender.wait(), receiver.wait()) == (0, 0)
+    assert_same(film, bob.home / "in/film")

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from lab import wait_until
-from support import assert_same, make_file, start_receiver
+from support import assert_same, make_file, require, start_receiver
 from support.commands import MIB, device_id, only_line, read_tree, settings, trust, write_tree
 
 
@@ -194,3 +194,15 @@ def test_bash_completes_options_values_and_peers(alice, bob):
     """
     run = alice.run("bash", "-c", script, stdin=subprocess.DEVNULL)
     assert run.stdout.splitlines() == ["--dry-run", "zstd", "Bob's $(desk)"]
+
+
+def test_fish_completes_options_values_and_peers(alice, bob):
+    require("fish")
+    start_receiver(bob)
+    lines = ["nearsend --dry", "nearsend --compress=z", "nearsend --to b", "nearpeer kn", "nearpeer ping b"]
+    script = "nearsend --completions fish | source; nearpeer --completions fish | source; "
+    run = alice.run(
+        "fish", "--no-config", "-c", script + "; ".join(f"complete -C '{line}'" for line in lines)
+    )
+    words = [line.split("\t")[0] for line in run.stdout.splitlines()]
+    assert words == ["--dry-run", "--compress=zstd", "bob", "known", "bob"]
