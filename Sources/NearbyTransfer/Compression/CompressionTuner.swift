@@ -20,8 +20,9 @@ struct CompressionTuner {
   private static let fastLink: Double = 250e6
   /// Data that keeps more than this share of its size is not worth the CPU.
   private static let poorRatio: Double = 0.9
-  /// After a trial that did not pay, this much goes out plain; twice as much after the next.
-  private static let pauses: ClosedRange<Int> = 4 << 20...256 << 20
+  /// After a trial that did not pay, blocks go plain for this many times the CPU time that it took: longer
+  /// after each such trial in a row. On a slow link, where a trial is all but free, it simply goes on.
+  private static let pauses: ClosedRange<Int> = 2...64
 
   private let levels: [Int32]
   private let isAlwaysOn: Bool
@@ -29,7 +30,7 @@ struct CompressionTuner {
   private var sample: Sample = Sample()
   private var plainRate: Double = 0
   private var pause: Int = pauses.lowerBound
-  private var pauseLeft: Int = 0
+  private var pauseLeft: Duration = .zero
 
   init(levels: [Int32], isAlwaysOn: Bool) {
     self.levels = levels
@@ -54,17 +55,17 @@ struct CompressionTuner {
 
   private mutating func nextWhilePlain(rate: Double) -> Int? {
     plainRate = rate
-    pauseLeft -= sample.plainBytes
-    return rate < Self.fastLink && pauseLeft <= 0 ? 1 : nil
+    pauseLeft -= sample.writing
+    return rate < Self.fastLink && pauseLeft <= .zero ? 1 : nil
   }
 
   private mutating func next(after step: Int, rate: Double) -> Int? {
     let shrinks = Double(sample.wireBytes) < Self.poorRatio * Double(sample.plainBytes)
     let waitShare = sample.writing / (sample.compressing + sample.writing)
     if !isAlwaysOn, !shrinks || (step == 0 && rate < plainRate) {
-      pauseLeft = pause
+      pauseLeft = sample.compressing * pause
       pause = min(pause * 2, Self.pauses.upperBound)
-      return nil
+      return pauseLeft < Self.window / 2 ? step : nil
     }
     pause = Self.pauses.lowerBound
     if shrinks, waitShare > 0.5 { return min(step + 1, levels.count - 1) }

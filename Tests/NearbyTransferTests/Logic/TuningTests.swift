@@ -35,6 +35,17 @@ import Testing
     #expect(levels(link: 119e6, shrinks: false).count { $0 != nil } < 60)
   }
 
+  @Test func aSlowLinkLosesLittleAfterDataThatDoesNotShrink() {
+    var tuner = CompressionTuner(levels: Codec.zstd.levels, isAlwaysOn: false)
+    let levels = (0..<200).map { _ in
+      let compressing: Duration = tuner.level == nil ? .zero : .microseconds(200)
+      tuner.record(
+        .init(plainBytes: 250_000, wireBytes: 250_000, compressing: compressing, writing: .milliseconds(20)))
+      return tuner.level
+    }
+    #expect(levels.split { $0 != nil }.allSatisfy { $0.count <= 2 })
+  }
+
   @Test func thePacerKeepsItsRateAndSavesUpNoBurst() throws {
     var pacer = Pacer(bytesPerSecond: 1000)
     let start = ContinuousClock.now
