@@ -1,12 +1,18 @@
 /// A file name or path as the kernel sees it: bytes, compared as bytes.
 ///
 /// A `String` would replace invalid UTF-8 and equate composed and decomposed spellings.
+@usableFromInline
 package struct BytePath: Hashable, Comparable, Sendable {
   package static let separator: UInt8 = UInt8(ascii: "/")
 
   package var bytes: [UInt8]
 
-  package init(_ bytes: some Sequence<UInt8>) { self.bytes = Array(bytes) }
+  @usableFromInline
+  package init(_ bytes: [UInt8]) { self.bytes = bytes }
+
+  /// Inlinable because it runs for every file, and unspecialised it is ten times as slow.
+  @inlinable
+  package init(_ bytes: some Sequence<UInt8>) { self.init(Array(bytes)) }
 
   package init(_ text: String) { bytes = Array(text.utf8) }
 
@@ -31,6 +37,7 @@ package struct BytePath: Hashable, Comparable, Sendable {
     return BytePath(bytes + [Self.separator] + component.bytes)
   }
 
+  @usableFromInline
   package static func < (left: BytePath, right: BytePath) -> Bool {
     left.bytes.lexicographicallyPrecedes(right.bytes)
   }
@@ -53,11 +60,13 @@ package struct BytePath: Hashable, Comparable, Sendable {
 }
 
 extension BytePath: ExpressibleByStringInterpolation {
+  @usableFromInline
   package init(stringLiteral text: String) { self.init(text) }
 }
 
 extension BytePath: CustomStringConvertible {
   /// The path as text, with `\xNN` for each byte that is not UTF-8. Control characters stay.
+  @usableFromInline
   package var description: String {
     if let text = String(validating: bytes, as: UTF8.self) { return text }
     var text = ""

@@ -1,12 +1,17 @@
 extension Sequence<UInt8> {
   /// Two lower-case hexadecimal digits for each byte.
-  package var hex: String {
-    let digits = Array("0123456789abcdef".utf8)
-    return String(decoding: flatMap { [digits[Int($0 >> 4)], digits[Int($0 & 15)]] }, as: UTF8.self)
-  }
+  package var hex: String { String(decoding: Array(self).hexDigits, as: UTF8.self) }
 }
 
 extension [UInt8] {
+  /// The bytes of `hex`.
+  package var hexDigits: [UInt8] {
+    (0..<2 * count).map { index in
+      let value = index.isMultiple(of: 2) ? self[index / 2] >> 4 : self[index / 2] & 15
+      return value + (value < 10 ? UInt8(ascii: "0") : UInt8(ascii: "a") - 10)
+    }
+  }
+
   /// Reads pairs of hexadecimal digits in either letter case.
   package init?(hex: some StringProtocol) {
     let digits = hex.utf8.compactMap { Character(Unicode.Scalar($0)).hexDigitValue }

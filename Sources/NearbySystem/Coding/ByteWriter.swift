@@ -1,6 +1,9 @@
 /// Builds wire data from bytes, varints and tagged fields. `ByteReader` reads it back.
+///
+/// Its generic methods are inlinable, since they run several times for every file.
+@usableFromInline
 package struct ByteWriter: Sendable {
-  package private(set) var bytes: [UInt8] = []
+  @usableFromInline package internal(set) var bytes: [UInt8] = []
 
   package init() {}
 
@@ -10,13 +13,16 @@ package struct ByteWriter: Sendable {
 
   package mutating func byte(_ value: UInt8) { bytes.append(value) }
 
+  @inlinable
   package mutating func raw(_ value: some Sequence<UInt8>) { bytes.append(contentsOf: value) }
 
+  @inlinable
   package mutating func bigEndian(_ value: some FixedWidthInteger) {
     withUnsafeBytes(of: value.bigEndian) { raw($0) }
   }
 
   /// Seven bits a byte, least significant first; the top bit says that more follow.
+  @usableFromInline
   package mutating func varint(_ value: UInt64) {
     var rest = value
     while rest >= 0x80 {
@@ -27,12 +33,14 @@ package struct ByteWriter: Sendable {
   }
 
   /// A varint length, then the bytes.
+  @inlinable
   package mutating func counted(_ value: some Collection<UInt8>) {
     varint(UInt64(value.count))
     raw(value)
   }
 
   /// A varint tag, then the counted value, so that a reader can skip tags it does not know.
+  @inlinable
   package mutating func field(_ tag: UInt64, _ value: some Collection<UInt8>) {
     varint(tag)
     counted(value)

@@ -7,7 +7,7 @@ package final class Reporter: Sendable {
     var tally: Tally = Tally()
     var meter: RateMeter = RateMeter()
     var began: ContinuousClock.Instant?
-    var lastEvent: ContinuousClock.Instant?
+    var nextEvent: ContinuousClock.Instant = .now
   }
 
   private let state: Locked<State>
@@ -97,9 +97,8 @@ package final class Reporter: Sendable {
     let due: TransferProgress? = state.withLock { state in
       change(&state)
       let now = ContinuousClock.now
-      let isDue = state.lastEvent.map { now - $0 >= TransferLimits.progressInterval } ?? true
-      guard isDue || isForced else { return nil }
-      state.lastEvent = now
+      guard isForced || now >= state.nextEvent else { return nil }
+      state.nextEvent = now + TransferLimits.progressInterval
       var progress = state.progress
       progress.bytesPerSecond = state.meter.rate(at: now)
       progress.doneBytes = min(progress.doneBytes, progress.totalBytes ?? .max)

@@ -23,7 +23,7 @@ final class Staging: Sendable {
   private let state: Locked<State>
 
   init(root: Folder, owner: String) {
-    let prefix = "\(Self.format)\(Digest.unkeyed(Array(owner.utf8)).hex)-"
+    let prefix = "\(Self.format)\(BytePath(Digest.unkeyed(Array(owner.utf8)).hexDigits))-"
     let abandoned = Leftovers.sweep(root, now: .now).abandoned.filter {
       $0.name.bytes.starts(with: prefix.utf8)
     }
@@ -39,8 +39,9 @@ final class Staging: Sendable {
 
   /// The name of the partial for a path in the inbox; for a folder, of the mark that a transfer made it.
   static func key(for name: FileName, in folder: RelativePath, isFolder: Bool = false) -> BytePath {
-    let path = folder.bytes + [BytePath.separator] + name.bytes + (isFolder ? [BytePath.separator] : [])
-    return BytePath(Digest.unkeyed(path).hex)
+    var path = folder.appending(name).bytes
+    if isFolder { path.append(BytePath.separator) }
+    return BytePath(Digest.unkeyed(path).hexDigits)
   }
 
   var hasAdoptable: Bool { state.withLock { !$0.adoptable.isEmpty } }

@@ -43,7 +43,13 @@ public struct RelativePath: Hashable, Sendable, CustomStringConvertible {
 
   package var raw: BytePath { BytePath(bytes) }
 
-  package func appending(_ name: FileName) -> RelativePath { RelativePath(components: components + [name]) }
+  package func appending(_ name: FileName) -> RelativePath {
+    var longer: [FileName] = []
+    longer.reserveCapacity(components.count + 1)
+    longer += components
+    longer.append(name)
+    return RelativePath(components: longer)
+  }
 
   package func appending(_ path: RelativePath) -> RelativePath {
     components.isEmpty ? path : RelativePath(components: components + path.components)

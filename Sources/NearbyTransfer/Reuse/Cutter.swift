@@ -36,11 +36,14 @@ struct Cutter {
     var (hash, index) = (hash, start)
     let mask = mask
     let isBoundary = Self.gears.withUnsafeBufferPointer { gears in
-      while index < end {
+      func roll() -> Bool {
         hash = hash &<< 1 &+ gears[Int(bytes[index])]
         index &+= 1
-        if hash & mask == 0 { return true }
+        return hash & mask == 0
       }
+      // Unrolled by hand, as the compiler leaves a loop with an early exit alone.
+      while index < end &- 3 { if roll() || roll() || roll() || roll() { return true } }
+      while index < end { if roll() { return true } }
       return false
     }
     self.hash = hash

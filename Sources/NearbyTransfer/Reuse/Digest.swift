@@ -12,7 +12,7 @@ struct Digest: Hashable, Sendable {
   /// A digest that is the same in every process. Anyone can make two inputs share one.
   static func unkeyed(_ bytes: [UInt8]) -> Digest { Digest(XXH3_128bits(bytes, bytes.count)) }
 
-  var hex: String { ByteWriter { write(to: &$0) }.bytes.hex }
+  var hexDigits: [UInt8] { withUnsafeBytes(of: (high.bigEndian, low.bigEndian)) { Array($0) }.hexDigits }
 
   func write(to writer: inout ByteWriter) {
     writer.bigEndian(high)

@@ -42,6 +42,7 @@ package struct SourceCursor {
 private final class FileReader: ContentReader {
   private let file: File
   private let record: Manifest.Record
+  private var lastData: Range<UInt64> = 0..<0
 
   init(file: File, record: Manifest.Record) {
     self.file = file
@@ -50,7 +51,10 @@ private final class FileReader: ContentReader {
 
   func data(from offset: UInt64) -> Range<UInt64>? {
     // A file of a few pages has no holes that are worth two more calls.
-    record.size > 16 << 10 ? file.data(from: offset, size: record.size) : nil
+    guard record.size > 16 << 10 else { return nil }
+    // Finding the end of a run can take as long as the run is, so it is done once.
+    if offset >= lastData.upperBound { lastData = file.data(from: offset, size: record.size) }
+    return lastData
   }
 
   func read(into buffer: UnsafeMutableRawBufferPointer, at offset: UInt64) throws -> Int {
