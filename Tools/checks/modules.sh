@@ -8,7 +8,7 @@ libraries=(Nearby NearbyTransfer NearbyTerminal)
 find_modules() {
   local map
   search=(-I "$1/Modules")
-  for map in Sources/*/module.modulemap "$1"/C*.build/module.modulemap; do
+  for map in Sources/*/{,include/}module.modulemap "$1"/C*.build/module.modulemap; do
     [[ ! -e $map ]] || search+=(-Xcc "-fmodule-map-file=$map")
   done
 }
