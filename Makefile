@@ -25,9 +25,10 @@ help: ## List the targets
 
 # The stamp lets `sudo make install` run without Swift. It is older than the commands after a plain
 # `swift build`, whose results need the toolchain's libraries and must not be installed.
+# The default linker would warn at length about code in the Swift runtime that is never called.
 $(BUILT): Package.swift $(shell find Sources) $(wildcard $(COMMANDS:%=$(BIN)/%))
 	@$(NEED) build
-	swift build -c release --static-swift-stdlib $(SWIFT_FLAGS)
+	swift build -c release --static-swift-stdlib -Xswiftc -use-ld=lld $(SWIFT_FLAGS)
 	@touch $@
 
 demo: build ## Send fixtures/ to a receiver on this machine, and compare

@@ -9,8 +9,8 @@ from .results import Result
 
 PANEL_WIDTH: int = 440
 PANEL_HEIGHT: int = 215
-LABEL_WIDTH: int = 140
-LONGEST_BAR: int = 215
+LABEL_WIDTH: int = 165
+LONGEST_BAR: int = 195
 ROW_HEIGHT: int = 23
 # A tool this many times slower than the median one is cut short, or it would flatten the others.
 OUTLIER: float = 3

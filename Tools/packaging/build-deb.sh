@@ -35,5 +35,5 @@ cd "$output"
 )
 dpkg-shlibdeps debian/nearby/usr/bin/*
 dpkg-gencontrol -Pdebian/nearby
-dpkg-deb --root-owner-group --build debian/nearby .
+dpkg-deb --root-owner-group -Zxz -z1 --build debian/nearby .
 rm -r debian

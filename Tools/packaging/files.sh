@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # files.sh install|uninstall DESTDIR PREFIX PROGRAMS: places or removes every installed file.
 #
-# Both actions go through the one list at the end, so they cannot disagree.
+# Both actions go through the same list, so they cannot disagree.
 set -euo pipefail
 
 action=$1 destdir=$2 prefix=${3%/} programs=$4
@@ -53,7 +53,9 @@ done
 file 644 "$units/systemd/user/nearrecv.service" relocated nearrecv.service
 file 644 "$etc/ufw/applications.d/nearby" cat "$here/ufw-profile.ini"
 file 644 "$firewalld/firewalld/services/nearby.xml" cat "$here/firewalld-service.xml"
-file 755 "$prefix/libexec/nearby-send-window" relocated send-window.sh
+file 755 "$prefix/libexec/nearby/send-window" relocated send-window.sh
 file 644 "$share/applications/nearby.desktop" relocated nearby.desktop
 file 644 "$share/Thunar/sendto/nearby.desktop" relocated thunar-send-to.desktop
 file 644 "$share/kio/servicemenus/nearby.desktop" relocated dolphin-menu.desktop
+
+[[ $action == install ]] || rmdir "$destdir$prefix/libexec/nearby" 2>/dev/null || true
