@@ -1,0 +1,88 @@
+"""The soak test, the benchmark, the demo and the installed files, each on a small scale."""
+
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+from soak.scenario import Scenario, write
+from support import PROGRAMS, REPOSITORY, assert_same, require
+
+SAMPLES = REPOSITORY / "fixtures/samples"
+
+
+def run(*words) -> str:
+    environment = {**os.environ, "PYTHONPATH": str(REPOSITORY / "Tools")}
+    result = subprocess.run(
+        words, cwd=REPOSITORY, env=environment, capture_output=True, text=True, timeout=500
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def test_interrupted_transfers_lose_nothing(namespaces):
+    require("nft")
+    assert "soak: 12 passed, 0 failed" in run(
+        sys.executable, "-m", "soak", "--programs", PROGRAMS, "--rounds=12"
+    )
+
+
+def test_the_soak_test_would_notice_damage(tmp_path):
+    scenario, folder = Scenario.generate(random.Random(1)), tmp_path / "in"
+    write(scenario.after, folder)
+    assert scenario.faults_in(folder, is_complete=True) == []
+
+    (folder / "bystander").rename(folder / "moved")
+    (folder / "tree/empty").rmdir()
+    next(folder.rglob("file0.bin")).write_bytes(b"cut short")
+    faults = " | ".join(scenario.faults_in(folder, is_complete=True))
+    for fault in [
+        "bystander is lost",
+        "moved is not one",
+        "empty is missing",
+        "file0.bin has wrong contents",
+    ]:
+        assert fault in faults
+
+
+def test_the_benchmark_runs(namespaces):
+    require("time")
+    options = ["--programs", PROGRAMS, "--scale=0.02", "--rounds=1", "--tool=Nearby"]
+    assert "of the file on the wire" in run(sys.executable, "-m", "bench", *options, "many", "insert")
+
+
+@pytest.mark.parametrize("user", [None, "nobody"])
+def test_the_demo_works_and_leaves_nothing(alice, user):
+    home = alice.home_of(user) if user else alice.home
+    alice.run("cp", "-a", REPOSITORY / "Tools/demo.sh", SAMPLES, "/run")
+    demo = alice.run("/run/demo.sh", "/run/programs", "/run/samples", user=user, env={"TMPDIR": str(home)})
+    assert "The copy is identical." in demo.stdout
+    assert not list(home.iterdir())
+
+
+def test_uninstall_removes_what_install_placed(tmp_path):
+    def files():
+        return {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()}
+
+    run("Tools/packaging/files.sh", "install", tmp_path, "/opt/near", PROGRAMS)
+    assert {"opt/near/bin/nearsend", "opt/near/share/man/man1/nearrecv.1"} < files()
+    unit = tmp_path / "opt/near/share/systemd/user/nearrecv.service"
+    assert "ExecStart=/opt/near/bin/nearrecv\n" in unit.read_text()
+    run("Tools/packaging/files.sh", "uninstall", tmp_path, "/opt/near", PROGRAMS)
+    assert not files()
+
+
+def test_the_debian_package_works_without_the_toolchain(lab, alice, bob):
+    require("dpkg-deb", "dpkg-shlibdeps", "swift")
+    if "libswiftCore" in run("ldd", PROGRAMS / "nearsend"):
+        pytest.skip("these commands are not from `make build`")
+    run("Tools/packaging/build-deb.sh", PROGRAMS, lab.folder / "deb")
+    run("dpkg-deb", "--extract", next((lab.folder / "deb").glob("*.deb")), lab.folder / "root")
+    commands = lab.folder / "root/usr/bin"
+    assert "swift" not in run("ldd", *commands.iterdir())
+
+    receiver = bob.start(commands / "nearrecv", "--json", "--yes", "--once", "in", env={"PATH": "/usr/bin"})
+    receiver.event("ready")
+    alice.run(commands / "nearsend", "--to", "bob", SAMPLES, env={"PATH": "/usr/bin"})
+    assert_same(SAMPLES, bob.home / "in/samples")
