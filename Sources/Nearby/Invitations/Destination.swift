@@ -36,7 +36,7 @@ extension Destination {
   /// - Throws: ``NearbyError`` with the code `invalidArgument`.
   public init(connectionData: String) throws {
     let text = connectionData.lowercased().filter { !$0.isWhitespace && $0 != "\u{FEFF}" }
-    let parts = text.dropFirst(Self.scheme.count).split(separator: "@")
+    let parts = text.dropFirst(Self.scheme.count).split(separator: "@", omittingEmptySubsequences: false)
     let addresses = parts.last?.split(separator: ",").map { PeerAddress(String($0)) } ?? []
     guard text.hasPrefix(Self.scheme), parts.count == 2, let id = DeviceID(String(parts[0])),
       !addresses.isEmpty, !addresses.contains(nil)

@@ -3,7 +3,7 @@ import Testing
 
 @testable import Nearby
 
-@Suite(.timeLimit(.minutes(2))) struct StreamTests {
+@Suite(.loopback) struct StreamTests {
   @Test(arguments: [0, 1, 16_376, 16_377, Limits.batchSize, Limits.batchSize + 1, 9_000_001])
   func carriesBytesBothWaysAtOnce(size: Int) async throws {
     try await withPair { alice, bob in

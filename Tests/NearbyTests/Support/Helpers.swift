@@ -1,3 +1,5 @@
+import Glibc
+import NearbySystem
 import Testing
 
 @testable import Nearby
@@ -66,4 +68,22 @@ func sampleBytes(_ count: Int, seed: Int = 1) -> [UInt8] {
   while bytes.count < count { bytes += bytes }
   bytes.removeLast(bytes.count - count)
   return bytes
+}
+
+/// Lets this process hold more than the usual 1,024 descriptors.
+func raiseDescriptorLimit() {
+  var limit = rlimit()
+  getrlimit(Int32(RLIMIT_NOFILE.rawValue), &limit)
+  limit.rlim_cur = limit.rlim_max
+  setrlimit(Int32(RLIMIT_NOFILE.rawValue), &limit)
+}
+
+/// Runs a long computation off the cooperative pool, where it would starve the tests that have real deadlines.
+func crunching(_ body: () throws -> Void) async throws {
+  try await withOwnThread(named: "crunch") { try body() }
+}
+
+/// Runs an exit test off the cooperative pool, one of whose threads it would block until the child ends.
+func waitingForChild(_ body: () async -> ExitTest.Result?) async throws {
+  try await withOwnThread(named: "exit-test") { _ = await body() }
 }
