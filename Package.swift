@@ -55,8 +55,12 @@ let package: Package = Package(
     .executableTarget(
       name: "discovery-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/DiscoveryProbe"),
 
+    .systemLibrary(name: "CCurl"),
+    module("NearbyHTTPClient", uses: ["NearbySystem", "CCurl", "COpenSSL"]),
+    tests(of: "NearbyHTTPClient", uses: ["NearbyTransfer"]),
+
     .target(name: "CChunks"),
-    module("NearbyTransfer", uses: ["Nearby", "NearbySystem", "CChunks"]),
+    module("NearbyTransfer", uses: ["Nearby", "NearbyHTTPClient", "NearbySystem", "CChunks"]),
     tests(of: "NearbyTransfer"),
 
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),

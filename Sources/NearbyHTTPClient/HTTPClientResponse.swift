@@ -1,0 +1,61 @@
+package import NearbySystem
+
+/// The status and headers of a response.
+package struct HTTPClientResponse: Sendable {
+  package let status: Int
+  /// By lower-case name. Of a repeated header, the last.
+  package var headers: [String: String] = [:]
+  /// The SHA-256 of the certificate that the server proved to be its own. Nil over plain HTTP, and when
+  /// the client trusts authorities.
+  package var certificateDigest: [UInt8]?
+
+  /// The length of the body, if it is stated.
+  package var length: UInt64? {
+    headers["transfer-encoding"] == nil ? headers["content-length"].flatMap { UInt64($0) } : nil
+  }
+
+  /// The value of a header that holds a date, such as `last-modified`.
+  package func date(_ name: String) -> Timestamp? {
+    guard let text = headers[name], let curl = try? CurlLibrary.shared.get() else { return nil }
+    let seconds = curl.getdate(text, nil)
+    return seconds == -1 ? nil : Timestamp(seconds: Int64(seconds))
+  }
+}
+
+/// Picks the final response out of the header lines that libcurl has parsed, which include those of
+/// interim responses and redirects.
+struct ResponseCollector {
+  private let followsRedirects: Bool
+  private var current: HTTPClientResponse?
+  private var byteCount: Int = 0
+  private(set) var response: HTTPClientResponse?
+
+  init(followsRedirects: Bool) { self.followsRedirects = followsRedirects }
+
+  mutating func add(line bytes: some Collection<UInt8>) throws(HTTPClientError) {
+    byteCount += bytes.count
+    guard byteCount <= ClientLimits.headerBytes else {
+      throw HTTPClientError(.badResponse, "the server's headers are too long")
+    }
+    guard response == nil else { return }
+    guard let head = current else {
+      let status = bytes.split(separator: UInt8(ascii: " ")).dropFirst().first.flatMap { Int(Self.text($0)) }
+      current = status.map { HTTPClientResponse(status: $0) }
+      return
+    }
+    if let colon = bytes.firstIndex(of: UInt8(ascii: ":")) {
+      current?.headers[Self.text(bytes[..<colon]).lowercased()] = Self.text(bytes[colon...].dropFirst())
+    } else if Self.text(bytes).isEmpty {
+      let isRedirect = (300..<400).contains(head.status) && head.headers["location"]?.isEmpty == false
+      if head.status >= 200, !(isRedirect && followsRedirects) { response = head }
+      current = nil
+    }
+  }
+
+  /// Without the white space at either end.
+  private static func text(_ bytes: some Collection<UInt8>) -> String {
+    var kept = Array(bytes.drop { $0 <= UInt8(ascii: " ") })
+    while let last = kept.last, last <= UInt8(ascii: " ") { kept.removeLast() }
+    return String(decoding: kept, as: UTF8.self)
+  }
+}
