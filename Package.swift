@@ -78,7 +78,13 @@ let package: Package = Package(
       embedding: pageFiles.map { "Page/Assets/\($0)" }),
 
     module(
-      "NearbyCommands", uses: ["Nearby", "NearbySystem", "NearbyTerminal", "NearbyTransfer", "NearbyWeb"]),
+      "NearbyLocalSend",
+      uses: ["Nearby", "NearbyHTTPClient", "NearbyHTTPServer", "NearbySystem", "NearbyTransfer", "COpenSSL"]),
+    tests(of: "NearbyLocalSend"),
+
+    module(
+      "NearbyCommands",
+      uses: ["Nearby", "NearbyLocalSend", "NearbySystem", "NearbyTerminal", "NearbyTransfer", "NearbyWeb"]),
     tests(of: "NearbyCommands"),
     command("nearsend", uses: ["NearbyCommands"]),
     command("nearrecv", uses: ["NearbyCommands"]),

@@ -21,6 +21,12 @@ enum CommandLimits {
   /// How long after an unknown name appears a second of that name is waited for. Responders delay their
   /// answers by 20 to 120 ms, so two of them differ by at most 100.
   static let namesakeWait: Duration = .milliseconds(120)
+  /// How long one of our own has to turn up before LocalSend devices are looked for: twice what it needs.
+  static let localSendDelay: Duration = .milliseconds(300)
+  /// As `namesakeWait`, for LocalSend devices, each of which answers with a TLS handshake.
+  static let localSendNamesakeWait: Duration = .milliseconds(300)
+  /// How much longer our own discovery gets when a LocalSend device says that it speaks our protocol too.
+  static let ownProtocolWait: Duration = .seconds(2)
   /// What a dial gets even when the time to look is over: enough for one lost SYN.
   static let shortestDial: Duration = .seconds(2)
   /// The pause between dials of the same addresses doubles from the first of these to the last.

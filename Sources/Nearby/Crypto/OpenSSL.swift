@@ -13,11 +13,11 @@ struct OpenSSLError: Error, CustomStringConvertible {
 }
 
 /// OpenSSL's conventions for failure, and its one digest that links need.
-enum OpenSSL {
+package enum OpenSSL {
   private static let isStarted: Bool = copenssl_start() == 1
 
   /// Must come before any other call.
-  static func start() throws { try require(isStarted) }
+  package static func start() throws { try require(isStarted) }
 
   static func require(_ succeeded: Bool) throws {
     guard succeeded else {
@@ -26,9 +26,9 @@ enum OpenSSL {
     }
   }
 
-  static func require(_ status: Int32) throws { try require(status > 0) }
+  package static func require(_ status: Int32) throws { try require(status > 0) }
 
-  static func made(_ object: OpaquePointer?) throws -> OpaquePointer {
+  package static func made(_ object: OpaquePointer?) throws -> OpaquePointer {
     try require(object != nil)
     return object!
   }

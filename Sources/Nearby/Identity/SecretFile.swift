@@ -1,18 +1,18 @@
 import NearbySystem
 
 /// A small file that only the user can read, and that others see whole or not at all.
-struct SecretFile {
+package struct SecretFile {
   private let path: BytePath
   private let name: BytePath
 
-  init?(path text: String) {
+  package init?(path text: String) {
     path = BytePath(text)
     guard let name = path.lastComponent, path.bytes.last != BytePath.separator else { return nil }
     self.name = name
   }
 
   /// Nil when there is no such file.
-  func read(upTo limit: Int) throws -> [UInt8]? {
+  package func read(upTo limit: Int) throws -> [UInt8]? {
     guard try Folder.current.status(of: path) != nil else { return nil }
     let file = try Folder.current.openFile(path, followingLink: true)
     let buffer = Buffer(capacity: limit)
@@ -20,7 +20,7 @@ struct SecretFile {
   }
 
   /// Returns false when another program made the file first.
-  func create(_ contents: [UInt8]) throws -> Bool {
+  package func create(_ contents: [UInt8]) throws -> Bool {
     try ignoring(.exists) { try publish(contents) { try $0.move($1, to: name, in: $0) } } != nil
   }
 

@@ -9,6 +9,8 @@ struct KnownDevice: Equatable, Sendable {
   var isTrusted: Bool = false
   /// Where it last took a transfer.
   var address: PeerAddress?
+  /// Whether it is a LocalSend device. Its ID is then its certificate's fingerprint, and it is never trusted.
+  var speaksLocalSend: Bool = false
   /// Fields that a later version stored, kept as they were.
   var otherFields: [String] = []
 
@@ -48,8 +50,11 @@ struct KnownDevices: Equatable, Sendable {
   }
 
   /// Notes a receiver that took an offer. That never makes it a trusted sender.
-  mutating func remember(_ id: DeviceID, named name: String, at address: PeerAddress) {
-    entries[entry(for: id, named: name)].address = address
+  mutating func remember(
+    _ id: DeviceID, named name: String, at address: PeerAddress, speaksLocalSend: Bool = false
+  ) {
+    let index = entry(for: id, named: name)
+    (entries[index].address, entries[index].speaksLocalSend) = (address, speaksLocalSend)
   }
 
   mutating func trust(_ id: DeviceID, named name: String?) {

@@ -58,6 +58,8 @@ extension KnownDevice {
       case "address":
         // Only a hint, and unreadable while the interface of a link-local address is unplugged.
         address = PeerAddress(value)
+      case "protocol" where value == Party.localSendProtocol:
+        speaksLocalSend = true
       default:
         otherFields.append(word)
       }
@@ -69,6 +71,7 @@ extension KnownDevice {
     if let name { words.append("name=" + Self.escaped(name)) }
     words.append(isTrusted ? "trusted=yes" : "trusted=no")
     if let address { words.append("address=\(address)") }
+    if speaksLocalSend { words.append("protocol=" + Party.localSendProtocol) }
     return words + otherFields
   }
 

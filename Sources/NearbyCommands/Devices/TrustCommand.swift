@@ -9,6 +9,10 @@ struct TrustCommand {
   private var store: KnownDevicesStore { invocation.settings.knownDevices }
 
   func trust(_ selector: PeerSelector) async throws {
+    guard try store.load().matching(selector).first?.speaksLocalSend != true else {
+      throw UsageError(
+        "'\(selector)' is a LocalSend device, and those cannot be trusted; see 'nearrecv --yes'")
+    }
     var device = selector.wholeID.map { KnownDevice(id: $0) }
     if device == nil { device = try await confirmed(find(selector)) }
     guard let device else { throw NearbyError(.declined, "nothing was trusted") }

@@ -24,9 +24,11 @@ extension PeerListing {
 
   init(_ device: KnownDevice) {
     self.init(
-      party: Party(name: device.name ?? "", id: device.id, protocolName: "nearby"),
+      party: Party(
+        name: device.name ?? "", id: device.id,
+        protocolName: device.speaksLocalSend ? Party.localSendProtocol : "nearby"),
       addresses: device.address.map { [$0.description] } ?? [], isTrusted: device.isTrusted,
-      remark: device.isTrusted ? "trusted" : "known")
+      remark: device.speaksLocalSend ? "LocalSend, known" : device.isTrusted ? "trusted" : "known")
   }
 }
 

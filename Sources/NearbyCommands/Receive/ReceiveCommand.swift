@@ -27,12 +27,14 @@ struct ReceiveCommand: Sendable {
     _ = try invocation.settings.knownDevices.load()
     let reception = Reception(invocation, place: try await SavingPlace(invocation))
     let web = options.has(.webUploads) ? try WebEntrance(to: reception, invocation) : nil
+    let localSend = try await LocalSendEntrance(invocation, to: reception, as: local.peer)
     return try await withAdvertiser(local, serviceType: Service.type, options: advertiserOptions) {
       advertiser in
       try await withThrowingTaskGroup(of: Void.self) { group in
         defer { group.cancelAll() }
         await announce(local.peer, on: advertiser, place: reception.place)
         group.addTask { await PeerEntrance(to: reception, local: local).serve(advertiser) }
+        if let localSend { group.addTask { await localSend.serve() } }
         await reception.place.reportLeftovers(to: output)
         if let web { return try await web.serve() }
         return try await reception.ending.value

@@ -32,7 +32,7 @@ extension OptionTable {
     operandValue: .folder,
     options: [
       .yes, .trustedOnly, .from, .dir, .bySender, .once, .port, .hidden, .onConflict, .maxSize, .stdout,
-      .exec, .noSync, .noNotify, .webUploads, .webPort,
+      .exec, .noSync, .noNotify, .webUploads, .webPort, .localSend, .localSendPIN,
     ] + Option.common,
     examples: [
       "nearrecv ~/in                          ask about each offer",

@@ -162,7 +162,7 @@ extension PeerSelector {
     }
   }
 
-  fileprivate func addresses() async throws -> [PeerAddress] {
+  func addresses() async throws -> [PeerAddress] {
     switch self {
     case .address(let address): [address]
     case .host(let host, let port): try await HostLookup.addresses(of: host, port: port).map(PeerAddress.init)

@@ -40,6 +40,8 @@ final class Introduction: Sendable {
     switch recipient {
     case .picked(let found):
       return try await search.reach(PeerChoice(found.peer, lastAt: found.addresses))
+    case .pickedLocalSend:
+      preconditionFailure("a LocalSend device has a job of its own")
     case .named(let selector):
       // In a log, a short search that fails needs no line but its error.
       let isWorthSaying = output.console.isLive || wait > CommandLimits.defaultWait

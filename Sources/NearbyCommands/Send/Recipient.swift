@@ -1,4 +1,5 @@
 import Nearby
+import NearbyLocalSend
 import NearbySystem
 import NearbyTerminal
 
@@ -8,39 +9,57 @@ enum Recipient: Sendable {
   case named(PeerSelector)
   /// Chosen from the list.
   case picked(DiscoveredPeer)
+  case pickedLocalSend(LocalSendDevice)
 
   /// What is known of it before it has answered.
   var party: Party {
     switch self {
     case .named(let selector): Party(name: selector.description, id: nil, protocolName: "nearby")
     case .picked(let found): Party(found.peer)
+    case .pickedLocalSend(let device): Party(device)
     }
   }
 
   /// Lets the user choose from the receivers nearby, as they come and go.
-  static func pick(from directory: PeerDirectory, known: KnownDevices, on console: Console) async throws
-    -> [Recipient]
-  {
+  static func pick(in dispatch: Dispatch) async throws -> [Recipient] {
     let (lists, feed) = AsyncStream<[PickerItem<Recipient>]>.makeStream(bufferingPolicy: .bufferingNewest(1))
-    return try await withThrowingTaskGroup(of: [Recipient].self) { group in
+    let found = Locked<(peers: [DiscoveredPeer], devices: [LocalSendDevice])>(([], []))
+    @Sendable func show(peers: [DiscoveredPeer]? = nil, devices: [LocalSendDevice]? = nil) {
+      found.withLock { found in
+        found = (peers ?? found.peers, devices ?? found.devices)
+        let others = found.devices.besides(found.peers).map { item(for: $0, known: dispatch.known) }
+        feed.yield(found.peers.map { item(for: $0, known: dispatch.known) } + others)
+      }
+    }
+    return try await withThrowingTaskGroup(of: [Recipient]?.self) { group in
       group.addTask {
         var shown: [DiscoveredPeer] = []
+        while dispatch.invocation.protocolChoice != .localSend {
+          shown = try await dispatch.directory.first { [shown] in $0 == shown ? nil : $0 }
+          show(peers: shown)
+        }
+        return nil
+      }
+      group.addTask {
+        guard let sender = try await dispatch.localSend.searchingSenderIfAny() else { return nil }
+        var shown: [LocalSendDevice] = []
         while true {
-          shown = try await directory.first { [shown] in $0 == shown ? nil : $0 }
-          feed.yield(shown.map { item(for: $0, known: known) })
+          shown = try await sender.first { [shown] in $0 == shown ? nil : $0 }
+          show(devices: shown)
         }
       }
       group.addTask {
         let picker = Picker(
-          title: "Send to", placeholder: "Looking for machines that run nearrecv", maximum: .max)
+          title: "Send to", placeholder: "Looking for devices that run nearrecv or LocalSend", maximum: .max)
         do {
-          return try await console.pick(picker, from: lists)
+          return try await dispatch.invocation.output.console.pick(picker, from: lists)
         } catch is ConsoleError {
           throw NearbyError(.cancelled, "no receiver was chosen")
         }
       }
       defer { group.cancelAll() }
-      return try await group.next() ?? []
+      for try await case let chosen? in group { return chosen }
+      return []
     }
   }
 
@@ -51,5 +70,15 @@ enum Recipient: Sendable {
     return PickerItem(
       .picked(found), id: "\(found.peer.id) \(found.peer.instance)", title: "\(found.peer.name)",
       detail: "\(facts.filter { !$0.isEmpty }.joined(separator: "  "))")
+  }
+
+  private static func item(for device: LocalSendDevice, known: KnownDevices) -> PickerItem<Recipient> {
+    let facts = [
+      device.fingerprint?.short, device.addresses.first?.host, PeerListing(device, known: known).remark,
+    ]
+    return PickerItem(
+      .pickedLocalSend(device),
+      id: "\(device.fingerprint?.description ?? "\(device.addresses)") \(device.name)",
+      title: "\(device.name)", detail: "\(facts.compactMap { $0 }.joined(separator: "  "))")
   }
 }

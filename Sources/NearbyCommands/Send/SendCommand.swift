@@ -29,19 +29,26 @@ struct SendCommand: Sendable {
     let known = try invocation.settings.knownDevices.load()
     let me = try await local
     return try await PeerDirectory.open(options: invocation.discovery) { directory in
-      let dispatch = Dispatch(invocation: invocation, local: me, known: known, directory: directory)
-      return try await send(source, request, to: recipients(in: dispatch), dispatch: dispatch)
+      try await LocalSendDirectory.open(invocation) { localSend in
+        let dispatch = Dispatch(
+          invocation: invocation, request: request, local: me, known: known, directory: directory,
+          localSend: localSend)
+        return try await send(source, request, to: recipients(in: dispatch), dispatch: dispatch)
+      }
     }
   }
 
   private func list() async throws -> ExitStatus {
     guard options.operands.isEmpty else { throw UsageError("--list sends nothing, so it takes no PATH") }
     let known = try invocation.settings.knownDevices.load()
+    let wait = options.time(.wait) ?? CommandLimits.defaultListWait
+    async let others = LocalSendDirectory.open(invocation) { try await $0.devices(after: wait) }
     let peers = try await PeerDirectory.open(options: invocation.discovery) {
-      try await $0.peers(after: options.time(.wait) ?? CommandLimits.defaultListWait)
+      invocation.protocolChoice == .localSend ? [] : try await $0.peers(after: wait)
     }
-    output.list(peers.map { PeerListing($0, known: known) })
-    if peers.isEmpty {
+    let devices = try await others.besides(peers)
+    output.list(peers.map { PeerListing($0, known: known) } + devices.map { PeerListing($0, known: known) })
+    if peers.isEmpty, devices.isEmpty {
       output.message("No receiver is nearby. Start nearrecv there, or try 'nearpeer doctor'.")
     }
     return .success
@@ -71,7 +78,7 @@ struct SendCommand: Sendable {
     var seen: Set<PeerSelector> = []
     let selectors = options.allTexts(.to).compactMap(PeerSelector.init).filter { seen.insert($0).inserted }
     guard selectors.isEmpty else { return selectors.map(Recipient.named) }
-    return try await Recipient.pick(from: dispatch.directory, known: dispatch.known, on: output.console)
+    return try await Recipient.pick(in: dispatch)
   }
 
   private func send(

@@ -8,6 +8,9 @@ struct SendJob: Sendable {
   let transfer: OutgoingTransfer
   let report: TransferReport
 
+  private let source: Source
+  private let settings: OutgoingTransfer.Options
+  private let recipient: Recipient
   private let introduction: Introduction
   private let dispatch: Dispatch
 
@@ -18,6 +21,7 @@ struct SendJob: Sendable {
     let report = TransferReport(
       .sending, transfer.offer, party: recipient.party, output: dispatch.invocation.output)
     listener.withLock { $0 = report }
+    (self.source, settings, self.recipient) = (source, options, recipient)
     self.report = report
     self.dispatch = dispatch
     introduction = Introduction(to: recipient, in: dispatch, report: report)
@@ -26,6 +30,11 @@ struct SendJob: Sendable {
   /// Runs and reports the transfer. Returns nil if the recipient turns out to be another job's.
   func run() async -> ExitStatus? {
     do {
+      let wait = dispatch.invocation.options.time(.wait) ?? CommandLimits.defaultWait
+      if let device = try await LocalSendSearch(in: dispatch, for: wait).device(for: recipient) {
+        return await LocalSendJob(of: source, options: settings, to: device, as: recipient, in: dispatch)
+          .run()
+      }
       return report.finished(try await report.showingProgress { try await runOverLinks() })
     } catch is Introduction.Duplicate {
       return nil

@@ -51,9 +51,9 @@ extension OptionTable {
     operands: "PATH...",
     operandValue: .file,
     options: [
-      .to, .list, .wait, .timeout, .retry, .text, .streamName, .exclude, .excludeFrom, .gitignore, .into,
-      .update, .check, .removeSource, .verify, .followLinks, .dryRun, .limit, .compress, .webDownloads,
-      .webPort,
+      .to, .list, .sendingProtocol, .wait, .timeout, .retry, .text, .streamName, .exclude, .excludeFrom,
+      .gitignore, .into, .update, .check, .removeSource, .verify, .followLinks, .dryRun, .limit, .compress,
+      .webDownloads, .webPort,
     ] + Option.common,
     examples: [
       "nearsend photos/ film.mkv              choose the receiver from a list",

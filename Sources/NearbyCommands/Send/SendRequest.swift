@@ -41,8 +41,9 @@ struct SendRequest: Sendable {
   /// Whether standard input carries data, and so cannot answer questions.
   var usesInput: Bool { streamsInput || options.bytes(.text) == Self.dash }
 
-  /// Walks the PATHs. `read` supplies the PATH `-`.
-  func source(reading read: @escaping Reader = Descriptor.standardInput.readWhenReady) async throws -> Source
+  /// Walks the PATHs. `read` supplies the PATH `-`, which is of `size` if that is known.
+  func source(reading read: @escaping Reader = Descriptor.standardInput.readWhenReady, size: UInt64? = nil)
+    async throws -> Source
   {
     if let text = try await text() { return try await Source([.text(text)]) }
     var selection = Source.Options()
@@ -52,7 +53,7 @@ struct SendRequest: Sendable {
     selection.followsLinks = options.has(.followLinks)
     let items: [Source.Item] = options.operands.map { operand in
       operand == Self.dash
-        ? .stream(named: streamName, size: nil, read: read) : .path(LocalPath(bytes: operand))
+        ? .stream(named: streamName, size: size, read: read) : .path(LocalPath(bytes: operand))
     }
     return try await Source(items, options: selection)
   }

@@ -1,0 +1,87 @@
+import COpenSSL
+import Nearby
+import NearbySystem
+
+/// The self-signed certificate by which LocalSend apps know this device, as a server and as a client.
+///
+/// It is separate from the Nearby identity, and shaped like the app's own: X.509 v3 with RSA-2048.
+package struct LocalSendCertificate: Sendable {
+  /// The SHA-256 of the whole certificate.
+  package let fingerprint: [UInt8]
+  let certificatePEM: String
+  let keyPEM: String
+
+  /// Makes a new one, which takes some tenths of a second.
+  package init() throws {
+    try OpenSSL.start()
+    let key = try Self.makeKey()
+    defer { EVP_PKEY_free(key) }
+    let certificate = try OpenSSL.made(X509_new())
+    defer { X509_free(certificate) }
+    let name = X509_get_subject_name(certificate)
+    try OpenSSL.require(X509_set_version(certificate, Int(X509_VERSION_3)))
+    try OpenSSL.require(ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), .random(in: 1 ... .max)))
+    try OpenSSL.require(X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC, "LocalSend User", -1, -1, 0))
+    try OpenSSL.require(X509_set_issuer_name(certificate, name))
+    // The app checks the dates, and the clocks of two devices may be years apart.
+    try OpenSSL.require(ASN1_TIME_set_string_X509(X509_getm_notBefore(certificate), "19750101000000Z"))
+    try OpenSSL.require(ASN1_TIME_set_string_X509(X509_getm_notAfter(certificate), "40960101000000Z"))
+    try OpenSSL.require(X509_set_pubkey(certificate, key))
+    try OpenSSL.require(X509_sign(certificate, key, EVP_sha256()))
+    try self.init(certificate, key: key)
+  }
+
+  /// Reads a certificate and its key from text that holds both.
+  ///
+  /// - Throws: `MalformedData`.
+  init(pem: String) throws {
+    try OpenSSL.start()
+    defer { ERR_clear_error() }
+    let certificate = try Self.reading(pem) { PEM_read_bio_X509($0, nil, nil, nil) }
+    defer { X509_free(certificate) }
+    // Without a callback, OpenSSL would ask on the terminal for the password of an encrypted key.
+    let key = try Self.reading(pem) { PEM_read_bio_PrivateKey($0, nil, { _, _, _, _ in -1 }, nil) }
+    defer { EVP_PKEY_free(key) }
+    guard let certificate, let key, X509_check_private_key(certificate, key) == 1,
+      X509_verify(certificate, key) == 1
+    else { throw MalformedData("its certificate or key is damaged") }
+    try self.init(certificate, key: key)
+  }
+
+  private init(_ certificate: OpaquePointer, key: OpaquePointer) throws {
+    var digest = [UInt8](repeating: 0, count: Int(SHA256_DIGEST_LENGTH))
+    try OpenSSL.require(X509_digest(certificate, EVP_sha256(), &digest, nil))
+    fingerprint = digest
+    certificatePEM = try Self.written { PEM_write_bio_X509($0, certificate) }
+    keyPEM = try Self.written { PEM_write_bio_PrivateKey($0, key, nil, nil, 0, nil, nil) }
+  }
+
+  private static func makeKey() throws -> OpaquePointer {
+    let context = try OpenSSL.made(EVP_PKEY_CTX_new_from_name(nil, "RSA", nil))
+    defer { EVP_PKEY_CTX_free(context) }
+    var key: OpaquePointer?
+    try OpenSSL.require(EVP_PKEY_keygen_init(context))
+    try OpenSSL.require(EVP_PKEY_CTX_set_rsa_keygen_bits(context, 2048))
+    try OpenSSL.require(EVP_PKEY_generate(context, &key))
+    return try OpenSSL.made(key)
+  }
+
+  private static func reading(_ text: String, _ read: (OpaquePointer) -> OpaquePointer?) throws
+    -> OpaquePointer?
+  {
+    try text.withCString { start in
+      let input = try OpenSSL.made(BIO_new_mem_buf(start, -1))
+      defer { BIO_free(input) }
+      return read(input)
+    }
+  }
+
+  private static func written(by write: (OpaquePointer) -> Int32) throws -> String {
+    let output = try OpenSSL.made(BIO_new(BIO_s_mem()))
+    defer { BIO_free(output) }
+    try OpenSSL.require(write(output))
+    var bytes = [UInt8](repeating: 0, count: BIO_ctrl_pending(output))
+    try OpenSSL.require(BIO_read(output, &bytes, Int32(bytes.count)))
+    return String(decoding: bytes, as: UTF8.self)
+  }
+}

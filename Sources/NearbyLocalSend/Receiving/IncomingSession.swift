@@ -1,0 +1,126 @@
+import Nearby
+import NearbyHTTPServer
+package import NearbySystem
+package import NearbyTransfer
+
+/// One offer from a LocalSend sender, whose request is held until it has its answer.
+///
+/// Call `obtainConsent`, and after a yes `receive`. An offer that is left alone is declined.
+package final class IncomingSession: Sendable {
+  /// The sender's own claim.
+  package var senderName: String { offer.sender.name }
+  /// The only host from which uploads and a cancellation are taken.
+  package let address: SocketAddress
+  package var contents: ForeignOffer { offer.contents }
+
+  let id: String = [UInt8].random(count: 16).hex
+
+  private let offer: CheckedOffer
+  private let station: Station
+  private let answer: Promise<HTTPResponse> = Promise()
+  private let withdrawal: Promise<Void> = Promise()
+  private let desk: Locked<UploadDesk?> = Locked(nil)
+
+  init(_ offer: CheckedOffer, from address: SocketAddress, at station: Station) {
+    self.offer = offer
+    self.address = address
+    self.station = station
+  }
+
+  /// Runs `ask`, which declines by throwing, and cancels it if the sender gives up.
+  ///
+  /// - Throws: What `ask` throws, whose text the sender is told, or `withdrawn`.
+  package func obtainConsent(_ ask: @escaping @Sendable () async throws -> Void) async throws {
+    let verdict = Promise<Void>()
+    await withTaskGroup(of: Void.self) { group in
+      group.addTask { do { verdict.succeed(try await ask()) } catch { verdict.fail(error) } }
+      group.addTask { try? await self.withdrawal.value }
+      await group.next()
+      group.cancelAll()
+    }
+    guard case .failure(let error) = verdict.result else { return }
+    answer.succeed(HTTPResponse(403, complaint: (error as? NearbyError)?.message ?? "it was stopped"))
+    guard error is CancellationError, withdrawal.result != nil else { throw error }
+    throw NearbyError(.withdrawn, "\(senderName) withdrew its offer")
+  }
+
+  /// Takes the offer's files into `receiver`, or hands its message to `show`.
+  ///
+  /// - Throws: What `ForeignReceiver.run` and `show` throw, or `cancelledByPeer`.
+  package func receive(into receiver: ForeignReceiver, show: (String) throws -> Void) async throws
+    -> TransferSummary
+  {
+    let uploads = UploadDesk(files: offer.files, receiver: receiver)
+    desk.withLock { $0 = uploads }
+    do {
+      let summary = try await run(receiver)
+      if let text = contents.offer.text { try show(text) }
+      answer.succeed(HTTPResponse(204))
+      await uploads.close()
+      return summary
+    } catch {
+      await uploads.close()
+      if !answer.succeed(HTTPResponse(failure: error)), withdrawal.result == nil { await tellSenderToStop() }
+      throw error
+    }
+  }
+
+  private func run(_ receiver: ForeignReceiver) async throws -> TransferSummary {
+    try await withThrowingTaskGroup(of: Void.self) { group in
+      defer { group.cancelAll() }
+      group.addTask { [self] in
+        try await receiver.started()
+        guard !offer.files.isEmpty else { return }
+        answer.succeed(HTTPResponse(json: UploadPermit(sessionId: id, files: offer.files.mapValues(\.token))))
+      }
+      group.addTask { [self] in
+        try await withdrawal.value
+        receiver.stop(NearbyError(.cancelledByPeer, "\(senderName) cancelled the transfer"))
+      }
+      return try await receiver.run(patience: LocalSendLimits.patience)
+    }
+  }
+
+  private func tellSenderToStop() async {
+    guard let device = LocalSendDevice(offer.sender, from: address) else { return }
+    await (try? station.caller(to: device, at: device.addresses[0]))?.cancel(session: id)
+  }
+
+  // MARK: The server's side
+
+  var isAnswered: Bool { answer.result != nil }
+
+  /// Whether it still takes up one of the receiver's places.
+  var isOpen: Bool { !isAnswered || desk.withLock { $0 }?.isOpen == true }
+
+  /// Waits for the answer. Cancelling the task, as a sender does by hanging up, withdraws the offer.
+  func response() async -> HTTPResponse {
+    if let response = try? await answer.value { return response }
+    withdraw()
+    return HTTPResponse(403, complaint: "the offer has ended")
+  }
+
+  func withdraw() { withdrawal.succeed(()) }
+
+  func declineUnlessAnswered() { answer.succeed(HTTPResponse(403, complaint: "the offer was not taken")) }
+
+  func upload(_ request: HTTPRequest, file: String, token: String) async -> HTTPResponse {
+    await desk.withLock { $0 }?.upload(request, file: file, token: token) ?? .noSuchUpload
+  }
+}
+
+extension HTTPResponse {
+  static let noSuchUpload: HTTPResponse = HTTPResponse(403, complaint: "no such upload is expected")
+
+  /// The apps show the message of any status that the protocol does not name.
+  init(failure error: any Error) {
+    let error = error as? NearbyError ?? NearbyError(.cancelled, "the receiver has stopped")
+    switch error.code {
+    case .cancelled, .cancelledByPeer, .declined: self.init(403, complaint: error.message)
+    case .protocolViolation: self.init(400, complaint: error.message)
+    case .tooLarge, .limitExceeded: self.init(413, complaint: error.message)
+    case .noSpace: self.init(507, complaint: error.message)
+    default: self.init(500, complaint: error.message)
+    }
+  }
+}

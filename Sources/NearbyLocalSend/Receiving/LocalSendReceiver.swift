@@ -1,0 +1,141 @@
+package import Nearby
+import NearbyHTTPServer
+package import NearbySystem
+import NearbyTransfer
+
+/// Appears to LocalSend apps, and takes offers from several of them at once.
+package final class LocalSendReceiver: Sendable {
+  package struct Options: Sendable {
+    /// When it is taken, any free one is used, at which only a scan does not find the receiver.
+    package var port: UInt16 = LocalSendDevice.defaultPort
+    /// The one address to listen on. Nil is every address.
+    package var address: SocketAddress?
+    /// What senders must enter before their offer is even read.
+    package var pin: String?
+    /// Where to announce. Nil announces nothing, and answers no search.
+    package var discovery: DiscoveryOptions?
+
+    package init() {}
+  }
+
+  /// Deals with one offer. It is cancelled when the receiver stops.
+  package typealias Handler = @Sendable (IncomingSession) async -> Void
+
+  /// One of the places for an offer, which is taken before the offer is read.
+  private struct Place {
+    let ip: [UInt8]
+    var session: IncomingSession?
+  }
+
+  private struct State {
+    var places: [Int: Place] = [:]
+    var lastNumber: Int = 0
+    var pinGuard: PINGuard?
+  }
+
+  package var port: UInt16 { station.server.port }
+
+  private let station: Station
+  private let discovery: DiscoveryOptions?
+  private let state: Locked<State>
+  private let sessions: TaskScope = TaskScope()
+
+  /// Takes its port. Senders wait there until `serve` is called.
+  package init(name: String, nearbyID: DeviceID, certificate: LocalSendCertificate, options: Options) throws {
+    func open(port: UInt16) throws -> Station {
+      try Station(
+        name: name, nearbyID: nearbyID, certificate: certificate, address: options.address, port: port)
+    }
+    do {
+      station = try open(port: options.port)
+    } catch let error as NearbyError where error.code == .portInUse {
+      station = try open(port: 0)
+    }
+    discovery = options.discovery
+    state = Locked(State(pinGuard: options.pin.map(PINGuard.init)))
+  }
+
+  /// Serves until the task is cancelled. `onRefusal` hears why an offer could not even be considered.
+  package func serve(
+    _ handler: @escaping Handler, onRefusal: @escaping @Sendable (SocketAddress, String) -> Void
+  ) async throws {
+    try await station.server.serve { [self] request in
+      switch Route(request) {
+      case .info, .oldInfo: HTTPResponse(json: station.info)
+      case .register: await station.register(request)
+      case .prepareUpload: await consider(request, handler, onRefusal: onRefusal)
+      case .upload: await upload(request)
+      case .cancel: cancel(request)
+      case nil: HTTPResponse(404, complaint: "there is no such call")
+      }
+    } while: {
+      if let discovery { await Responder(for: station, options: discovery).run() }
+      try? await Promise<Void>().value
+      await sessions.close()
+    }
+  }
+
+  private func consider(
+    _ request: HTTPRequest, _ handler: @escaping Handler, onRefusal: (SocketAddress, String) -> Void
+  ) async -> HTTPResponse {
+    let client = request.client
+    switch state.withLock({ $0.pinGuard?.check(request.query("pin"), from: client.ip, at: .now) }) {
+    case .missingOrWrong: return HTTPResponse(401, complaint: "the PIN is missing or wrong")
+    case .lockedOut: return HTTPResponse(429, complaint: "too many wrong PINs")
+    case .right, nil: break
+    }
+    guard let number = takePlace(for: client) else { return HTTPResponse(409, complaint: "it is busy") }
+    let session: IncomingSession
+    do {
+      let body = try await withTimeout(LocalSendLimits.patience) {
+        try await request.body(limit: LocalSendLimits.offerBytes)
+      }
+      session = IncomingSession(try CheckedOffer(json: body ?? []), from: client, at: station)
+    } catch {
+      state.withLock { $0.places[number] = nil }
+      if !Task.isCancelled { onRefusal(client, "\(error)") }
+      let isTooLarge = [.tooLarge, .limitExceeded].contains((error as? NearbyError)?.code)
+      return HTTPResponse(isTooLarge ? 413 : 400, complaint: "\(error)")
+    }
+    state.withLock { $0.places[number]?.session = session }
+    sessions.run { [self] in
+      await handler(session)
+      session.declineUnlessAnswered()
+      state.withLock { $0.places[number] = nil }
+    }
+    return await session.response()
+  }
+
+  private func takePlace(for client: SocketAddress) -> Int? {
+    state.withLock { state in
+      let taken = state.places.values.filter { $0.session?.isOpen ?? true }
+      guard taken.count < LocalSendLimits.sessions,
+        taken.count(where: { $0.ip == client.ip }) < LocalSendLimits.sessionsPerAddress
+      else { return nil }
+      state.lastNumber += 1
+      state.places[state.lastNumber] = Place(ip: client.ip)
+      return state.lastNumber
+    }
+  }
+
+  private func upload(_ request: HTTPRequest) async -> HTTPResponse {
+    guard let id = request.query("sessionId"), let file = request.query("fileId"),
+      let token = request.query("token")
+    else { return HTTPResponse(400, complaint: "sessionId, fileId and token are needed") }
+    let session = sessions(of: request.client).first { $0.id == id }
+    return await session?.upload(request, file: file, token: token) ?? .noSuchUpload
+  }
+
+  /// Until its offer is answered, a sender has no ID to give.
+  private func cancel(_ request: HTTPRequest) -> HTTPResponse {
+    let id = request.query("sessionId")
+    for session in sessions(of: request.client) where id.map({ $0 == session.id }) ?? !session.isAnswered {
+      session.withdraw()
+    }
+    return HTTPResponse()
+  }
+
+  private func sessions(of client: SocketAddress) -> [IncomingSession] {
+    state.withLock { $0.places.values.filter { $0.ip == client.ip }.compactMap(\.session) }
+  }
+}

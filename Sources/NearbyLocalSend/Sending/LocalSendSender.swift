@@ -1,0 +1,109 @@
+package import Nearby
+import NearbyHTTPClient
+import NearbyHTTPServer
+package import NearbySystem
+
+/// Finds LocalSend devices, and is the station from which `OutgoingSession`s call them.
+package final class LocalSendSender: Sendable {
+  private struct Watch {
+    let ip: [UInt8]
+    let session: String
+    let cancellation: Promise<Void>
+  }
+
+  let station: Station
+  private let list: Monitor<DeviceList> = Monitor(DeviceList())
+  private let watches: Locked<[Watch]> = Locked([])
+
+  /// Takes a free port, at `address` or else at every address.
+  package init(name: String, certificate: LocalSendCertificate, address: SocketAddress? = nil) throws {
+    station = try Station(name: name, nearbyID: nil, certificate: certificate, address: address, port: 0)
+  }
+
+  /// The devices found so far. The protocol has no goodbye, so none ever leaves.
+  package var devices: [LocalSendDevice] { list.read(\.devices) }
+
+  /// Waits until `answer` finds something among the devices.
+  package func first<Answer>(_ answer: ([LocalSendDevice]) -> Answer?) async throws -> Answer {
+    try await list.wait { answer($0.devices) }
+  }
+
+  /// Takes other devices' calls while `body` runs. Searches and sessions need that.
+  package func serve<Value>(while body: () async throws -> Value) async throws -> Value {
+    try await station.server.serve(answer, while: body)
+  }
+
+  /// Asks by multicast who is there, again and again, until the task is cancelled.
+  package func search(options: DiscoveryOptions) async {
+    let beacon = Beacon(options: options)
+    let question = station.info.announcing(wantsAnswer: true)
+    await withTaskGroup(of: Void.self) { group in
+      group.addTask {
+        var pauses = LocalSendLimits.burstPauses[...]
+        while (try? await Task.sleep(for: pauses.popFirst() ?? LocalSendLimits.searchPause)) != nil {
+          beacon.send(question)
+        }
+      }
+      await beacon.listen { event in
+        switch event {
+        case .joined: beacon.send(question)
+        case .heard(let info, let source): note(info, from: source)
+        }
+      }
+    }
+  }
+
+  /// Tries the usual port of every neighbour, once.
+  package func scan(options: DiscoveryOptions) async {
+    await SubnetScan.run(over: SubnetScan.neighbours(on: options.usableInterfaces)) { [self] address in
+      if let device = try? await station.device(at: address) { list.update { $0.add(device) } }
+    }
+  }
+
+  /// Asks the device at `address` who it is.
+  ///
+  /// - Throws: `unreachable`.
+  package func device(at address: SocketAddress) async throws -> LocalSendDevice {
+    do {
+      return try await station.device(at: address)
+    } catch  where !(error is CancellationError) {
+      throw NearbyError(
+        .unreachable, "cannot reach LocalSend at \(address): \(error); check that the app is open there",
+        cause: error)
+    }
+  }
+
+  /// Runs `body`, which is given a promise that is kept if the receiver at `address` cancels `session`.
+  func watching<Value>(
+    _ session: String, at address: SocketAddress, _ body: (Promise<Void>) async throws -> Value
+  ) async rethrows -> Value {
+    let watch = Watch(ip: address.ip, session: session, cancellation: Promise())
+    watches.withLock { $0.append(watch) }
+    defer { watches.withLock { $0.removeAll { $0.cancellation === watch.cancellation } } }
+    return try await body(watch.cancellation)
+  }
+
+  @Sendable private func answer(_ request: HTTPRequest) async -> HTTPResponse {
+    switch Route(request) {
+    case .info, .oldInfo:
+      return HTTPResponse(json: station.info)
+    case .register:
+      return await station.register(request) { note($0, from: request.client) }
+    case .cancel:
+      for watch in watches.withLock({ $0 })
+      where watch.ip == request.client.ip && watch.session == request.query("sessionId") {
+        watch.cancellation.succeed(())
+      }
+      return HTTPResponse()
+    case .prepareUpload, .upload:
+      return HTTPResponse(403, complaint: "this program only sends; run 'nearrecv --localsend' to receive")
+    case nil:
+      return HTTPResponse(404, complaint: "there is no such call")
+    }
+  }
+
+  private func note(_ info: DeviceInfo, from source: SocketAddress) {
+    guard !info.onlySends, let device = LocalSendDevice(info, from: source) else { return }
+    list.update { $0.add(device) }
+  }
+}

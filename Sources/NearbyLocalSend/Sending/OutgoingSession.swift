@@ -1,0 +1,145 @@
+import Nearby
+import NearbyHTTPClient
+package import NearbySystem
+package import NearbyTransfer
+
+/// One transfer to a LocalSend device: the offer, the PIN if one is asked for, and the uploads.
+package struct OutgoingSession: Sendable {
+  package struct Options: Sendable {
+    /// A folder to put before every name.
+    package var folder: RelativePath?
+    /// How long the other user has to answer. Nil is for ever.
+    package var timeout: Duration?
+    /// Gives the PIN, when the device asks for one, or throws. It is told how many have been wrong.
+    package var pin: @Sendable (_ misses: Int) async throws -> String = { _ in
+      throw NearbyError(.declined, "the device asks for a PIN")
+    }
+    /// Called once the device has accepted, with the address at which it proved its certificate.
+    package var onAcceptance: @Sendable (SocketAddress) async -> Void = { _ in }
+
+    package init() {}
+  }
+
+  private let transfer: ForeignSender
+  private let device: LocalSendDevice
+  private let sender: LocalSendSender
+  private let options: Options
+
+  /// A transfer that holds a message sends nothing else, as the protocol has no form for both.
+  package init(
+    _ transfer: ForeignSender, to device: LocalSendDevice, from sender: LocalSendSender, options: Options
+  ) {
+    self.transfer = transfer
+    self.device = device
+    self.sender = sender
+    self.options = options
+  }
+
+  /// Files that fail do not throw. However it ends, the device is not left waiting.
+  ///
+  /// - Throws: `NearbyError`: `unreachable`, `identityMismatch` (and then nothing was sent), `declined`,
+  ///   `timedOut`, `cancelledByPeer`, `noSpace`, `tooLarge`, `protocolViolation` or `linkLost`.
+  package func run(onEvent: @escaping @Sendable (TransferEvent) -> Void) async throws -> TransferSummary {
+    let catalogue = try await withOwnThread(named: "nearby-list") {
+      if let text = transfer.offer.text { return Catalogue(message: text) }
+      return try await Catalogue(of: transfer.manifest, below: options.folder)
+    }
+    func start() {
+      transfer.start(onEvent: onEvent)
+      catalogue.notices.forEach(transfer.notice)
+      for omission in catalogue.omissions {
+        transfer.report(omission.index, .failed, reason: omission.reason)
+      }
+    }
+    if catalogue.files.isEmpty {
+      guard !catalogue.omissions.isEmpty else {
+        throw NearbyError(.unreadableSource, "there is no file to send, and LocalSend has no empty folders")
+      }
+      start()
+      return transfer.finish()
+    }
+    let (caller, permit) = try await offer(
+      UploadOffer(info: sender.station.info, files: catalogue.files).json)
+    await options.onAcceptance(caller.address)
+    start()
+    try await sender.watching(permit.sessionId, at: caller.address) { cancellation in
+      let uploader = Uploader(
+        catalogue, of: transfer, to: device.name, permit: permit, caller: caller, cancellation: cancellation)
+      try await uploader.run()
+    }
+    return transfer.finish()
+  }
+
+  /// Tries each address until one shows the right certificate.
+  private func offer(_ json: [UInt8]) async throws -> (Caller, UploadPermit) {
+    var failure = NearbyError(.unreachable, "\(device.name) has no address")
+    for address in device.addresses {
+      let caller = try sender.station.caller(to: device, at: address)
+      do {
+        return (caller, try await offer(json, to: caller))
+      } catch let error as HTTPClientError where error.kind == .untrusted {
+        failure = NearbyError(
+          .identityMismatch,
+          "the device at \(address) does not hold the certificate that \(device.name) announced; nothing was sent"
+        )
+      } catch let error as HTTPClientError where error.kind == .unreachable {
+        guard failure.code != .identityMismatch else { continue }
+        failure = NearbyError(
+          .unreachable, "cannot reach \(device.name): \(error); check that LocalSend is open there",
+          cause: error)
+      } catch let error as HTTPClientError {
+        guard error.kind == .timedOut else { throw NearbyError(losing: device.name, error) }
+        await caller.cancel(session: nil)
+        throw NearbyError(.timedOut, "\(device.name) did not answer the offer in time; see --timeout")
+      } catch is CancellationError {
+        // Some versions notice only this call, others only the closed connection.
+        await caller.cancel(session: nil)
+        throw CancellationError()
+      }
+    }
+    throw failure
+  }
+
+  private func offer(_ json: [UInt8], to caller: Caller) async throws -> UploadPermit {
+    var (pin, misses): (String?, Int) = (nil, 0)
+    while true {
+      let reply = try await caller.call(.prepareUpload, ["pin": pin], body: json, within: options.timeout)
+      switch reply.status {
+      case 200:
+        guard let permit = try? UploadPermit(json: reply.body) else {
+          throw NearbyError(.protocolViolation, "\(device.name) answered the offer with something unreadable")
+        }
+        return permit
+      case 204:
+        return UploadPermit(sessionId: "", files: [:])
+      case 401:
+        if pin != nil { misses += 1 }
+        pin = try await options.pin(misses)
+      default:
+        throw NearbyError(refusal: reply, by: device.name)
+      }
+    }
+  }
+}
+
+extension NearbyError {
+  init(refusal reply: Caller.Reply, by name: String) {
+    switch reply.status {
+    case 403: self.init(.declined, "\(name) declined: \(reply.reason)")
+    case 409: self.init(.declined, "\(name) is busy; close its last transfer there, and send again")
+    case 429: self.init(.declined, "\(name) has had too many wrong PINs; restart LocalSend there")
+    case 413: self.init(.tooLarge, "\(name) stopped: \(reply.reason)")
+    case 507: self.init(.noSpace, "\(name) stopped: \(reply.reason)")
+    default: self.init(.cancelledByPeer, "\(name) stopped: \(reply.reason)")
+    }
+  }
+
+  init(losing name: String, _ error: HTTPClientError) {
+    if error.kind == .badResponse {
+      self.init(.protocolViolation, "\(name) broke the protocol: \(error)", cause: error)
+    } else {
+      self.init(
+        .linkLost, "lost the link to \(name): \(error); LocalSend cannot resume, so send again", cause: error)
+    }
+  }
+}

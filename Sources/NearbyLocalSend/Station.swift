@@ -1,0 +1,83 @@
+import Nearby
+import NearbyHTTPClient
+import NearbyHTTPServer
+import NearbySystem
+
+/// This program as a LocalSend device: its HTTPS port, what it says of itself, and its calls to others.
+///
+/// A sender needs one too, since devices answer its search, and cancel, by calling it.
+struct Station: Sendable {
+  let info: DeviceInfo
+  let server: HTTPServer
+  private let certificate: LocalSendCertificate
+
+  /// - Parameters:
+  ///   - name: What others show.
+  ///   - nearbyID: A receiver's ID in our own protocol. Without one, the station only sends.
+  ///   - certificate: What it shows as a server and as a client.
+  ///   - address: Where to listen. Nil is every address.
+  ///   - port: Where to listen. 0 is any free port.
+  init(
+    name: String, nearbyID: DeviceID?, certificate: LocalSendCertificate, address: SocketAddress?,
+    port: UInt16
+  ) throws {
+    // Better now than at the first call.
+    _ = try HTTPClient()
+    let credentials = HTTPServerOptions.Credentials(
+      key: certificate.keyPEM, certificate: certificate.certificatePEM)
+    self.certificate = certificate
+    server = try HTTPServer(HTTPServerOptions(port: port, address: address, credentials: credentials))
+    info = DeviceInfo(
+      alias: name, version: "2.2",
+      deviceModel: nearbyID == nil ? DeviceInfo.senderModel : DeviceInfo.receiverModel,
+      deviceType: "headless", fingerprint: certificate.fingerprint.hex.uppercased(), port: server.port,
+      protocol: "https", download: false, nearbyId: nearbyID?.description)
+  }
+
+  /// Programs of one user share a certificate, but not a port.
+  func isOwn(_ other: DeviceInfo) -> Bool { other.fingerprint == info.fingerprint && other.port == info.port }
+
+  /// Calls that reach only the holder of the device's certificate, if it uses one.
+  func caller(to device: LocalSendDevice, at address: SocketAddress) throws -> Caller {
+    try caller(at: address, trust: device.fingerprint.map { .pinned($0.bytes) })
+  }
+
+  /// Asks whoever listens at `address` who it is. The fingerprint is that of the certificate that it showed.
+  func device(at address: SocketAddress) async throws -> LocalSendDevice {
+    func ask(trust: HTTPClient.Trust?) async throws -> Caller.Reply {
+      try await caller(at: address, trust: trust).call(
+        .register, body: info.json, within: LocalSendLimits.callTime)
+    }
+    let reply: Caller.Reply
+    do {
+      reply = try await ask(trust: .anyone)
+    } catch let error as HTTPClientError where error.kind == .unreachable {
+      // A port serves either HTTPS or HTTP, and nothing but trying tells which.
+      reply = try await ask(trust: nil)
+    }
+    guard reply.status == 200, let other = try? DeviceInfo(json: reply.body), !other.onlySends else {
+      throw NearbyError(.unreachable, "what listens there is not a LocalSend receiver")
+    }
+    return LocalSendDevice(
+      other, fingerprint: reply.certificateDigest.flatMap(DeviceID.init(bytes:)), at: address)
+  }
+
+  /// Answers `register`, and tells `note` who called.
+  func register(_ request: HTTPRequest, note: (DeviceInfo) -> Void = { _ in }) async -> HTTPResponse {
+    do {
+      note(try DeviceInfo(json: await request.body(limit: LocalSendLimits.descriptionBytes)))
+      return HTTPResponse(json: info)
+    } catch {
+      return HTTPResponse(400, complaint: "\(error)")
+    }
+  }
+
+  /// Without `trust`, the calls are plain HTTP.
+  private func caller(at address: SocketAddress, trust: HTTPClient.Trust?) throws -> Caller {
+    var options = HTTPClient.Options()
+    options.trust = trust ?? .anyone
+    options.credentials = (certificate.certificatePEM, certificate.keyPEM)
+    options.connectTime = LocalSendLimits.callTime
+    return Caller(client: try HTTPClient(options), address: address, isEncrypted: trust != nil)
+  }
+}
