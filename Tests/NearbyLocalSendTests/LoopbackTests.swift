@@ -117,7 +117,8 @@ import Testing
   }
 
   @Test func aRefusalCarriesItsReason() async throws {
-    try await withEnds(consent: { throw NearbyError(.declined, "not today") }) { ends in
+    let refuse: @Sendable () async throws -> Void = { throw NearbyError(.declined, "not today") }
+    try await withEnds(consent: refuse) { ends in
       let error = await #expect(throws: NearbyError.self) { try await ends.send([file]) }
       #expect(error?.code == .declined && error?.message == "phone declined: not today")
     }

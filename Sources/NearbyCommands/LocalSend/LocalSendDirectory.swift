@@ -9,7 +9,7 @@ import NearbyTerminal
 final class LocalSendDirectory: Sendable {
   private let invocation: Invocation
   private let isWanted: Promise<Void> = Promise()
-  private let isSearchWanted: Promise<Void> = Promise()
+  private let searchers: Monitor<Int> = Monitor(0)
   private let started: Promise<LocalSendSender> = Promise()
   private let claims: Locked<[LocalSendDevice]> = Locked([])
 
@@ -35,18 +35,18 @@ final class LocalSendDirectory: Sendable {
     return try await started.value
   }
 
-  /// The sender, which from now on looks for devices.
-  func searchingSender() async throws -> LocalSendSender {
-    isSearchWanted.succeed(())
-    return try await sender()
-  }
-
-  /// The same where LocalSend is only an extra: nil when it is not wanted, or cannot be had on this machine.
-  func searchingSenderIfAny() async throws -> LocalSendSender? {
+  /// Looks for devices while `body` runs.
+  ///
+  /// - Returns: Nil when LocalSend is not wanted, or when it cannot be had on this machine and is only an
+  ///   extra, which `isNeeded` denies.
+  func searching<Value>(isNeeded: Bool = false, _ body: (LocalSendSender) async throws -> Value) async throws
+    -> Value?
+  {
     guard invocation.protocolChoice != .nearby else { return nil }
+    let sender: LocalSendSender
     do {
-      return try await searchingSender()
-    } catch  where invocation.protocolChoice == .auto && !(error is CancellationError) {
+      sender = try await self.sender()
+    } catch  where !isNeeded && invocation.protocolChoice == .auto && !(error is CancellationError) {
       let sentence = "not looking for LocalSend devices: \(error)"
       if NearbyError(wrapping: error).code == .damagedFile {
         invocation.output.notice(sentence)
@@ -55,13 +55,17 @@ final class LocalSendDirectory: Sendable {
       }
       return nil
     }
+    searchers.update { $0 += 1 }
+    defer { searchers.update { $0 -= 1 } }
+    return try await body(sender)
   }
 
   /// The list after looking for `time`.
   func devices(after time: Duration) async throws -> [LocalSendDevice] {
-    guard let sender = try await searchingSenderIfAny() else { return [] }
-    _ = try await withTimeout(time) { try await sender.first { _ in Bool?.none } }
-    return sender.devices
+    _ = try await searching { sender in
+      try await withTimeout(time) { try await sender.first { _ in Bool?.none } }
+    }
+    return devices
   }
 
   /// Returns false if another job sends to `device`, because the user named it in two ways.
@@ -79,15 +83,23 @@ final class LocalSendDirectory: Sendable {
         name: invocation.name, certificate: await invocation.localSendCertificate())
       try await sender.serve {
         started.succeed(sender)
-        try await isSearchWanted.value
-        // A scan knocks on every door, so it is made only for a user who has asked for LocalSend.
-        async let scan: Void =
-          invocation.protocolChoice == .localSend ? sender.scan(options: invocation.discovery) : ()
-        await sender.search(options: invocation.discovery)
-        await scan
+        while true { try await searchWhileWanted(from: sender) }
       }
     } catch {
       started.fail(error)
+    }
+  }
+
+  /// Every announcement has each device call back, so none is made during a transfer.
+  private func searchWhileWanted(from sender: LocalSendSender) async throws {
+    try await searchers.wait(until: { $0 > 0 })
+    let options = invocation.discovery
+    try await withThrowingTaskGroup(of: Void.self) { group in
+      defer { group.cancelAll() }
+      group.addTask { await sender.search(options: options) }
+      // A scan knocks on every door, so it is made only for a user who has asked for LocalSend.
+      if invocation.protocolChoice == .localSend { group.addTask { await sender.scan(options: options) } }
+      try await searchers.wait(until: { $0 == 0 })
     }
   }
 }

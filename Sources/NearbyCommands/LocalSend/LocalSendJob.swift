@@ -9,12 +9,13 @@ struct LocalSendJob: Sendable {
   /// Not an option, since other users can read a command line.
   private static let pinVariable: String = "NEARBY_LOCALSEND_PIN"
 
+  let report: TransferReport
+
   private let device: LocalSendDevice
   private let isPicked: Bool
   private let source: Source
   private let settings: OutgoingTransfer.Options
   private let dispatch: Dispatch
-  private let report: TransferReport
 
   private var options: OptionValues { dispatch.invocation.options }
   private var output: CommandOutput { dispatch.invocation.output }

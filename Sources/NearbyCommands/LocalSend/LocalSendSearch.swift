@@ -71,11 +71,17 @@ struct LocalSendSearch: Sendable {
 
   /// Nil when LocalSend cannot be had on this machine.
   private func discover(_ choice: LocalSendChoice, afterOurOwn: Bool) async throws -> LocalSendDevice? {
-    let directory = dispatch.localSend
-    if afterOurOwn, choice.remembered == nil { try await Task.sleep(for: CommandLimits.localSendDelay) }
-    let sender =
-      try await choice.remembered == nil ? directory.searchingSenderIfAny() : directory.searchingSender()
-    guard let sender else { return nil }
+    let isKnown = choice.remembered != nil
+    if afterOurOwn, !isKnown { try await Task.sleep(for: CommandLimits.localSendDelay) }
+    return try await dispatch.localSend.searching(isNeeded: isKnown) {
+      try await settle(choice, among: $0, afterOurOwn: afterOurOwn)
+    }
+  }
+
+  /// Waits for a match, and at first contact for a namesake to turn up.
+  private func settle(_ choice: LocalSendChoice, among sender: LocalSendSender, afterOurOwn: Bool)
+    async throws -> LocalSendDevice
+  {
     let first: LocalSendChoice.Verdict = try await sender.first { devices in
       let verdict = choice.verdict(among: devices)
       if case .otherKeys = verdict { return nil }

@@ -34,15 +34,20 @@ struct OutcomeText {
       let place = direction == .sending ? "at \(party.description)" : "checked by \(party.description)"
       return "\(place): \(counts), \(whole) identical"
     }
-    let advice = summary.count(of: .skipped) > 0 ? "; 'nearsend --update' replaces files that differ" : ""
+    let advice =
+      canUpdate && summary.count(of: .skipped) > 0 ? "; 'nearsend --update' replaces files that differ" : ""
     let way = direction == .sending ? "at" : "from"
     return "not everything arrived \(way) \(party.description): \(counts), \(whole) whole\(advice)"
   }
 
   func hint(aboutRenames count: Int) -> String? {
     guard count > 0, offer.intent == .save else { return nil }
-    return "\(Quantity.count(count, "name")) already taken; 'nearsend --update' replaces files that differ"
+    let advice = canUpdate ? "; 'nearsend --update' replaces files that differ" : ""
+    return "\(Quantity.count(count, "name")) already taken\(advice)"
   }
+
+  /// Browsers and LocalSend have no such request.
+  private var canUpdate: Bool { party.protocolName == "nearby" }
 
   private var figures: String {
     let size = Quantity.bytes(summary.byteCount)

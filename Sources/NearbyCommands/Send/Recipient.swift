@@ -41,11 +41,12 @@ enum Recipient: Sendable {
         return nil
       }
       group.addTask {
-        guard let sender = try await dispatch.localSend.searchingSenderIfAny() else { return nil }
-        var shown: [LocalSendDevice] = []
-        while true {
-          shown = try await sender.first { [shown] in $0 == shown ? nil : $0 }
-          show(devices: shown)
+        try await dispatch.localSend.searching { sender -> [Recipient] in
+          var shown: [LocalSendDevice] = []
+          while true {
+            shown = try await sender.first { [shown] in $0 == shown ? nil : $0 }
+            show(devices: shown)
+          }
         }
       }
       group.addTask {

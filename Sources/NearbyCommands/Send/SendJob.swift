@@ -32,8 +32,9 @@ struct SendJob: Sendable {
     do {
       let wait = dispatch.invocation.options.time(.wait) ?? CommandLimits.defaultWait
       if let device = try await LocalSendSearch(in: dispatch, for: wait).device(for: recipient) {
-        return await LocalSendJob(of: source, options: settings, to: device, as: recipient, in: dispatch)
-          .run()
+        let job = LocalSendJob(of: source, options: settings, to: device, as: recipient, in: dispatch)
+        job.report.isOneOfSeveral = report.isOneOfSeveral
+        return await job.run()
       }
       return report.finished(try await report.showingProgress { try await runOverLinks() })
     } catch is Introduction.Duplicate {

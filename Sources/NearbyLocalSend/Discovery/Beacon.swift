@@ -47,7 +47,7 @@ final class Beacon: Sendable {
   func send(_ info: DeviceInfo) {
     let bytes = info.json
     for membership in memberships.withLock({ Array($0.values.joined()) }) {
-      membership.socket.send(datagram: bytes, to: membership.group)
+      membership.socket.offer(datagram: bytes, to: membership.group)
     }
   }
 
