@@ -72,6 +72,16 @@ def test_programs_on_a_host_without_a_network_find_each_other(lab, back_end):
     await_hosts(start_probe(alone), "first", lambda hosts: hosts[0] == "127.0.0.1")
 
 
+def test_a_crowd_is_listed_whole_and_once(lab):
+    hosts = [host_with(lab, back_end, back_end) for back_end in BACK_ENDS]
+    names = {f"{host.name}-{number}": host for host in hosts for number in range(8)}
+    probes = {name: start_probe(host, "show", name=name) for name, host in names.items()}
+    for name, probe in probes.items():
+        for other in set(names) - {name}:
+            probe.event("found", name=other)
+        assert len(probe.events("found")) == len(names) - 1
+
+
 def test_peers_that_vanish_are_dropped_while_the_others_stay(lab):
     """Every pair of back ends shares one wait, which is as long as a record's life."""
     hosts = {

@@ -26,7 +26,7 @@ enum DiscoveryLimits {
   static let recordTTL: UInt32 = 120
   /// The most seconds in a reply to a one-shot query (RFC 6762 §6.7).
   static let oneShotReplyTTL: UInt32 = 10
-  /// How long a record holds until multicast or Avahi confirms it: time for three queries.
+  /// How long a one-shot reply holds. It is short because no goodbye would reach us the same way.
   static let unconfirmedLifetime: Duration = .seconds(4)
 
   // MARK: Pace
@@ -42,6 +42,8 @@ enum DiscoveryLimits {
 
   /// A daemon that takes longer to do what it is asked counts as failed. One just started needs a second.
   static let avahiPatience: Duration = .seconds(3)
+  /// The same when no other back end is allowed, where giving up on a busy machine gains nothing.
+  static let requiredAvahiPatience: Duration = .seconds(10)
   /// The pause between attempts to reach the daemon, when no other back end is allowed.
   static let avahiRetry: Duration = .seconds(1)
   /// How long a scope that ends waits for the daemon, which withdraws our records by itself if we exit.

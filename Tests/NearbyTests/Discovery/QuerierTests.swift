@@ -133,10 +133,21 @@ import Testing
     #expect(lan.history == [0, 1])
   }
 
+  @Test func keepsAPeerThatAvahiIsSlowToReportForAsLongAsItReplies() throws {
+    var lan = running()
+    lan.querier.rely(onAvahi: [], at: lan.now)
+    try lan.run(for: .seconds(60))
+    #expect(lan.history == [0, 1])
+    lan.delivers = { _ in false }
+    try lan.run(for: .seconds(4))
+    #expect(lan.cards.isEmpty && lan.querier.deadline == nil)
+  }
+
   @Test func dropsWhatAvahiDropsEvenIfAReplyHeldIt() throws {
     var lan = running()
-    lan.querier.rely(onAvahi: Set(records.map(\.record)), at: lan.now)
+    lan.querier.rely(onAvahi: [], at: lan.now)
     try lan.run(for: .seconds(1))
+    lan.querier.rely(onAvahi: Set(records.map(\.record)), at: lan.now)
     lan.querier.rely(onAvahi: [], at: lan.now)
     try lan.run(for: .zero)
     #expect(lan.history == [0, 1, 0])

@@ -85,8 +85,12 @@ final class AvahiConnection: Sendable {
   }
 
   private func end(_ problem: NearbyError?) {
-    shared.withLock { $0.report = AvahiReport(problem: problem) }
+    post(AvahiReport(problem: problem))
     ended.succeed(())
+  }
+
+  private func post(_ report: AvahiReport) {
+    shared.withLock { $0.report = report }
     bell.ring()
   }
 
@@ -100,7 +104,9 @@ final class AvahiConnection: Sendable {
     // This frees the groups and browsers too, whose callbacks point at those two.
     defer { withExtendedLifetime((publisher, lookups)) { avahi.clientFree(client) } }
 
+    // Said before the first request is served, which among many peers takes hundreds of calls.
     var report = AvahiReport(isConnected: true)
+    post(report)
     while let request = shared.withLock({ $0.request }) {
       // A client whose daemon or bus has gone stays failed, even when they return.
       guard avahi.clientGetState(client) != AVAHI_CLIENT_FAILURE else {
@@ -110,8 +116,7 @@ final class AvahiConnection: Sendable {
       if publisher.addressQuestions.contains(where: lookups.hasAnswer) { report.givesAddresses = true }
       try lookups.ask(request.questions.union(report.givesAddresses ? [] : publisher.addressQuestions))
       (report.records, report.published) = (lookups.records, publisher.published)
-      shared.withLock { $0.report = report }
-      bell.ring()
+      post(report)
 
       guard avahi.simplePollPrepare(poll, -1) == 0 else { throw avahi.failure(to: "reach", AVAHI_ERR_OS) }
       // Preparing forgets earlier wake-ups, so a request that came meanwhile needs another.

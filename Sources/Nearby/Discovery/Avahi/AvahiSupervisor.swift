@@ -42,6 +42,10 @@ final class AvahiSupervisor {
     }
   }
 
+  private var allowance: Duration {
+    isRequired ? DiscoveryLimits.requiredAvahiPatience : DiscoveryLimits.avahiPatience
+  }
+
   /// Passes `request` on, and returns what has been done about it so far.
   func exchange(_ request: AvahiRequest, at now: ContinuousClock.Instant) -> AvahiReport {
     switch phase {
@@ -50,7 +54,7 @@ final class AvahiSupervisor {
     case .waiting(let time?, let problem) where now < time:
       return AvahiReport(problem: problem)
     case .waiting:
-      phase = .connected(AvahiConnection(bell: bell), patience: now + DiscoveryLimits.avahiPatience)
+      phase = .connected(AvahiConnection(bell: bell), patience: now + allowance)
       return exchange(request, at: now)
     case .connected(let connection, let patience):
       var report = connection.exchange(request)
@@ -58,7 +62,7 @@ final class AvahiSupervisor {
       if report.isConnected && (request.service == nil || isFindable) {
         phase = .connected(connection, patience: nil)
       } else if patience == nil || report.published != lastPublished {
-        phase = .connected(connection, patience: now + DiscoveryLimits.avahiPatience)
+        phase = .connected(connection, patience: now + allowance)
       } else if let patience, now >= patience, report.problem == nil {
         let isStuck = !report.isConnected || report.published != request.service
         let fault = isStuck ? "does not answer" : "does not publish this host's addresses"

@@ -4,6 +4,7 @@ import NearbySystem
 ///
 /// It opens with a one-shot query, which responders answer within a round trip where a multicast
 /// answer takes up to 240 ms. It then keeps the records current by multicast, or leaves that to Avahi.
+/// Until either has confirmed a record, further one-shot queries keep it alive.
 struct Querier: Sendable {
   typealias Instant = MulticastDNS.Instant
 
@@ -38,7 +39,7 @@ struct Querier: Sendable {
   mutating func rely(onAvahi records: Set<DNSRecord>?, at now: Instant) {
     guard records != avahiRecords else { return }
     if let records {
-      for record in avahiRecords?.subtracting(records) ?? [] { cache.remove(record) }
+      for record in records { cache.remove(record) }
     } else {
       for record in avahiRecords ?? [] { cache.assume(record, at: now) }
     }
@@ -53,7 +54,9 @@ struct Querier: Sendable {
     if !reception.isOneShotReply {
       for answer in answers { cache.learn(answer, at: now) }
     } else if message.id == oneShotID, interface.isOnLink(reception.source) {
-      for answer in answers where answer.ttl > 0 { cache.assume(answer.record, at: now) }
+      for answer in answers where answer.ttl > 0 && avahiRecords?.contains(answer.record) != true {
+        cache.assume(answer.record, at: now)
+      }
     }
   }
 
@@ -64,11 +67,12 @@ struct Querier: Sendable {
     if hasNews { resolve(at: now) }
 
     var transmissions: [Transmission] = []
-    if isOneShotDue {
+    let refreshes = cache.takeRefreshes(at: now)
+    if isOneShotDue || refreshes.hasUnconfirmed {
       isOneShotDue = false
       transmissions.append(.oneShot(DNSMessage(asking: [DNSQuestion(name: type, type: .ptr)], id: oneShotID)))
     }
-    var due = cache.takeRefreshes(at: now).intersection(resolution.questions)
+    var due = refreshes.questions.intersection(resolution.questions)
     for question in schedule.keys where schedule[question]?.fire(at: now) == true { due.insert(question) }
     if !due.isEmpty {
       let known = due.filter { $0.type == .ptr }.flatMap { cache.knownAnswers(to: $0, at: now) }

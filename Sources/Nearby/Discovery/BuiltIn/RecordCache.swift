@@ -6,8 +6,10 @@ struct RecordCache: Sendable {
     let heard: Instant
     let lifetime: Duration
     var expiry: Instant
-    /// When to ask for it again. Nil when it is unconfirmed or has been flushed.
+    /// When to ask for it again. Nil once it has been flushed.
     var refresh: Instant?
+    /// Whether it came by multicast, where its changes and its goodbye will come too.
+    var isConfirmed: Bool = true
 
     func wantsRefresh(by time: Instant) -> Bool { refresh.map { $0 <= time } ?? false }
   }
@@ -45,9 +47,11 @@ struct RecordCache: Sendable {
 
   /// Takes a record that serves until multicast or Avahi confirms it.
   mutating func assume(_ record: DNSRecord, at now: Instant) {
-    guard entries[record.question]?[record] == nil else { return }
+    guard entries[record.question]?[record]?.isConfirmed != true else { return }
     let lifetime = DiscoveryLimits.unconfirmedLifetime
-    store(Entry(heard: now, lifetime: lifetime, expiry: now + lifetime), for: record)
+    var entry = Entry(heard: now, lifetime: lifetime, expiry: now + lifetime, refresh: now + lifetime / 2)
+    entry.isConfirmed = false
+    store(entry, for: record)
   }
 
   mutating func remove(_ record: DNSRecord) {
@@ -61,21 +65,24 @@ struct RecordCache: Sendable {
     for (record, entry) in entries.values.joined() where entry.expiry <= now { remove(record) }
   }
 
-  /// The questions whose answers are about to expire. Those due within a second share the packet.
-  mutating func takeRefreshes(at now: Instant) -> Set<DNSQuestion> {
+  /// The questions whose answers are about to expire, and whether any of those is unconfirmed.
+  ///
+  /// Questions that are due within a second share the packet.
+  mutating func takeRefreshes(at now: Instant) -> (questions: Set<DNSQuestion>, hasUnconfirmed: Bool) {
     let waiting = entries.values.joined().filter { $0.value.wantsRefresh(by: now + .seconds(1)) }
-    guard waiting.contains(where: { $0.value.wantsRefresh(by: now) }) else { return [] }
+    guard waiting.contains(where: { $0.value.wantsRefresh(by: now) }) else { return ([], false) }
     for (record, entry) in waiting {
       entries[record.question]?[record]?.refresh = now + max(entry.lifetime / 10, .seconds(1))
     }
-    return Set(waiting.map(\.key.question))
+    let confirmed = waiting.filter(\.value.isConfirmed)
+    return (Set(confirmed.map(\.key.question)), confirmed.count < waiting.count)
   }
 
   /// The answers that responders need not repeat: those with half their lifetime left (§7.1).
   func knownAnswers(to question: DNSQuestion, at now: Instant) -> [DNSAnswer] {
     entries[question, default: [:]].compactMap { record, entry in
       let left = entry.expiry - now
-      guard entry.refresh != nil, left >= entry.lifetime / 2 else { return nil }
+      guard entry.isConfirmed, left >= entry.lifetime / 2 else { return nil }
       return DNSAnswer(record: record, ttl: UInt32(left.components.seconds))
     }
   }
