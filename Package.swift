@@ -39,6 +39,7 @@ let package: Package = Package(
     .executable(name: "nearsend", targets: ["nearsend"]),
     .executable(name: "nearrecv", targets: ["nearrecv"]),
     .executable(name: "nearpeer", targets: ["nearpeer"]),
+    .executable(name: "nearchat", targets: ["nearchat"]),
   ],
   targets: [
     // Each module uses only those above it.
@@ -54,6 +55,10 @@ let package: Package = Package(
     tests(of: "Nearby"),
     .executableTarget(
       name: "discovery-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/DiscoveryProbe"),
+    .executableTarget(
+      name: "session-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/SessionProbe"),
+    .executableTarget(
+      name: "message-bench", dependencies: ["Nearby", "NearbySystem"], path: "Tools/MessageBench"),
 
     .systemLibrary(name: "CCurl"),
     module("NearbyHTTPClient", uses: ["NearbySystem", "CCurl", "COpenSSL"]),
@@ -89,6 +94,7 @@ let package: Package = Package(
     command("nearsend", uses: ["NearbyCommands"]),
     command("nearrecv", uses: ["NearbyCommands"]),
     command("nearpeer", uses: ["NearbyCommands"]),
+    command("nearchat", uses: ["Nearby", "NearbyTerminal", "NearbyTransfer"]),
 
     .testTarget(name: "ParserTests", dependencies: parsers),
   ]

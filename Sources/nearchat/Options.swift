@@ -1,0 +1,79 @@
+import FoundationEssentials
+import Nearby
+
+/// The command line.
+struct Options: Sendable {
+  static let commands: String = """
+      /who        list who is nearby, and their state
+      /ping       measure the round trip to each member
+      /send FILE  offer a file or folder to each member
+      /accept     save the oldest offer in ./\(Files.folder)
+      /decline    refuse the oldest offer
+      /help       list these commands
+      /quit       leave, as does the end of input
+    """
+
+  private static let help: String = """
+    Usage: nearchat [OPTION]... [ROOM]
+    Chat with whoever is nearby in ROOM (default: lobby).
+
+          --name NAME       the name that others see (default: the host name)
+          --interface NAME  look for others only on this interface; repeatable
+          --json            print one JSON object a line
+      -q, --quiet           print only messages, answers and errors
+      -v, --verbose         also report who is connecting
+          --help            print this text
+          --version         print the version
+
+    In the chat:
+    \(commands)
+    """
+
+  var room: String = "lobby"
+  var name: String = String(ProcessInfo.processInfo.hostName.prefix(63))
+  var interfaces: [String] = []
+  var printsJSON: Bool = false
+  var isQuiet: Bool = false
+  var isVerbose: Bool = false
+  /// What to print in place of chatting.
+  var answer: String?
+
+  init(_ arguments: [String]) throws {
+    var rest = arguments[...]
+    var rooms: [String] = []
+    while let argument = rest.popFirst() {
+      let parts = argument.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false)
+      func value() throws -> String {
+        guard let value = parts.count == 2 ? String(parts[1]) : rest.popFirst() else {
+          throw Self.misuse("\(argument) needs a value")
+        }
+        return value
+      }
+      switch parts[0] {
+      case "--name": name = try value()
+      case "--interface": interfaces.append(try value())
+      case "--json": printsJSON = true
+      case "-q", "--quiet": isQuiet = true
+      case "-v", "--verbose": isVerbose = true
+      case "--help": answer = Self.help
+      case "--version": answer = "nearchat (Nearby) 1.0.0"
+      case "--": (rooms, rest) = (rooms + rest, [])
+      case let option where option.hasPrefix("-"): throw Self.unknown(option)
+      default: rooms.append(argument)
+      }
+    }
+    guard rooms.count <= 1 else { throw Self.misuse("give one room; quote a name that has spaces") }
+    room = rooms.first?.lowercased() ?? room
+    guard room.utf8.count <= 63 else { throw Self.misuse("a room's name may have at most 63 bytes") }
+  }
+
+  private static func unknown(_ option: Substring) -> NearbyError {
+    let known = help.split(whereSeparator: \.isWhitespace).filter { $0.hasPrefix("--") }
+    let close = known.first { Array($0).difference(from: Array(option)).count <= 2 }
+    return misuse("unknown option \(option)" + (close.map { " (did you mean \($0)?)" } ?? ""))
+  }
+
+  private static func misuse(_ fault: String) -> NearbyError {
+    NearbyError(.invalidArgument, "\(fault); see nearchat --help")
+  }
+}
