@@ -216,3 +216,12 @@ def test_a_frozen_sender_shows_as_a_stall_and_goes_on_when_it_wakes(alice, bob, 
     sender.signal(signal.SIGCONT)
     assert (sender.wait(), receiver.wait()) == (0, 0)
     assert_same(film, bob.home / "in/film")
+
+
+@pytest.mark.parametrize("options", [[], ["--json"], ["--stdout"]])
+def test_a_text_that_cannot_be_printed_is_not_reported_as_sent(alice, bob, options):
+    with open("/dev/full", "wb") as full:
+        receiver = bob.start("nearrecv", "--yes", "--once", *options, stdout=full)
+    sender = alice.run("nearsend", "--to", "bob", "--text", "hello", status=4)
+    assert "standard output" in sender.stderr
+    assert receiver.wait() == 1

@@ -160,6 +160,12 @@ def test_sixty_four_senders_at_once(alice, bob):
         assert_same(file, bob.home / "in" / file.name)
 
 
+def test_a_mistyped_name_gets_a_suggestion(alice, bob):
+    start_receiver(bob, "--name", "laptop")
+    sender = alice.run("nearsend", "--to", "latpop", "--wait", 2, "--text", "hello", status=3)
+    assert "did you mean 'laptop'" in only_line(sender)
+
+
 def test_the_default_folder_and_port(bob):
     write_tree(bob.home, {".config/user-dirs.dirs": 'XDG_DOWNLOAD_DIR="$HOME/Téléchargements"\n'})
     first = bob.start("nearrecv", "--json")

@@ -54,11 +54,10 @@ struct PeerCommand: Sendable {
     let path = try invocation.settings.identityPath
     let renews = invocation.options.has(.renew)
     let id = try (renews ? Identity.renew(storedAt: path) : Identity(storedAt: path)).id
-    output.event("identity") {
+    try output.deliver("\(id)", event: "identity") {
       $0.add("name", invocation.name)
       $0.add("id", id.description)
     }
-    output.result("\(id)")
     if renews {
       output.message("Restart any running nearrecv. Other devices must forget this one and trust it anew.")
     }

@@ -34,6 +34,17 @@ struct CommandOutput: Sendable {
     if results == .output { console.print(text) } else { console.log(text) }
   }
 
+  /// Prints a result, as `text` or as an event, whose loss is a failure: it exists nowhere else.
+  func deliver(_ text: TerminalText, event name: StaticString, _ fill: (inout JSONLine) -> Void) throws {
+    var line = JSONLine(event: name)
+    fill(&line)
+    do {
+      try console.write(isJSON ? line.bytes : Array((text.plain + "\n").utf8), to: results)
+    } catch {
+      throw NearbyError.standardOutputFailed(error)
+    }
+  }
+
   /// Prints the outcome of something that went well.
   func success(_ text: TerminalText) {
     if isChatty { result(console.isLive ? "\(console.symbols.success, .success) \(text)" : text) }

@@ -1,5 +1,6 @@
 import Nearby
 import NearbySystem
+import NearbyTransfer
 
 /// How a command ended. Scripts rely on these numbers.
 struct ExitStatus: Equatable, Sendable {
@@ -55,6 +56,10 @@ extension NearbyError {
 }
 
 extension NearbyError {
+  static func standardOutputFailed(_ error: any Error) -> NearbyError {
+    NearbyError(.unwritableDestination, "cannot write to standard output: \(error)", cause: error)
+  }
+
   static func streamCut(with party: Party) -> NearbyError {
     NearbyError(.streamCut, "lost the link to \(party.description); a stream cannot resume, so send it anew")
   }

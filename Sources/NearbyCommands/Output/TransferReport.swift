@@ -12,6 +12,7 @@ final class TransferReport: Sendable {
     var bar: TransferBar?
     var renames: Int = 0
     var furthest: UInt64 = 0
+    var lastProgress: (bytes: UInt64, files: Int) = (0, 0)
     var unshownCode: String?
     var isOneOfSeveral: Bool = false
   }
@@ -112,12 +113,14 @@ final class TransferReport: Sendable {
     }
   }
 
-  func received(text: String) {
-    event("text") { $0.add("text", text) }
+  func received(text: String) throws {
     output.message("Message from \(party.text)\(codeSuffix):")
     var lines = text.split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" }
     if lines.last == "" { lines.removeLast() }
-    output.result(TerminalText(verbatim: lines.joined(separator: "\n")))
+    try output.deliver(TerminalText(verbatim: lines.joined(separator: "\n")), event: "text") {
+      identify(&$0)
+      $0.add("text", text)
+    }
   }
 
   /// Reports the end of a transfer that ran to its end, whether or not every file arrived.
@@ -151,6 +154,13 @@ final class TransferReport: Sendable {
   private var placeSuffix: String { isOneOfSeveral ? " at \(party.name)" : "" }
 
   private func show(_ progress: TransferProgress) {
+    // The engine adds an event at each end of a run, which would only repeat figures and exceed ten a second.
+    let figures = (progress.doneBytes, progress.doneFiles)
+    if state.withLock({ exchange(&$0.lastProgress, with: figures) != figures }) { emit(progress) }
+    draw(progress)
+  }
+
+  private func emit(_ progress: TransferProgress) {
     event("progress") {
       $0.add("done_bytes", progress.doneBytes)
       $0.add("total_bytes", progress.totalBytes)
@@ -158,6 +168,9 @@ final class TransferReport: Sendable {
       $0.add("total_files", progress.totalFiles)
       $0.add("bytes_per_second", UInt64(exactly: progress.bytesPerSecond.rounded()) ?? 0)
     }
+  }
+
+  private func draw(_ progress: TransferProgress) {
     let bar = state.withLock { state in
       state.furthest = max(state.furthest, progress.doneBytes)
       if state.bar == nil, output.isChatty, !offer.names.isEmpty {

@@ -112,11 +112,17 @@ final class ReceiveJob: Sendable {
       request.decline(reason: "that is not the offer that was accepted")
       throw NearbyError(.protocolViolation, "\(peer) began to send something other than it had offered")
     }
-    let transfer = try state.read(\.transfer) ?? place.transfer(of: request.offer, from: peer, report: report)
+    if let transfer = state.read(\.transfer) { return try await transfer.run(request) }
+    let transfer = try place.transfer(of: request.offer, from: peer, report: report)
+    do {
+      // Before the transfer is confirmed, so that a message that cannot be shown is not reported as sent.
+      if let text = request.offer.text { try place.deliver(text, report: report) }
+    } catch {
+      request.decline(reason: "\(error)")
+      throw error
+    }
     state.update { $0.transfer = transfer }
-    let summary = try await transfer.run(request)
-    if let text = request.offer.text { try place.deliver(text, report: report) }
-    return summary
+    return try await transfer.run(request)
   }
 
   /// The sender's user may take a while over `--verify`, or say no and leave.

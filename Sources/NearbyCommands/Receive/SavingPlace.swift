@@ -52,7 +52,7 @@ struct SavingPlace: Sendable {
 
   /// Shows a message. Under `--stdout` it is the data, and a pipe gets it byte for byte.
   func deliver(_ text: String, report: TransferReport) throws {
-    guard inbox == nil, Terminal(.standardOutput) == nil else { return report.received(text: text) }
+    guard inbox == nil, Terminal(.standardOutput) == nil else { return try report.received(text: text) }
     try Array(text.utf8).withUnsafeBytes(Self.writeOut)
   }
 
@@ -94,7 +94,7 @@ struct SavingPlace: Sendable {
     do {
       try Descriptor.standardOutput.write(bytes)
     } catch {
-      throw NearbyError(.unwritableDestination, "cannot write to standard output: \(error)", cause: error)
+      throw NearbyError.standardOutputFailed(error)
     }
   }
 }

@@ -78,7 +78,7 @@ struct PeerSearch<Value: Sendable>: Sendable {
       }
     } while .now < deadline
     throw SearchFailure.ending(
-      choice, with: choice.verdict(among: directory.peers), after: wait, last: failure)
+      choice, among: directory.peers, after: wait, last: failure)
   }
 
   /// The verdict, once an unknown name has had the time to turn out ambiguous.
@@ -86,8 +86,9 @@ struct PeerSearch<Value: Sendable>: Sendable {
     if case .firstContact = choice.verdict(among: directory.peers) {
       try await Task.sleep(for: CommandLimits.namesakeWait)
     }
-    let verdict = choice.verdict(among: directory.peers)
-    if case .ambiguous = verdict { throw SearchFailure.ending(choice, with: verdict, after: wait, last: nil) }
+    let listed = directory.peers
+    let verdict = choice.verdict(among: listed)
+    if case .ambiguous = verdict { throw SearchFailure.ending(choice, among: listed, after: wait, last: nil) }
     return verdict
   }
 
@@ -95,7 +96,8 @@ struct PeerSearch<Value: Sendable>: Sendable {
     do {
       return try await dial(Plan(id: nil, addresses: selector.addresses()), for: nil)
     } catch let error as HostLookup.Failure {
-      return .failed(NearbyError(.peerNotFound, "cannot find the host of \(selector): \(error)"))
+      return .failed(
+        NearbyError(.peerNotFound, "cannot find the host of \(selector): \(error); try its IP address"))
     }
   }
 

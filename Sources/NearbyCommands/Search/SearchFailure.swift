@@ -3,10 +3,10 @@ import Nearby
 /// Words the ways in which a search ends without its peer, each with the next step.
 enum SearchFailure {
   static func ending(
-    _ choice: PeerChoice, with verdict: PeerChoice.Verdict, after wait: Duration, last failure: (any Error)?
+    _ choice: PeerChoice, among listed: [DiscoveredPeer], after wait: Duration, last failure: (any Error)?
   ) -> NearbyError {
     let wanted = choice.description
-    switch verdict {
+    switch choice.verdict(among: listed) {
     case .ambiguous(let peers):
       return NearbyError(
         .ambiguous, "'\(wanted)' could be \(list(peers)); name one by its ID, as in --to \(peers[0].id.short)"
@@ -23,6 +23,17 @@ enum SearchFailure {
         .unreachable,
         "'\(wanted)' is nearby but does not answer\(cause); a firewall there may block its port: "
           + "run 'nearpeer doctor' on it")
+    case .nobody where !listed.isEmpty:
+      let names = Set(listed.map(\.peer.name)).sorted()
+      let hostName = String(wanted.prefix { $0 != "." })
+      let others = names.prefix(CommandLimits.namesShown).joined(separator: ", ")
+      let advice =
+        Suggestion.closest(to: hostName, among: names).map { "did you mean '\($0)'? Otherwise" }
+        ?? "nearby: \(others). Either choose one, or"
+      return NearbyError(
+        .peerNotFound,
+        "found no receiver '\(wanted)' in \(TimeSpan.describe(wait)); \(advice) start nearrecv there, "
+          + "or send by address: --to ADDRESS[:PORT]")
     case .nobody:
       return NearbyError(
         .peerNotFound,

@@ -71,6 +71,9 @@ struct SendCommand: Sendable {
       try await request.source()
     }
     for notice in source.notices { output.notice(notice) }
+    if source.text == nil, source.manifest.indices.isEmpty {
+      output.notice("every PATH is left out; to send what a pipe gives, feed it to the PATH -")
+    }
     return source
   }
 
