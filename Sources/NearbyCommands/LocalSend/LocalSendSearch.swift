@@ -130,7 +130,7 @@ struct LocalSendSearch: Sendable {
       if let ours, case let verdict = ours.verdict(among: dispatch.directory.peers),
         choice.remembered == nil || verdict != .nobody
       {
-        return SearchFailure.ending(ours, with: verdict, after: wait, last: nil)
+        return SearchFailure.ending(ours, among: dispatch.directory.peers, after: wait, last: nil)
       }
       return NearbyError(
         .peerNotFound,
