@@ -15,7 +15,7 @@ package final class ForeignSender: Sendable {
   fileprivate let pacer: Locked<Pacer?>
   /// How far each unreported file has been read.
   fileprivate let positions: Locked<[Int: UInt64]> = Locked([:])
-  private let onEvent: Locked<(@Sendable (TransferEvent) -> Void)?> = Locked(nil)
+  private let onEvent: Locked<Reporter.Handler?> = Locked(nil)
   private let spareCursor: Locked<SourceCursor?> = Locked(nil)
 
   /// - Parameters:
@@ -26,13 +26,13 @@ package final class ForeignSender: Sendable {
     manifest = source.manifest
     indices = entry.map(manifest.subtree) ?? manifest.indices
     offer = entry.map(manifest.offer) ?? source.makeOffer()
-    reporter = Reporter(offer: offer) { [onEvent] event in onEvent.withLock { $0 }?(event) }
+    reporter = Reporter(offer: offer) { [onEvent] event in onEvent.withLock { $0 }?.call(event) }
     pacer = Locked(rateLimit.map(Pacer.init))
   }
 
   /// Starts the clock and the events, once the receiver has agreed.
   package func start(onEvent: @escaping @Sendable (TransferEvent) -> Void) {
-    self.onEvent.withLock { $0 = onEvent }
+    self.onEvent.withLock { $0 = Reporter.Handler(call: onEvent) }
     reporter.start()
   }
 

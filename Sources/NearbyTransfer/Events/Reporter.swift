@@ -2,6 +2,11 @@ import NearbySystem
 
 /// Keeps a transfer's figures and delivers its events, in order, from whichever thread reports them.
 package final class Reporter: Sendable {
+  /// A bare closure in `Locked` gains two thunks with every access, so each event would be slower than the last.
+  struct Handler {
+    let call: @Sendable (TransferEvent) -> Void
+  }
+
   private struct State {
     var progress: TransferProgress
     var tally: Tally = Tally()
@@ -12,12 +17,12 @@ package final class Reporter: Sendable {
 
   private let state: Locked<State>
   /// A lock of its own keeps calls apart, so the handler never runs under the state's.
-  private let handler: Locked<@Sendable (TransferEvent) -> Void>
+  private let handler: Locked<Handler>
 
   package init(offer: Offer, onEvent: @escaping @Sendable (TransferEvent) -> Void) {
     state = Locked(
       State(progress: TransferProgress(totalBytes: offer.byteCount, totalFiles: offer.fileCount)))
-    handler = Locked(onEvent)
+    handler = Locked(Handler(call: onEvent))
   }
 
   package var summary: TransferSummary {
@@ -108,5 +113,5 @@ package final class Reporter: Sendable {
     if let due { deliver(.progress(due)) }
   }
 
-  private func deliver(_ event: TransferEvent) { handler.withLock { $0(event) } }
+  private func deliver(_ event: TransferEvent) { handler.withLock { $0.call(event) } }
 }
