@@ -47,7 +47,10 @@ package struct ForeignOffer: Sendable {
   /// Two files of one path are both taken, the later under a numbered name.
   ///
   /// - Throws: `limitExceeded` for too many entries or too long a text, `tooLarge` for absurd sizes.
-  package init(_ items: [Item], text: String? = nil) throws {
+  package init(_ items: [Item], text: String? = nil) throws { try self.init(items, text: text) { $0 } }
+
+  /// Checks a sender's list one entry at a time, since parsed paths take far more memory than their text.
+  package init<Listed>(_ list: [Listed], text: String?, check: (Listed) throws -> Item) throws {
     guard text?.utf8.count ?? 0 <= TransferLimits.textBytes else {
       throw NearbyError(
         .limitExceeded, "the text is longer than \(TransferLimits.textBytes >> 10) KiB; send it as a file")
@@ -55,7 +58,8 @@ package struct ForeignOffer: Sendable {
     offer.text = text
     offer.byteCount = 0
     var folders: [Key: Int] = [:]
-    for item in items {
+    for listed in list {
+      let item = try check(listed)
       var parent: Int?
       for name in item.path.components.dropLast(item.kind == .folder ? 0 : 1) {
         let key = Key(parent: parent, name: name)

@@ -22,19 +22,21 @@ extension ForeignReceiver {
     guard let node = fileNode(of: item) else {
       throw NearbyError(.invalidArgument, "no such file was offered")
     }
-    let shelf = try await shelf.value
+    try await started()
     try checkNotStopped()
     if let file = try file(for: node), offset <= file.length {
-      try await fill(file, from: offset, on: shelf, read: read, check: check)
+      try await fill(file, from: offset, read: read, check: check)
     }
     return standing(of: item) ?? .held(0)
   }
 
   private func fill(
-    _ file: ForeignFile, from offset: UInt64, on shelf: ForeignShelf?,
+    _ file: ForeignFile, from offset: UInt64,
     read: (UnsafeMutableRawBufferPointer) async throws -> Int, check: () throws -> Void
   ) async throws {
     let turn = file.takeOver()
+    // A connection may hang long after the end, so the shelf is only ever held for one step.
+    var shelf: ForeignShelf? { state.withLock { $0.shelf } }
     /// Returns whether the file is still open.
     func store(_ body: () async throws -> Void) async throws -> Bool {
       try await step(file, turn: turn) {
@@ -79,6 +81,7 @@ extension ForeignReceiver {
     guard end <= file.size ?? .max else {
       throw NearbyError(.protocolViolation, "'\(contents.path(of: file.node))' is longer than was offered")
     }
+    reporter.countWireBytes(bytes.count)
     guard end > file.length else { return }
     // Bytes that come a second time, after a fresh start, count once.
     let news = end - min(end, file.countedBytes)
@@ -96,7 +99,6 @@ extension ForeignReceiver {
     }
     file.length = end
     file.countedBytes += news
-    reporter.countWireBytes(bytes.count)
     reporter.advance(news, .sent)
   }
 
@@ -106,8 +108,14 @@ extension ForeignReceiver {
       guard let shelf else { throw error }
       settle(file, as: try (error as? ForeignShelf.Refusal)?.outcome ?? shelf.delivery.outcome(of: error))
     } catch {
-      stop(error)
-      throw error
+      var reason = error
+      // The inbox's own wording promises a resume.
+      if let full = error as? NearbyError, full.code == .noSpace, let inbox = shelf?.delivery.inbox {
+        reason = NearbyError(
+          .noSpace, "no space left in '\(inbox.folder)'; make room, and send again", cause: full.cause)
+      }
+      stop(reason)
+      throw reason
     }
   }
 

@@ -20,6 +20,8 @@ package final class ForeignReceiver: Sendable {
   }
 
   struct State {
+    /// Nil when nothing goes to an inbox, and after the end, so that no folder stays open.
+    var shelf: ForeignShelf?
     var files: [Int: ForeignFile] = [:]
     var results: [Int: FileResult] = [:]
     var receivedBytes: UInt64 = 0
@@ -33,11 +35,10 @@ package final class ForeignReceiver: Sendable {
   let sizeLimit: UInt64
   let reporter: Reporter
   let state: Locked<State> = Locked(State())
-  /// Nil when nothing goes to an inbox.
-  let shelf: Promise<ForeignShelf?> = Promise()
   let ending: Promise<Void> = Promise()
 
   private let folder: RelativePath
+  private let readiness: Promise<Void> = Promise()
   private let stepsUnderWay: Monitor<Int> = Monitor(0)
 
   package init(
@@ -61,11 +62,12 @@ package final class ForeignReceiver: Sendable {
     do {
       try await withOwnThread(named: "nearby-receive") {
         let shelf = try await open()
-        self.shelf.succeed(shelf)
+        state.withLock { $0.shelf = shelf }
+        readiness.succeed(())
         defer { shelf?.delivery.close(isFinished: false) }
         do { try await waitForFiles(patience: patience) } catch { stop(error) }
         await withoutCancellation { try? await self.stepsUnderWay.wait(until: { $0 == 0 }) }
-        state.withLock { $0.files = [:] }
+        state.withLock { ($0.shelf, $0.files) = (nil, [:]) }
         try ending.result?.get()
         reporter.endContents()
         try shelf?.publishRemainingFolders()
@@ -78,11 +80,11 @@ package final class ForeignReceiver: Sendable {
   }
 
   /// Waits until `run` is ready for files, so that a sender can be told at once if they will not fit.
-  package func started() async throws { _ = try await shelf.value }
+  package func started() async throws { try await readiness.value }
 
   /// Ends the transfer with `reason`, which `run` and every later `receive` throw.
   package func stop(_ reason: any Error) {
-    shelf.fail(Self.asToldToSender(reason))
+    readiness.fail(Self.asToldToSender(reason))
     ending.fail(reason)
   }
 

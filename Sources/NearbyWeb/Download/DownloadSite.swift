@@ -102,6 +102,11 @@ package struct DownloadSite: Site {
     }
     let range = size.flatMap { select(from: entry, size: $0, for: request, in: &response) }
     guard response.status < 300 else { return response }
+    if size == 0, request.method == "GET" {
+      // Nothing is ever asked of an empty body.
+      try? await watching(sender, for: request) { sender.report(entry.index, .saved) }
+      return response
+    }
 
     response.body = .stream(length: range.map { $0.upperBound - $0.lowerBound }) { write in
       // Previews, and pieces from the middle of a file, are not worth a line on the terminal.

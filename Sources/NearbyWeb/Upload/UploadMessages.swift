@@ -32,12 +32,11 @@ struct UploadOffer: Decodable {
     guard items?.isEmpty == false || text?.isEmpty == false else {
       throw NearbyError(.invalidArgument, "there is nothing to send")
     }
-    let checked = try (items ?? []).map { item in
+    return try ForeignOffer(items ?? [], text: text) { item in
       ForeignOffer.Item(
         try RelativePath(item.path), item.size.map { .file(size: $0) } ?? .folder,
         modified: item.modified.flatMap(Self.timestamp))
     }
-    return try ForeignOffer(checked, text: text)
   }
 
   private static func timestamp(milliseconds: Double) -> Timestamp? {
