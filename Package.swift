@@ -28,7 +28,9 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
 }
 
 /// The modules that read bytes from peers or from stored files.
-let parsers: [Target.Dependency] = ["Nearby", "NearbySystem", "NearbyTransfer", "NearbyCommands"]
+let parsers: [Target.Dependency] = [
+  "Nearby", "NearbySystem", "NearbyTransfer", "NearbyWeb", "NearbyCommands",
+]
 
 let package: Package = Package(
   name: "Nearby",
@@ -73,6 +75,8 @@ let package: Package = Package(
 
     .target(name: "CMicroHTTPD"),
     module("NearbyHTTPServer", uses: ["Nearby", "NearbySystem", "CMicroHTTPD"]),
+    tests(of: "NearbyHTTPServer"),
+
     .systemLibrary(name: "CQREncode"),
     module(
       "NearbyWeb",
@@ -81,6 +85,7 @@ let package: Package = Package(
         "CQREncode",
       ],
       embedding: pageFiles.map { "Page/Assets/\($0)" }),
+    tests(of: "NearbyWeb"),
 
     module(
       "NearbyLocalSend",
