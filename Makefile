@@ -94,9 +94,9 @@ api-baseline: build ## Record the present public API as the baseline
 check-docs: build ## Build the libraries' DocC reference into .build/docs
 	Tools/checks/docs.sh $(BIN) .build/docs
 
-check-dependent: ## Build a new package that depends on the last commit by URL and tag
-	@$(NEED) build test
-	Tools/checks/dependent.sh
+check-dependent: build ## Build and run a new package that depends on the last commit by URL and tag
+	@$(NEED) test
+	Tools/checks/dependent.sh $(BIN)
 
 clean: ## Remove all that was built
 	rm -rf .build

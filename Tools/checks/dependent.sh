@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds the README's example as a new package that depends on the last commit by git URL and version tag.
-# That fails for what a checkout's own build lets pass, such as unsafe flags or API that is not public.
+# dependent.sh PROGRAMS: builds the README's example as a new package that depends on the last commit by git
+# URL and version tag, and runs it. That fails for what a checkout's own build lets pass, such as unsafe flags.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -27,3 +27,4 @@ let package = Package(
 )
 END
 swift build --package-path "$scratch/example" --disable-index-store -debug-info-format none
+PYTHONPATH=Tools python3 Tools/checks/run_example.py "$scratch/example/.build/debug/example" "$1"
