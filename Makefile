@@ -41,7 +41,7 @@ unit-test: ## Test the libraries
 	swift test $(SWIFT_FLAGS)
 
 system-test: build ## Test the commands between network namespaces (ARGS go to pytest)
-	@$(NEED) test
+	@$(NEED) test deb
 	@Tools/install-localsend-peers.sh .build/localsend-peers
 	NEARBY_BIN=$(BIN) $(PYTHON) -m pytest Tests/System $(ARGS)
 
