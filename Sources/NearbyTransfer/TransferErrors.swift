@@ -22,6 +22,10 @@ struct Violation: Error {
 }
 
 extension NearbyError {
+  static func tooLarge(limit: UInt64) -> NearbyError {
+    NearbyError(.tooLarge, "the transfer is larger than the receiver's limit of \(limit) bytes")
+  }
+
   /// What a transfer with `peer` throws for a failure of any kind.
   ///
   /// A peer's own reason keeps its code only where that code is the peer's to give.

@@ -31,18 +31,24 @@ package struct File: OpenItem {
     }
   }
 
-  package func hasSameContents(as other: File) throws -> Bool {
+  /// Compares the first `size` bytes. Where both files have a hole, it reads nothing.
+  package func hasSameContents(as other: File, size: UInt64) throws -> Bool {
     let (own, others) = (Buffer(capacity: 64 << 10), Buffer(capacity: 64 << 10))
     defer { withExtendedLifetime((own, others)) {} }
     var offset: UInt64 = 0
-    while true {
-      let count = try read(into: own.bytes, at: offset)
-      guard try other.read(into: others.bytes, at: offset) == count,
-        memcmp(own.bytes.baseAddress!, others.bytes.baseAddress!, count) == 0
-      else { return false }
-      if count == 0 { return true }
-      offset += UInt64(count)
+    while offset < size {
+      let runs = [data(from: offset, size: size), other.data(from: offset, size: size)]
+      let run = runs[0].lowerBound <= runs[1].lowerBound ? runs[0] : runs[1]
+      for start in stride(from: run.lowerBound, to: run.upperBound, by: own.capacity) {
+        try Task.checkCancellation()
+        let count = try read(into: own.bytes, at: start)
+        guard try other.read(into: others.bytes, at: start) == count,
+          memcmp(own.bytes.baseAddress!, others.bytes.baseAddress!, count) == 0
+        else { return false }
+      }
+      offset = run.upperBound
     }
+    return true
   }
 
   package func write(_ bytes: UnsafeRawBufferPointer, at offset: UInt64) throws(SystemError) {

@@ -44,8 +44,9 @@ package struct FileStatus: Sendable {
 
   package let kind: Kind
   package let identity: Identity
-  /// The nine read, write and execute bits.
-  package let permissions: UInt16
+  /// The permissions, with the set-ID and sticky bits.
+  package let mode: UInt16
+  package let owner: UInt32
   package let size: UInt64
   /// Less than `size` when the file has holes.
   package let allocatedSize: UInt64
@@ -65,13 +66,19 @@ package struct FileStatus: Sendable {
       default: .device
       }
     identity = Identity(device: UInt64(facts.st_dev), inode: UInt64(facts.st_ino))
-    permissions = UInt16(facts.st_mode & 0o777)
+    mode = UInt16(facts.st_mode & 0o7777)
+    owner = facts.st_uid
     size = UInt64(clamping: facts.st_size)
     allocatedSize = UInt64(clamping: facts.st_blocks) &* 512
     nameCount = Int(clamping: facts.st_nlink)
     modified = Timestamp(facts.st_mtim)
     changed = Timestamp(facts.st_ctim)
   }
+
+  /// The nine read, write and execute bits.
+  package var permissions: UInt16 { mode & 0o777 }
+
+  package var isOwnedByThisUser: Bool { owner == geteuid() }
 
   /// The bytes of contents that are not in holes, as near as `stat` tells.
   package var dataSize: UInt64 { min(size, allocatedSize) }

@@ -169,9 +169,3 @@ package final class ForeignReceiver: Sendable {
     }
   }
 }
-
-extension NearbyError {
-  static func tooLarge(limit: UInt64) -> NearbyError {
-    NearbyError(.tooLarge, "the transfer is larger than the receiver's limit of \(limit) bytes")
-  }
-}

@@ -32,6 +32,8 @@ package final class Reporter: Sendable {
     }
   }
 
+  var hasStarted: Bool { state.withLock { $0.began != nil } }
+
   /// Begins a run, with what earlier runs have dealt with for good.
   package func start(doneFiles: Int = 0, doneBytes: UInt64 = 0) {
     update(publishing: true) { state in

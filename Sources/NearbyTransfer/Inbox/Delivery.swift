@@ -11,7 +11,7 @@ package final class Delivery: Sendable {
 
   let root: Folder
   let staging: Staging
-  let ticket: Int
+  let shield: Shield
   let umask: UInt16 = currentUmask()
   /// The folders that this transfer made, outermost first, whose attributes are still to be set.
   let newFolders: Locked<[(path: RelativePath, attributes: Attributes)]> = Locked([])
@@ -26,13 +26,17 @@ package final class Delivery: Sendable {
   /// - Throws: `unwritableDestination`, or `noSpace` when the offer cannot fit.
   package init(
     of offer: Offer, from owner: String, into folder: RelativePath, of inbox: Inbox,
-    onNotice: @escaping @Sendable (String) -> Void
+    shield: Shield = Shield(), onNotice: @escaping @Sendable (String) -> Void
   ) async throws {
     self.inbox = inbox
     self.onNotice = onNotice
     intent = offer.intent
     root = try inbox.openRoot(forWriting: intent != .check)
-    ticket = try await inbox.deliveries.join(.init(owner: owner, folder: folder, names: Set(offer.names)))
+    self.shield = shield
+    let names = offer.isResumable && intent != .check ? Set(offer.names) : []
+    try await inbox.deliveries.join(.init(owner: owner, folder: folder, names: names, shield: shield)) {
+      onNotice("waiting for this sender's earlier transfer of the same names to end")
+    }
     staging = Staging(root: root, owner: owner)
     do {
       if intent != .check { try checkSpace(for: offer, in: folder) }
@@ -57,7 +61,7 @@ package final class Delivery: Sendable {
       }
     }
     staging.close(keepingFiles: !isFinished && isStagingTrusted.withLock { $0 })
-    inbox.deliveries.leave(ticket)
+    inbox.deliveries.leave(shield)
   }
 
   /// Sets attributes. A file system that has none is worth one notice, and no failure.
@@ -68,6 +72,18 @@ package final class Delivery: Sendable {
     } catch {
       guard hasWarned.withLock({ exchange(&$0, with: true) }) == false else { return }
       onNotice("modes or times cannot be kept in '\(inbox.folder)': \(error)")
+    }
+  }
+
+  /// Runs `change` on a place's folder. If the sender's own mode has made that read-only, as in a Go module
+  /// cache, the owner's write bit is set for the moment; otherwise it could never be brought up to date.
+  func changing<Result>(_ folder: Folder, of place: Place, _ change: () throws -> Result) throws -> Result {
+    guard place.isReadOnlyAtSender, !place.isNew else { return try change() }
+    return try inbox.deliveries.unlocking.withLock { _ in
+      let mode = try folder.status().mode
+      guard mode & 0o200 == 0, (try? folder.setPermissions(mode | 0o200)) != nil else { return try change() }
+      defer { try? folder.setPermissions(mode) }
+      return try change()
     }
   }
 

@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// Puts a group of files on the disk: one by one when they are few, else with one flush of the file system.
-struct Flusher {
+final class Flusher {
   private let delivery: Delivery
   private let isOn: Bool
   private let canFlushAll: Bool
@@ -19,7 +19,7 @@ struct Flusher {
     do {
       if flushesAll(items.count) { return try delivery.root.flushFileSystem() }
       for item in items where item.status.kind == .file {
-        try flushFile(item.key, in: try delivery.staging.folder())
+        try flush { try delivery.staging.folder().openFile(item.key) }
       }
     } catch {
       throw failure(error)
@@ -28,7 +28,7 @@ struct Flusher {
 
   /// Flushes the folders that hold the entries, and the files that were found identical, since nobody
   /// may have flushed those yet.
-  mutating func flushNames(of held: [(Arrival, Outcome)]) throws {
+  func flushNames(of held: [(Arrival, Outcome)]) throws {
     guard isOn else { return }
     do {
       let flushesAll = flushesAll(held.count)
@@ -37,9 +37,9 @@ struct Flusher {
       for (arrival, outcome) in held where !flushesAll || arrival.slot.place.isOnOtherDevice {
         let place = arrival.slot.place
         if outcome.twin?.kind == .file, let name = outcome.name {
-          try flushFile(name.raw, in: try cursor.open(place.savedPath))
+          try flush { try folder(of: place).openFile(name.raw) }
         }
-        if flushed.insert(ObjectIdentifier(place)).inserted { try cursor.open(place.savedPath).flushNames() }
+        if flushed.insert(ObjectIdentifier(place)).inserted { try flush { try folder(of: place) } }
       }
     } catch {
       throw failure(error)
@@ -48,12 +48,15 @@ struct Flusher {
 
   private func flushesAll(_ count: Int) -> Bool { canFlushAll && count > TransferLimits.singleFlushes }
 
-  private func flushFile(_ name: BytePath, in folder: Folder) throws {
-    // A file whose mode lets not even its owner read cannot be opened.
-    guard let file = try ignoring(.accessDenied, from: { try folder.openFile(name) }) else {
-      return try folder.flushFileSystem()
+  private func folder(of place: Place) throws -> Folder { try cursor.open(place.savedPath) }
+
+  /// What cannot be opened, for its mode or because someone has moved it on, is flushed with all the rest.
+  private func flush(_ open: () throws -> any OpenItem) throws {
+    switch try? open() {
+    case let folder as Folder: try folder.flushNames()
+    case let file?: try file.flush()
+    case nil: try delivery.root.flushFileSystem()
     }
-    try file.flush()
   }
 
   private func failure(_ error: any Error) -> any Error {

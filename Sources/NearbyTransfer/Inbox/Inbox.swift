@@ -1,7 +1,8 @@
 import Nearby
 import NearbySystem
 
-/// A folder into which transfers are saved. Any number of transfers, and of processes, can share one.
+/// A folder into which transfers are saved. Any number of transfers, and of processes on one machine,
+/// can share one.
 ///
 /// A final name always means a whole, verified file. No name from a peer leads outside the folder, no
 /// link in it is followed, and nothing in it is removed or, unless asked for, replaced. Unfinished data

@@ -21,7 +21,14 @@ public struct Leftovers: Hashable, Sendable {
     guard let hidden = try? root.openFolder(FileName.partialFolder) else { return (Leftovers(), []) }
     var leftovers = Leftovers()
     let names = ((try? hidden.names()) ?? []).filter { $0.bytes.starts(with: Staging.format.utf8) }
-    let abandoned = names.compactMap { try? leftovers.inspect($0, in: hidden, now: now) }
+    let abandoned = names.compactMap { name -> Abandoned? in
+      // Another user could plant a partial, and would own the file made from it. Some network file systems
+      // give everything one owner, who is then the inbox's too.
+      guard let status = try? hidden.status(of: name),
+        status.isOwnedByThisUser || status.owner == (try? root.status().owner)
+      else { return nil }
+      return try? leftovers.inspect(name, in: hidden, now: now)
+    }
     try? root.removeFolder(FileName.partialFolder)
     return (leftovers, abandoned)
   }

@@ -14,10 +14,12 @@ package final class Place: Sendable {
   /// Its path below the inbox.
   package let savedPath: RelativePath
   let state: State
+  let isReadOnlyAtSender: Bool
   /// The transfer's own names in this folder that look like counters. They are announced first.
   private let reserved: Locked<Set<FileName>> = Locked([])
 
-  init(sentPath: RelativePath, savedPath: RelativePath, state: State) {
+  init(sentPath: RelativePath, savedPath: RelativePath, state: State, attributes: Attributes? = nil) {
+    isReadOnlyAtSender = attributes.map { $0.permissions & 0o200 == 0 } ?? false
     self.sentPath = sentPath
     self.savedPath = savedPath
     self.state = state

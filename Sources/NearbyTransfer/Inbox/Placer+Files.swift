@@ -54,6 +54,7 @@ extension Placer {
       holdings.partial = try? HeldFile(slot.name, try stagingFolder().openFile(slot.stagingKey()))
     }
     holdings.twins = survey.twins.compactMap { heldFile($0.name, in: slot.place) }
+    holdings.hasUnreadableTwin = holdings.twins.count < survey.twins.count
     holdings.basis = survey.basis.flatMap { heldFile($0, in: slot.place) }
     return holdings
   }
@@ -77,7 +78,7 @@ extension Placer {
       survey.rival = status
       // It is this file that has to end up current; a numbered copy will not do.
       if delivery.policy == .overwrite, delivery.intent != .check,
-        !delivery.inbox.deliveries.isProtected(status)
+        !delivery.inbox.deliveries.isShielded(status)
       {
         break
       }

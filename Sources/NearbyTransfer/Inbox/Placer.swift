@@ -83,7 +83,10 @@ package final class Placer {
       if let mark { _ = try ignoring(.exists) { try stagingFolder().createFile(mark, permissions: 0o600) } }
       // The owner's own bits stay on until the end, or nothing could be put in it.
       let permissions = (attributes?.permissions ?? 0o777) | 0o700
-      if try ignoring(.exists, from: { try parent.createFolder(name.raw, permissions: permissions) }) == nil {
+      let created: Void? = try delivery.changing(parent, of: outer) {
+        try ignoring(.exists) { try parent.createFolder(name.raw, permissions: permissions) }
+      }
+      if created == nil {
         guard let rival = try parent.status(of: name.raw) else { return nil }
         found = rival
       }
@@ -94,7 +97,7 @@ package final class Placer {
     let isElsewhere = try found.map { try $0.identity.device != delivery.root.status().identity.device }
     let state = Place.State.present(
       isNew: found == nil, isOnOtherDevice: isElsewhere ?? outer.isOnOtherDevice)
-    let place = Place(sentPath: slot.sentPath, savedPath: path, state: state)
+    let place = Place(sentPath: slot.sentPath, savedPath: path, state: state, attributes: attributes)
     if let found, !isMarked { return (place, .identical(to: name, found)) }
     if let attributes { delivery.newFolders.withLock { $0.append((path, attributes)) } }
     return (place, Outcome(.saved, name: name))

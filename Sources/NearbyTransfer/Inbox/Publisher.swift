@@ -19,32 +19,50 @@ package final class Publisher {
   package func publish(_ arrivals: [Arrival]) throws -> [Outcome] {
     let staged = arrivals.compactMap { if case .staged(let item) = $0.state { item } else { nil } }
     try flusher.flushData(of: staged)
-    delivery.inbox.deliveries.protect(staged.map(\.status.identity.inode), for: delivery.ticket)
-    let outcomes = try arrivals.map { arrival in
-      switch arrival.state {
-      case .decided(let outcome): outcome
-      case .staged(let item): try publish(item, at: arrival.slot)
-      }
-    }
+    delivery.shield.cover(staged.map(\.status))
+    let outcomes = try arrivals.map(publish)
     try flusher.flushNames(of: zip(arrivals, outcomes).filter(\.1.status.isWhole))
     return outcomes
   }
 
-  private func publish(_ item: StagedItem, at slot: Slot) throws -> Outcome {
-    let outcome: Outcome
+  private func publish(_ arrival: Arrival) throws -> Outcome {
+    var outcome: Outcome
     do {
-      outcome = try name(item, at: slot)
+      switch arrival.state {
+      case .decided(let decided): outcome = decided
+      case .staged(let item): outcome = try name(item, at: arrival.slot)
+      }
+      if try !holdsTwin(of: outcome, in: arrival.slot.place) {
+        outcome = Outcome(.failed, reason: "the receiver's copy changed meanwhile; send it again")
+      }
     } catch {
       outcome = try delivery.outcome(of: error)
     }
-    if outcome.status != .saved { delivery.staging.discard(item.key) }
+    if case .staged(let item) = arrival.state, outcome.status != .saved { delivery.staging.discard(item.key) }
     return outcome
+  }
+
+  /// A file that was found identical is the only copy too. Checks that it is still there, and shields it.
+  private func holdsTwin(of outcome: Outcome, in place: Place) throws -> Bool {
+    guard let twin = outcome.twin, let name = outcome.name, twin.kind != .folder, delivery.intent != .check
+    else { return true }
+    return try delivery.inbox.deliveries.replacing.withLock { _ in
+      guard let found = try cursor.open(place.savedPath).status(of: name.raw),
+        (found.identity, found.size, found.modified) == (twin.identity, twin.size, twin.modified)
+      else { return false }
+      delivery.shield.cover([found])
+      return true
+    }
   }
 
   /// Applies the conflict policy to what stands there now, which may not be what the survey saw.
   private func name(_ item: StagedItem, at slot: Slot) throws -> Outcome {
-    let staging = try delivery.staging.folder()
     let folder = try cursor.open(slot.place.savedPath)
+    return try delivery.changing(folder, of: slot.place) { try name(item, at: slot, in: folder) }
+  }
+
+  private func name(_ item: StagedItem, at slot: Slot, in folder: Folder) throws -> Outcome {
+    let staging = try delivery.staging.folder()
     if delivery.policy == .overwrite, try replace(slot.name, in: folder, with: item, from: staging) {
       return Outcome(.saved, name: slot.name)
     }
@@ -60,7 +78,9 @@ package final class Publisher {
         continue
       }
       guard found.kind == item.status.kind else { continue }
-      if isSame(item, in: staging, as: found, named: name, in: folder) { return .identical(to: name, found) }
+      if try isSame(item, in: staging, as: found, named: name, in: folder) {
+        return .identical(to: name, found)
+      }
       if name == slot.name, delivery.policy == .skip { isSkipped = true }
     }
     preconditionFailure("the names have no end")
@@ -72,10 +92,10 @@ package final class Publisher {
   {
     guard let rival = item.survey.rival else { return false }
     let deliveries = delivery.inbox.deliveries
-    return try deliveries.whileReplacing {
+    return try deliveries.replacing.withLock { _ in
       guard let found = try folder.status(of: name.raw), found.identity == rival.identity,
         found.kind == rival.kind,
-        !deliveries.isProtected(found)
+        !deliveries.isShielded(found)
       else { return false }
       try staging.move(item.key, over: name.raw, in: folder)
       return true
@@ -85,7 +105,7 @@ package final class Publisher {
   /// Compares bytes, for what no chunk list has covered: streams, uploads, and files that came meanwhile.
   private func isSame(
     _ item: StagedItem, in staging: Folder, as found: FileStatus, named name: FileName, in folder: Folder
-  ) -> Bool {
+  ) throws -> Bool {
     guard found.size == item.status.size else { return false }
     if item.survey.areTwinsRuledOut, item.survey.twins.contains(where: { $0.status.stamp == found.stamp }) {
       return false
@@ -94,8 +114,9 @@ package final class Publisher {
       if found.kind == .link {
         return try staging.linkTarget(of: item.key) == folder.linkTarget(of: name.raw)
       }
-      return try staging.openFile(item.key).hasSameContents(as: try folder.openFile(name.raw))
-    } catch {
+      return try staging.openFile(item.key).hasSameContents(
+        as: try folder.openFile(name.raw), size: found.size)
+    } catch is SystemError {
       return false
     }
   }

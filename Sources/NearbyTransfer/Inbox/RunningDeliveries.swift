@@ -1,65 +1,61 @@
 import NearbySystem
 
+/// The files that one transfer has confirmed, by inode. While it runs, nothing replaces them.
+///
+/// Inodes, not names, because a file system may fold two names into one.
+package final class Shield: Sendable {
+  private let inodes: Locked<Set<UInt64>> = Locked([])
+
+  package init() {}
+
+  func cover(_ files: [FileStatus]) { inodes.withLock { $0.formUnion(files.lazy.map(\.identity.inode)) } }
+
+  func covers(_ file: FileStatus) -> Bool { inodes.withLock { $0.contains(file.identity.inode) } }
+}
+
 /// The deliveries that are under way in one inbox, so that they do not undo each other's work.
 final class RunningDeliveries: Sendable {
   /// Whose a delivery is, and what it writes to.
   struct Claim {
     let owner: String
     let folder: RelativePath
+    /// The top-level names under which it may leave or adopt partial files.
     let names: Set<FileName>
+    let shield: Shield
 
     func overlaps(_ other: Claim) -> Bool {
       owner == other.owner && folder == other.folder && !names.isDisjoint(with: other.names)
     }
   }
 
-  private struct State {
-    var claims: [Int: Claim] = [:]
-    var savedInodes: [Int: Set<UInt64>] = [:]
-    var lastTicket: Int = 0
-  }
+  /// Held from the look at a file to its replacement or its confirmation.
+  let replacing: Locked<Void> = Locked(())
+  /// Held while a read-only folder is made writable.
+  let unlocking: Locked<Void> = Locked(())
 
-  private let state: Monitor<State> = Monitor(State())
-  private let replacing: Locked<Void> = Locked(())
+  private let claims: Monitor<[Claim]> = Monitor([])
 
-  /// Registers a delivery and returns its ticket.
+  /// Registers a delivery, until `leave`.
   ///
   /// It first waits a while for the same sender's earlier delivery of the same names. That is most often
   /// a broken transfer which is still closing, and holds the partial files that this one needs.
-  func join(_ claim: Claim) async throws -> Int {
-    @Sendable func enter(_ state: inout State) -> Int {
-      state.lastTicket += 1
-      state.claims[state.lastTicket] = claim
-      return state.lastTicket
+  func join(_ claim: Claim, onLongWait: () -> Void) async throws {
+    @Sendable func enterAlone(_ claims: inout [Claim]) -> Bool? {
+      guard !claims.contains(where: claim.overlaps) else { return nil }
+      claims.append(claim)
+      return true
     }
-    @Sendable func enterAlone(_ state: inout State) -> Int? {
-      state.claims.values.contains(where: claim.overlaps) ? nil : enter(&state)
+    func waitAlone(for limit: Duration) async throws -> Bool {
+      try await withTimeout(limit) { try await self.claims.wait(for: enterAlone) } ?? false
     }
-    if let ticket = state.update(enterAlone) { return ticket }
-    let ticket = try await withTimeout(TransferLimits.predecessorWait) {
-      try await self.state.wait(for: enterAlone)
-    }
-    return ticket ?? state.update(enter)
+    if claims.update(enterAlone) == true { return }
+    if try await waitAlone(for: .seconds(1)) { return }
+    onLongWait()
+    if try await waitAlone(for: TransferLimits.predecessorWait) { return }
+    claims.update { $0.append(claim) }
   }
 
-  func leave(_ ticket: Int) {
-    state.update { state in
-      state.claims[ticket] = nil
-      state.savedInodes[ticket] = nil
-    }
-  }
+  func leave(_ shield: Shield) { claims.update { $0.removeAll { $0.shield === shield } } }
 
-  /// Shields files from being overwritten until the delivery leaves. Call it before they get their names.
-  func protect(_ inodes: [UInt64], for ticket: Int) {
-    state.update { $0.savedInodes[ticket, default: []].formUnion(inodes) }
-  }
-
-  func isProtected(_ file: FileStatus) -> Bool {
-    state.read { $0.savedInodes.values.contains { $0.contains(file.identity.inode) } }
-  }
-
-  /// Runs a check and a replacement with no other delivery's in between.
-  func whileReplacing<Result>(_ body: () throws -> Result) rethrows -> Result {
-    try replacing.withLock { _ in try body() }
-  }
+  func isShielded(_ file: FileStatus) -> Bool { claims.read { $0 }.contains { $0.shield.covers(file) } }
 }

@@ -90,8 +90,8 @@ final class Staging: Sendable {
   private func create() throws -> (Folder, BytePath) {
     let isNew = try ignoring(.exists) { try root.createFolder(FileName.partialFolder) } != nil
     let hidden = try root.openFolder(FileName.partialFolder)
-    // Whoever may write to a shared inbox must be able to stage in it.
-    if isNew, let shared = try? root.status().permissions, shared & 0o022 != 0 {
+    // Whoever may write to a shared inbox must be able to stage in it, under the same rules.
+    if isNew, let shared = try? root.status().mode, shared & 0o022 != 0 {
       try? hidden.setPermissions(shared)
     }
     let name = BytePath(prefix + [UInt8].random(count: 8).hex)

@@ -32,5 +32,6 @@ struct HeldFile {
 struct Holdings {
   var partial: HeldFile?
   var twins: [HeldFile] = []
+  var hasUnreadableTwin: Bool = false
   var basis: HeldFile?
 }

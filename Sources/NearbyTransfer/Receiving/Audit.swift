@@ -36,7 +36,9 @@ struct Audit {
     unsentNames = Set(offer.names)
     otherNamesLeft = offer.otherNameCount
     (filesLeft, foldersLeft) = (offer.fileCount, offer.folderCount)
-    if offer.byteCount ?? offer.dataByteCount > self.sizeLimit { throw tooLarge }
+    if offer.byteCount ?? offer.dataByteCount > self.sizeLimit {
+      throw NearbyError.tooLarge(limit: self.sizeLimit)
+    }
   }
 
   mutating func admit(_ message: SenderMessage) throws {
@@ -117,11 +119,7 @@ struct Audit {
   private mutating func count(_ size: UInt64) throws {
     bytes += size
     guard bytes <= offer.byteCount ?? .max else { throw Violation("it sent more bytes than it offered") }
-    guard bytes <= sizeLimit else { throw tooLarge }
-  }
-
-  private var tooLarge: NearbyError {
-    NearbyError(.tooLarge, "the transfer is larger than the receiver's limit of \(sizeLimit) bytes")
+    guard bytes <= sizeLimit else { throw NearbyError.tooLarge(limit: self.sizeLimit) }
   }
 
   private static func take(_ length: UInt64, from left: UInt64) throws -> UInt64 {

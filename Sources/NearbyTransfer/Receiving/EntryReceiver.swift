@@ -168,9 +168,12 @@ final class EntryReceiver {
     case .identical(let twin):
       settle(file, .identical(to: twin.name, twin.status))
     case .differs(let plan):
-      if let outcome = placer.outcomeWithoutSending(file.survey) { return settle(file, outcome) }
+      if let outcome = placer.outcomeWithoutSending(file.survey) {
+        let unsure = Outcome(.failed, reason: "the receiver could not compare it with its own copy")
+        return settle(file, matcher.areTwinsRuledOut ? outcome : unsure)
+      }
       file.plan = plan
-      file.survey.areTwinsRuledOut = matcher.position == file.entry.size
+      file.survey.areTwinsRuledOut = matcher.areTwinsRuledOut
       answer(file, .send(held: plan.heldRanges))
     }
   }

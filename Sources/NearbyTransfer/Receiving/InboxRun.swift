@@ -23,10 +23,10 @@ struct InboxRun: Sendable {
   }
 
   func receive(
-    from sender: DeviceID, into folder: RelativePath, of inbox: Inbox, audit: Audit, continues: Bool
+    from sender: DeviceID, into folder: RelativePath, of inbox: Inbox, shield: Shield, audit: Audit
   ) async throws {
     let delivery = try await Delivery(
-      of: offer, from: sender.description, into: folder, of: inbox, onNotice: reporter.notice)
+      of: offer, from: sender.description, into: folder, of: inbox, shield: shield, onNotice: reporter.notice)
     var isFinished = false
     defer { delivery.close(isFinished: isFinished) }
     try await withThrowingTaskGroup(of: Void.self) { tasks in
@@ -34,7 +34,7 @@ struct InboxRun: Sendable {
       tasks.addTask {
         // The publisher passes a failure on, once it has saved the files that came whole before it.
         do {
-          try await stage(delivery, in: folder, audit: audit, continues: continues)
+          try await stage(delivery, in: folder, audit: audit)
           groups.finish()
         } catch {
           groups.finish(throwing: delivery.inbox.failure(error))
@@ -45,13 +45,15 @@ struct InboxRun: Sendable {
     isFinished = true
   }
 
-  private func stage(_ delivery: Delivery, in folder: RelativePath, audit: Audit, continues: Bool)
+  private func stage(_ delivery: Delivery, in folder: RelativePath, audit: Audit)
     async throws
   {
     let placer = Placer(delivery)
     let base = try placer.base(folder)
+    // Only a sender that got as far as `start` has forgotten what an earlier receiver confirmed.
     let acceptance = ReceiverMessage.Acceptance(
-      answersFirst: try offer.intent == .check || placer.mayHold(offer, in: base), continues: continues,
+      answersFirst: try offer.intent == .check || placer.mayHold(offer, in: base),
+      continues: reporter.hasStarted,
       flushes: delivery.inbox.options.flushes, codecs: Codec.allCases, folder: base.savedPath)
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
 

@@ -25,11 +25,6 @@ public final class IncomingTransfer: Sendable {
     case sink(Sink)
   }
 
-  private struct State {
-    var running: ByteStream?
-    var hasRun: Bool = false
-  }
-
   /// What was consented to.
   public let offer: Offer
 
@@ -37,7 +32,8 @@ public final class IncomingTransfer: Sendable {
   private let target: Target
   private let options: Options
   private let reporter: Reporter
-  private let state: Monitor<State> = Monitor(State())
+  private let shield: Shield = Shield()
+  private let running: Monitor<ByteStream?> = Monitor(nil)
 
   /// Prepares to save `offer` in `inbox`.
   public convenience init(
@@ -84,19 +80,19 @@ public final class IncomingTransfer: Sendable {
         throw Violation("it sent another offer than the one that was accepted")
       }
       let audit = try Audit(offer: offer, sizeLimit: options.sizeLimit)
-      let hasRun = try await takeOver(with: request.stream)
-      defer { state.update { $0.running = nil } }
+      try await takeOver(with: request.stream)
+      defer { running.update { $0 = nil } }
       reporter.countWireBytes(request.wireBytes)
       let channel = ReplyChannel(stream: request.stream, reporter: reporter)
       switch target {
       case .inbox(let inbox) where offer.entryCount > 0:
         let folder = (options.folder ?? .top).appending(offer.folder ?? .top)
         try await InboxRun(offer: offer, channel: channel, reporter: reporter)
-          .receive(from: sender, into: folder, of: inbox, audit: audit, continues: hasRun)
+          .receive(from: sender, into: folder, of: inbox, shield: shield, audit: audit)
       case .inbox:
         try await SinkRun(offer: offer, channel: channel, reporter: reporter).receive(audit: audit) { _ in }
       case .sink(let sink):
-        guard !hasRun else { throw NearbyError(.declined, "a stream cannot be resumed") }
+        guard !reporter.hasStarted else { throw NearbyError(.declined, "a stream cannot be resumed") }
         try await SinkRun(offer: offer, channel: channel, reporter: reporter).receive(
           audit: audit, into: sink)
       }
@@ -106,14 +102,10 @@ public final class IncomingTransfer: Sendable {
     return summary
   }
 
-  /// Ends the run before this one, if it still goes on. Returns whether there was one.
-  private func takeOver(with stream: ByteStream) async throws -> Bool {
-    state.read(\.running)?.cancel(
-      reason: NearbyError(.linkLost, "\(stream.peer.name) came back on a new link"))
-    return try await state.wait { (state: inout State) -> Bool? in
-      guard state.running == nil else { return nil }
-      state.running = stream
-      return exchange(&state.hasRun, with: true)
+  /// Ends the run before this one, if it still goes on.
+  private func takeOver(with stream: ByteStream) async throws {
+    running.read { $0 }?.cancel(reason: NearbyError(.linkLost, "\(stream.peer.name) came back on a new link"))
+    try await running.wait { (running: inout ByteStream?) -> Void? in running == nil ? running = stream : nil
     }
   }
 }

@@ -14,7 +14,7 @@ final class Matcher {
   private var partialLength: UInt64 = 0
   private var basisOffsets: [Digest: UInt64]?
   /// How many of the file's bytes the list has covered.
-  private(set) var position: UInt64 = 0
+  private var position: UInt64 = 0
 
   init(size: UInt64, holdings: Holdings, reader: ChunkReader) {
     self.size = size
@@ -38,6 +38,9 @@ final class Matcher {
     // Cut the older version now, while the sender is still reading, rather than after it.
     if holdings.twins.isEmpty, partialLength < position { try indexBasis(progress: progress) }
   }
+
+  /// Whether every twin has been read and found to differ. A list that stops short may leave that open.
+  var areTwinsRuledOut: Bool { holdings.twins.isEmpty && !holdings.hasUnreadableTwin }
 
   func finish() throws -> Verdict {
     if position == size, let twin = holdings.twins.first { return .identical(twin) }

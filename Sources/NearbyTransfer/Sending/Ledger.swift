@@ -2,7 +2,7 @@ import NearbySystem
 
 /// What a receiver has said of an entry, from least to most.
 enum Confirmation: Comparable {
-  case none, notHeld, ownCopy, notFlushed, onDisk
+  case none, notHeld, notFlushed, onDisk
 }
 
 /// The sender's record of its receiver's results, over all runs.
@@ -11,6 +11,7 @@ final class Ledger: Sendable {
     var confirmations: [Confirmation]
     var acceptance: ReceiverMessage.Acceptance = ReceiverMessage.Acceptance()
     var renamedFolders: [Int: FileName] = [:]
+    var heldStamps: Set<UInt64> = []
   }
 
   private let manifest: Manifest
@@ -25,6 +26,11 @@ final class Ledger: Sendable {
   }
 
   var confirmations: [Confirmation] { state.withLock { $0.confirmations } }
+
+  /// Whether the receiver counts on this very file, as its copy of any entry.
+  func isReceiversOwn(_ record: Manifest.Record) -> Bool {
+    state.withLock { $0.heldStamps.contains(record.stamp) }
+  }
 
   /// Begins a run. A restarted receiver may have another folder, or have lost what it had not flushed,
   /// so it has to confirm everything afresh.
@@ -42,10 +48,9 @@ final class Ledger: Sendable {
     let lineage = manifest.lineage(of: index)
     let path = RelativePath(components: lineage.map(manifest.name))
     let savedAs: RelativePath? = state.withLock { state in
-      state.confirmations[index] =
-        if !receipt.status.isWhole { .notHeld } else if receipt.stamp == record.stamp { .ownCopy } else {
-          state.acceptance.flushes ? .onDisk : .notFlushed
-        }
+      let held: Confirmation = state.acceptance.flushes ? .onDisk : .notFlushed
+      state.confirmations[index] = receipt.status.isWhole ? held : .notHeld
+      if let stamp = receipt.stamp { state.heldStamps.insert(stamp) }
       guard receipt.status.isWhole, let base = state.acceptance.folder else { return nil }
       if record.kind == .folder { state.renamedFolders[index] = receipt.newName }
       if receipt.newName == nil, state.renamedFolders.isEmpty { return base.appending(path) }

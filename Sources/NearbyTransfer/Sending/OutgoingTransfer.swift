@@ -70,10 +70,9 @@ public final class OutgoingTransfer: Sendable {
     return summary
   }
 
-  /// What the receiver has confirmed of each entry of `source`.
-  func confirmations(of source: Source) -> [Confirmation] {
-    let isOwn = source.manifest.totals.id == self.source.manifest.totals.id
-    return isOwn && offer.intent != .check ? ledger.confirmations : source.manifest.indices.map { _ in .none }
+  /// What the receiver has confirmed of `source`, if this transfer is one that saves it.
+  func ledger(of source: Source) -> Ledger? {
+    source.manifest.totals.id == self.source.manifest.totals.id && offer.intent != .check ? ledger : nil
   }
 
   private func run(on stream: ByteStream) async throws {

@@ -23,13 +23,17 @@ extension Source {
   /// A file stays when it has changed since it was listed, lies behind a link, was not flushed by a
   /// receiver, or is a receiver's own copy. A transfer of another source, or a check, confirms nothing.
   public func removeFiles(confirmedBy transfers: [OutgoingTransfer]) async throws -> Removal {
-    let ledgers = transfers.map { $0.confirmations(of: self) }
+    let ledgers = transfers.compactMap { $0.ledger(of: self) }
+    guard ledgers.count == transfers.count else { return Removal() }
+    let confirmations = ledgers.map(\.confirmations)
     return try await withOwnThread(named: "nearby-remove") {
-      var remover = Remover(manifest: manifest, cursor: SourceCursor(manifest))
+      var remover = Remover(manifest: manifest, ledgers: ledgers, cursor: SourceCursor(manifest))
       // Backwards, so that a folder comes after what it holds.
       for index in manifest.indices.reversed() {
         try Task.checkCancellation()
-        if let weakest = ledgers.map({ $0[index] }).min() { remover.remove(index, confirmation: weakest) }
+        if let weakest = confirmations.map({ $0[index] }).min() {
+          remover.remove(index, confirmation: weakest)
+        }
       }
       remover.removal.kept.reverse()
       return remover.removal
@@ -39,6 +43,7 @@ extension Source {
 
 private struct Remover {
   let manifest: Manifest
+  let ledgers: [Ledger]
   var cursor: SourceCursor
   var removal: Source.Removal = Source.Removal()
   /// Files that have lost one of their hard links here, which counts as a change to the others.
@@ -46,29 +51,30 @@ private struct Remover {
 
   mutating func remove(_ index: Int, confirmation: Confirmation) {
     if case .content = manifest.details[index] { return }
-    let isBehindLink = manifest.lineage(of: index).dropFirst().contains { manifest.records[$0].isFollowed }
-    if manifest.records[index].kind == .folder {
-      guard confirmation == .onDisk, !isBehindLink, let (folder, name) = try? cursor.locate(index) else {
-        return
-      }
-      try? folder.removeFolder(name)
-      return
-    }
-    switch confirmation {
-    case .none, .notHeld: break
-    case .ownCopy: keep(index, "it is the receiver's own copy")
-    case .notFlushed: keep(index, "the receiver did not flush it to disk")
-    case .onDisk where isBehindLink: keep(index, "it was reached through a link")
-    case .onDisk:
+    guard confirmation > .notHeld else { return }
+    let isFolder = manifest.records[index].kind == .folder
+    if let reason = reasonToKeep(index, confirmation: confirmation) {
+      if !isFolder { keep(index, reason) }
+    } else if isFolder {
+      if let (folder, name) = try? cursor.locate(index) { try? folder.removeFolder(name) }
+    } else {
       do { try removeFile(index) } catch { keep(index, "it cannot be deleted: \(error)") }
     }
+  }
+
+  private func reasonToKeep(_ index: Int, confirmation: Confirmation) -> String? {
+    if ledgers.contains(where: { $0.isReceiversOwn(manifest.records[index]) }) {
+      return "it is the receiver's own copy"
+    }
+    if confirmation == .notFlushed { return "the receiver did not flush it to disk" }
+    let isBehindLink = manifest.lineage(of: index).contains { manifest.records[$0].isFollowed }
+    return isBehindLink ? "it was reached through a link" : nil
   }
 
   private mutating func removeFile(_ index: Int) throws {
     let record = manifest.records[index]
     let (folder, name) = try cursor.locate(index)
     guard let status = try folder.status(of: name) else { return }
-    if status.kind == .link, record.kind == .file { return keep(index, "it was reached through a link") }
     let isOtherLink =
       unlinked.contains(status.identity) && (status.size, status.modified) == (record.size, record.modified)
     guard record.matches(status) || isOtherLink else {

@@ -63,5 +63,11 @@ private final class FileReader: ContentReader {
 
   func checkUnchanged() throws {
     guard record.matches(try file.status()) else { throw SourceProblem.changed }
+    // Files in /proc claim to be empty.
+    guard record.size == 0 else { return }
+    var byte: UInt8 = 0
+    guard try withUnsafeMutableBytes(of: &byte, { try file.read(into: $0, at: 0) }) == 0 else {
+      throw SourceProblem("it does not tell its size; send a copy of it")
+    }
   }
 }

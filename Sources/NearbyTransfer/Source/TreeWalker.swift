@@ -81,9 +81,9 @@ struct TreeWalker {
   private mutating func visit(_ location: BytePath, in folder: Folder, as name: FileName, parent: Int?) throws
   {
     do {
-      guard var status = try folder.status(of: location, followingLink: parent == nil) else { return }
-      var isFollowed = parent == nil
-      if status.kind == .link, options.followsLinks {
+      guard var status = try folder.status(of: location) else { return }
+      var isFollowed = false
+      if status.kind == .link, options.followsLinks || parent == nil {
         let target = try? folder.status(of: location, followingLink: true)
         if let target, !ancestors.contains(target.identity) {
           (status, isFollowed) = (target, true)

@@ -33,7 +33,7 @@ import Testing
   }
 
   @Test func aNameIsSentAfterAllThatItCouldBeNumberedTo() throws {
-    let names = try ["f", "f (2)", "a", "f (2) (2)", "f (10)"].map(FileName.init)
+    let names = try ["f", "f (2)", "a", "f (2) (2)", "f (10)"].map { try FileName($0) }
     #expect(FileName.inSendingOrder(names).map(\.description) == ["f (2) (2)", "f (10)", "f (2)", "a", "f"])
   }
 }

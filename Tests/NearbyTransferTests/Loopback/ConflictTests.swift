@@ -139,4 +139,43 @@ import Testing
     #expect(try run.results() == ["f: saved as alice (2)/a/b/f"])
     #expect(try disk.tree("from") == ["f": "x"])
   }
+
+  @Test func aFileFoundIdenticalIsNotOverwrittenUnderItsOtherName() async throws {
+    // Two names for one file, as on a file system that folds case.
+    for (path, text) in ["to/d/A": "1", "from/d/A": "1", "from/d/a": "2"] { try disk.write(path, text) }
+    link(disk["to/d/A"], disk["to/d/a"])
+    #expect(
+      try await disk.send("d", intent: .update).results() == ["d/A: identical", "d/a: saved as d/a (2)"])
+  }
+
+  @Test func aFileThatIsRemovedAfterItWasOpenedForComparisonIsNotConfirmed() async throws {
+    for path in ["to/f", "from/f"] { try disk.write(path, "1") }
+    let held = disk["to/f"]
+    let isSurveyed = Locked(false)
+    let run = try await disk.send("f") { call in
+      if call == "fstatat" { isSurveyed.withLock { $0 = true } }
+      if call == "pread", isSurveyed.withLock({ $0 }) { unlink(held) }
+      return nil
+    }
+    #expect(try run.results() == ["f: failed"])
+  }
+
+  @Test func aCopyThatCannotBeReadIsNotCalledDifferent() async throws {
+    for path in ["to/f", "from/f"] { try disk.write(path, "1") }
+    let isSurveyed = Locked(0)
+    let run = try await disk.send("f", intent: .check) { call in
+      isSurveyed.withLock { count in
+        if call == "fstatat" { count += 1 }
+        return call == "openat" && count > 0 ? .accessDenied : nil
+      }
+    }
+    #expect(try run.results() == ["f: failed"])
+  }
+
+  @Test func aSharedFolderKeepsItsGroupRuleForStagedFiles() async throws {
+    try disk.write("from/f", noise(600_000))
+    chmod(disk["to"], 0o3777)
+    try await disk.send("f", faults: failing("pwrite", from: 2, with: .noSpace))
+    #expect(try disk.status("to/.nearby-partial")?.mode == 0o3777)
+  }
 }

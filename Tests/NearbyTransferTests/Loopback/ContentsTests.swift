@@ -199,4 +199,15 @@ import Testing
       #expect(side.error?.code == .declined && side.error?.message == "bob declined: not now")
     }
   }
+
+  @Test func comparingSparseFilesSkipsTheirCommonHoles() throws {
+    let files = try ["a", "b"].map { name in
+      try disk.write(name, "start")
+      try disk.patch(name, at: 1 << 40, [1])
+      return try Folder.current.openFile(BytePath(disk[name]))
+    }
+    #expect(try files[0].hasSameContents(as: files[1], size: 1 << 40 + 1))
+    try disk.patch("b", at: 1 << 30, [1])
+    #expect(try !files[0].hasSameContents(as: files[1], size: 1 << 40 + 1))
+  }
 }

@@ -48,7 +48,7 @@ import Testing
   func play(_ script: [UInt8]) async throws -> Side {
     var offer = Offer()
     (offer.names, offer.fileCount, offer.folderCount, offer.byteCount) = (
-      try ["a", "d"].map(FileName.init), 2, 1, 2
+      try ["a", "d"].map { try FileName($0) }, 2, 1, 2
     )
     let (inbox, side, opening) = (try await disk.inbox(), Side(), SenderMessage.offer(offer.encoded).encoded)
     try await Pair.with { pair in
@@ -90,11 +90,29 @@ import Testing
     "silence": [start],
   ]
 
+  /// The words by which each script's refusal is known to be for its own fault.
+  static let complaints: [String: String] = [
+    "parent": "stands for a folder", "slash": "a slash", "absolute": "a slash", "dot": "stands for a folder",
+    "empty": "is empty", "NUL": "a NUL", "hidden folder": "unfinished transfers",
+    "through a link": "not a folder",
+    "other name": "'b', which it had not offered", "more bytes than offered": "more bytes than it offered",
+    "more bytes than announced": "more bytes than it announced",
+    "fewer bytes than announced": "ended a file early",
+    "more folders": "more files than", "a stream": "a stream that",
+    "less than offered": "less than it offered",
+    "data first": "'data' message is out of place", "unannounced file": "not announced",
+    "unasked list": "listed a file unasked", "reuse of nothing": "does not hold",
+    "huge hole": "past the limit",
+    "huge message": "too long", "zstd bomb": "inflates past", "deflate bomb": "inflates past",
+    "nested block": "holds another", "silence": "closed the stream",
+  ]
+
   @Test(arguments: scripts.keys.sorted())
   func aSenderThatBreaksARuleStoresNothing(script: String) async throws {
     try disk.folder("outside")
     let side = try await play(Self.scripts[script]!.flatMap { $0 })
-    #expect(side.error?.code == .protocolViolation)
+    let error = try #require(side.error)
+    #expect(error.code == .protocolViolation && error.message.contains(Self.complaints[script]!), "\(error)")
     let stored = try disk.tree("").filter {
       $0.value != "/" && !$0.key.description.contains(".nearby-partial/")
     }

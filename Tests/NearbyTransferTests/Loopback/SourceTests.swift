@@ -101,4 +101,29 @@ import Testing
     #expect(try await source.removeFiles(confirmedBy: [outgoing]).removedCount == 0)
     #expect(try disk.tree("from") == before)
   }
+
+  @Test func removalKeepsTheCopyThatStandsForAnotherFile() async throws {
+    try disk.write("from/d/f", "x")
+    try disk.write("from/d/in/d/f", "x")
+    let source = try await disk.source("d")
+    let outgoing = try await transfer(source, into: Inbox(disk.path("from/d/in"))).outgoing
+    #expect(
+      try await source.removeFiles(confirmedBy: [outgoing]).kept.map(\.path.description) == ["d/in/d/f"])
+    #expect(try disk.tree("from")["d/in/d/f"] == "x")
+  }
+
+  @Test(arguments: [("link", 0), ("link/", 1)])
+  func removalGoesThroughAGivenLinkOnlyWithASlash(path: String, removed: Int) async throws {
+    try disk.write("from/d/f", "x")
+    try disk.link("from/link", to: "d")
+    let source = try await disk.source(path)
+    let outgoing = try await transfer(source, into: disk.inbox()).outgoing
+    #expect(try disk.tree("to") == ["link": "/", "link/f": "x"])
+    #expect(try await source.removeFiles(confirmedBy: [outgoing]).removedCount == removed)
+  }
+
+  @Test func aFileThatHidesItsSizeFailsRatherThanArriveEmpty() async throws {
+    let run = try await transfer(Source(paths: ["/proc/version"]), into: disk.inbox()).run
+    #expect(try run.results() == ["version: failed"])
+  }
 }
