@@ -29,7 +29,7 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
 
 /// The modules that read bytes from peers or from stored files.
 let parsers: [Target.Dependency] = [
-  "Nearby", "NearbySystem", "NearbyTransfer", "NearbyWeb", "NearbyCommands",
+  "Nearby", "NearbySystem", "NearbyTransfer", "NearbyLocalSend", "NearbyWeb", "NearbyCommands",
 ]
 
 let package: Package = Package(

@@ -55,6 +55,35 @@ import Testing
     }
   }
 
+  @Test func itReachesAPeer() async throws {
+    let (from, to, received) = (try LocalPeer(name: "a"), try LocalPeer(name: "b"), Locked<[UInt8]>([]))
+    func transfer(_ source: Source, on sending: Session, _ receiving: Session) async throws {
+      async let summary = sending.send(source, to: to.peer)
+      let request = try #require(await receiving.transferRequests.first { _ in true })
+      let sink: IncomingTransfer.Sink = { bytes in received.withLock { $0 += bytes } }
+      _ = try await IncomingTransfer(request.offer, from: from.peer, writingTo: sink).run(request)
+      #expect(try await summary.isComplete)
+    }
+    try await ScriptedServer.run { request, caller in
+      try await Self.serveFile(request, caller, limit: 700_000)
+    } during: { server in
+      let source = try await Source([.url(server.url())])
+      let hidden = AdvertiserOptions(isVisible: false)
+      try await withAdvertiser(to, serviceType: ServiceType("test"), options: hidden) { advertiser in
+        try await withSession(to) { receiving in
+          try await withSession(from) { sending in
+            let address = PeerAddress(host: "127.0.0.1", port: advertiser.port)!
+            async let invited = sending.invite(Destination(addresses: [address]))
+            try await advertiser.invitations.first { _ in true }?.accept(into: receiving)
+            _ = try await invited
+            try await transfer(source, on: sending, receiving)
+          }
+        }
+      }
+    }
+    #expect(received.withLock { $0 } == Self.bytes)
+  }
+
   @Test func aBrokenDownloadGoesOnWhereItWas() async throws {
     try await ScriptedServer.run { request, caller in
       try await Self.serveFile(request, caller, limit: 700_000)

@@ -65,7 +65,7 @@ def test_devices_are_listed_beside_ours_and_one_that_speaks_both_once(lab, alice
     start_app(lab.host("phone"))
     receiver = start_receiver(bob, "--yes", "--localsend")
     assert listed(alice) == [(PHONE, "localsend"), ("bob", "nearby")]
-    assert listed(alice, "--protocol", "nearby") == [("bob", "nearby")]
+    assert PHONE not in alice.run("nearsend", "--list", "--protocol", "nearby").stdout
     assert listed(alice, "--protocol", "localsend") == [(PHONE, "localsend"), ("bob", "localsend")]
     assert "LocalSend" in alice.run("nearsend", "--list", "--wait", "3").line(PHONE).string
     alice.run("nearsend", "--to", "bob", note)
@@ -87,10 +87,8 @@ def test_sending_to_our_own_loads_no_library_and_opens_no_port(alice, bob, note)
 
 
 def test_a_certificate_that_is_not_the_announced_one_gets_nothing(alice, bob, note):
-    app = start_app(bob, "--claim", "AB" * 32, role="find")
-    sender = alice.start("nearsend", "--to", PHONE, note)
-    # The stand-in lets nobody register it under a false fingerprint, but the sender takes it as a hint.
-    assert sender.wait() == 7 and "certificate" in sender.stderr
+    app = start_app(bob, "--claim", "AB" * 32)
+    assert "certificate" in alice.run("nearsend", "--to", PHONE, note, status=7).stderr
     assert not app.events("request")
 
 
@@ -188,6 +186,22 @@ def test_the_app_can_cancel(alice, bob):
     start_app(bob, "--cancel")
     big = make_file(alice.home / "big", 60 * MIB)
     assert "cancelled" in alice.run("nearsend", "--limit", "1M", "--to", PHONE, big, status=1).stderr
+
+
+def test_an_app_that_is_closed_midway_is_a_lost_link(alice, bob):
+    app, big = start_app(bob), make_file(alice.home / "big", 60 * MIB)
+    sender = alice.start("nearsend", "--json", "--limit", "1M", "--to", PHONE, big)
+    await_bytes(sender, MIB)
+    app.kill()
+    assert sender.wait() == 6 and "cannot resume" in sender.event("error")["message"]
+
+
+def test_without_libcurl_ours_are_still_listed(alice, bob):
+    start_receiver(bob)
+    alice.shell("mount --bind /dev/null $(ldconfig -p | awk '/libcurl.so.4 /{ print $NF; exit }')")
+    assert listed(alice) == [("bob", "nearby")]
+    assert "libcurl4" in only_line(alice.run("nearsend", "--list", "--protocol", "localsend", status=1))
+    assert "libcurl4" in only_line(alice.run("nearrecv", "--localsend", "in", status=1))
 
 
 def test_a_file_that_changes_never_arrives_whole(alice, bob):

@@ -52,7 +52,9 @@ enum SearchFailure {
       return failure
     }
     return NearbyError(
-      .unreachable, "\(error.message); check that nearrecv runs there, on that port", cause: error)
+      .unreachable,
+      "\(error.message); check that nearrecv runs there, on that port (for LocalSend, add --protocol localsend)",
+      cause: error)
   }
 
   private static func list(_ peers: [Peer]) -> String {

@@ -7,7 +7,7 @@ struct Parser: Sendable, CustomStringConvertible {
 
   static let all: [Parser] = [
     .dns, .discovery, .frames, .connectionData, .identity, .offer, .senderMessages, .receiverMessages,
-    .exclusions, .knownDevices, .config,
+    .exclusions, .knownDevices, .config, .localSendOffer, .time,
   ]
 
   let name: String

@@ -1,0 +1,29 @@
+import NearbySystem
+import NearbyTransfer
+
+@testable import NearbyLocalSend
+
+extension Parser {
+  static let localSendOffer: Parser = Parser(name: "localsend-offer") {
+    let file = UploadOffer.File(
+      id: "1", fileName: "a/b.txt", size: 2, fileType: "text/plain", sha256: [UInt8](0..<32).hex,
+      preview: "hi",
+      metadata: UploadOffer.File.Metadata(modified: "2001-09-09T03:46:40.25+02:00"))
+    let info = DeviceInfo(alias: "phone", version: "2.2", fingerprint: "AB", port: 53317, protocol: "https")
+    return [["1": file], ["1": file, "2": file]].map { UploadOffer(info: info, files: $0).json }
+  } read: { input in
+    let offer = try CheckedOffer(json: input)
+    try require(offer.files.count == offer.contents.offer.fileCount, "every file has its token")
+    try require((1...63).contains(offer.sender.name.utf8.count), "the sender's name is fit to show")
+  }
+
+  static let time: Parser = Parser(name: "time") {
+    ["2001-09-09T03:46:40.25+02:00", "1969-12-31 23:59:60Z"].map { Array($0.utf8) }
+  } read: { input in
+    guard let time = Timestamp(rfc3339: String(decoding: input, as: UTF8.self)), let text = time.rfc3339
+    else {
+      throw MalformedData("it is no time")
+    }
+    try require(Timestamp(rfc3339: text) == time, "the time reads back as it was")
+  }
+}
