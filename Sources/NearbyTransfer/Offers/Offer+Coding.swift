@@ -4,7 +4,17 @@ import NearbySystem
 extension Offer {
   private enum Field: UInt64 {
     case id = 1
-    case name, otherNames, files, folders, bytes, dataBytes, text, folder, intent, retry, oneShot
+    case name = 2
+    case otherNames = 3
+    case files = 4
+    case folders = 5
+    case bytes = 6
+    case dataBytes = 7
+    case text = 8
+    case folder = 9
+    case intent = 10
+    case retry = 11
+    case oneShot = 12
   }
 
   /// The longest retry time on the wire, which stands for "forever".

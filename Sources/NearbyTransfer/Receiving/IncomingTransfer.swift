@@ -105,7 +105,10 @@ public final class IncomingTransfer: Sendable {
   /// Ends the run before this one, if it still goes on.
   private func takeOver(with stream: ByteStream) async throws {
     running.read { $0 }?.cancel(reason: NearbyError(.linkLost, "\(stream.peer.name) came back on a new link"))
-    try await running.wait { (running: inout ByteStream?) -> Void? in running == nil ? running = stream : nil
+    try await running.wait { (running: inout ByteStream?) -> Void? in
+      guard running == nil else { return nil }
+      running = stream
+      return ()
     }
   }
 }

@@ -44,7 +44,16 @@ package struct Entry: Hashable, Sendable {
 extension Entry {
   private enum Field: UInt64 {
     case index = 1
-    case depth, name, size, stream, folder, link, unavailable, permissions, seconds, nanoseconds
+    case depth = 2
+    case name = 3
+    case size = 4
+    case stream = 5
+    case folder = 6
+    case link = 7
+    case unavailable = 8
+    case permissions = 9
+    case seconds = 10
+    case nanoseconds = 11
   }
 
   func write(to writer: inout ByteWriter) {

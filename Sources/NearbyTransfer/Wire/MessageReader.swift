@@ -1,8 +1,6 @@
 import NearbySystem
 
 /// Splits a stream's bytes into messages, inflating compressed blocks on the way. It does no I/O.
-///
-/// A message is a type byte, a 24-bit big-endian length and a payload.
 struct MessageReader<Incoming: TransferMessage> {
   private let buffer: Buffer = Buffer(capacity: 2 * TransferLimits.messageBytes)
   private var unread: Range<Int> = 0..<0
@@ -55,26 +53,5 @@ struct MessageReader<Incoming: TransferMessage> {
   private mutating func nextInflated() throws -> (UInt8, UnsafeRawBufferPointer) {
     let header = try MessageHeader(from: &inflated)
     return (header.type, try inflated.raw(header.length))
-  }
-}
-
-struct MessageHeader {
-  static let size: Int = 4
-
-  let type: UInt8
-  let length: Int
-
-  func store(in bytes: UnsafeMutableRawBufferPointer) {
-    bytes.storeBytes(of: (UInt32(type) << 24 | UInt32(length)).bigEndian, as: UInt32.self)
-  }
-}
-
-extension MessageHeader {
-  init(from reader: inout ByteReader) throws {
-    let word = try reader.bigEndian(UInt32.self)
-    self.init(type: UInt8(word >> 24), length: Int(word & 0xFF_FFFF))
-    guard length <= TransferLimits.messageBytes else {
-      throw MalformedData("a message of \(length) bytes is too long")
-    }
   }
 }

@@ -14,7 +14,10 @@ struct Receipt: Hashable, Sendable {
 extension Receipt {
   private enum Field: UInt64 {
     case index = 1
-    case status, newName, reason, stamp
+    case status = 2
+    case newName = 3
+    case reason = 4
+    case stamp = 5
   }
 
   func write(to writer: inout ByteWriter) {

@@ -3,7 +3,12 @@ import NearbySystem
 /// What a receiver says.
 enum ReceiverMessage: TransferMessage, Hashable {
   private enum Kind: UInt8 {
-    case accept = 32, send, list, settled, result, done
+    case accept = 32
+    case send = 33
+    case list = 34
+    case settled = 35
+    case result = 36
+    case done = 37
   }
 
   struct Acceptance: Hashable, Sendable {
@@ -35,7 +40,13 @@ enum ReceiverMessage: TransferMessage, Hashable {
   /// Every entry has its result, and folders have their attributes.
   case done
 
-  private enum AcceptField: UInt64 { case answersFirst = 1, continues, flushes, codec, folder }
+  private enum AcceptField: UInt64 {
+    case answersFirst = 1
+    case continues = 2
+    case flushes = 3
+    case codec = 4
+    case folder = 5
+  }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
     switch self {

@@ -1,18 +1,19 @@
 import NearbySystem
 
-/// A message of either direction. nearby-transfer(7) specifies them.
-protocol TransferMessage {
-  /// Reads a payload. Nil for a type from a later version, which is skipped.
-  init?(type: UInt8, payload: inout ByteReader) throws
-
-  /// Writes the payload and returns the type.
-  func write(to writer: inout ByteWriter) -> UInt8
-}
-
 /// What a sender says, in the order in which it first says each.
 enum SenderMessage: TransferMessage {
   enum Kind: UInt8 {
-    case offer = 1, start, entry, list, chunks, file, data, hole, reuse, end, finish
+    case offer = 1
+    case start = 2
+    case entry = 3
+    case list = 4
+    case chunks = 5
+    case file = 6
+    case data = 7
+    case hole = 8
+    case reuse = 9
+    case end = 10
+    case finish = 11
   }
 
   /// How a run begins, once the offer is accepted.
@@ -41,7 +42,11 @@ enum SenderMessage: TransferMessage {
   case end(problem: String?)
   case finish
 
-  private enum StartField: UInt64 { case secret = 1, doneFiles, doneBytes }
+  private enum StartField: UInt64 {
+    case secret = 1
+    case doneFiles = 2
+    case doneBytes = 3
+  }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
     switch self {
