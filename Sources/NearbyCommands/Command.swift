@@ -20,24 +20,27 @@ package struct Command: Sendable {
     CurrentProcess.reserveStandardStreams()
     Signal.brokenPipe.ignore()
     Signal.fileTooLarge.ignore()
-    Signal.startCatching([.interrupt, .terminate] + (Signal.hangUp.isIgnored ? [] : [.hangUp]))
-
-    let stop = Locked<ExitStatus?>(nil)
-    let task = Task.detached {
-      let status = await run(CurrentProcess.arguments)
-      Self.exit(with: stop.withLock { $0 } ?? status)
+    let signals: SignalTrap
+    do {
+      signals = try SignalTrap(for: [.interrupt, .terminate] + (Signal.hangUp.isIgnored ? [] : [.hangUp]))
+    } catch {
+      Self.exit(with: CommandOutput(command: table.command, isJSON: false).fail(error))
     }
-    let status = ExitStatus(stoppedBy: Signal.next())
-    stop.withLock { $0 = status }
+
+    let task = Task.detached {
+      let status = await run(CurrentProcess.arguments, signals: signals)
+      Self.exit(with: signals.first.map(ExitStatus.init(stoppedBy:)) ?? status)
+    }
+    while signals.next() == nil {}
     task.cancel()
     let start = ContinuousClock.now
     repeat {
-      Signal.waitForNext(seconds: CommandLimits.shutdownSeconds)
+      _ = signals.next(timeout: CommandLimits.shutdownTime)
     } while start.duration(to: .now) < CommandLimits.signalEcho
-    Self.exit(with: status)
+    Self.exit(with: signals.first.map(ExitStatus.init(stoppedBy:)) ?? .failure)
   }
 
-  private func run(_ arguments: [[UInt8]]) async -> ExitStatus {
+  private func run(_ arguments: [[UInt8]], signals: SignalTrap) async -> ExitStatus {
     // A script that asked for JSON gets it for a mistake in its command line, too.
     var output = CommandOutput(command: table.command, isJSON: arguments.contains(Array("--json".utf8)))
     do {
@@ -49,7 +52,8 @@ package struct Command: Sendable {
       let settings = try SettingsFolder()
       if !options.has(.noConfig) { options = options.over(try settings.defaults(for: table)) }
       output = CommandOutput(command: table.command, options: options)
-      return try await body(Invocation(options: options, settings: settings, output: output))
+      return try await body(
+        Invocation(options: options, settings: settings, output: output, signals: signals))
     } catch {
       return output.fail(error)
     }

@@ -50,8 +50,8 @@ enum CommandLimits {
   static let verificationHint: Duration = .milliseconds(700)
   /// A transfer that has not moved for this long is shown as stalled.
   static let stallTime: Duration = .seconds(3)
-  /// Seconds from a signal to the exit, if telling the other side takes that long.
-  static let shutdownSeconds: Int = 5
+  /// From a signal to the exit, if telling the other side takes that long.
+  static let shutdownTime: Duration = .seconds(5)
   /// `timeout` signals both a command and its group, so a repeat this soon is not the user insisting.
   static let signalEcho: Duration = .milliseconds(100)
 

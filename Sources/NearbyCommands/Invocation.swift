@@ -7,6 +7,7 @@ struct Invocation: Sendable {
   let options: OptionValues
   let settings: SettingsFolder
   let output: CommandOutput
+  let signals: SignalTrap
 
   var name: String { options.text(.name)?.trimmed ?? DeviceName.fitting(CurrentProcess.hostName) }
 

@@ -225,3 +225,18 @@ def test_a_text_that_cannot_be_printed_is_not_reported_as_sent(alice, bob, optio
     sender = alice.run("nearsend", "--to", "bob", "--text", "hello", status=4)
     assert "standard output" in sender.stderr
     assert receiver.wait() == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_that_also_ends_the_producer_publishes_no_truncated_stream(alice, bob, number):
+    receiver = start_receiver(bob, "--yes")
+    for _ in range(8):
+        sender = alice.start("nearsend", "--to", bob.address, "-", stdin=subprocess.PIPE)
+        transfer = receiver.event("offer")["transfer"]
+        # More than a pipe holds, so the write returns only once the stream is under way.
+        sender.write("x" * MIB)
+        sender.signal(number)
+        sender.popen.stdin.close()
+        assert sender.wait() == 128 + number
+        receiver.event("error", transfer=transfer)
+    assert not (bob.home / "in/stdin").exists()

@@ -1,7 +1,8 @@
-// Socket and thread calls that Swift cannot import.
+// Socket, signal and thread calls that Swift cannot import.
 #pragma once
 #include <sys/epoll.h>
 #include <sys/random.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 

@@ -52,7 +52,8 @@ final class TransferReport: Sendable {
   /// A stranger's offer is taken without asking. A log gets the code in the transfer's one line instead.
   func accepting(code: String?) {
     guard output.console.isLive else { return state.withLock { $0.unshownCode = code } }
-    output.message("Accepting \(offer.headline) from \(party.text)\(code.map { ", code " + $0 } ?? "")")
+    let codeLine: TerminalText = code.map { "\n  Code \($0, .accent)" } ?? ""
+    output.message("Accepting \(offer.headline) from \(party.text)\(codeLine)")
   }
 
   /// The offer has ended before this side answered it.

@@ -10,7 +10,7 @@ final class Introduction: Sendable {
 
   private struct State {
     var contact: Contact?
-    /// Whether this side has no more to ask: a redial then goes ahead in silence.
+    /// Whether this side has no more to ask: a redial then goes ahead unasked.
     var isAgreed: Bool = false
   }
 
@@ -104,6 +104,9 @@ final class Introduction: Sendable {
           "\(contact.address) is \(contact.peer), not the device remembered by that name; "
             + "if its key has changed, run: nearpeer forget \(shellQuoted(contact.peer.name))")
       }
+    } else if self.contact?.peer != contact.peer {
+      // A restarted receiver decides afresh, under a new code.
+      report.offered(code: contact.code.digits)
     }
     state.withLock { $0.contact = contact }
     output.step("Reached \(contact.peer) at \(contact.address)")
@@ -111,20 +114,26 @@ final class Introduction: Sendable {
 
   /// Shows the code, and has the user confirm it where `--verify` or a changed key calls for that.
   private func confirm(_ contact: Contact, answered: Promise<Bool>) async throws {
-    guard !state.withLock({ $0.isAgreed }) else { return }
     let party = Party(contact.peer)
-    let offering: TerminalText =
-      "Offering \(report.offer.headline) to \(party.text), code \(contact.code, .accent)"
-    var details = [offering]
-    if case .picked = recipient, dispatch.known.suspects(contact.peer) {
-      details.append("  \("This is not the device remembered by that name", .warning)")
-    } else if !options.has(.verify) {
+    let offering: TerminalText = "Offering \(report.offer.headline) to \(party.text)"
+    let code: TerminalText = "\(contact.code, .accent)"
+    var details: [TerminalText] = [offering, "  Code \(code)"]
+    var isSuspect = false
+    if case .picked = recipient { isSuspect = dispatch.known.suspects(contact.peer) }
+    let wasAgreed = state.withLock { $0.isAgreed }
+    guard !wasAgreed, isSuspect || options.has(.verify) else {
       state.withLock { $0.isAgreed = true }
-      guard !dispatch.known.matching(.id(contact.peer.id)).isEmpty else { return output.message(offering) }
+      // On a terminal the code gets a line of its own, where no wrap can split it.
+      let text =
+        output.console.isLive ? TerminalText(joining: details, separator: "\n") : "\(offering), code \(code)"
+      guard wasAgreed || !dispatch.known.matching(.id(contact.peer.id)).isEmpty else {
+        return output.message(text)
+      }
       // A known receiver that says yes at once has asked nobody, so there is no code to compare.
-      _ = try await output.whileWaiting(say: offering) { try await answered.value }
+      _ = try await output.whileWaiting(say: text) { try await answered.value }
       return
     }
+    if isSuspect { details.append("  \("This is not the device remembered by that name", .warning)") }
     let question = Question("Does \(party.name) show the same code?", details: details)
     guard try await output.console.agrees(to: question) else {
       throw NearbyError(

@@ -16,7 +16,7 @@ struct SendCommand: Sendable {
 
   func run() async throws -> ExitStatus {
     if options.has(.list) { return try await list() }
-    let request = try SendRequest(options)
+    let request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
     if options.has(.dryRun) { return try await output.describe(source(for: request)) }
     if options.has(.webDownloads) {
       return try await WebOffer(invocation: invocation).serve(source(for: request))
@@ -71,8 +71,9 @@ struct SendCommand: Sendable {
       try await request.source()
     }
     for notice in source.notices { output.notice(notice) }
-    if source.text == nil, source.manifest.indices.isEmpty {
-      output.notice("every PATH is left out; to send what a pipe gives, feed it to the PATH -")
+    guard source.notices.isEmpty || !source.manifest.indices.isEmpty else {
+      throw NearbyError(
+        .unreadableSource, "no PATH is a file or folder; to send what a pipe gives, feed it to the PATH -")
     }
     return source
   }
@@ -110,7 +111,7 @@ struct SendCommand: Sendable {
     await withTaskGroup(of: (Int, ExitStatus?)?.self) { group in
       if let input {
         group.addTask {
-          await input.pump(from: .standardInput)
+          await input.pump(from: StandardInput(signals: invocation.signals))
           return nil
         }
       }

@@ -56,7 +56,8 @@ struct SendJob: Sendable {
         if error.code == .timedOut {
           throw NearbyError(.timedOut, "\(error.message); --timeout waits longer")
         }
-        guard error.code == .linkLost else { throw error }
+        // The second is a link that was lost before the transfer could start on it.
+        guard [.linkLost, .notConnected].contains(error.code) else { throw error }
         guard transfer.offer.isResumable else { throw NearbyError.streamCut(with: report.party) }
         guard let left = redial.linkLost(at: .now, furthest: report.furthest) else { throw lostForGood }
         wait = left

@@ -9,12 +9,14 @@ struct SendRequest: Sendable {
 
   private static let dash: [UInt8] = Array("-".utf8)
 
+  private let input: StandardInput
   private let options: OptionValues
   private let streamName: FileName
   private let folder: RelativePath?
 
-  init(_ options: OptionValues) throws {
+  init(_ options: OptionValues, input: StandardInput) throws {
     self.options = options
+    self.input = input
     let streams = options.operands.count { $0 == Self.dash }
     let rules: [(isBroken: Bool, message: String)] = [
       (options.operands.isEmpty && options.bytes(.text) == nil, "nothing to send; give a PATH or --text"),
@@ -28,6 +30,10 @@ struct SendRequest: Sendable {
         streams == 0 && options.bytes(.streamName) != nil, "--as names standard input, so it needs the PATH -"
       ),
       (streams > 0 && options.has(.check), "--check cannot compare standard input"),
+      (
+        streams > 0 && options.operands.count > 1 && options.has(.removeSource),
+        "--remove-source cannot mix the PATH - with others"
+      ),
       (options.size(.limit) == 0, "--limit must be more than 0"),
       (options.time(.timeout) == .zero, "--timeout must be more than 0; 'forever' sets no limit"),
     ]
@@ -41,8 +47,8 @@ struct SendRequest: Sendable {
   /// Whether standard input carries data, and so cannot answer questions.
   var usesInput: Bool { streamsInput || options.bytes(.text) == Self.dash }
 
-  /// Walks the PATHs. `read` supplies the PATH `-`, which is of `size` if that is known.
-  func source(reading read: @escaping Reader = Descriptor.standardInput.readWhenReady, size: UInt64? = nil)
+  /// Walks the PATHs. `read` supplies the PATH `-`, in place of standard input, which is of `size` if that is known.
+  func source(reading read: Reader? = nil, size: UInt64? = nil)
     async throws -> Source
   {
     if let text = try await text() { return try await Source([.text(text)]) }
@@ -53,7 +59,7 @@ struct SendRequest: Sendable {
     selection.followsLinks = options.has(.followLinks)
     let items: [Source.Item] = options.operands.map { operand in
       operand == Self.dash
-        ? .stream(named: streamName, size: size, read: read) : .path(LocalPath(bytes: operand))
+        ? .stream(named: streamName, size: size, read: read ?? input.read) : .path(LocalPath(bytes: operand))
     }
     return try await Source(items, options: selection)
   }
@@ -77,7 +83,7 @@ struct SendRequest: Sendable {
       bytes = []
       let buffer = Buffer(capacity: TransferLimits.textBytes)
       while bytes.count <= TransferLimits.textBytes,
-        case let count = try await Descriptor.standardInput.readWhenReady(into: buffer.bytes), count > 0
+        case let count = try await input.read(into: buffer.bytes), count > 0
       {
         bytes += buffer[0..<count]
       }

@@ -30,11 +30,11 @@ final class SharedInput: Sendable {
   }
 
   /// Copies until the input ends or the task is cancelled.
-  func pump(from input: Descriptor) async {
+  func pump(from input: StandardInput) async {
     let result = await Result(awaiting: {
       try await withOwnThread(named: "input") {
         let buffer = Buffer(capacity: CommandLimits.streamPiece)
-        while case let count = try await input.readWhenReady(into: buffer.bytes), count > 0 {
+        while case let count = try await input.read(into: buffer.bytes), count > 0 {
           let piece = Array(buffer[0..<count])
           for branch in branches { try? await branch.pieces.send(piece) }
           try Task.checkCancellation()

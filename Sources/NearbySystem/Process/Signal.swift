@@ -1,6 +1,5 @@
 import CLinux
 import Glibc
-import Synchronization
 
 /// A POSIX signal. How it is handled is the whole process's business, so only commands set that.
 package struct Signal: Hashable, Sendable {
@@ -21,37 +20,46 @@ package struct Signal: Hashable, Sendable {
   }
 
   package func ignore() { signal(number, SIG_IGN) }
-
-  /// Catches `signals` from now on, for `next()` to return. Call it once.
-  package static func startCatching(_ signals: [Signal]) {
-    sem_init(arrivals, 0, 0)
-    lastArrival.store(0, ordering: .relaxed)
-    var action = sigaction()
-    action.sa_flags = SA_RESTART
-    action.__sigaction_handler.sa_handler = { number in
-      let saved = errno
-      lastArrival.store(number, ordering: .releasing)
-      sem_post(arrivals)
-      errno = saved
-    }
-    for signal in signals { sigaction(signal.number, &action, nil) }
-  }
-
-  /// Blocks the calling thread until a caught signal arrives.
-  package static func next() -> Signal {
-    while sem_wait(arrivals) == -1 {}
-    return Signal(number: lastArrival.load(ordering: .acquiring))
-  }
-
-  /// Blocks the calling thread until a caught signal arrives or `seconds` have passed.
-  package static func waitForNext(seconds: Int) {
-    var deadline = timespec()
-    clock_gettime(CLOCK_REALTIME, &deadline)
-    deadline.tv_sec += seconds
-    _ = try? checked("sem_timedwait") { sem_timedwait(arrivals, &deadline) }
-  }
 }
 
-// `startCatching` touches both first, since a signal handler must not be the one to initialise them.
-private nonisolated(unsafe) let arrivals: UnsafeMutablePointer<sem_t> = .allocate(capacity: 1)
-private let lastArrival: Atomic<Int32> = Atomic(0)
+/// Holds back the signals that ask a process to stop, so that it can stop in its own time.
+///
+/// They are read from a descriptor. With a handler there would be a moment at which a signal is no longer
+/// pending and not yet noted, and in which `first` would miss it.
+package final class SignalTrap: Sendable {
+  private let signals: [Signal]
+  private let descriptor: Descriptor
+  private let caught: Locked<Signal?> = Locked(nil)
+
+  /// Make it before any thread starts, since each thread inherits which signals are held back.
+  package init(for signals: [Signal]) throws(SystemError) {
+    self.signals = signals
+    var set = sigset_t()
+    sigemptyset(&set)
+    for signal in signals { sigaddset(&set, signal.number) }
+    descriptor = Descriptor(
+      owning: try checked("signalfd") { signalfd(-1, &set, Int32(SFD_CLOEXEC | SFD_NONBLOCK)) })
+    pthread_sigmask(SIG_BLOCK, &set, nil)
+  }
+
+  /// The first signal, from the instant that it was sent.
+  package var first: Signal? {
+    caught.withLock { caught in
+      var pending = sigset_t()
+      sigpending(&pending)
+      return caught ?? signals.first { sigismember(&pending, $0.number) == 1 }
+    }
+  }
+
+  /// Blocks the calling thread until the next signal, and returns it; nil if `timeout` passes first.
+  package func next(timeout: Duration? = nil) -> Signal? {
+    Descriptor.waitForInput(on: [descriptor], timeout: timeout)
+    return caught.withLock { caught in
+      var facts = signalfd_siginfo()
+      guard withUnsafeMutableBytes(of: &facts, { try? descriptor.read(into: $0) }) != nil else { return nil }
+      let signal = Signal(number: Int32(facts.ssi_signo))
+      caught = caught ?? signal
+      return signal
+    }
+  }
+}
