@@ -29,7 +29,8 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
 
 /// The modules that read bytes from peers or from stored files.
 let parsers: [Target.Dependency] = [
-  "Nearby", "NearbySystem", "NearbyTransfer", "NearbyLocalSend", "NearbyWeb", "NearbyCommands",
+  "Nearby", "NearbyCommands", "NearbyHTTPServer", "NearbyLocalSend", "NearbySystem", "NearbyTransfer",
+  "NearbyWeb",
 ]
 
 let package: Package = Package(

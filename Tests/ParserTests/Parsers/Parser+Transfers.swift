@@ -41,7 +41,7 @@ extension Parser {
     _ = ExclusionRules(lines: Array(lines.dropFirst())).verdict(for: lines.first ?? [], isFolder: true)
   }
 
-  private static func requireConfined(_ names: [FileName]) throws {
+  static func requireConfined(_ names: [FileName]) throws {
     let special: [[UInt8]] = [[], Array(".".utf8), Array("..".utf8)]
     for name in names.map(\.bytes) {
       try require(

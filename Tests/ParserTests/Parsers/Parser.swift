@@ -8,6 +8,7 @@ struct Parser: Sendable, CustomStringConvertible {
   static let all: [Parser] = [
     .dns, .discovery, .frames, .connectionData, .identity, .offer, .senderMessages, .receiverMessages,
     .exclusions, .knownDevices, .config, .localSendOffer, .time,
+    .webRequest, .webOffer,
   ]
 
   let name: String
