@@ -58,7 +58,7 @@ final class Exchange: Sendable {
     change { $0.response = response }
     guard case .stream(_, let produce) = response.body else { return }
     // The answer to HEAD is complete without any output.
-    try await state.wait(until: { $0.wantsOutput || $0.isClosed })
+    try await state.waitUntil { $0.wantsOutput || $0.isClosed }
     if state.read(\.wantsOutput) { try await produce(write) }
   }
 

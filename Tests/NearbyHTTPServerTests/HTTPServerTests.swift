@@ -106,9 +106,9 @@ private struct RawClient {
     let staying = try await server.serve(handler) {
       let leaving = try await RawClient(server, sending: head("GET /"))
       let staying = try await RawClient(server, sending: head("GET /"))
-      try await waiting.wait(until: { $0 == 2 })
+      try await waiting.waitUntil { $0 == 2 }
       try leaving.socket.descriptor.close()
-      try await waiting.wait(until: { $0 == 1 })
+      try await waiting.waitUntil { $0 == 1 }
       return staying
     }
     #expect(waiting.read { $0 } == 0)

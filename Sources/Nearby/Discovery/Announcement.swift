@@ -76,7 +76,7 @@ package final class Announcement: Sendable {
   @discardableResult
   package func established() async -> NearbyError? {
     let wanted = state.read(\.service.card.revision)
-    try? await state.wait(until: { !$0.isVisible || $0.hasEnded || $0.settledRevision ?? 0 >= wanted })
+    try? await state.waitUntil { !$0.isVisible || $0.hasEnded || $0.settledRevision ?? 0 >= wanted }
     return state.read { $0.isVisible ? $0.problem : nil }
   }
 

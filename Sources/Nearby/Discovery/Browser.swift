@@ -100,7 +100,7 @@ public final class Browser: Sendable {
   func end() { list.update { $0 = nil } }
 
   private func peers(otherThan known: [DiscoveredPeer]) async -> [DiscoveredPeer]? {
-    try? await list.wait(until: { $0 != known })
+    try? await list.waitUntil { $0 != known }
     return Task.isCancelled ? nil : list.read { $0 }
   }
 

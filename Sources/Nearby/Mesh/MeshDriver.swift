@@ -50,7 +50,7 @@ final class MeshDriver: Sendable {
     update { $0.mesh.end() }
     // Another thread may be the one that runs the goodbyes.
     if read(\.isWorking) {
-      await withoutCancellation { try? await self.state.wait(until: { !$0.isWorking }) }
+      await withoutCancellation { try? await self.state.waitUntil { !$0.isWorking } }
     }
     await scope.close()
     datagrams?.close()

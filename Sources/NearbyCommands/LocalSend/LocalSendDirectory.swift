@@ -92,14 +92,14 @@ final class LocalSendDirectory: Sendable {
 
   /// Every announcement has each device call back, so none is made during a transfer.
   private func searchWhileWanted(from sender: LocalSendSender) async throws {
-    try await searchers.wait(until: { $0 > 0 })
+    try await searchers.waitUntil { $0 > 0 }
     let options = invocation.discovery
     try await withThrowingTaskGroup(of: Void.self) { group in
       defer { group.cancelAll() }
       group.addTask { await sender.search(options: options) }
       // A scan knocks on every door, so it is made only for a user who has asked for LocalSend.
       if invocation.protocolChoice == .localSend { group.addTask { await sender.scan(options: options) } }
-      try await searchers.wait(until: { $0 == 0 })
+      try await searchers.waitUntil { $0 == 0 }
     }
   }
 }

@@ -90,7 +90,7 @@ final class ReceiveJob: Sendable {
             try await self.serve(self.firstRequest(after: invitation, in: session, unlessEndedBy: events))
           }
           group.addTask {
-            try await self.state.wait(until: { $0.redial != nil })
+            try await self.state.waitUntil { $0.redial != nil }
             return nil
           }
           defer { group.cancelAll() }

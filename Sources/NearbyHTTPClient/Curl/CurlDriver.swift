@@ -73,7 +73,7 @@ final class CurlDriver: @unchecked Sendable {
     }
     // The poller is edge-triggered, and libcurl does not always use a socket until it would block.
     for watch in watches.values { watch.rearm() }
-    try await isWoken.wait(until: { $0 })
+    try await isWoken.waitUntil { $0 }
   }
 
   /// An alarm that is set for earlier stays, so that a flowing transfer does not start a task for each wait.

@@ -34,7 +34,7 @@ final class Daemon: @unchecked Sendable {
     await withoutCancellation { [self] in
       async let handlersEnded: Void = tasks.close()
       _ = try? await withTimeout(HTTPLimits.lastAnswerWait) {
-        try await self.openExchanges.wait { $0 == 0 ? () : nil }
+        try await self.openExchanges.waitUntil { $0 == 0 }
       }
       // This joins the connections' threads.
       let stopDaemon = { self.handle.take().map(self.library.stopDaemon) }

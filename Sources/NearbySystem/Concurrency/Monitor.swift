@@ -48,7 +48,7 @@ package final class Monitor<State>: Sendable {
   }
 
   /// Suspends until `condition` holds.
-  package func wait(until condition: (State) throws -> Bool) async throws {
+  package func waitUntil(_ condition: (State) throws -> Bool) async throws {
     try await wait { (state: inout State) -> Void? in try condition(state) ? () : nil }
   }
 

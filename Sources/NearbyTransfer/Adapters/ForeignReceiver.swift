@@ -66,7 +66,7 @@ package final class ForeignReceiver: Sendable {
         readiness.succeed(())
         defer { shelf?.delivery.close(isFinished: false) }
         do { try await waitForFiles(patience: patience) } catch { stop(error) }
-        await withoutCancellation { try? await self.stepsUnderWay.wait(until: { $0 == 0 }) }
+        await withoutCancellation { try? await self.stepsUnderWay.waitUntil { $0 == 0 } }
         state.withLock { ($0.shelf, $0.files) = (nil, [:]) }
         try ending.result?.get()
         reporter.endContents()

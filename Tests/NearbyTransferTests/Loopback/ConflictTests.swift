@@ -48,7 +48,7 @@ import Testing
         let stream = Source.Item.stream(named: try FileName("f")) { buffer in
           guard isFirst.withLock({ exchange(&$0, with: false) }) else { return 0 }
           begun.update { $0 += 1 }
-          try await begun.wait(until: { $0 == 2 })
+          try await begun.waitUntil { $0 == 2 }
           buffer[0] = letter
           return 1
         }

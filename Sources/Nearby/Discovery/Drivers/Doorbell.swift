@@ -9,7 +9,7 @@ final class Doorbell: Sendable {
   /// Returns at a ring, at the earliest of `deadlines`, or when the task is cancelled.
   func wait(until deadlines: [ContinuousClock.Instant?]) async {
     let limit = deadlines.compactMap { $0 }.min().map { $0 - .now }
-    _ = try? await withTimeout(limit) { try await self.hasRung.wait(until: { $0 }) }
+    _ = try? await withTimeout(limit) { try await self.hasRung.waitUntil { $0 } }
     hasRung.update { $0 = false }
   }
 }
