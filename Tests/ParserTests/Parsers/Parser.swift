@@ -7,7 +7,7 @@ struct Parser: Sendable, CustomStringConvertible {
 
   static let all: [Parser] = [
     .dns, .discovery, .frames, .connectionData, .identity, .offer, .senderMessages, .receiverMessages,
-    .exclusions, .knownDevices, .config, .webRange, .webRoute, .webOffer, .localSendOffer, .time,
+    .exclusions, .knownDevices, .config, .localSendOffer, .time,
     .webRequest, .webOffer,
   ]
 
