@@ -34,7 +34,7 @@ package struct StagedItem: Sendable {
 
 /// An entry that is ready for the publisher.
 package struct Arrival: Sendable {
-  package enum State: Sendable {
+  package indirect enum State: Sendable {
     case staged(StagedItem)
     /// Nothing is left to name, but what is held still has to be flushed before it is confirmed.
     case decided(Outcome)

@@ -3,19 +3,24 @@ import NearbySystem
 /// Acts on a sender's messages: places entries, answers lists and fills files. It blocks and never waits
 /// on the stream; its caller collects the answers and arrivals.
 final class EntryReceiver {
-  /// A file that has been announced and has not ended.
-  private struct OpenFile {
+  /// A file that has been announced and has not ended. A class, as each of its messages would copy it.
+  private final class OpenFile {
     let entry: Entry
     let slot: Slot
     var survey: Survey = Survey()
     var plan: ReusePlan = ReusePlan()
     var isListDue: Bool = false
+
+    init(entry: Entry, slot: Slot) {
+      self.entry = entry
+      self.slot = slot
+    }
   }
 
   private enum Activity {
     case none
     case comparing(OpenFile, Matcher)
-    case assembling(Entry, Slot, FileAssembler)
+    case assembling(OpenFile, FileAssembler)
   }
 
   var answers: MessageBlock = MessageBlock()
@@ -46,7 +51,7 @@ final class EntryReceiver {
 
   /// Deletes the part of a stream that a failed run leaves, since nobody can resume it.
   func abandon() {
-    if case .assembling(let entry, _, let assembler) = activity, entry.kind == .file(size: nil) {
+    if case .assembling(let file, let assembler) = activity, file.entry.kind == .file(size: nil) {
       assembler.discard()
     }
   }
@@ -65,15 +70,15 @@ final class EntryReceiver {
       activity = .none
       try endComparing(file, matcher, problem: problem)
     case (.file(let index), _): try beginAssembling(index)
-    case (.data(let digest, let bytes), .assembling(_, _, let assembler)):
+    case (.data(let digest, let bytes), .assembling(_, let assembler)):
       try assembler.add(bytes, digest: digest)
-    case (.hole(let length), .assembling(_, _, let assembler)): try assembler.addHole(length: length)
-    case (.reuse(let length), .assembling(_, _, let assembler)): try assembler.reuse(length: length)
-    case (.end(let problem), .assembling(let entry, let slot, let assembler)):
+    case (.hole(let length), .assembling(_, let assembler)): try assembler.addHole(length: length)
+    case (.reuse(let length), .assembling(_, let assembler)): try assembler.reuse(length: length)
+    case (.end(let problem), .assembling(let file, let assembler)):
       activity = .none
-      let arrival = Arrival(slot, try assembler.finish(problem: problem))
-      arrivals.append(NumberedArrival(index: entry.index, size: assembler.position, arrival: arrival))
-      reporter.endFile(rest: entry.size - min(entry.size, assembler.position))
+      let arrival = Arrival(file.slot, try assembler.finish(problem: problem))
+      arrivals.append(NumberedArrival(index: file.entry.index, size: assembler.position, arrival: arrival))
+      reporter.endFile(rest: file.entry.size - min(file.entry.size, assembler.position))
     case (.finish, _):
       isFinished = true
       reporter.endContents()
@@ -111,7 +116,6 @@ final class EntryReceiver {
   }
 
   private func open(_ file: OpenFile, size: UInt64?) throws {
-    var file = file
     guard answersFirst else {
       openFiles[file.entry.index] = file
       return
@@ -134,7 +138,6 @@ final class EntryReceiver {
   }
 
   private func answer(_ file: OpenFile, _ answer: ReceiverMessage.Answer) {
-    var file = file
     file.isListDue = if case .list = answer { true } else { false }
     openFiles[file.entry.index] = file
     answers.append(ReceiverMessage.answer(index: file.entry.index, answer))
@@ -163,7 +166,6 @@ final class EntryReceiver {
 
   private func endComparing(_ file: OpenFile, _ matcher: Matcher, problem: String?) throws {
     if let problem { return settle(file, Outcome(.failed, reason: problem)) }
-    var file = file
     switch try matcher.finish() {
     case .identical(let twin):
       settle(file, .identical(to: twin.name, twin.status))
@@ -186,6 +188,6 @@ final class EntryReceiver {
     let assembler = FileAssembler(
       slot: file.slot, plan: file.plan, placer: placer, reader: chunkReader, reporter: reporter)
     try assembler.open(attributes: file.entry.attributes, survey: file.survey)
-    activity = .assembling(file.entry, file.slot, assembler)
+    activity = .assembling(file, assembler)
   }
 }

@@ -43,8 +43,9 @@ struct EntrySender {
       }
     } else {
       while let entry = entries.next() {
-        try await announce(entry)
+        announce(entry)
         if entry.isFile { try await files.sendContents(of: entry, except: []) }
+        if outbox.block.isFull { try await outbox.flush() }
       }
     }
     replies.expectDone()
@@ -53,8 +54,8 @@ struct EntrySender {
     reporter.endContents()
   }
 
-  private func announce(_ entry: Entry) async throws {
-    try await outbox.send(.entry(entry))
+  private func announce(_ entry: Entry) {
+    outbox.block.append(SenderMessage.entry(entry))
     if !entry.isFile, entry.kind != .folder { reporter.endFile() }
   }
 
@@ -70,7 +71,8 @@ struct EntrySender {
         batch.append(entry)
         bytes += entry.size
       }
-      try await announce(entry)
+      announce(entry)
+      if outbox.block.isFull { try await outbox.flush() }
     }
     try await outbox.flush()
     return batch

@@ -31,7 +31,7 @@ final class FileSender {
       throw Violation("it claimed to hold part of a stream")
     }
     reporter.begin(manifest.path(at: entry.index), size: size)
-    try await outbox.send(.file(index: entry.index))
+    outbox.block.append(SenderMessage.file(index: entry.index))
     var position: UInt64 = 0
     try await endingFile {
       let file = try await open(entry)
@@ -127,11 +127,13 @@ final class FileSender {
   private func endingFile(_ body: () async throws -> Void) async throws {
     do {
       try await body()
-      try await outbox.send(.end(problem: nil))
+      outbox.block.append(SenderMessage.end(problem: nil))
     } catch let problem as SourceProblem {
       try Task.checkCancellation()
-      try await outbox.send(.end(problem: String(problem.description.prefix(TransferLimits.reasonBytes))))
+      outbox.block.append(
+        SenderMessage.end(problem: String(problem.description.prefix(TransferLimits.reasonBytes))))
     }
+    if outbox.block.isFull { try await outbox.flush() }
   }
 }
 

@@ -14,7 +14,7 @@ struct MessageBlock {
 
   var bytes: UnsafeRawBufferPointer { UnsafeRawBufferPointer(buffer[0..<count]) }
 
-  /// Whether the block should be sent before more is added. Until then any one message fits.
+  /// Whether the block should be sent. Until then any one message fits, and a few short ones after it.
   var isFull: Bool { count > size - size / 32 }
 
   mutating func removeAll() { count = 0 }
