@@ -13,6 +13,9 @@ extension Socket {
       var request = Self.request(for: interface)
       withUnsafeMutableBytes(of: &request.imr_multiaddr) { $0.copyBytes(from: group.ip) }
       try setOption(Int32(IPPROTO_IP), IP_MULTICAST_ALL, to: 0 as Int32)
+      // Sockets that share a port and no device form one `SO_REUSEPORT` group, and recent kernels hand a
+      // packet to any of them, whichever interface it came by. Older ones may refuse this, and need none.
+      try? setOption(SOL_SOCKET, SO_BINDTOIFINDEX, to: Int32(interface.index))
       try bind(to: group)
       try setOption(Int32(IPPROTO_IP), IP_ADD_MEMBERSHIP, to: request)
     case .ipv6:
