@@ -15,7 +15,7 @@ export SWIFT_BACKTRACE=enable=no
 fuzz() {
   local log=$WORK/$1.log
   if NEARBY_FUZZ_PARSER=$1 "$WORK/release/fuzz" "$WORK/corpus/$1" -runs="$RUNS" -max_len=4096 -timeout=30 \
-    -report_slow_units=30 -artifact_prefix="fixtures/fuzz/$1-" >"$log" 2>&1; then
+    -print_funcs=0 -report_slow_units=30 -artifact_prefix="fixtures/fuzz/$1-" >"$log" 2>&1; then
     echo "$1: $(tail -n 1 "$log")"
   else
     echo "$1: FAILED, see $log" >&2
