@@ -43,7 +43,10 @@ struct LocalSendSearch: Sendable {
     switch finding {
     case .ourOwn: return nil
     case .device(let device): return device
-    case nil: throw failure(of: choice, or: ours)
+    case nil:
+      // The time may have run out while a namesake was being waited for.
+      if case .firstContact(let device) = choice.verdict(among: dispatch.localSend.devices) { return device }
+      throw failure(of: choice, or: ours)
     }
   }
 
