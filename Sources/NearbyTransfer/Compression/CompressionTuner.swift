@@ -16,8 +16,14 @@ struct CompressionTuner {
 
   /// A decision rests on this much time, which evens out the bursts in which sockets take data.
   private static let window: Duration = .milliseconds(40)
-  /// In bytes a second. No compressor keeps ahead of a link faster than this.
-  private static let fastLink: Double = 250e6
+  /// A level is also kept for this much on the wire, or a second. Buffers on the way hold a quarter of it,
+  /// and judging by less makes the level swing as they fill and drain.
+  private static let windowBytes: Int = 2 << 20
+  /// In bytes a second. A modest CPU cannot compress far ahead of a link faster than this.
+  private static let fastLink: Double = 160e6
+  /// Compression is given up below this share of the plain rate. One busy moment must not end it, and a
+  /// plain rate is flattered by the empty buffers that it starts with.
+  private static let losingShare: Double = 0.7
   /// Data that keeps more than this share of its size is not worth the CPU.
   private static let poorRatio: Double = 0.9
   /// After a trial that did not pay, blocks go plain for this many times the CPU time that it took: longer
@@ -48,6 +54,7 @@ struct CompressionTuner {
     sample.writing += block.writing
     let busy = sample.compressing + sample.writing
     guard busy >= Self.window, sample.plainBytes > 0 else { return }
+    guard step == nil || sample.wireBytes >= Self.windowBytes || busy >= .seconds(1) else { return }
     let rate = Double(sample.plainBytes) / busy.seconds
     step = step.map { next(after: $0, rate: rate) } ?? nextWhilePlain(rate: rate)
     sample = Sample()
@@ -62,7 +69,7 @@ struct CompressionTuner {
   private mutating func next(after step: Int, rate: Double) -> Int? {
     let shrinks = Double(sample.wireBytes) < Self.poorRatio * Double(sample.plainBytes)
     let waitShare = sample.writing / (sample.compressing + sample.writing)
-    if !isAlwaysOn, !shrinks || (step == 0 && rate < plainRate) {
+    if !isAlwaysOn, !shrinks || (step == 0 && rate < Self.losingShare * plainRate) {
       pauseLeft = sample.compressing * pause
       pause = min(pause * 2, Self.pauses.upperBound)
       return pauseLeft < Self.window / 2 ? step : nil

@@ -29,6 +29,17 @@ import Testing
     #expect(levels(link: 119e6).allSatisfy { [-1, 1].contains($0) })
   }
 
+  @Test func aBusyMomentDoesNotEndCompression() {
+    var tuner = CompressionTuner(levels: Codec.zstd.levels, isAlwaysOn: false)
+    tuner.record(.init(plainBytes: 5_000_000, wireBytes: 5_000_000, writing: .milliseconds(40)))
+    for _ in 0..<5 {
+      tuner.record(.init(plainBytes: 20_000_000, wireBytes: 5_000_000, compressing: .milliseconds(200)))
+    }
+    #expect(tuner.level == -1)
+    tuner.record(.init(plainBytes: 10_000_000, wireBytes: 2_500_000, compressing: .milliseconds(200)))
+    #expect(tuner.level == nil)
+  }
+
   @Test func aSlowLinkGetsAHighLevel() { #expect(levels(link: 5e6).allSatisfy { $0 == 7 }) }
 
   @Test func dataThatDoesNotShrinkIsRarelyTried() {
