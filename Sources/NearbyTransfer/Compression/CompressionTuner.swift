@@ -26,7 +26,7 @@ struct CompressionTuner {
   private static let losingShare: Double = 0.7
   /// Data that keeps more than this share of its size is not worth the CPU.
   private static let poorRatio: Double = 0.9
-  /// After a trial that did not pay, blocks go plain for this many times the CPU time that it took: longer
+  /// After a trial that did not pay, blocks go plain for this many times a window's CPU time: longer
   /// after each such trial in a row. On a slow link, where a trial is all but free, it simply goes on.
   private static let pauses: ClosedRange<Int> = 2...64
 
@@ -70,7 +70,7 @@ struct CompressionTuner {
     let shrinks = Double(sample.wireBytes) < Self.poorRatio * Double(sample.plainBytes)
     let waitShare = sample.writing / (sample.compressing + sample.writing)
     if !isAlwaysOn, !shrinks || (step == 0 && rate < Self.losingShare * plainRate) {
-      pauseLeft = sample.compressing * pause
+      pauseLeft = Self.window * (1 - waitShare) * pause
       pause = min(pause * 2, Self.pauses.upperBound)
       return pauseLeft < Self.window / 2 ? step : nil
     }
