@@ -1,4 +1,5 @@
 import NearbyHTTPServer
+import NearbySystem
 
 /// The calls of the protocol that a device makes and serves.
 enum Route: String {

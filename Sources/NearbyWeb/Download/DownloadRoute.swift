@@ -1,4 +1,5 @@
 import NearbyHTTPServer
+import NearbySystem
 import NearbyTransfer
 
 /// The addresses of `nearsend --web`, below the token. Each ends in the name that `curl -O` should use.

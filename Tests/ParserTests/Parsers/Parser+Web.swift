@@ -1,4 +1,5 @@
 import NearbyHTTPServer
+import NearbySystem
 import NearbyTransfer
 
 @testable import NearbyWeb

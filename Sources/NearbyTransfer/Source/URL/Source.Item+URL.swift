@@ -55,14 +55,8 @@ extension FileName {
   /// The last part of a URL's path, with its percent escapes undone.
   init(endOf url: String) {
     let address = url.utf8.prefix { $0 != UInt8(ascii: "?") && $0 != UInt8(ascii: "#") }
-    var rest = Array(address).split(separator: BytePath.separator).dropFirst(2).last ?? []
-    var bytes: [UInt8] = []
-    while let byte = rest.popFirst() {
-      let digits = byte == UInt8(ascii: "%") ? String(decoding: rest.prefix(2), as: UTF8.self) : ""
-      let escaped = [UInt8](hex: digits)?.first
-      bytes.append(escaped ?? byte)
-      if escaped != nil { rest = rest.dropFirst(2) }
-    }
+    let lastPart = Array(address).split(separator: BytePath.separator).dropFirst(2).last ?? []
+    let bytes = PercentCoding.decode(lastPart)
     self = (try? FileName(bytes: bytes)) ?? FileName(checked: "download".utf8)
   }
 }

@@ -1,5 +1,3 @@
-import NearbySystem
-
 /// The `%XX` escapes of URLs, on bytes.
 package enum PercentCoding {
   /// Escapes all but ASCII letters, digits and `-._~`.
