@@ -3,30 +3,32 @@ enum Suggestion {
   /// The candidate that `word` begins, or is a slip or two away from; nil if none is close.
   static func closest(to word: String, among candidates: [String]) -> String? {
     let typed = Array(word.lowercased().utf8)
-    let ranked = candidates.map { (word: $0, slips: distance(typed, Array($0.lowercased().utf8))) }
-    guard let best = ranked.min(by: { $0.slips < $1.slips }) else { return nil }
-    if best.slips <= 1 { return best.word }
-    if typed.count > 1, let longer = candidates.first(where: { $0.lowercased().utf8.starts(with: typed) }) {
-      return longer
-    }
-    return best.slips <= (typed.count + 1) / 3 ? best.word : nil
+    let allowed = max(1, (typed.count + 1) / 3)
+    let known = candidates.map { (word: $0, letters: Array($0.lowercased().utf8)) }
+    // Each letter that one word has more is a slip, so a long line of text costs no comparison.
+    let ranked = known.filter { abs($0.letters.count - typed.count) <= allowed }
+      .map { (word: $0.word, slips: distance(typed, $0.letters)) }
+    let best = ranked.filter { $0.slips <= allowed }.min { $0.slips < $1.slips }
+    if let best, best.slips <= 1 { return best.word }
+    return known.first { typed.count > 1 && $0.letters.starts(with: typed) }?.word ?? best?.word
   }
 
   /// The fewest insertions, deletions, changes and swaps of neighbours that turn one word into the other.
   private static func distance(_ first: [UInt8], _ second: [UInt8]) -> Int {
-    var older: [Int] = []
     var previous = Array(0...second.count)
+    var (older, current) = (previous, previous)
     for (row, letter) in first.enumerated() {
-      var current = [row + 1]
+      current[0] = row + 1
       for (column, other) in second.enumerated() {
         let changed = previous[column] + (letter == other ? 0 : 1)
         var best = min(changed, previous[column + 1] + 1, current[column] + 1)
         if row > 0, column > 0, letter == second[column - 1], other == first[row - 1] {
           best = min(best, older[column - 1] + 1)
         }
-        current.append(best)
+        current[column + 1] = best
       }
-      (older, previous) = (previous, current)
+      swap(&older, &previous)
+      swap(&previous, &current)
     }
     return previous[second.count]
   }
