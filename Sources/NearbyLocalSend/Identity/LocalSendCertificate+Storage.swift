@@ -25,7 +25,10 @@ extension LocalSendCertificate {
     }
   }
 
-  init(decoding contents: [UInt8]) throws {
+  init(decoding contents: [UInt8]) throws { try self.init(pem: Self.pem(in: contents)) }
+
+  /// Checks the heading, and returns the file's text with plain line ends.
+  static func pem(in contents: [UInt8]) throws -> String {
     let lines = TextFile(decoding: contents).lines.map { String(decoding: $0.bytes, as: UTF8.self) }
       .filter { !$0.allSatisfy(\.isWhitespace) }
     let heading = lines.first?.lowercased().split(whereSeparator: \.isWhitespace) ?? []
@@ -35,7 +38,7 @@ extension LocalSendCertificate {
     guard heading[1] == Self.version else {
       throw MalformedData("its format is not one that this version knows")
     }
-    try self.init(pem: lines.joined(separator: "\n") + "\n")
+    return lines.joined(separator: "\n") + "\n"
   }
 
   var encoded: [UInt8] { Array("\(Self.title) \(Self.version)\n\(certificatePEM)\(keyPEM)".utf8) }

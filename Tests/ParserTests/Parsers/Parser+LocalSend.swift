@@ -17,6 +17,14 @@ extension Parser {
     try require((1...63).contains(offer.sender.name.utf8.count), "the sender's name is fit to show")
   }
 
+  /// Our part of the stored certificate. OpenSSL reads the PEM that it yields.
+  static let localSendCertificate: Parser = Parser(name: "localsend-certificate") {
+    [Array("nearby-localsend 1\r\n\n-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n".utf8)]
+  } read: { input in
+    let text = try LocalSendCertificate.pem(in: input)
+    try require(!text.utf8.contains(UInt8(ascii: "\r")), "no line end of another system reaches OpenSSL")
+  }
+
   static let time: Parser = Parser(name: "time") {
     ["2001-09-09T03:46:40.25+02:00", "1969-12-31 23:59:60Z"].map { Array($0.utf8) }
   } read: { input in

@@ -7,8 +7,8 @@ struct Parser: Sendable, CustomStringConvertible {
 
   static let all: [Parser] = [
     .dns, .discovery, .frames, .connectionData, .identity, .offer, .senderMessages, .receiverMessages,
-    .exclusions, .knownDevices, .config, .localSendOffer, .time,
-    .webRequest, .webOffer,
+    .exclusions, .knownDevices, .config, .localSendOffer, .localSendCertificate, .time, .webRequest,
+    .webOffer,
   ]
 
   let name: String
