@@ -2,18 +2,28 @@ import NearbySystem
 import Testing
 
 @Suite struct CodingTests {
+  private enum Known: UInt64 { case number = 7 }
+  private enum Later: UInt64 { case text = 1000 }
+
   @Test(arguments: [0, 1, 127, 128, 16383, 16384, 1 << 63, UInt64.max])
-  func numberFieldsReadBack(number: UInt64) throws {
-    try ByteReader.reading(ByteWriter { $0.field(7, number: number) }.bytes) { reader in
-      var field = try #require(try reader.field())
-      #expect(try (field.tag, field.value.varint()) == (7, number))
-      #expect(field.value.isAtEnd && reader.isAtEnd)
+  func numberFieldsReadBackAmongUnknownOnes(number: UInt64) throws {
+    let writer = ByteWriter {
+      $0.field(Later.text, text: "skipped")
+      $0.field(Known.number, number: number)
     }
+    var found: [UInt64] = []
+    try ByteReader.reading(writer.bytes) {
+      try $0.fields { (_: Known, value) in
+        found.append(try value.varint())
+        #expect(value.isAtEnd)
+      }
+    }
+    #expect(found == [number])
   }
 
   @Test(arguments: [[0x80], [UInt8](repeating: 0xFF, count: 9) + [2], [5, 1]] as [[UInt8]])
   func brokenLengthsThrow(bytes: [UInt8]) {
-    #expect(throws: MalformedData.self) { try ByteReader.reading(bytes) { try $0.counted().count } }
+    #expect(throws: MalformedData.self) { try ByteReader.reading([7] + bytes) { try $0.skipFields() } }
   }
 
   @Test func pathsShowInvalidBytes() {

@@ -7,6 +7,9 @@ struct Farewell: Equatable, Error {
     case duplicate, stranger, violation, unsupported
   }
 
+  /// After the tags of `Reason`.
+  private enum Field: UInt64 { case kind = 3 }
+
   let kind: Kind
   let reason: Reason
 
@@ -16,13 +19,15 @@ struct Farewell: Equatable, Error {
   }
 
   /// A kind from a later version reads as `left`.
-  init(_ fields: Fields) throws {
-    self.init(Kind(rawValue: try fields.number(3)) ?? .left, try Reason(fields))
+  init(from body: ByteReader) throws {
+    var kind = Kind.left
+    try body.fields { (_: Field, value) in kind = Kind(rawValue: try value.number()) ?? .left }
+    self.init(kind, try Reason(from: body))
   }
 
   func write(to body: inout ByteWriter) {
     reason.write(to: &body)
-    body.optionalField(3, number: kind.rawValue)
+    body.optionalField(Field.kind, number: kind.rawValue)
   }
 
   /// What it means to the end that hears it from `peer`.

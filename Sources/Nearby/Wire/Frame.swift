@@ -1,6 +1,6 @@
 import NearbySystem
 
-/// Any frame that is not payload. `nearby-protocol(7)` describes each, with the tags used here.
+/// Any frame that is not payload. `nearby-protocol(7)` describes each.
 enum Frame: Equatable, Sendable {
   case hello(Hello)
   case invite(Invite)
@@ -18,27 +18,41 @@ enum Frame: Equatable, Sendable {
   case credit(stream: UInt32, UInt32)
   case messageAbandon
 
+  private enum IntroduceField: UInt64 { case card = 1 }
+  private enum CreditField: UInt64 { case amount = 1 }
+  private enum OpenField: UInt64 {
+    case name = 1
+    case channel = 2
+  }
+
   /// Nil for the kinds that carry payload.
   init?(_ kind: FrameHeader.Kind, number: UInt32, body: ByteReader) throws {
-    let fields = try Fields(body)
+    try body.skipFields()
     switch kind {
-    case .hello: self = .hello(try Hello(fields))
-    case .invite: self = .invite(try Invite(fields))
-    case .accept: self = .accept(try Reach(fields))
+    case .hello: self = .hello(try Hello(from: body))
+    case .invite: self = .invite(try Invite(from: body))
+    case .accept: self = .accept(try Reach(from: body))
     case .confirm: self = .confirm
-    case .goodbye: self = .goodbye(try Farewell(fields))
+    case .goodbye: self = .goodbye(try Farewell(from: body))
     case .keepAlive: self = .keepAlive
     case .ping: self = .ping(number)
     case .pong: self = .pong(number)
     case .introduce:
-      self = .introduce(try fields.all(1, upTo: Limits.sessionSize).map { try MemberCard(Fields($0)) })
+      var cards: [MemberCard] = []
+      try body.fields { (_: IntroduceField, value) in
+        if cards.count < Limits.sessionSize { cards.append(try MemberCard(from: value)) }
+      }
+      self = .introduce(cards)
     case .open:
-      self = .open(
-        stream: number, name: try fields.text(1, upTo: Limits.labelSize),
-        channel: try fields.text(2, upTo: Limits.labelSize))
+      var labels: [OpenField: String] = [:]
+      try body.fields { (field: OpenField, value) in labels[field] = try value.text(upTo: Limits.labelSize) }
+      self = .open(stream: number, name: labels[.name] ?? "", channel: labels[.channel] ?? "")
     case .finish: self = .finish(stream: number)
-    case .cancel: self = .cancel(stream: number, try Reason(fields))
-    case .credit: self = .credit(stream: number, try fields.number(1))
+    case .cancel: self = .cancel(stream: number, try Reason(from: body))
+    case .credit:
+      var amount: UInt32 = 0
+      try body.fields { (_: CreditField, value) in amount = try value.number() }
+      self = .credit(stream: number, amount)
     case .messageAbandon: self = .messageAbandon
     case .data, .messagePart, .messageEnd: return nil
     }
@@ -80,12 +94,12 @@ enum Frame: Equatable, Sendable {
     case .accept(let reach): reach.write(to: &body)
     case .goodbye(let farewell): farewell.write(to: &body)
     case .introduce(let cards):
-      for card in cards { body.field(1, ByteWriter(card.write).bytes) }
+      for card in cards { body.field(IntroduceField.card, ByteWriter(card.write).bytes) }
     case .open(_, let name, let channel):
-      body.optionalField(1, name.utf8)
-      body.optionalField(2, channel.utf8)
+      body.optionalField(OpenField.name, name.utf8)
+      body.optionalField(OpenField.channel, channel.utf8)
     case .cancel(_, let reason): reason.write(to: &body)
-    case .credit(_, let amount): body.optionalField(1, number: amount)
+    case .credit(_, let amount): body.optionalField(CreditField.amount, number: amount)
     case .confirm, .keepAlive, .ping, .pong, .finish, .messageAbandon: break
     }
   }

@@ -13,30 +13,43 @@ struct Hello: Equatable, Sendable {
     static let probe: Purpose = Purpose(rawValue: 2)
   }
 
-  let name: String
-  let instance: UInt64
-  let purpose: Purpose
+  var name: String = ""
+  var instance: UInt64 = 0
+  var purpose: Purpose = .invitation
   /// For an invitation: the dialer's commitment to its nonce, or the listener's nonce.
-  let codeShare: [UInt8]
+  var codeShare: [UInt8] = []
 }
 
 extension Hello {
+  private enum Field: UInt64 {
+    case name = 1
+    case instance = 2
+    case purpose = 3
+    case codeShare = 4
+  }
+
   init(from peer: Peer, for purpose: Purpose, codeShare: [UInt8] = []) {
     self.init(name: peer.name, instance: peer.instance, purpose: purpose, codeShare: codeShare)
   }
 
-  init(_ fields: Fields) throws {
-    self.init(
-      name: try fields.name(1), instance: try fields.number(2),
-      purpose: Purpose(rawValue: try fields.number(3)),
-      codeShare: try fields.bytes(4, upTo: CodeExchange.shareSize))
+  init(from body: ByteReader) throws {
+    self.init()
+    try body.fields { (field: Field, value) in
+      switch field {
+      case .name: name = try value.text(upTo: Limits.nameSize)
+      case .instance: instance = try value.number()
+      case .purpose: purpose = Purpose(rawValue: try value.number())
+      case .codeShare: codeShare = try value.bytes(upTo: CodeExchange.shareSize)
+      }
+    }
+    guard !name.isEmpty else { throw MalformedData("a peer has no name") }
   }
 
   func write(to body: inout ByteWriter) {
-    body.field(1, text: name)
-    body.optionalField(2, number: instance)
-    body.optionalField(3, number: purpose.rawValue)
-    body.optionalField(4, codeShare)
+    body.field(Field.name, text: name)
+    body.optionalField(Field.instance, number: instance)
+    body.optionalField(Field.purpose, number: purpose.rawValue)
+    body.optionalField(Field.codeShare, codeShare)
   }
 
   func peer(provenAs id: DeviceID) -> Peer { Peer(id: id, instance: instance, name: name) }
@@ -53,20 +66,32 @@ struct Invite: Equatable, Sendable {
 }
 
 extension Invite {
-  init(_ fields: Fields) throws {
-    let milliseconds: UInt32 = try fields.number(6)
-    self.init(
-      reach: try Reach(fields), nonce: try fields.bytes(5, upTo: CodeExchange.shareSize),
-      timeout: milliseconds == 0 ? nil : .milliseconds(milliseconds),
-      context: try fields.bytes(7, upTo: Limits.contextSize))
+  /// After the tags of `Reach`.
+  private enum Field: UInt64 {
+    case nonce = 5
+    case timeout = 6
+    case context = 7
+  }
+
+  init(from body: ByteReader) throws {
+    self.init(reach: try Reach(from: body))
+    try body.fields { (field: Field, value) in
+      switch field {
+      case .nonce: nonce = try value.bytes(upTo: CodeExchange.shareSize)
+      case .context: context = try value.bytes(upTo: Limits.contextSize)
+      case .timeout:
+        let milliseconds: UInt32 = try value.number()
+        timeout = milliseconds == 0 ? nil : .milliseconds(milliseconds)
+      }
+    }
   }
 
   func write(to body: inout ByteWriter) {
     reach.write(to: &body)
-    body.optionalField(5, nonce)
+    body.optionalField(Field.nonce, nonce)
     if let timeout, let milliseconds = UInt32(exactly: max(1, (timeout / .milliseconds(1)).rounded())) {
-      body.optionalField(6, number: milliseconds)
+      body.optionalField(Field.timeout, number: milliseconds)
     }
-    body.optionalField(7, context)
+    body.optionalField(Field.context, context)
   }
 }

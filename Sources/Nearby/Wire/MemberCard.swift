@@ -13,17 +13,32 @@ struct Reach: Equatable, Sendable {
 }
 
 extension Reach {
-  init(_ fields: Fields) throws {
-    self.init(
-      membership: try fields.number(1), port: try fields.number(2), datagramPort: try fields.number(3),
-      hosts: fields.all(4, upTo: Limits.addressesPerPeer).compactMap { SocketAddress(ip: $0.bytes, port: 0) })
+  private enum Field: UInt64 {
+    case membership = 1
+    case port = 2
+    case datagramPort = 3
+    case host = 4
+  }
+
+  init(from body: ByteReader) throws {
+    self.init()
+    try body.fields { (field: Field, value) in
+      switch field {
+      case .membership: membership = try value.number()
+      case .port: port = try value.number()
+      case .datagramPort: datagramPort = try value.number()
+      case .host:
+        guard hosts.count < Limits.addressesPerPeer else { return }
+        if let host = SocketAddress(ip: value.bytes, port: 0) { hosts.append(host) }
+      }
+    }
   }
 
   func write(to body: inout ByteWriter) {
-    body.optionalField(1, number: membership)
-    body.optionalField(2, number: port)
-    body.optionalField(3, number: datagramPort)
-    for host in hosts { body.field(4, host.ip) }
+    body.optionalField(Field.membership, number: membership)
+    body.optionalField(Field.port, number: port)
+    body.optionalField(Field.datagramPort, number: datagramPort)
+    for host in hosts { body.field(Field.host, host.ip) }
   }
 
   /// Puts `newer` first, without repeats.
@@ -39,18 +54,31 @@ struct MemberCard: Equatable, Sendable {
 }
 
 extension MemberCard {
-  init(_ fields: Fields) throws {
-    guard let id = DeviceID(bytes: try fields.bytes(5, upTo: 32)) else {
-      throw MalformedData("a card has no ID")
+  /// After the tags of `Reach`.
+  private enum Field: UInt64 {
+    case id = 5
+    case instance = 6
+    case name = 7
+  }
+
+  init(from body: ByteReader) throws {
+    var id: DeviceID?
+    var (instance, name): (UInt64, String) = (0, "")
+    try body.fields { (field: Field, value) in
+      switch field {
+      case .id: id = DeviceID(bytes: value.bytes)
+      case .instance: instance = try value.number()
+      case .name: name = try value.text(upTo: Limits.nameSize)
+      }
     }
-    self.init(
-      peer: Peer(id: id, instance: try fields.number(6), name: try fields.name(7)), reach: try Reach(fields))
+    guard let id, !name.isEmpty else { throw MalformedData("a card has no ID or no name") }
+    self.init(peer: Peer(id: id, instance: instance, name: name), reach: try Reach(from: body))
   }
 
   func write(to body: inout ByteWriter) {
     reach.write(to: &body)
-    body.field(5, peer.id.bytes)
-    body.optionalField(6, number: peer.instance)
-    body.field(7, text: peer.name)
+    body.field(Field.id, peer.id.bytes)
+    body.optionalField(Field.instance, number: peer.instance)
+    body.field(Field.name, text: peer.name)
   }
 }

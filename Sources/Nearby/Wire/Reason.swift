@@ -2,6 +2,11 @@ import NearbySystem
 
 /// A program's own reason for declining or cancelling, as it travels.
 struct Reason: Equatable, Sendable {
+  private enum Field: UInt64 {
+    case code = 1
+    case message = 2
+  }
+
   let code: String
   let message: String
 
@@ -13,14 +18,20 @@ struct Reason: Equatable, Sendable {
 
   init(_ error: NearbyError) { self.init(code: error.code.rawValue, message: error.message) }
 
-  init(_ fields: Fields) throws {
-    code = try fields.text(1, upTo: Limits.reasonCodeSize)
-    message = try fields.text(2, upTo: Limits.reasonSize)
+  init(from body: ByteReader) throws {
+    var (code, message) = ("", "")
+    try body.fields { (field: Field, value) in
+      switch field {
+      case .code: code = try value.text(upTo: Limits.reasonCodeSize)
+      case .message: message = try value.text(upTo: Limits.reasonSize)
+      }
+    }
+    self.init(code: code, message: message)
   }
 
   func write(to body: inout ByteWriter) {
-    body.optionalField(1, code.utf8)
-    body.optionalField(2, message.utf8)
+    body.optionalField(Field.code, code.utf8)
+    body.optionalField(Field.message, message.utf8)
   }
 
   /// An error that adds this reason to `summary`, and has it as its cause.

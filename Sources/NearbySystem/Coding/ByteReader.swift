@@ -1,6 +1,7 @@
 /// Bytes that do not follow their format.
+@usableFromInline
 package struct MalformedData: Error, Equatable, CustomStringConvertible {
-  package let description: String
+  @usableFromInline package let description: String
 
   package init(_ description: String) { self.description = description }
 }
@@ -8,6 +9,7 @@ package struct MalformedData: Error, Equatable, CustomStringConvertible {
 /// Reads what `ByteWriter` writes, from untrusted bytes: it throws and never traps.
 ///
 /// It borrows its buffer, as do the slices and readers that it returns.
+@usableFromInline
 package struct ByteReader {
   package private(set) var rest: UnsafeRawBufferPointer
 
@@ -58,15 +60,6 @@ package struct ByteReader {
       throw MalformedData("\(value) is past the limit of \(limit)")
     }
     return count
-  }
-
-  package mutating func counted() throws(MalformedData) -> UnsafeRawBufferPointer {
-    try raw(count(upTo: .max))
-  }
-
-  /// The next tagged field, or nil at the end.
-  package mutating func field() throws(MalformedData) -> (tag: UInt64, value: ByteReader)? {
-    isAtEnd ? nil : (try varint(), ByteReader(try counted()))
   }
 
   /// A copy of all that is left.

@@ -31,27 +31,4 @@ package struct ByteWriter: Sendable {
     }
     byte(UInt8(rest))
   }
-
-  /// A varint length, then the bytes.
-  @inlinable
-  package mutating func counted(_ value: some Collection<UInt8>) {
-    varint(UInt64(value.count))
-    raw(value)
-  }
-
-  /// A varint tag, then the counted value, so that a reader can skip tags it does not know.
-  @inlinable
-  package mutating func field(_ tag: UInt64, _ value: some Collection<UInt8>) {
-    varint(tag)
-    counted(value)
-  }
-
-  package mutating func field(_ tag: UInt64, text: String) { field(tag, text.utf8) }
-
-  /// A field whose value is one varint.
-  package mutating func field(_ tag: UInt64, number: UInt64) {
-    varint(tag)
-    byte(UInt8(max(1, (UInt64.bitWidth - number.leadingZeroBitCount + 6) / 7)))
-    varint(number)
-  }
 }

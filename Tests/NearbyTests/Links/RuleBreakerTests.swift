@@ -153,8 +153,8 @@ import Testing
   @Test func aLaterVersionWithUnknownFramesFieldsAndFeaturesStillWorks() async throws {
     func extended(_ frame: Frame) -> [UInt8] {
       let extras = ByteWriter {
-        $0.field(15, number: 0xFFFF)
-        $0.field(1000, text: "a field from the future")
+        $0.field(AnyTag(rawValue: 15), number: 0xFFFF)
+        $0.field(AnyTag(rawValue: 1000), text: "a field from the future")
       }
       let bytes = frame.encoded
       let number = bytes[4..<8].reduce(0) { $0 << 8 | UInt32($1) }
@@ -178,8 +178,14 @@ import Testing
       try await future.send(extended(.finish(stream: 1)) + Self.message)
       #expect(try await host.session.incomingStreams().next().readToEnd() == sampleBytes(9))
       #expect(try await host.session.messages.next().bytes == [1])
-      try await future.send(ScriptedPeer.frame(kind: 5, ByteWriter { $0.field(3, number: 99) }.bytes))
+      let unknownKind = ByteWriter { $0.field(AnyTag(rawValue: 3), number: 99) }
+      try await future.send(ScriptedPeer.frame(kind: 5, unknownKind.bytes))
       #expect(try await events.departure(of: future.local.peer) == .peerLeft)
     }
   }
+}
+
+/// A tag that this version need not have a name for.
+private struct AnyTag: RawRepresentable {
+  let rawValue: UInt64
 }
