@@ -9,8 +9,10 @@
 It needs root, iproute2 and util-linux, and has no route to any real network.
 """
 
+from .cable import Cable
 from .host import Host
-from .network import Cable, Lab, Network, why_unavailable
+from .lab import Lab, why_unavailable
+from .network import Network
 from .process import PATIENCE, Process, wait_until
 from .trees import differences
 

@@ -6,12 +6,10 @@ import shlex
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from .cable import Cable
 from .process import PATIENCE, Argument, Process
-
-if TYPE_CHECKING:
-    from .network import Cable
 
 # The programs are mounted here, where a user other than root can reach them too.
 PROGRAMS: str = "/run/programs"
@@ -61,7 +59,7 @@ class Host:
         return self._holder.pid
 
     @property
-    def cable(self) -> "Cable":
+    def cable(self) -> Cable:
         return self.cables[0]
 
     @property
