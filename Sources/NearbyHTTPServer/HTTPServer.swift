@@ -71,13 +71,6 @@ package final class HTTPServer: Sendable {
     _ handler: @escaping HTTPHandler, while body: () async throws -> Value
   ) async throws -> Value {
     let daemon = try Daemon(library, listener: listener, options: options, handler: handler)
-    do {
-      let value = try await body()
-      await daemon.stop()
-      return value
-    } catch {
-      await daemon.stop()
-      throw error
-    }
+    return try await running(body) { await daemon.stop() }
   }
 }

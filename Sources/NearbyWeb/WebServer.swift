@@ -35,14 +35,11 @@ package struct WebServer: Sendable {
 
   /// Serves `site` while `body` runs.
   package func serve<Value>(_ site: some Site, while body: () async throws -> Value) async throws -> Value {
-    let outcome: Result<Value, any Error>
-    do {
-      outcome = .success(try await server.serve({ await respond(to: $0, from: site) }, while: body))
-    } catch {
-      outcome = .failure(error)
+    try await running {
+      try await server.serve({ await respond(to: $0, from: site) }, while: body)
+    } thenAlways: {
+      await site.close()
     }
-    await site.close()
-    return try outcome.get()
   }
 
   private func respond(to request: HTTPRequest, from site: some Site) async -> HTTPResponse {

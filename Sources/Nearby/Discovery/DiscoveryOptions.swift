@@ -51,6 +51,11 @@ extension DiscoveryOptions {
     return interface.subnets.isEmpty ? .noAddress : nil
   }
 
+  /// The interfaces on which discovery can run now.
+  package func usableInterfaces() throws -> [NetworkInterface] {
+    try NetworkInterface.all().filter { obstacle(to: $0) == nil }
+  }
+
   /// The options with the environment's choice of back end, once checked.
   package func resolved() throws -> DiscoveryOptions {
     if !interfaces.isEmpty, let names = try? NetworkInterface.all().map(\.name),

@@ -33,11 +33,12 @@ final class Beacon: Sendable {
   /// Reports what happens until the task is cancelled. `handle` must not wait.
   func listen(_ handle: (Event) -> Void) async {
     let monitor = try? InterfaceMonitor { [signals] in signals.offer(.interfacesChanged) }
+    func usable() -> [NetworkInterface] { (try? options.usableInterfaces()) ?? [] }
     defer { use([]) }
-    if use(options.usableInterfaces) { handle(.joined) }
+    if use(usable()) { handle(.joined) }
     while !Task.isCancelled, let signal = try? await signals.next() {
       // A full mailbox loses the monitor's signal, so every turn looks.
-      if monitor?.takeChange() == true, use(options.usableInterfaces) { handle(.joined) }
+      if monitor?.takeChange() == true, use(usable()) { handle(.joined) }
       if case .datagram(let bytes, let source) = signal, let info = try? DeviceInfo(json: bytes) {
         handle(.heard(info, from: source))
       }
@@ -81,11 +82,5 @@ final class Beacon: Sendable {
       }
     }
     return Membership(socket: socket, group: group, watch: watch)
-  }
-}
-
-extension DiscoveryOptions {
-  var usableInterfaces: [NetworkInterface] {
-    ((try? NetworkInterface.all()) ?? []).filter { obstacle(to: $0) == nil }
   }
 }

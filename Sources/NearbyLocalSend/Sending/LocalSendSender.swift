@@ -55,7 +55,8 @@ package final class LocalSendSender: Sendable {
 
   /// Tries the usual port of every neighbour, once.
   package func scan(options: DiscoveryOptions) async {
-    await SubnetScan.run(over: SubnetScan.neighbours(on: options.usableInterfaces)) { [self] address in
+    let interfaces = (try? options.usableInterfaces()) ?? []
+    await SubnetScan.run(over: SubnetScan.neighbours(on: interfaces)) { [self] address in
       if let device = try? await station.device(at: address) { list.update { $0.add(device) } }
     }
   }

@@ -21,9 +21,8 @@ func withDriver<Result>(
     while !Task.isCancelled { await bell.wait(until: driver.step(at: .now)) }
     await driver.stop()
   }
-  let outcome: Swift.Result<Result, any Error>
-  do { outcome = .success(try await body()) } catch { outcome = .failure(error) }
-  task.cancel()
-  await task.value
-  return try outcome.get()
+  return try await running(body) {
+    task.cancel()
+    await task.value
+  }
 }

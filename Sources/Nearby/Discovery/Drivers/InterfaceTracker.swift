@@ -22,7 +22,7 @@ final class InterfaceTracker {
     guard monitor?.takeChange() == true || isStale else { return [] }
     let earlier = interfaces
     do {
-      let usable = try NetworkInterface.all().filter { options.obstacle(to: $0) == nil }
+      let usable = try options.usableInterfaces()
       interfaces = Dictionary(usable.map { ($0.index, $0) }) { first, _ in first }
       problem = nil
     } catch {
