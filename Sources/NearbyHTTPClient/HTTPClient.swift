@@ -45,14 +45,6 @@ package final class HTTPClient: Sendable {
     return try HTTPExchange(transfer, on: driver, patience: request.patience, client: self)
   }
 
-  /// Makes a request whose response is small. A body of more than `limit` bytes is an error.
-  package func send(
-    _ request: HTTPClientRequest, limit: Int
-  ) async throws -> (response: HTTPClientResponse, body: [UInt8]) {
-    let exchange = try start(request)
-    return (try await exchange.response(), try await exchange.body(limit: limit))
-  }
-
   func keep(_ driver: CurlDriver) {
     idle.withLock { if $0.count < ClientLimits.idleConnections { $0.append(driver) } }
   }

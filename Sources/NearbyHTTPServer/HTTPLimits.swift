@@ -1,15 +1,15 @@
 /// Every bound of the HTTP server.
-package enum HTTPLimits {
+enum HTTPLimits {
   /// Connections at once, each with a thread and `connectionBytes`. Further ones are closed unanswered.
   static let connections: Int = 128
   /// Connections from one address: a few browsers' worth, and too few to shut anyone else out.
-  package static let connectionsPerClient: Int = 24
+  static let connectionsPerClient: Int = 24
   /// A connection's buffer. It bounds a request's head, and half of it is the largest piece of a body.
   static let connectionBytes: Int = 256 << 10
   /// The largest piece of a streamed response.
   static let responseBlockBytes: Int = 128 << 10
   /// A client that neither sends nor reads for this long is disconnected. A handler's time does not count.
-  package static let idleSeconds: UInt32 = 60
+  static let idleSeconds: UInt32 = 60
   /// How much of an unwanted body is read and dropped. Most clients read no answer before they have sent
   /// it all; one that has more than this left is disconnected.
   static let drainedBytes: UInt64 = 32 << 20

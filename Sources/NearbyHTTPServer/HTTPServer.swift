@@ -24,7 +24,7 @@ package struct HTTPServerOptions: Sendable {
   package var port: UInt16
   /// The one address to listen on, whose own port is ignored. Nil is every address, IPv4 and IPv6.
   package var address: SocketAddress?
-  /// Makes it HTTPS. Clients are then asked for a certificate, which they need not have.
+  /// Makes it HTTPS. Clients are then asked for a certificate, which they need not have and nobody reads.
   package var credentials: Credentials?
   package var idleSeconds: UInt32 = HTTPLimits.idleSeconds
 

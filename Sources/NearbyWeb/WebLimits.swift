@@ -1,7 +1,7 @@
 /// Every bound of the web pages. docs/web.md says what happens at each.
-package enum WebLimits {
+enum WebLimits {
   /// The port that is tried first, so that a firewall can name it.
-  package static let defaultPort: UInt16 = 24817
+  static let defaultPort: UInt16 = 24817
   /// Five random bits each: 130 in all.
   static let tokenLength: Int = 26
 

@@ -129,3 +129,13 @@ import Testing
     #expect(error?.kind == .unavailable && error?.description.hasSuffix("libcurl4") == true)
   }
 }
+
+extension HTTPClient {
+  /// Makes a request whose response is small. A body of more than `limit` bytes is an error.
+  fileprivate func send(
+    _ request: HTTPClientRequest, limit: Int
+  ) async throws -> (response: HTTPClientResponse, body: [UInt8]) {
+    let exchange = try start(request)
+    return (try await exchange.response(), try await exchange.body(limit: limit))
+  }
+}

@@ -31,8 +31,7 @@ final class Connection {
     request = HTTPRequest(
       method: method, escapedPath: [UInt8](cString: path),
       escapedQuery: library.values(.GET_ARGUMENT_KIND, of: handle),
-      headers: library.values(.HEADER_KIND, of: handle), client: client,
-      clientCertificate: library.clientCertificate(of: handle), exchange: Exchange(waiter: waiter))
+      headers: library.values(.HEADER_KIND, of: handle), client: client, exchange: Exchange(waiter: waiter))
   }
 
   /// An answer at this point spares the client its upload, but costs it the connection.
@@ -112,13 +111,5 @@ extension MicroHTTPD {
         }, fields)
     }
     return fields
-  }
-
-  fileprivate func clientCertificate(of connection: Object) -> [UInt8]? {
-    var count: UInt32 = 0
-    guard let session = info(.CONNECTION_INFO_GNUTLS_SESSION, of: connection, as: Context.self),
-      let first = certificateGetPeers?(session, &count)?.pointee, count > 0
-    else { return nil }
-    return Array(UnsafeBufferPointer(start: first.data, count: Int(first.size)))
   }
 }

@@ -10,7 +10,6 @@ struct MicroHTTPD: @unchecked Sendable {
   typealias Object = OpaquePointer
   typealias Text = UnsafePointer<CChar>
   typealias Context = UnsafeMutableRawPointer
-  typealias GetPeers = @convention(c) (Context, UnsafeMutablePointer<UInt32>) -> UnsafePointer<cmhd_datum>?
 
   static let shared: Result<MicroHTTPD, NearbyError> = Result {
     try MicroHTTPD(DynamicLibrary("libmicrohttpd.so.12"))
@@ -36,8 +35,6 @@ struct MicroHTTPD: @unchecked Sendable {
   let addResponseHeader: @convention(c) (Object, _ name: Text, _ value: Text) -> MHD_Result
   let queueResponse: @convention(c) (Object, _ status: UInt32, _ response: Object) -> MHD_Result
   let destroyResponse: @convention(c) (Object) -> Void
-  /// From GnuTLS, which a libmicrohttpd without HTTPS does not bring along.
-  let certificateGetPeers: GetPeers?
 
   private init(_ library: DynamicLibrary) throws {
     startDaemon = try library.function("MHD_start_daemon")
@@ -50,6 +47,5 @@ struct MicroHTTPD: @unchecked Sendable {
     addResponseHeader = try library.function("MHD_add_response_header")
     queueResponse = try library.function("MHD_queue_response")
     destroyResponse = try library.function("MHD_destroy_response")
-    certificateGetPeers = try? library.function("gnutls_certificate_get_peers") as GetPeers
   }
 }

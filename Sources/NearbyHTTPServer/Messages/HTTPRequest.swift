@@ -10,8 +10,6 @@ package struct HTTPRequest: Sendable {
   /// The parts after each slash, percent-decoded, so they may hold any byte. `/a/` is `a` and an empty part.
   package let segments: [[UInt8]]
   package let client: SocketAddress
-  /// The DER of the certificate whose key an HTTPS client has proven. Nothing else about it is checked.
-  package let clientCertificate: [UInt8]?
 
   let exchange: Exchange
   private let arguments: [Field]
@@ -19,12 +17,11 @@ package struct HTTPRequest: Sendable {
 
   init(
     method: String, escapedPath: [UInt8], escapedQuery: [Field], headers: [Field], client: SocketAddress,
-    clientCertificate: [UInt8]?, exchange: Exchange
+    exchange: Exchange
   ) {
     self.method = method
     self.headers = headers
     self.client = client
-    self.clientCertificate = clientCertificate
     self.exchange = exchange
     segments = escapedPath.split(separator: BytePath.separator, omittingEmptySubsequences: false).dropFirst()
       .map(PercentCoding.decode)
