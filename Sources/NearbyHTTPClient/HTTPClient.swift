@@ -46,6 +46,6 @@ package final class HTTPClient: Sendable {
   }
 
   func keep(_ driver: CurlDriver) {
-    idle.withLock { if $0.count < ClientLimits.idleConnections { $0.append(driver) } }
+    idle.withLock { if $0.count < HTTPClientLimits.idleConnections { $0.append(driver) } }
   }
 }

@@ -34,7 +34,7 @@ struct ResponseCollector {
 
   mutating func add(line bytes: some Collection<UInt8>) throws(HTTPClientError) {
     byteCount += bytes.count
-    guard byteCount <= ClientLimits.headerBytes else {
+    guard byteCount <= HTTPClientLimits.headerBytes else {
       throw HTTPClientError(.badResponse, "the server's headers are too long")
     }
     guard response == nil else { return }

@@ -52,7 +52,7 @@ package final class HTTPExchange: @unchecked Sendable {
 
   /// Reads the rest of the response's body. More than `limit` bytes are an error.
   package func body(limit: Int) async throws -> [UInt8] {
-    let buffer = Buffer(capacity: ClientLimits.bufferBytes)
+    let buffer = Buffer(capacity: HTTPClientLimits.bufferBytes)
     var body: [UInt8] = []
     while true {
       let count = try await read(into: buffer.bytes)

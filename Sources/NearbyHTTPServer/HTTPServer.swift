@@ -26,7 +26,7 @@ package struct HTTPServerOptions: Sendable {
   package var address: SocketAddress?
   /// Makes it HTTPS. Clients are then asked for a certificate, which they need not have and nobody reads.
   package var credentials: Credentials?
-  package var idleSeconds: UInt32 = HTTPLimits.idleSeconds
+  package var idleSeconds: UInt32 = HTTPServerLimits.idleSeconds
 
   package init(port: UInt16 = 0, address: SocketAddress? = nil, credentials: Credentials? = nil) {
     self.port = port

@@ -25,11 +25,11 @@ extension CurlTransfer {
     try set(CURLOPT_NOSIGNAL, 1)
     try set(CURLOPT_HTTP_VERSION, Int(CURL_HTTP_VERSION_1_1))
     try set(CURLOPT_CONNECTTIMEOUT_MS, Int(options.connectTime.seconds * 1000))
-    try set(CURLOPT_BUFFERSIZE, ClientLimits.bufferBytes)
-    try set(CURLOPT_UPLOAD_BUFFERSIZE, ClientLimits.bufferBytes)
+    try set(CURLOPT_BUFFERSIZE, HTTPClientLimits.bufferBytes)
+    try set(CURLOPT_UPLOAD_BUFFERSIZE, HTTPClientLimits.bufferBytes)
     try set(CURLOPT_TCP_KEEPALIVE, 1)
-    try set(CURLOPT_TCP_KEEPIDLE, ClientLimits.keepAliveSeconds)
-    try set(CURLOPT_TCP_KEEPINTVL, ClientLimits.keepAliveSeconds)
+    try set(CURLOPT_TCP_KEEPIDLE, HTTPClientLimits.keepAliveSeconds)
+    try set(CURLOPT_TCP_KEEPINTVL, HTTPClientLimits.keepAliveSeconds)
     // Without it, which an older libcurl is, cancelling waits for a name look-up to end.
     ccurl_set_number(curl.easySetopt, handle, CCURL_ABANDON_LOOKUPS, 1)
 
@@ -64,7 +64,7 @@ extension CurlTransfer {
     try set(CURLOPT_PROTOCOLS, protocols)
     try set(CURLOPT_REDIR_PROTOCOLS, protocols)
     try set(CURLOPT_FOLLOWLOCATION, options.followsRedirects ? 1 : 0)
-    try set(CURLOPT_MAXREDIRS, ClientLimits.redirects)
+    try set(CURLOPT_MAXREDIRS, HTTPClientLimits.redirects)
   }
 
   private func setHeaders(_ headers: [String: String]) throws {

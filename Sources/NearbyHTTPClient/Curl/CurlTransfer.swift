@@ -116,7 +116,7 @@ extension CurlTransfer {
   }
 
   func receive(body bytes: UnsafeRawBufferPointer) -> Int {
-    guard received.count < ClientLimits.unreadBytes else {
+    guard received.count < HTTPClientLimits.unreadBytes else {
       isPaused = true
       return Int(CURL_WRITEFUNC_PAUSE)
     }

@@ -37,7 +37,7 @@ final class Connection {
   /// An answer at this point spares the client its upload, but costs it the connection.
   func headArrived() -> Bool {
     let waitsForLeave = request.header("Expect")?.lowercased() == "100-continue"
-    guard waitsForLeave || request.contentLength ?? 0 > HTTPLimits.drainedBytes else { return true }
+    guard waitsForLeave || request.contentLength ?? 0 > HTTPServerLimits.drainedBytes else { return true }
     guard let wantsBody = offTheClock(exchange.blockUntilHandlerActs) else { return false }
     return wantsBody || bodyEnded()
   }
@@ -45,7 +45,7 @@ final class Connection {
   func bodyArrived(_ piece: UnsafeRawBufferPointer) -> Bool {
     guard let unread = offTheClock({ exchange.blockUntilRead(piece) }) else { return false }
     drainedBytes += UInt64(unread)
-    return drainedBytes <= HTTPLimits.drainedBytes
+    return drainedBytes <= HTTPServerLimits.drainedBytes
   }
 
   func bodyEnded() -> Bool {
@@ -65,7 +65,7 @@ final class Connection {
       return library.createResponseFromBuffer(bytes.count, bytes, .RESPMEM_MUST_COPY)
     case .stream(let length, _):
       return library.createResponseFromCallback(
-        length ?? .max, HTTPLimits.responseBlockBytes,
+        length ?? .max, HTTPServerLimits.responseBlockBytes,
         { context, _, start, count in
           guard let context else { return Connection.endWithError }
           let connection = Unmanaged<Connection>.fromOpaque(context).takeUnretainedValue()

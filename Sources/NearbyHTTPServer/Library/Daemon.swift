@@ -33,7 +33,7 @@ final class Daemon: @unchecked Sendable {
   func stop() async {
     await withoutCancellation { [self] in
       async let handlersEnded: Void = tasks.close()
-      _ = try? await withTimeout(HTTPLimits.lastAnswerWait) {
+      _ = try? await withTimeout(HTTPServerLimits.lastAnswerWait) {
         try await self.openExchanges.waitUntil { $0 == 0 }
       }
       // This joins the connections' threads.
@@ -52,9 +52,9 @@ final class Daemon: @unchecked Sendable {
     let context = Unmanaged.passUnretained(self).toOpaque()
     var items = [
       item(.LISTEN_SOCKET, Int(try listener.descriptor.duplicateToGiveAway())),
-      item(.CONNECTION_LIMIT, HTTPLimits.connections),
-      item(.PER_IP_CONNECTION_LIMIT, HTTPLimits.connectionsPerClient),
-      item(.CONNECTION_MEMORY_LIMIT, HTTPLimits.connectionBytes),
+      item(.CONNECTION_LIMIT, HTTPServerLimits.connections),
+      item(.PER_IP_CONNECTION_LIMIT, HTTPServerLimits.connectionsPerClient),
+      item(.CONNECTION_MEMORY_LIMIT, HTTPServerLimits.connectionBytes),
       item(.CONNECTION_TIMEOUT, Int(options.idleSeconds)),
       item(.NOTIFY_COMPLETED, unsafeBitCast(Self.onCompletion, to: Int.self), context),
       item(.UNESCAPE_CALLBACK, unsafeBitCast(Self.keepEscapes, to: Int.self)),

@@ -9,7 +9,7 @@ final class Beacon: Sendable {
     case heard(DeviceInfo, from: SocketAddress)
   }
 
-  private enum Signal: Sendable {
+  private enum Input: Sendable {
     case interfacesChanged
     case datagram([UInt8], from: SocketAddress)
   }
@@ -25,21 +25,21 @@ final class Beacon: Sendable {
   }
 
   private let options: DiscoveryOptions
-  private let signals: Mailbox<Signal> = Mailbox(capacity: LocalSendLimits.queuedDatagrams)
+  private let inputs: Mailbox<Input> = Mailbox(capacity: LocalSendLimits.queuedDatagrams)
   private let memberships: Locked<[NetworkInterface: [Membership]]> = Locked([:])
 
   init(options: DiscoveryOptions) { self.options = options }
 
   /// Reports what happens until the task is cancelled. `handle` must not wait.
   func listen(_ handle: (Event) -> Void) async {
-    let monitor = try? InterfaceMonitor { [signals] in signals.offer(.interfacesChanged) }
+    let monitor = try? InterfaceMonitor { [inputs] in inputs.offer(.interfacesChanged) }
     func usable() -> [NetworkInterface] { (try? options.usableInterfaces()) ?? [] }
     defer { use([]) }
     if use(usable()) { handle(.joined) }
-    while !Task.isCancelled, let signal = try? await signals.next() {
+    while !Task.isCancelled, let input = try? await inputs.next() {
       // A full mailbox loses the monitor's signal, so every turn looks.
       if monitor?.takeChange() == true, use(usable()) { handle(.joined) }
-      if case .datagram(let bytes, let source) = signal, let info = try? DeviceInfo(json: bytes) {
+      if case .datagram(let bytes, let source) = input, let info = try? DeviceInfo(json: bytes) {
         handle(.heard(info, from: source))
       }
     }
@@ -72,13 +72,13 @@ final class Beacon: Sendable {
     let socket = try Socket(.udp, group.family)
     try socket.sendMulticast(through: interface, hopLimit: 1)
     try socket.join(group, on: interface)
-    let watch = try Poller.watch(socket.descriptor, for: .readable) { [signals] _ in
+    let watch = try Poller.watch(socket.descriptor, for: .readable) { [inputs] _ in
       let buffer = Buffer(capacity: LocalSendLimits.descriptionBytes)
       // A flood must not hold the poller. What is left waits for the next datagram.
       for _ in 0..<LocalSendLimits.queuedDatagrams * 8 {
         guard let (count, source) = socket.receive(datagramInto: buffer.bytes) else { return }
         // An announcement gets its source called, so a forged one must not point beyond the link.
-        if interface.isOnLink(source) { signals.offer(.datagram(Array(buffer[0..<count]), from: source)) }
+        if interface.isOnLink(source) { inputs.offer(.datagram(Array(buffer[0..<count]), from: source)) }
       }
     }
     return Membership(socket: socket, group: group, watch: watch)

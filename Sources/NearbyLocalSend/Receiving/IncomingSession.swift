@@ -19,7 +19,7 @@ package final class IncomingSession: Sendable {
   private let station: Station
   private let answer: Promise<HTTPResponse> = Promise()
   private let withdrawal: Promise<Void> = Promise()
-  private let desk: Locked<UploadDesk?> = Locked(nil)
+  private let accepted: Locked<AcceptedOffer?> = Locked(nil)
 
   init(_ offer: CheckedOffer, from address: SocketAddress, at station: Station) {
     self.offer = offer
@@ -50,8 +50,8 @@ package final class IncomingSession: Sendable {
   package func receive(into receiver: ForeignReceiver, show: (String) throws -> Void) async throws
     -> TransferSummary
   {
-    let uploads = UploadDesk(files: offer.files, receiver: receiver)
-    desk.withLock { $0 = uploads }
+    let uploads = AcceptedOffer(files: offer.files, receiver: receiver)
+    accepted.withLock { $0 = uploads }
     do {
       let summary = try await run(receiver)
       if let text = contents.offer.text { try show(text) }
@@ -91,7 +91,7 @@ package final class IncomingSession: Sendable {
   var isAnswered: Bool { answer.result != nil }
 
   /// Whether it still takes up one of the receiver's places.
-  var isOpen: Bool { !isAnswered || desk.withLock { $0 }?.isOpen == true }
+  var isOpen: Bool { !isAnswered || accepted.withLock { $0 }?.isOpen == true }
 
   /// Waits for the answer. Cancelling the task, as a sender does by hanging up, withdraws the offer.
   func response() async -> HTTPResponse {
@@ -105,7 +105,7 @@ package final class IncomingSession: Sendable {
   func declineUnlessAnswered() { answer.succeed(HTTPResponse(403, complaint: "the offer was not taken")) }
 
   func upload(_ request: HTTPRequest, file: String, token: String) async -> HTTPResponse {
-    await desk.withLock { $0 }?.upload(request, file: file, token: token) ?? .noSuchUpload
+    await accepted.withLock { $0 }?.upload(request, file: file, token: token) ?? .noSuchUpload
   }
 }
 

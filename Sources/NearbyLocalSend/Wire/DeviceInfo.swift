@@ -1,7 +1,7 @@
 /// What a device says of itself: in an announcement, in `register` and `info`, and in an offer.
 ///
 /// All of it is a claim. What only some versions send is optional.
-struct DeviceInfo: Message {
+struct DeviceInfo: JSONMessage {
   /// The model of a `nearsend`, which has to announce itself in order to look around, but takes no files.
   static let senderModel: String = "Nearby (sending only)"
   static let receiverModel: String = "Nearby"

@@ -1,7 +1,7 @@
 /// The body of `prepare-upload`: a sender's offer.
-struct UploadOffer: Message {
-  struct File: Message {
-    struct Metadata: Message {
+struct UploadOffer: JSONMessage {
+  struct File: JSONMessage {
+    struct Metadata: JSONMessage {
       /// In the form of RFC 3339.
       var modified: String?
     }
@@ -23,7 +23,7 @@ struct UploadOffer: Message {
 }
 
 /// The answer to an offer of files.
-struct UploadPermit: Message {
+struct UploadPermit: JSONMessage {
   var sessionId: String
   /// A token for the ID of each file that is wanted.
   var files: [String: String]

@@ -2,7 +2,8 @@ import NearbySystem
 
 /// Keeps an announcement on the network: through Avahi while that works, else by the built-in responder.
 final class AnnouncementDriver: Driver {
-  private struct Link {
+  /// What runs on one interface.
+  private struct Attachment {
     let sockets: InterfaceSockets
     var responder: Responder
   }
@@ -11,7 +12,7 @@ final class AnnouncementDriver: Driver {
   private let options: DiscoveryOptions
   private let avahi: AvahiSupervisor
   private lazy var tracker: InterfaceTracker = InterfaceTracker(options: options, bell: announcement.bell)
-  private var links: [UInt32: Link] = [:]
+  private var attachments: [UInt32: Attachment] = [:]
   private var published: Service?
   private var hasBeenVisible: Bool = false
 
@@ -37,13 +38,13 @@ final class AnnouncementDriver: Driver {
     }
     respond(for: service, at: now)
     if let service { announcement.settle(service, problem: builtInProblem) }
-    return links.values.map(\.responder.deadline)
+    return attachments.values.map(\.responder.deadline)
   }
 
   func stop() async {
-    for var link in links.values {
-      link.responder.publish(nil, at: .now)
-      link.responder.poll(at: .now).forEach(link.sockets.send)
+    for var attachment in attachments.values {
+      attachment.responder.publish(nil, at: .now)
+      attachment.responder.poll(at: .now).forEach(attachment.sockets.send)
     }
     await avahi.stop()
   }
@@ -56,26 +57,26 @@ final class AnnouncementDriver: Driver {
   }
 
   private func respond(for service: Service?, at now: ContinuousClock.Instant) {
-    for index in tracker.refresh() { links[index] = nil }
+    for index in tracker.refresh() { attachments[index] = nil }
     for (index, interface) in tracker.interfaces {
-      let existing = links[index]
-      var link =
+      let existing = attachments[index]
+      var attachment =
         existing
-        ?? Link(
+        ?? Attachment(
           sockets: InterfaceSockets(on: interface, bell: announcement.bell),
           responder: Responder(on: interface))
-      link.sockets.joinGroup()
-      if existing == nil || service != published { link.responder.publish(service, at: now) }
-      for reception in link.sockets.receive() { link.responder.receive(reception, at: now) }
-      link.responder.poll(at: now).forEach(link.sockets.send)
-      links[index] = link
+      attachment.sockets.joinGroup()
+      if existing == nil || service != published { attachment.responder.publish(service, at: now) }
+      for reception in attachment.sockets.receive() { attachment.responder.receive(reception, at: now) }
+      attachment.responder.poll(at: now).forEach(attachment.sockets.send)
+      attachments[index] = attachment
     }
     published = service
   }
 
   /// Having no link is no problem, as one may come.
   private var builtInProblem: NearbyError? {
-    let problems = links.sorted { $0.key < $1.key }.compactMap(\.value.sockets.problem)
-    return tracker.problem ?? (problems.count == links.count ? problems.last : nil)
+    let problems = attachments.sorted { $0.key < $1.key }.compactMap(\.value.sockets.problem)
+    return tracker.problem ?? (problems.count == attachments.count ? problems.last : nil)
   }
 }

@@ -2,7 +2,8 @@ import NearbySystem
 
 /// Keeps a browser's list current: through Avahi while that works, else by the built-in querier.
 final class BrowserDriver: Driver {
-  private struct Link {
+  /// What runs on one interface.
+  private struct Attachment {
     let sockets: InterfaceSockets
     var querier: Querier
   }
@@ -10,7 +11,7 @@ final class BrowserDriver: Driver {
   private let browser: Browser
   private let tracker: InterfaceTracker
   private let avahi: AvahiSupervisor
-  private var links: [UInt32: Link] = [:]
+  private var attachments: [UInt32: Attachment] = [:]
   private var list: PeerList
   /// What the queriers need to know, on any interface.
   private var questions: Set<DNSQuestion>
@@ -28,17 +29,17 @@ final class BrowserDriver: Driver {
     let report = avahi.exchange(AvahiRequest(questions: questions), at: now)
     if report.isConnected || report.problem != nil { browser.started.succeed(report.problem) }
 
-    for (index, var link) in links {
-      if avahi.hasGivenUp { link.sockets.joinGroup() }
-      link.querier.rely(onAvahi: avahi.hasGivenUp ? nil : report.records[index, default: []], at: now)
-      for reception in link.sockets.receive() { link.querier.receive(reception, at: now) }
-      let outcome = link.querier.poll(at: now)
-      outcome.transmissions.forEach(link.sockets.send)
+    for (index, var attachment) in attachments {
+      if avahi.hasGivenUp { attachment.sockets.joinGroup() }
+      attachment.querier.rely(onAvahi: avahi.hasGivenUp ? nil : report.records[index, default: []], at: now)
+      for reception in attachment.sockets.receive() { attachment.querier.receive(reception, at: now) }
+      let outcome = attachment.querier.poll(at: now)
+      outcome.transmissions.forEach(attachment.sockets.send)
       hasNews = hasNews || outcome.hasNews
-      links[index] = link
+      attachments[index] = attachment
     }
     if hasNews { publish() }
-    return links.values.map(\.querier.deadline) + [avahi.deadline]
+    return attachments.values.map(\.querier.deadline) + [avahi.deadline]
   }
 
   func stop() async { await avahi.stop() }
@@ -47,17 +48,18 @@ final class BrowserDriver: Driver {
   private func followInterfaces(at now: ContinuousClock.Instant) -> Bool {
     let changed = tracker.refresh()
     for index in changed {
-      let earlier = links.removeValue(forKey: index)
+      let earlier = attachments.removeValue(forKey: index)
       guard let interface = tracker.interfaces[index] else { continue }
       var querier = Querier(for: browser.serviceType, on: interface)
       if let earlier { querier.inherit(from: earlier.querier, at: now) }
-      links[index] = Link(sockets: InterfaceSockets(on: interface, bell: browser.bell), querier: querier)
+      attachments[index] = Attachment(
+        sockets: InterfaceSockets(on: interface, bell: browser.bell), querier: querier)
     }
     return !changed.isEmpty
   }
 
   private func publish() {
-    let resolutions = links.values.map(\.querier.resolution)
+    let resolutions = attachments.values.map(\.querier.resolution)
     list.update(from: resolutions.flatMap(\.sightings))
     browser.show(list.peers)
     let needed = Set(resolutions.flatMap(\.questions))

@@ -1,5 +1,5 @@
 /// Every bound of the HTTP server.
-enum HTTPLimits {
+enum HTTPServerLimits {
   /// Connections at once, each with a thread and `connectionBytes`. Further ones are closed unanswered.
   static let connections: Int = 128
   /// Connections from one address: a few browsers' worth, and too few to shut anyone else out.

@@ -1,5 +1,5 @@
 /// Every bound of the HTTP client.
-enum ClientLimits {
+enum HTTPClientLimits {
   /// libcurl's buffer for each direction: large enough to make calls rare, small enough to stay in cache.
   static let bufferBytes: Int = 128 << 10
   /// Received bytes that nobody has read yet. Reaching it stops the reading of the socket.

@@ -3,9 +3,9 @@ import NearbyHTTPServer
 import NearbySystem
 
 /// A JSON message of LocalSend's protocol v2. Unknown keys are skipped, and absent values left out.
-protocol Message: Codable, Sendable {}
+protocol JSONMessage: Codable, Sendable {}
 
-extension Message {
+extension JSONMessage {
   /// - Throws: `MalformedData`, whose text never quotes the peer.
   init(json bytes: [UInt8]) throws {
     do {
@@ -26,12 +26,12 @@ extension Message {
 }
 
 /// The body of a refusal.
-struct Complaint: Message {
+struct Complaint: JSONMessage {
   let message: String
 }
 
 extension HTTPResponse {
-  init(_ status: UInt16 = 200, json message: some Message) {
+  init(_ status: UInt16 = 200, json message: some JSONMessage) {
     self.init(status, type: "application/json", message.json)
   }
 

@@ -7,7 +7,7 @@ import NearbyTransfer
 ///
 /// The protocol has no call for "done" or "I give this file up". So a file whose upload fails is given up
 /// after a moment, unless the sender has tried it again by then.
-final class UploadDesk: Sendable {
+final class AcceptedOffer: Sendable {
   private struct WrongChecksum: Error {}
 
   private struct State {
