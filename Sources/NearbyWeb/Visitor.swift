@@ -1,5 +1,4 @@
 import NearbySystem
-package import NearbyTransfer
 
 /// Someone who has the link.
 package struct Visitor: Sendable {
@@ -16,12 +15,4 @@ package struct Visitor: Sendable {
     while name.last?.isWhitespace == true { name.removeLast() }
     self.name = name.isEmpty ? address.host : name
   }
-}
-
-/// The command's part in one download or upload: showing it, and whatever follows its end.
-package protocol TransferWatcher: Sendable {
-  @Sendable func handle(_ event: TransferEvent)
-
-  /// Runs `transfer`, once, and reports how it ended.
-  func watch(_ transfer: () async throws -> TransferSummary) async
 }
