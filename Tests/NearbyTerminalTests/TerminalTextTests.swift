@@ -25,6 +25,12 @@ struct TerminalTextTests {
     #expect(Set(shown.map { Array($0.utf8) }).count == pairs.count)
   }
 
+  @Test func equalityDoesNotDependOnHowATextWasPutTogether() {
+    let (whole, joined): (TerminalText, TerminalText) = ("2 files", "\(2) files")
+    #expect(whole == joined && Set([whole, joined]).count == 1)
+    #expect(whole != "\(2, .bold) files" && whole != "3 files")
+  }
+
   @Test func messagesKeepTheirShape() {
     #expect(TerminalText(verbatim: "C:\\a\r\n\tb\rc\u{1B}").plain == "C:\\a\n\tb\\rc\\x1B")
   }

@@ -6,7 +6,7 @@
 /// ```swift
 /// console.log("\(peer.name, .bold) joined")
 /// ```
-public struct TerminalText: Sendable, Hashable {
+public struct TerminalText: Sendable {
   /// A stretch of text in one style.
   struct Run: Sendable, Hashable {
     var text: String
@@ -70,6 +70,28 @@ public struct TerminalText: Sendable, Hashable {
   /// The text with the escape sequences that select its styles.
   func rendered(inColor: Bool) -> String {
     inColor ? runs.map { $0.style.apply(to: $0.text) }.joined() : plain
+  }
+}
+
+extension TerminalText: Hashable {
+  /// Texts are equal when they have the same characters in the same styles, however they were put together.
+  public static func == (left: TerminalText, right: TerminalText) -> Bool {
+    left.mergedRuns == right.mergedRuns
+  }
+
+  /// Hashes the characters and their styles.
+  public func hash(into hasher: inout Hasher) {
+    hasher.combine(mergedRuns)
+  }
+
+  private var mergedRuns: [Run] {
+    runs.reduce(into: []) { merged, run in
+      if merged.last?.style == run.style {
+        merged[merged.count - 1].text += run.text
+      } else {
+        merged.append(run)
+      }
+    }
   }
 }
 
