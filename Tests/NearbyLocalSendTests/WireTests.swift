@@ -1,4 +1,5 @@
 import Nearby
+import NearbyHTTPServer
 import NearbySystem
 import NearbyTransfer
 import Testing
@@ -79,6 +80,14 @@ import Testing
     "", "2001-09-09", "2001-13-09T01:46:40Z", "99999999999-09-09T01:46:40Z", "2001-09-09T01:46:40Zx",
   ])
   func whatIsNoTimeIsNil(text: String) { #expect(Timestamp(rfc3339: text) == nil) }
+
+  @Test(arguments: [NearbyError.Code.noSpace, .unwritableDestination])
+  func aSenderIsNotToldWhereTheInboxIs(code: NearbyError.Code) throws {
+    let response = HTTPResponse(failure: NearbyError(code, "cannot write to '/home/bob/in'"))
+    guard case .bytes(let body) = response.body else { throw MalformedData("the body is streamed") }
+    #expect(response.status == (code == .noSpace ? 507 : 500))
+    #expect(try !Complaint(json: body).message.contains("/"))
+  }
 
   @Test func timesAreWrittenToTheNanosecond() {
     #expect(Timestamp(seconds: -1, nanoseconds: 5).rfc3339 == "1969-12-31T23:59:59.000000005Z")

@@ -112,14 +112,16 @@ package final class IncomingSession: Sendable {
 extension HTTPResponse {
   static let noSuchUpload: HTTPResponse = HTTPResponse(403, complaint: "no such upload is expected")
 
-  /// The apps show the message of any status that the protocol does not name.
+  /// The apps show the message of any status that the protocol does not name. Paths on this machine are
+  /// not for senders.
   init(failure error: any Error) {
     let error = error as? NearbyError ?? NearbyError(.cancelled, "the receiver has stopped")
     switch error.code {
     case .cancelled, .cancelledByPeer, .declined: self.init(403, complaint: error.message)
     case .protocolViolation: self.init(400, complaint: error.message)
     case .tooLarge, .limitExceeded: self.init(413, complaint: error.message)
-    case .noSpace: self.init(507, complaint: error.message)
+    case .noSpace: self.init(507, complaint: "there is no space for it on the receiver's disk")
+    case .unwritableDestination: self.init(500, complaint: "the receiver cannot write to its folder")
     default: self.init(500, complaint: error.message)
     }
   }
