@@ -1,5 +1,5 @@
 /// Every bound and wait on the LocalSend side.
-package enum LocalSendLimits {
+enum LocalSendLimits {
   // MARK: Discovery
 
   /// A description of a device is some 300 bytes. Longer ones, and longer error replies, are dropped.

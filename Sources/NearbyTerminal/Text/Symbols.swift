@@ -2,7 +2,6 @@
 package struct Symbols: Sendable {
   package let success: TerminalText
   package let failure: TerminalText
-  package let arrow: TerminalText
   package let separator: TerminalText
   let ellipsis: TerminalText
   let pointer: TerminalText
@@ -15,12 +14,12 @@ package struct Symbols: Sendable {
   let barLeft: Character
 
   static let unicode: Symbols = Symbols(
-    success: "\("✓", .success)", failure: "\("✗", .failure)", arrow: "→", separator: " · ", ellipsis: "…",
+    success: "\("✓", .success)", failure: "\("✗", .failure)", separator: " · ", ellipsis: "…",
     pointer: "❯", marked: "●", unmarked: "○", arrowKeys: "↑↓", cursor: "█",
     barDone: "━", barTip: "╸", barLeft: "─")
 
   static let ascii: Symbols = Symbols(
-    success: "\("+", .success)", failure: "\("x", .failure)", arrow: "->", separator: ", ", ellipsis: "...",
+    success: "\("+", .success)", failure: "\("x", .failure)", separator: ", ", ellipsis: "...",
     pointer: ">", marked: "[x]", unmarked: "[ ]", arrowKeys: "up/down", cursor: "_",
     barDone: "=", barTip: ">", barLeft: "-")
 }

@@ -13,7 +13,7 @@ extension TerminalText {
   }
 
   /// The text, after enough spaces to take `columns`.
-  package func rightAligned(to columns: Int) -> TerminalText {
+  func rightAligned(to columns: Int) -> TerminalText {
     .spaces(columns - width) + self
   }
 
