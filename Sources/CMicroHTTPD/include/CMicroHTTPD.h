@@ -14,9 +14,3 @@ const union MHD_ConnectionInfo *cmhd_get_connection_info(const void *function,
 
 void cmhd_set_connection_timeout(const void *function, struct MHD_Connection *connection,
                                  unsigned int seconds);
-
-// GnuTLS's gnutls_datum_t.
-struct cmhd_datum {
-  const unsigned char *data;
-  unsigned int size;
-};

@@ -40,7 +40,7 @@ struct KnownDevicesStore: Sendable {
         let old = try load()
         var new = old
         try change(&new)
-        if new != old { try replace(in: folder, with: new.encoded) }
+        if new != old { try SecretFile(named: Self.name, in: self.folder).replace(with: new.encoded) }
         return new
       }
     } catch let error as SystemError {
@@ -51,22 +51,12 @@ struct KnownDevicesStore: Sendable {
   /// The folder carries the lock, since the file is replaced. Polling lets a signal end the wait.
   private func lock(_ folder: Folder) async throws {
     let deadline = ContinuousClock.now + CommandLimits.lockWait
-    while try !folder.tryLock() {
+    // On a file system without locks, two changes at once may lose one, which is better than losing all.
+    while (try? folder.tryLock()) == false {
       guard .now < deadline else {
         throw NearbyError(.systemFailure, "cannot write \(path): another command has it locked")
       }
       try await Task.sleep(for: .milliseconds(5))
     }
-  }
-
-  private func replace(in folder: Folder, with contents: [UInt8]) throws {
-    let draft = BytePath(Self.name.bytes + ".new".utf8)
-    _ = try ignoring(.notFound) { try folder.removeFile(draft) }
-    let file = try folder.createFile(draft, permissions: 0o600)
-    try file.descriptor.write(contents)
-    try file.flush()
-    try folder.move(draft, over: Self.name, in: folder)
-    // Trust that was withdrawn must not come back after a power cut. Not every file system can promise it.
-    _ = try ignoring(.invalidArgument, .unsupported) { try folder.flush() }
   }
 }

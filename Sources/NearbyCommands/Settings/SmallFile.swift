@@ -14,15 +14,3 @@ enum SmallFile {
     }
   }
 }
-
-extension Folder {
-  /// Opens a folder, first making it and any missing parents.
-  static func making(_ path: BytePath, permissions: UInt16) throws -> Folder {
-    if let folder = try ignoring(.notFound, from: { try current.openFolder(path, followingLink: true) }) {
-      return folder
-    }
-    if path.parent != path { _ = try making(path.parent, permissions: permissions) }
-    _ = try ignoring(.exists) { try current.createFolder(path, permissions: permissions) }
-    return try current.openFolder(path, followingLink: true)
-  }
-}

@@ -31,12 +31,18 @@ package final class Descriptor: Sendable {
     try checked("read") { Glibc.read(raw, buffer.baseAddress, buffer.count) }
   }
 
-  /// Writes all of `bytes` to a blocking descriptor.
+  /// Blocks until all of `bytes` are written, also where whoever shares the descriptor made it non-blocking.
   package func write(_ bytes: UnsafeRawBufferPointer) throws(SystemError) {
     guard let start = bytes.baseAddress else { return }
     var done = 0
     while done < bytes.count {
-      done += try checked("write") { Glibc.write(raw, start + done, bytes.count - done) }
+      do {
+        done += try checked("write") { Glibc.write(raw, start + done, bytes.count - done) }
+      } catch {
+        guard error.code == .wouldBlock else { throw error }
+        var entry = pollfd(fd: raw, events: Int16(POLLOUT), revents: 0)
+        try checked("poll") { poll(&entry, 1, -1) }
+      }
     }
   }
 

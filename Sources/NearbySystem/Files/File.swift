@@ -84,6 +84,16 @@ package struct File: OpenItem {
     _ = clinux_start_writeback(descriptor.raw, Int64(clamping: range.lowerBound), Int64(clamping: length))
   }
 
+  /// Drops the file's cached pages, so that the next read shows what the disk holds.
+  package func forgetCache() {
+    _ = try? fileCall("fadvise") { posix_fadvise(descriptor.raw, 0, 0, POSIX_FADV_DONTNEED) }
+  }
+
+  /// A second handle on the same open file, which learns of the same failed writes.
+  package func duplicate() throws(SystemError) -> File {
+    File(descriptor: try Descriptor(duplicating: descriptor.raw))
+  }
+
   /// Closes the file. Network file systems report failed writes here.
   package func close() throws(SystemError) {
     try fileCall("close") { 0 }

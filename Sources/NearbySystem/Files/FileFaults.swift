@@ -2,6 +2,8 @@
 package enum FileFaults {
   /// Asked before each call that this task and its children make, by the call's name.
   @TaskLocal package static var inject: (@Sendable (_ call: String) -> SystemError.Code?)?
+  /// Stands in for the file system's own kind.
+  @TaskLocal package static var wholeFlush: WholeFlush?
 }
 
 /// Runs a file-system call.

@@ -14,18 +14,14 @@ extension Folder {
     return isTooLarge ? nil : bytes
   }
 
-  /// Whether `flushFileSystem` is known to reach the disk. On network and FUSE file systems it may not.
-  package var canFlushFileSystem: Bool {
-    let (ext, xfs, btrfs, f2fs, tmpfs, zfs, overlay) =
-      (
-        0xEF53, 0x5846_5342, 0x9123_683E, 0xF2F5_2010, 0x0102_1994, 0x2FC1_2FC1, 0x794C_7630
-      ) as (Int64, Int64, Int64, Int64, Int64, Int64, Int64)
-    return [ext, xfs, btrfs, f2fs, tmpfs, zfs, overlay].contains(clinux_file_system_type(descriptor.raw))
+  /// How far `flushFileSystem` can be relied on here.
+  package var wholeFlush: WholeFlush {
+    FileFaults.wholeFlush ?? WholeFlush(fileSystemType: clinux_file_system_type(descriptor.raw))
   }
 
   /// Waits until everything written to the file system is on the disk.
   ///
-  /// Since Linux 5.8 it reports any write that has failed since this folder was opened.
+  /// Where it is `reliable`, it reports any write that has failed since this folder was opened.
   package func flushFileSystem() throws(SystemError) {
     try fileCall("syncfs") { clinux_syncfs(descriptor.raw) }
   }

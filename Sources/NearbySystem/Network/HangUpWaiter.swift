@@ -33,10 +33,3 @@ package final class HangUpWaiter: Sendable {
     return true
   }
 }
-
-extension Descriptor {
-  /// A second number for the same open file, for a C library that will close it.
-  package func duplicateToGiveAway() throws(SystemError) -> Int32 {
-    try checked("fcntl") { fcntl(raw, F_DUPFD_CLOEXEC, 0) }
-  }
-}

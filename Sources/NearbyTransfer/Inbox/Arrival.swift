@@ -30,6 +30,8 @@ package struct StagedItem: Sendable {
   let status: FileStatus
   /// What stood in its way before it was sent.
   let survey: Survey
+  /// Kept open when the kernel has begun to write it out: only an open file is sure to hear of a failure.
+  var file: File?
 }
 
 /// An entry that is ready for the publisher.
@@ -49,6 +51,8 @@ package struct Arrival: Sendable {
     self.state = state
     self.isFolder = isFolder
   }
+
+  var stagedItem: StagedItem? { if case .staged(let item) = state { item } else { nil } }
 
   package func result(_ outcome: Outcome) -> FileResult {
     FileResult(

@@ -10,12 +10,11 @@ package final class Delivery: Sendable {
   package let intent: Offer.Intent
 
   let root: Folder
+  let wholeFlush: WholeFlush
   let staging: Staging
   let shield: Shield
   let umask: UInt16 = currentUmask()
-  /// The folders that this transfer made, outermost first, whose attributes are still to be set.
-  let newFolders: Locked<[(path: RelativePath, attributes: Attributes)]> = Locked([])
-
+  let newFolders: Locked<NewFolders> = Locked(NewFolders())
   private let onNotice: @Sendable (String) -> Void
   private let hasWarned: Locked<Bool> = Locked(false)
   private let isStagingTrusted: Locked<Bool> = Locked(true)
@@ -32,6 +31,7 @@ package final class Delivery: Sendable {
     self.onNotice = onNotice
     intent = offer.intent
     root = try inbox.openRoot(forWriting: intent != .check)
+    wholeFlush = root.wholeFlush
     self.shield = shield
     let names = offer.isResumable && intent != .check ? Set(offer.names) : []
     try await inbox.deliveries.join(.init(owner: owner, folder: folder, names: names, shield: shield)) {
@@ -55,8 +55,8 @@ package final class Delivery: Sendable {
   package func close(isFinished: Bool) {
     if isFinished {
       var cursor = FolderCursor(root: root)
-      for (path, attributes) in newFolders.withLock({ $0 }).reversed() {
-        guard let folder = try? cursor.open(path) else { continue }
+      newFolders.withLock { $0 }.forEachInnermostFirst { path, attributes in
+        guard let folder = try? cursor.open(path) else { return }
         apply(attributes, to: folder, settingPermissions: attributes.permissions & 0o700 != 0o700)
       }
     }

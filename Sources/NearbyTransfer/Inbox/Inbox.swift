@@ -89,9 +89,9 @@ public final class Inbox: Sendable {
   }
 
   private func create(_ path: BytePath) throws {
-    guard try Folder.current.status(of: path, followingLink: true) == nil else { return }
-    if options.createsParents, path.parent != path { try create(path.parent) }
-    _ = try ignoring(.exists) { try Folder.current.createFolder(path) }
-    if options.flushes { try? Folder.current.openFolder(path.parent, followingLink: true).flush() }
+    if !options.createsParents, try Folder.current.status(of: path.parent, followingLink: true) == nil {
+      throw SystemError("mkdirat", .notFound)
+    }
+    _ = try Folder.making(path, flushes: options.flushes)
   }
 }

@@ -54,6 +54,8 @@ package final class PartialFile {
     if endsInHole { try file.resize(to: length) }
     delivery.apply(attributes, to: file, settingPermissions: survey.partialSize != nil)
     let status = try file.status()
+    let isLarge = length >= TransferLimits.writebackBytes
+    let kept = isLarge && delivery.inbox.options.flushes ? try file.duplicate() : nil
     do {
       try file.close()
     } catch {
@@ -61,7 +63,7 @@ package final class PartialFile {
       discard()
       throw error
     }
-    return StagedItem(key: key, status: status, survey: survey)
+    return StagedItem(key: key, status: status, survey: survey, file: kept)
   }
 
   /// Deletes the file. Without this, an unfinished one stays for a resume.

@@ -99,7 +99,7 @@ package final class Placer {
       isNew: found == nil, isOnOtherDevice: isElsewhere ?? outer.isOnOtherDevice)
     let place = Place(sentPath: slot.sentPath, savedPath: path, state: state, attributes: attributes)
     if let found, !isMarked { return (place, .identical(to: name, found)) }
-    if let attributes { delivery.newFolders.withLock { $0.append((path, attributes)) } }
+    if let attributes { delivery.newFolders.withLock { $0.append(path, attributes) } }
     return (place, Outcome(.saved, name: name))
   }
 

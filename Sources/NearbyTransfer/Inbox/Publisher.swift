@@ -17,7 +17,7 @@ package final class Publisher {
   ///
   /// - Throws: A `NearbyError` when the disk fails. Nothing of the group may then be confirmed.
   package func publish(_ arrivals: [Arrival]) throws -> [Outcome] {
-    let staged = arrivals.compactMap { if case .staged(let item) = $0.state { item } else { nil } }
+    let staged = arrivals.compactMap(\.stagedItem)
     try flusher.flushData(of: staged)
     delivery.shield.cover(staged.map(\.status))
     let outcomes = try arrivals.map(publish)
@@ -38,7 +38,7 @@ package final class Publisher {
     } catch {
       outcome = try delivery.outcome(of: error)
     }
-    if case .staged(let item) = arrival.state, outcome.status != .saved { delivery.staging.discard(item.key) }
+    if let item = arrival.stagedItem, outcome.status != .saved { delivery.staging.discard(item.key) }
     return outcome
   }
 

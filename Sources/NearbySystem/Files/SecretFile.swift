@@ -1,9 +1,9 @@
-import NearbySystem
-
 /// A small file that only the user can read, and that others see whole or not at all.
 package struct SecretFile {
   private let path: BytePath
   private let name: BytePath
+
+  package init(named name: BytePath, in folder: BytePath) { (path, self.name) = (folder.appending(name), name) }
 
   package init?(path text: String) {
     path = BytePath(text)
@@ -24,13 +24,12 @@ package struct SecretFile {
     try ignoring(.exists) { try publish(contents) { try $0.move($1, to: name, in: $0) } } != nil
   }
 
-  func replace(with contents: [UInt8]) throws {
+  package func replace(with contents: [UInt8]) throws {
     try publish(contents) { try $0.move($1, over: name, in: $0) }
   }
 
   private func publish(_ contents: [UInt8], by move: (Folder, BytePath) throws -> Void) throws {
-    try Self.makeFolder(path.parent)
-    let folder = try Folder.current.openFolder(path.parent, followingLink: true)
+    let folder = try Folder.making(path.parent, permissions: 0o700)
     let draft = BytePath(".draft-" + [UInt8].random(count: 8).hex)
     let file = try folder.createFile(draft, permissions: 0o600)
     defer { try? folder.removeFile(draft) }
@@ -38,13 +37,6 @@ package struct SecretFile {
     try file.flush()
     try file.close()
     try move(folder, draft)
-    // Some file systems cannot flush a folder. The file is in place all the same.
-    try? folder.flush()
-  }
-
-  private static func makeFolder(_ path: BytePath) throws {
-    guard try Folder.current.status(of: path) == nil else { return }
-    if path.parent != path { try makeFolder(path.parent) }
-    _ = try ignoring(.exists) { try Folder.current.createFolder(path, permissions: 0o700) }
+    try folder.flushNames()
   }
 }
