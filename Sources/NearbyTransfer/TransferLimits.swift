@@ -32,6 +32,8 @@ package enum TransferLimits {
   static let messageBytes: Int = 1 << 20
   /// What is read, hashed, compressed and written at a time. Larger blocks fall out of the CPU's cache.
   static let blockBytes: Int = 256 << 10
+  /// Blocks between the reading and the writing thread: one being written, and one ready to follow it.
+  static let spareBlocks: Int = 2
   /// Files announced and not yet ended. Twice a batch, so that one is answered while another flows.
   static let openFiles: Int = 2 * batchEntries
   /// Entries announced together when the receiver is asked first. Each batch costs about a round trip.
@@ -68,6 +70,8 @@ package enum TransferLimits {
   static let waitingGroups: Int = 16
   /// Up to this many files are flushed one by one; for more, flushing the file system is faster.
   static let singleFlushes: Int = 16
+  /// A larger file is worth a rename of its own, and resuming.
+  static let cratedFileBytes: UInt64 = 128 << 10
   /// Written bytes after which the kernel is asked to start writing them out.
   static let writebackBytes: UInt64 = 8 << 20
   /// How long a transfer waits for an earlier one of the same sender and names, whose partial files it

@@ -10,8 +10,8 @@ struct CompressionTuner {
     var plainBytes: Int = 0
     var wireBytes: Int = 0
     var compressing: Duration = .zero
-    /// Encrypting, sending, and waiting for room.
-    var writing: Duration = .zero
+    /// For the blocks before to be written.
+    var waiting: Duration = .zero
   }
 
   /// A decision rests on this much time, which evens out the bursts in which sockets take data.
@@ -51,8 +51,8 @@ struct CompressionTuner {
     sample.plainBytes += block.plainBytes
     sample.wireBytes += block.wireBytes
     sample.compressing += block.compressing
-    sample.writing += block.writing
-    let busy = sample.compressing + sample.writing
+    sample.waiting += block.waiting
+    let busy = sample.compressing + sample.waiting
     guard busy >= Self.window, sample.plainBytes > 0 else { return }
     guard step == nil || sample.wireBytes >= Self.windowBytes || busy >= .seconds(1) else { return }
     let rate = Double(sample.plainBytes) / busy.seconds
@@ -62,13 +62,13 @@ struct CompressionTuner {
 
   private mutating func nextWhilePlain(rate: Double) -> Int? {
     plainRate = rate
-    pauseLeft -= sample.writing
+    pauseLeft -= sample.waiting
     return rate < Self.fastLink && pauseLeft <= .zero ? 1 : nil
   }
 
   private mutating func next(after step: Int, rate: Double) -> Int? {
     let shrinks = Double(sample.wireBytes) < Self.poorRatio * Double(sample.plainBytes)
-    let waitShare = sample.writing / (sample.compressing + sample.writing)
+    let waitShare = sample.waiting / (sample.compressing + sample.waiting)
     if !isAlwaysOn, !shrinks || (step == 0 && rate < Self.losingShare * plainRate) {
       pauseLeft = Self.window * (1 - waitShare) * pause
       pause = min(pause * 2, Self.pauses.upperBound)
@@ -76,6 +76,6 @@ struct CompressionTuner {
     }
     pause = Self.pauses.lowerBound
     if shrinks, waitShare > 0.5 { return min(step + 1, levels.count - 1) }
-    return waitShare < 0.15 || rate < plainRate ? max(step - 1, 0) : step
+    return waitShare < 0.05 || rate < plainRate ? max(step - 1, 0) : step
   }
 }

@@ -1,6 +1,8 @@
 /// Something that happened in a transfer. Both ends get the same kinds.
 ///
 /// A handler is called on the transfer's own threads, never twice at once. The transfer waits for it.
+/// Later versions may add cases, so a `switch` needs an `@unknown default`.
+@nonexhaustive
 public enum TransferEvent: Sendable {
   /// How far the transfer has come: at most ten a second, and once at the end.
   case progress(TransferProgress)

@@ -32,12 +32,15 @@ package struct StagedItem: Sendable {
   let survey: Survey
   /// Kept open when the kernel has begun to write it out: only an open file is sure to hear of a failure.
   var file: File?
+  /// The crate in which it lies.
+  var crate: Crate?
 }
 
 /// An entry that is ready for the publisher.
 package struct Arrival: Sendable {
   package indirect enum State: Sendable {
     case staged(StagedItem)
+    case crated(Crate)
     /// Nothing is left to name, but what is held still has to be flushed before it is confirmed.
     case decided(Outcome)
   }

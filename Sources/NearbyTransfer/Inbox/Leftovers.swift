@@ -36,8 +36,10 @@ public struct Leftovers: Hashable, Sendable {
   private mutating func inspect(_ name: BytePath, in hidden: Folder, now: Timestamp) throws -> Abandoned? {
     let folder = try hidden.openFolder(name)
     // A file system without locks cannot say that the transfer runs.
-    guard (try? folder.tryLock(shared: true)) != false else { return nil }
+    let isLocked = try? folder.tryLock(shared: true)
+    guard isLocked != false else { return nil }
     defer { folder.unlock() }
+    if isLocked == true { try Self.removeCrates(in: folder) }
     let files = try folder.names()
     let statuses = try files.compactMap { try folder.status(of: $0) }
     let partials = statuses.filter { $0.kind == .file && $0.size > 0 }
@@ -52,5 +54,14 @@ public struct Leftovers: Hashable, Sendable {
     fileCount += partials.count
     byteCount &+= bytes
     return Abandoned(name: name, files: files, byteCount: bytes)
+  }
+
+  /// Nothing is resumed from a crate: it holds a moment's worth of small files.
+  private static func removeCrates(in folder: Folder) throws {
+    for name in try folder.names() where name.bytes.starts(with: Crate.prefix.utf8) {
+      guard let crate = try? folder.openFolder(name) else { continue }
+      for file in (try? crate.names()) ?? [] { try? crate.removeFile(file) }
+      try? folder.removeFolder(name)
+    }
   }
 }

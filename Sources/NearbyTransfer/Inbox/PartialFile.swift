@@ -6,6 +6,7 @@ package final class PartialFile {
   package private(set) var length: UInt64
 
   private let key: BytePath
+  private let crate: Crate?
   private let file: File
   private let attributes: Attributes
   private let survey: Survey
@@ -13,23 +14,19 @@ package final class PartialFile {
   private var endsInHole: Bool = false
   private var writtenBack: UInt64
 
+  /// `file` lies under `key` in the staging folder, and holds the first `length` bytes.
   init(
-    key: BytePath, in staging: Folder, attributes: Attributes, survey: Survey, kept: UInt64,
-    delivery: Delivery
-  ) throws {
-    if let partialSize = survey.partialSize {
-      length = min(kept, partialSize)
-      file = try staging.openFileForUpdate(key)
-      try file.resize(to: length)
-    } else {
-      length = 0
-      file = try staging.createFile(key, permissions: attributes.permissions)
-    }
-    writtenBack = length
+    _ file: File, key: BytePath, in crate: Crate? = nil, length: UInt64 = 0, attributes: Attributes,
+    survey: Survey, delivery: Delivery
+  ) {
+    self.file = file
     self.key = key
+    self.crate = crate
+    self.length = length
     self.attributes = attributes
     self.survey = survey
     self.delivery = delivery
+    writtenBack = length
   }
 
   package func append(_ bytes: UnsafeRawBufferPointer) throws {
@@ -63,7 +60,8 @@ package final class PartialFile {
       discard()
       throw error
     }
-    return StagedItem(key: key, status: status, survey: survey, file: kept)
+    crate?.endFile()
+    return StagedItem(key: key, status: status, survey: survey, file: kept, crate: crate)
   }
 
   /// Deletes the file. Without this, an unfinished one stays for a resume.

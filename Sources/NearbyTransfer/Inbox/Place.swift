@@ -15,14 +15,17 @@ package final class Place: Sendable {
   package let savedPath: RelativePath
   let state: State
   let isReadOnlyAtSender: Bool
+  /// Where its first files are staged. A folder with a crate is not in the inbox before it is published.
+  let crate: Crate?
   /// The transfer's own names in this folder that look like counters. They are announced first.
   private let reserved: Locked<Set<FileName>> = Locked([])
 
-  init(sentPath: RelativePath, savedPath: RelativePath, state: State, attributes: Attributes? = nil) {
+  init(sentPath: RelativePath, savedPath: RelativePath, state: State, attributes: Attributes? = nil, crate: Crate? = nil) {
     isReadOnlyAtSender = attributes.map { $0.permissions & 0o200 == 0 } ?? false
     self.sentPath = sentPath
     self.savedPath = savedPath
     self.state = state
+    self.crate = crate
   }
 
   var isNew: Bool { if case .present(true, _) = state { true } else { false } }

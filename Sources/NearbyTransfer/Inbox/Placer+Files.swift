@@ -17,12 +17,25 @@ extension Placer {
   }
 
   /// Opens a file's partial for writing, keeping the first `kept` bytes of an adopted one.
-  package func stage(file slot: Slot, attributes: Attributes, survey: Survey, kept: UInt64 = 0) throws
-    -> PartialFile
+  package func stage(file slot: Slot, size: UInt64?, attributes: Attributes, survey: Survey, kept: UInt64 = 0)
+    throws -> PartialFile
   {
-    try PartialFile(
-      key: slot.stagingKey(), in: try stagingFolder(), attributes: attributes, survey: survey, kept: kept,
-      delivery: delivery)
+    let staging = try stagingFolder()
+    // A large file stays out of the crate, from which nothing is resumed. So does a name that it has already.
+    if let crate = slot.place.crate, size ?? .max <= TransferLimits.cratedFileBytes,
+      let key = crate.beginFile(slot.name),
+      let file = try ignoring(.exists, from: { try staging.createFile(key, permissions: attributes.permissions) })
+    {
+      return PartialFile(file, key: key, in: crate, attributes: attributes, survey: survey, delivery: delivery)
+    }
+    let key = slot.stagingKey()
+    guard let partialSize = survey.partialSize else {
+      let file = try staging.createFile(key, permissions: attributes.permissions)
+      return PartialFile(file, key: key, attributes: attributes, survey: survey, delivery: delivery)
+    }
+    let (file, length) = (try staging.openFileForUpdate(key), min(kept, partialSize))
+    try file.resize(to: length)
+    return PartialFile(file, key: key, length: length, attributes: attributes, survey: survey, delivery: delivery)
   }
 
   /// Deletes the adopted partial of a file that turned out not to need it.
@@ -33,8 +46,7 @@ extension Placer {
   /// Stages a link, unless the same one is there. Its target is only ever text to the inbox.
   func stage(link slot: Slot, to target: BytePath, modified: Timestamp?) throws -> Arrival.State {
     let survey = try survey(slot, kind: .link, size: UInt64(target.bytes.count))
-    let folder = try cursor.open(slot.place.savedPath)
-    if let twin = try survey.twins.first(where: { try folder.linkTarget(of: $0.name.raw) == target }) {
+    for twin in survey.twins where try cursor.open(slot.place.savedPath).linkTarget(of: twin.name.raw) == target {
       return .decided(.identical(to: twin.name, twin.status))
     }
     if let outcome = outcomeWithoutSending(survey) { return .decided(outcome) }

@@ -6,6 +6,7 @@ import NearbySystem
 package final class Placer {
   let delivery: Delivery
   var cursor: FolderCursor
+  private var crateCount: Int = 0
 
   package init(_ delivery: Delivery) {
     self.delivery = delivery
@@ -51,6 +52,34 @@ package final class Placer {
     return (place, Arrival(slot, .decided(outcome), isFolder: true))
   }
 
+  /// Begins a folder as a crate. Nil unless the folder around it is new, and on the inbox's own local disk.
+  ///
+  /// The folders in a crate must be crates too, as there is nowhere yet to `enter` them.
+  func crate(_ slot: Slot, attributes: Attributes) throws -> (Place, Arrival)? {
+    let outer = slot.place
+    guard outer.isNew, !outer.isOnOtherDevice, delivery.wholeFlush != .unknown else { return nil }
+    crateCount += 1
+    let crate = Crate(number: crateCount, permissions: attributes.permissions | 0o700)
+    do {
+      try mark(Staging.key(for: slot.name, in: outer.savedPath, isFolder: true))
+      try stagingFolder().createFolder(crate.key, permissions: crate.permissions)
+    } catch {
+      let (place, outcome) = absent(slot, try delivery.outcome(of: error))
+      return (place, Arrival(slot, .decided(outcome), isFolder: true))
+    }
+    let path = outer.savedPath.appending(slot.name)
+    delivery.newFolders.withLock { $0.append(path, attributes) }
+    let place = Place(
+      sentPath: slot.sentPath, savedPath: path, state: .present(isNew: true, isOnOtherDevice: false),
+      attributes: attributes, crate: crate)
+    return (place, Arrival(slot, .crated(crate), isFolder: true))
+  }
+
+  /// A mark in the staging folder lets a resumed transfer know its own folders, and set their attributes.
+  private func mark(_ key: BytePath) throws {
+    _ = try ignoring(.exists) { try stagingFolder().createFile(key, permissions: 0o600) }
+  }
+
   private func absent(_ slot: Slot, _ outcome: Outcome) -> (Place, Outcome) {
     let inherited = outcome.status == .different ? Outcome(.missing) : outcome
     let path = slot.place.savedPath.appending(slot.name)
@@ -71,16 +100,15 @@ package final class Placer {
     let outer = slot.place
     let parent = try cursor.open(outer.savedPath)
     var found = outer.isNew ? nil : try parent.status(of: name.raw)
-    // A mark in the staging folder lets a resumed transfer know its own folders, and set their attributes.
-    var mark: BytePath?
+    var markKey: BytePath?
     if delivery.intent == .check {
       if found == nil { return absent(slot, Outcome(name == slot.name ? .missing : .different)) }
     } else if attributes != nil {
-      mark = Staging.key(for: name, in: outer.savedPath, isFolder: true)
+      markKey = Staging.key(for: name, in: outer.savedPath, isFolder: true)
     }
-    let isMarked = try mark.flatMap(delivery.staging.adopt) != nil
+    let isMarked = try markKey.flatMap(delivery.staging.adopt) != nil
     if found == nil {
-      if let mark { _ = try ignoring(.exists) { try stagingFolder().createFile(mark, permissions: 0o600) } }
+      if let markKey { try mark(markKey) }
       // The owner's own bits stay on until the end, or nothing could be put in it.
       let permissions = (attributes?.permissions ?? 0o777) | 0o700
       let created: Void? = try delivery.changing(parent, of: outer) {

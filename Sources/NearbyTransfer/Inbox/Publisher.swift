@@ -30,6 +30,8 @@ package final class Publisher {
     do {
       switch arrival.state {
       case .decided(let decided): outcome = decided
+      case .crated(let crate): outcome = try name(crate, at: arrival.slot)
+      case .staged(let item) where item.crate?.isMoved == true: return Outcome(.saved, name: arrival.slot.name)
       case .staged(let item): outcome = try name(item, at: arrival.slot)
       }
       if try !holdsTwin(of: outcome, in: arrival.slot.place) {
@@ -53,6 +55,18 @@ package final class Publisher {
       delivery.shield.cover([found])
       return true
     }
+  }
+
+  /// Moves a crate into place, or else makes the folder into which its files then go one by one.
+  private func name(_ crate: Crate, at slot: Slot) throws -> Outcome {
+    let (staging, folder) = (try delivery.staging.folder(), try cursor.open(slot.place.savedPath))
+    let isMade =
+      try crate.move(from: staging, to: slot.name, in: folder)
+      || ignoring(.exists) { try folder.createFolder(slot.name.raw, permissions: crate.permissions) } != nil
+    guard try isMade || folder.status(of: slot.name.raw)?.kind == .folder else {
+      return Outcome(.failed, reason: "something else has taken its name meanwhile; send it again")
+    }
+    return Outcome(.saved, name: slot.name)
   }
 
   /// Applies the conflict policy to what stands there now, which may not be what the survey saw.

@@ -47,7 +47,11 @@ final class EntryReceiver {
 
   var arrivalCount: Int { arrivals.count }
 
-  func takeArrivals() -> [NumberedArrival] { exchange(&arrivals, with: []) }
+  /// The next group for the publisher.
+  func takeArrivals() -> [NumberedArrival] {
+    for case .crated(let crate) in arrivals.lazy.map(\.arrival.state) { crate.seal() }
+    return exchange(&arrivals, with: [])
+  }
 
   /// Deletes the part of a stream that a failed run leaves, since nobody can resume it.
   func abandon() {
@@ -97,7 +101,10 @@ final class EntryReceiver {
     case .file(let size):
       return try open(OpenFile(entry: entry, slot: slot), size: size)
     case .folder:
-      let (place, arrival) = try placer.enter(slot, attributes: entry.attributes)
+      // Where entries run ahead of their contents, a crate would be sealed before its files came.
+      let (place, arrival) =
+        try (answersFirst ? nil : placer.crate(slot, attributes: entry.attributes))
+        ?? placer.enter(slot, attributes: entry.attributes)
       places.append(place)
       return arrivals.append(NumberedArrival(index: entry.index, size: 0, arrival: arrival))
     case .link(let target):
@@ -187,7 +194,7 @@ final class EntryReceiver {
     reporter.begin(file.slot.sentPath, size: size)
     let assembler = FileAssembler(
       slot: file.slot, plan: file.plan, placer: placer, reader: chunkReader, reporter: reporter)
-    try assembler.open(attributes: file.entry.attributes, survey: file.survey)
+    try assembler.open(size: size, attributes: file.entry.attributes, survey: file.survey)
     activity = .assembling(file, assembler)
   }
 }

@@ -25,11 +25,11 @@ final class FileAssembler {
     self.reporter = reporter
   }
 
-  func open(attributes: Attributes, survey: Survey) throws {
+  func open(size: UInt64?, attributes: Attributes, survey: Survey) throws {
     failure = slot.place.absence
     guard failure == nil else { return }
     do {
-      partial = try placer.stage(file: slot, attributes: attributes, survey: survey, kept: plan.partialLength)
+      partial = try placer.stage(file: slot, size: size, attributes: attributes, survey: survey, kept: plan.partialLength)
     } catch {
       fail(try placer.delivery.outcome(of: error))
     }

@@ -1,31 +1,22 @@
-import Nearby
 import NearbySystem
 
-/// The sender's side of the stream: gathers messages into blocks, then compresses, paces and writes each.
+/// Gathers the sender's messages into blocks, and hands each to the writer, compressed if that pays.
 final class Outbox {
-  /// The stream refused a write. Reading it gives the reason.
-  struct StreamEnded: Error {}
-
   private struct Packer {
     let codec: Codec
     let compressor: any Compressor
     var tuner: CompressionTuner
-    /// Larger than any block after the worst growth that either method can cause.
-    let output: Buffer = Buffer(capacity: 2 * TransferLimits.blockBytes)
   }
 
   var block: MessageBlock
-
-  private let stream: ByteStream
+  private let writer: BlockWriter
   private let reporter: Reporter
   private var packer: Packer?
-  private var pacer: Pacer?
 
-  init(stream: ByteStream, rateLimit: UInt64?, reporter: Reporter) {
-    self.stream = stream
+  init(writer: BlockWriter, reporter: Reporter) {
+    self.writer = writer
     self.reporter = reporter
-    pacer = rateLimit.map(Pacer.init)
-    block = MessageBlock(size: pacer?.blockBytes ?? TransferLimits.blockBytes)
+    block = MessageBlock(size: writer.blockBytes)
   }
 
   /// Compresses later blocks with the best of the receiver's methods that `compression` allows.
@@ -43,33 +34,23 @@ final class Outbox {
     if block.isFull { try await flush() }
   }
 
-  /// Writes what has been gathered. Call it before waiting for anything.
+  /// Hands over what has been gathered. Call it before waiting for anything.
   func flush() async throws {
     try Task.checkCancellation()
     guard block.count > 0 else { return }
     let began = ContinuousClock.now
-    let bytes = try packed() ?? block.bytes
-    let packedAt = ContinuousClock.now
-    if let due = pacer?.schedule(bytes.count, at: packedAt) { try await Task.sleep(until: due) }
-    do {
-      try await stream.write(bytes)
-    } catch is NearbyError {
-      throw StreamEnded()
+    let spare = try await writer.takeSpare()
+    var cost = CompressionTuner.Sample(plainBytes: block.count, wireBytes: block.count, waiting: .now - began)
+    if let packer, let level = packer.tuner.level {
+      let payload = spare[MessageHeader.size..<spare.capacity]
+      let length = try packer.compressor.compress(block.bytes, level: level, into: payload)
+      MessageHeader(type: packer.codec.rawValue, length: length).store(in: spare.bytes)
+      (cost.wireBytes, cost.compressing) = (MessageHeader.size + length, .now - began - cost.waiting)
+      writer.write(spare, count: cost.wireBytes)
+      block.removeAll()
+    } else {
+      writer.write(block.takeBuffer(replacingWith: spare), count: cost.wireBytes)
     }
-    reporter.countWireBytes(bytes.count)
-    packer?.tuner.record(
-      CompressionTuner.Sample(
-        plainBytes: block.count, wireBytes: bytes.count, compressing: packedAt - began,
-        writing: .now - packedAt))
-    block.removeAll()
-  }
-
-  /// The block as one compressed message, unless it is to go plain.
-  private func packed() throws -> UnsafeRawBufferPointer? {
-    guard let packer, let level = packer.tuner.level else { return nil }
-    let payload = packer.output[MessageHeader.size..<packer.output.capacity]
-    let length = try packer.compressor.compress(block.bytes, level: level, into: payload)
-    MessageHeader(type: packer.codec.rawValue, length: length).store(in: packer.output.bytes)
-    return UnsafeRawBufferPointer(packer.output[0..<MessageHeader.size + length])
+    packer?.tuner.record(cost)
   }
 }

@@ -77,12 +77,15 @@ public final class OutgoingTransfer: Sendable {
 
   private func run(on stream: ByteStream) async throws {
     let replies = Replies(ledger: ledger, reporter: reporter)
+    let writer = BlockWriter(stream: stream, rateLimit: options.rateLimit, reporter: reporter)
     try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
         try await withOwnThread(named: "nearby-replies") { try await replies.read(from: stream) }
       }
+      group.addTask { try await withOwnThread(named: "nearby-write") { try await writer.run() } }
       group.addTask { [self] in
-        let outbox = Outbox(stream: stream, rateLimit: options.rateLimit, reporter: reporter)
+        let outbox = Outbox(writer: writer, reporter: reporter)
+        defer { writer.finish() }
         do {
           outbox.block.append(SenderMessage.offer(offer.encoded))
           try await outbox.flush()
@@ -95,7 +98,7 @@ public final class OutgoingTransfer: Sendable {
             manifest: source.manifest, outbox: outbox, replies: replies, reporter: reporter,
             sendsContents: offer.intent != .check
           ).send(settled: ledger.confirmations, asking: acceptance.answersFirst)
-        } catch is Outbox.StreamEnded {
+        } catch is BlockWriter.StreamEnded {
           // The reader meets the same end, after the results that came before it.
         }
       }

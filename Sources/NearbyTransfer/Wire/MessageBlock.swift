@@ -4,7 +4,7 @@ import NearbySystem
 struct MessageBlock {
   private static let dataOverhead: Int = MessageHeader.size + Digest.byteCount
 
-  private let buffer: Buffer = Buffer(capacity: 2 * TransferLimits.messageBytes)
+  private var buffer: Buffer = makeBuffer()
   private var scratch: ByteWriter = ByteWriter()
   private let size: Int
   private(set) var count: Int = 0
@@ -12,12 +12,21 @@ struct MessageBlock {
   /// `size` is what a block is filled to; the last message may overshoot it.
   init(size: Int = TransferLimits.blockBytes) { self.size = size }
 
+  /// Room for any block, also after the worst growth that compression can cause.
+  static func makeBuffer() -> Buffer { Buffer(capacity: 2 * TransferLimits.messageBytes) }
+
   var bytes: UnsafeRawBufferPointer { UnsafeRawBufferPointer(buffer[0..<count]) }
 
   /// Whether the block should be sent. Until then any one message fits, and a few short ones after it.
   var isFull: Bool { count > size - size / 32 }
 
   mutating func removeAll() { count = 0 }
+
+  /// Empties the block by giving its buffer away.
+  mutating func takeBuffer(replacingWith spare: Buffer) -> Buffer {
+    count = 0
+    return exchange(&buffer, with: spare)
+  }
 
   mutating func append(_ message: some TransferMessage) {
     scratch.removeAll()

@@ -14,11 +14,11 @@ import Testing
       let level = tuner.level
       let wire = shrinks ? size * (level.flatMap { ratios[$0] } ?? 1) : size
       let compressing = level.map { size / speeds[$0]! } ?? 0
-      let writing = max(wire / link - compressing, wire / 1.5e9)
+      let waiting = max(wire / link - compressing, 0)
       tuner.record(
         .init(
           plainBytes: Int(size), wireBytes: Int(wire), compressing: .seconds(compressing),
-          writing: .seconds(writing)))
+          waiting: .seconds(waiting)))
       return level
     }.suffix(1000)
   }
@@ -31,7 +31,7 @@ import Testing
 
   @Test func aBusyMomentDoesNotEndCompression() {
     var tuner = CompressionTuner(levels: Codec.zstd.levels, isAlwaysOn: false)
-    tuner.record(.init(plainBytes: 5_000_000, wireBytes: 5_000_000, writing: .milliseconds(40)))
+    tuner.record(.init(plainBytes: 5_000_000, wireBytes: 5_000_000, waiting: .milliseconds(40)))
     for _ in 0..<5 {
       tuner.record(.init(plainBytes: 20_000_000, wireBytes: 5_000_000, compressing: .milliseconds(200)))
     }
@@ -51,7 +51,7 @@ import Testing
     let levels = (0..<200).map { _ in
       let compressing: Duration = tuner.level == nil ? .zero : .microseconds(200)
       tuner.record(
-        .init(plainBytes: 250_000, wireBytes: 250_000, compressing: compressing, writing: .milliseconds(20)))
+        .init(plainBytes: 250_000, wireBytes: 250_000, compressing: compressing, waiting: .milliseconds(20)))
       return tuner.level
     }
     #expect(levels.split { $0 != nil }.allSatisfy { $0.count <= 2 })

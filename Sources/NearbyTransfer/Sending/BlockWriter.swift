@@ -1,0 +1,57 @@
+import Nearby
+import NearbySystem
+
+/// Paces and writes blocks on a thread of its own, so that one is encrypted while the next is read and
+/// compressed. Buffers go round between the two threads, and only one holds each at a time.
+final class BlockWriter: Sendable {
+  /// The stream refused a write. Reading it gives the reason.
+  struct StreamEnded: Error {}
+
+  private struct Block: @unchecked Sendable {
+    let buffer: Buffer
+    var count: Int = 0
+  }
+
+  private let stream: ByteStream
+  private let rateLimit: UInt64?
+  private let reporter: Reporter
+  private let filled: Mailbox<Block> = Mailbox(capacity: TransferLimits.spareBlocks)
+  private let spares: Mailbox<Block> = Mailbox(capacity: TransferLimits.spareBlocks)
+
+  init(stream: ByteStream, rateLimit: UInt64?, reporter: Reporter) {
+    self.stream = stream
+    self.rateLimit = rateLimit
+    self.reporter = reporter
+    for _ in 0..<TransferLimits.spareBlocks { spares.offer(Block(buffer: MessageBlock.makeBuffer())) }
+  }
+
+  /// What a block should be filled to.
+  var blockBytes: Int { rateLimit.map(Pacer.init)?.blockBytes ?? TransferLimits.blockBytes }
+
+  /// Waits until a buffer has been written. Each must be paid for with a `write`.
+  func takeSpare() async throws -> Buffer {
+    guard let spare = try await spares.next() else { throw StreamEnded() }
+    return spare.buffer
+  }
+
+  /// Takes over `buffer`, whose first `count` bytes are to be written.
+  func write(_ buffer: Buffer, count: Int) { filled.offer(Block(buffer: buffer, count: count)) }
+
+  /// Has `run` return after the last block.
+  func finish() { filled.finish() }
+
+  func run() async throws {
+    defer { spares.finish() }
+    var pacer = rateLimit.map(Pacer.init)
+    while let block = try await filled.next() {
+      if let due = pacer?.schedule(block.count, at: .now) { try await Task.sleep(until: due) }
+      do {
+        try await stream.write(UnsafeRawBufferPointer(block.buffer[0..<block.count]))
+      } catch is NearbyError {
+        return
+      }
+      reporter.countWireBytes(block.count)
+      spares.offer(block)
+    }
+  }
+}
