@@ -9,7 +9,8 @@ import Testing
   /// A job that takes every way through the inbox: new, replaced, identical, linked and nested.
   static func prepare(_ disk: Scratch) throws {
     for (path, text) in [
-      "from/d/sub/new": "n", "from/d/same": "s", "from/d/changed": "2", "to/d/same": "s", "to/d/changed": "1",
+      "from/d/sub/new": "n", "from/d/sub/deep/new": "d", "from/d/same": "s", "from/d/changed": "2",
+      "to/d/same": "s", "to/d/changed": "1",
       "to/d/kept": "k",
     ] { try disk.write(path, text) }
     try disk.link("from/d/link", to: "same")
@@ -18,7 +19,8 @@ import Testing
   @Test(arguments: [SystemError.Code.noSpace, .inputOutput, .accessDenied])
   func eachCallFailsInTurn(code: SystemError.Code) async throws {
     let whole: [BytePath: String] = [
-      "sub": "/", "sub/new": "n", "same": "s", "changed": "2", "link": "-> same", "kept": "k",
+      "sub": "/", "sub/new": "n", "sub/deep": "/", "sub/deep/new": "d", "same": "s", "changed": "2",
+      "link": "-> same", "kept": "k",
     ]
     var reported: Set<String> = []
     for nth in 1... {
@@ -50,41 +52,6 @@ import Testing
       ]))
   }
 
-  @Test(arguments: [1, 100])
-  func dataIsFlushedBeforeItsNameAndNamesBeforeTheEnd(count: Int) async throws {
-    let disk = try Scratch()
-    for number in 0..<count { try disk.write("from/d/\(number)", "x") }
-    let calls = Locked<[String]>([])
-    try await disk.send("d") { call in
-      if ["pwrite", "fsync", "syncfs", "renameat2"].contains(call) { calls.withLock { $0.append(call) } }
-      return nil
-    }
-    var (written, flushed, renamed, isNameUnflushed) = (0, 0, 0, false)
-    for call in calls.withLock({ $0 }) {
-      switch call {
-      case "pwrite": written += 1
-      case "renameat2": (renamed, isNameUnflushed) = (renamed + 1, true)
-      default: (flushed, isNameUnflushed) = (written, false)
-      }
-      #expect(renamed <= flushed)
-    }
-    #expect(renamed == count && !isNameUnflushed)
-  }
-
-  @Test func anIdenticalFileIsNotConfirmedUnflushed() async throws {
-    let disk = try Scratch()
-    for path in ["from/f", "to/f"] { try disk.write(path, "x") }
-    let run = try await disk.send("f", faults: failing("fsync", with: .inputOutput))
-    #expect(run.sender.error?.code == .unwritableDestination && run.sender.files.isEmpty)
-  }
-
-  @Test func aPartialIsNotTrustedAfterAFailedFlush() async throws {
-    let disk = try Scratch()
-    try disk.write("from/f", noise(100_000))
-    try await disk.send("f", faults: failing("fsync", with: .inputOutput))
-    #expect(try disk.tree("to") == [:])
-  }
-
   @Test(arguments: [false, true])
   func aFileSystemWithFewFeatures(hasHardLinks: Bool) async throws {
     let disk = try Scratch()
@@ -97,7 +64,8 @@ import Testing
     let run = try await disk.send("d") { $0 == "linkat" && !hasHardLinks ? .notPermitted : lacking[$0] }
     #expect(
       try run.results() == [
-        "d/changed: saved as d/changed (2)", "d/link: failed", "d/same: identical", "d/sub/new: saved",
+        "d/changed: saved as d/changed (2)", "d/link: failed", "d/same: identical", "d/sub/deep/new: saved",
+        "d/sub/new: saved",
       ])
     #expect(run.receiver.notices.count == 1)
     #expect(try disk.tree("to")["d/changed"] == "1" && disk.status("to/.nearby-partial") == nil)

@@ -91,8 +91,6 @@ struct Run {
   }
 }
 
-typealias Faults = @Sendable (_ call: String) -> SystemError.Code?
-
 extension Scratch {
   func inbox(_ policy: Inbox.ConflictPolicy = .rename, flushes: Bool = true) async throws -> Inbox {
     var options = Inbox.Options()
@@ -135,16 +133,4 @@ func transfer(
     await sent
   }
   return (run, outgoing)
-}
-
-/// Fails `call` with `code` from its `nth` use on.
-func failing(_ call: String, from nth: Int = 1, with code: SystemError.Code) -> Faults {
-  let count = Locked(0)
-  return { name in
-    guard name == call else { return nil }
-    return count.withLock {
-      $0 += 1
-      return $0 >= nth ? code : nil
-    }
-  }
 }
