@@ -52,7 +52,9 @@ for page in "$here"/../../man/*.[1-8]; do
 done
 file 644 "$units/systemd/user/nearrecv.service" relocated nearrecv.service
 file 644 "$etc/ufw/applications.d/nearby" cat "$here/ufw-profile.ini"
-file 644 "$firewalld/firewalld/services/nearby.xml" cat "$here/firewalld-service.xml"
+for service in "$here"/firewalld/*.xml; do
+  file 644 "$firewalld/firewalld/services/${service##*/}" cat "$service"
+done
 file 755 "$prefix/libexec/nearby/send-window" relocated send-window.sh
 file 644 "$share/applications/nearby.desktop" relocated nearby.desktop
 file 644 "$share/Thunar/sendto/nearby.desktop" relocated thunar-send-to.desktop
