@@ -11,6 +11,9 @@ COMMANDS := nearsend nearrecv nearpeer nearchat
 BUILT := .build/release.stamp
 LINTERS := .build/linters
 NEED := Tools/install-packages.sh
+# The default linker would warn at length about code in the Swift runtime that is never called.
+# With no library path of their own and no exported symbols, the commands start a millisecond sooner.
+LINKING := --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld -Xlinker --no-export-dynamic
 RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 
 .PHONY: build help demo test unit-test system-test lint format fuzz soak bench
@@ -25,10 +28,9 @@ help: ## List the targets
 
 # The stamp lets `sudo make install` run without Swift. It is older than the commands after a plain
 # `swift build`, whose results need the toolchain's libraries and must not be installed.
-# The default linker would warn at length about code in the Swift runtime that is never called.
 $(BUILT): Package.swift $(shell find Sources) $(wildcard $(COMMANDS:%=$(BIN)/%))
 	@$(NEED) build
-	swift build -c release --static-swift-stdlib -Xswiftc -use-ld=lld $(SWIFT_FLAGS)
+	swift build -c release $(LINKING) $(SWIFT_FLAGS)
 	@touch $@
 
 demo: build ## Send fixtures/ to a receiver on this machine, and compare

@@ -2,8 +2,6 @@
 enum Limits {
   // MARK: Frames. A peer that passes one of these is disconnected.
 
-  /// A display name is one DNS label.
-  static let nameSize: Int = 63
   /// A peer's certificate holds one key and is under 200 bytes.
   static let certificateSize: Int = 8 << 10
   /// An invitation's context: room for an offer that lists 1,000 long names.

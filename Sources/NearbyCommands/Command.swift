@@ -31,6 +31,7 @@ package struct Command: Sendable {
       let status = await run(CurrentProcess.arguments, signals: signals)
       Self.exit(with: signals.first.map(ExitStatus.init(stoppedBy:)) ?? status)
     }
+    OpenSSL.warmUp()
     while signals.next() == nil {}
     task.cancel()
     let start = ContinuousClock.now

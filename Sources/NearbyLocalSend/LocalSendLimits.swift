@@ -4,8 +4,6 @@ enum LocalSendLimits {
 
   /// A description of a device is some 300 bytes. Longer ones, and longer error replies, are dropped.
   static let descriptionBytes: Int = 8 << 10
-  /// As for our own peers. A longer name is cut.
-  static let nameBytes: Int = 63
   /// Datagrams that wait to be looked at. Further ones are lost, as they might be anyway.
   static let queuedDatagrams: Int = 64
   /// Announcements that are being answered at once. Further ones are ignored.

@@ -1,3 +1,4 @@
+import Nearby
 import NearbySystem
 
 /// Someone who has the link.
@@ -9,7 +10,7 @@ package struct Visitor: Sendable {
   init(named claim: String?, at address: SocketAddress) {
     var name = ""
     for scalar in (claim ?? "").unicodeScalars.drop(while: \.properties.isWhitespace) {
-      guard name.utf8.count + scalar.utf8.count <= WebLimits.nameBytes else { break }
+      guard name.utf8.count + scalar.utf8.count <= Peer.nameBytes else { break }
       name.unicodeScalars.append(scalar.properties.generalCategory == .control ? " " : scalar)
     }
     while name.last?.isWhitespace == true { name.removeLast() }

@@ -26,6 +26,4 @@ enum WebLimits {
   static let rememberedUploads: Int = 8
   /// How long an upload waits for a visitor who has dropped out: long enough to unlock a phone again.
   static let uploadPatience: Duration = .seconds(600)
-  /// A visitor's name, like any device's.
-  static let nameBytes: Int = 63
 }

@@ -36,13 +36,20 @@ import Testing
   }
 
   @Test func theCommandLineWins() throws {
-    let config = try defaults(
-      "to = a", "exclude = *.o", "update", "remove-source", "gitignore", for: .nearsend)
+    let config = try defaults("to = a", "exclude = *.o", "update", "gitignore", for: .nearsend)
     let values = try parse("--to", "b", "--exclude", "!x.o", "--check", "--no-gitignore").over(config)
     #expect(values.allTexts(.to) == ["b"])
     #expect(values.allTexts(.exclude) == ["*.o", "!x.o"])
-    #expect(!values.has(.update) && !values.has(.removeSource) && !values.has(.gitignore))
+    #expect(!values.has(.update) && !values.has(.gitignore))
     #expect(try !parse("--trusted-only", by: .nearrecv).over(defaults("yes")).has(.yes))
+  }
+
+  @Test(arguments: [
+    ("remove-source", "'remove-source' works only on the command line"),
+    ("web", "'web' works only on the command line and under [nearrecv]"),
+  ])
+  func whatDeletesOrPublishesFilesIsAskedForEachTime(line: String, problem: String) {
+    #expect(throws: UsageError("config:1: " + problem)) { try defaults(line, for: .nearsend) }
   }
 
   @Test(arguments: [

@@ -1,4 +1,5 @@
 import Nearby
+import Testing
 
 /// An ID whose every byte is `byte`.
 func deviceID(_ byte: UInt8) -> DeviceID { DeviceID(bytes: Array(repeating: byte, count: 32))! }
@@ -11,3 +12,7 @@ func listed(_ name: String, id: UInt8, instance: UInt64 = 0, at host: UInt8) -> 
 }
 
 let repository: String = "/" + #filePath.split(separator: "/").dropLast(3).joined(separator: "/")
+
+extension OptionTable: CustomTestStringConvertible {
+  public var testDescription: String { command }
+}

@@ -4,9 +4,9 @@ from support import require, start_receiver
 
 
 def examine(host, *options, status=0):
-    """The findings, as (subject, status) mapped to their text."""
-    checks = host.run("nearpeer", "doctor", "--json", *options, status=status).events("check")
-    return {(each["subject"], each["status"]): f"{each['message']} {each['advice']}" for each in checks}
+    """The findings, as (subject, verdict) mapped to their text."""
+    checks = host.run("nearpeer", "doctor", "--json", *options, status=status).events("finding")
+    return {(each["subject"], each["verdict"]): f"{each['message']} {each['advice']}" for each in checks}
 
 
 def test_a_healthy_network(alice, bob):

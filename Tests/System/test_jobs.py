@@ -125,6 +125,27 @@ def test_a_dry_run_lists_what_exclusions_leave(alice):
     assert sorted(run.stdout.splitlines()) == ["d/", "d/a.c", "d/keep.o"]
 
 
+def test_a_dry_run_describes_the_offer_that_its_options_make(alice):
+    write_tree(alice.home, {f"f{number}": "x" for number in range(1002)})
+    run = alice.run("sh", "-c", "nearsend --dry-run --json --update --into a/b f*")
+    offer = run.event("offer")
+    assert (len(offer["names"]), offer["other_names"], offer["files"]) == (1000, 2, 1002)
+    assert (offer["intent"], offer["into"]) == ("update", "a/b")
+
+
+@pytest.mark.parametrize("command", ["nearsend --dry-run f", "nearsend --dry-run --json f", "nearpeer id"])
+def test_a_listing_that_cannot_be_written_is_a_failure(alice, command):
+    write_tree(alice.home, {"f": "x"})
+    assert "cannot write to standard output" in alice.run("sh", "-c", f"{command} >/dev/full", status=1).stderr
+
+
+def test_a_folder_that_the_receiver_lacks_is_marked_as_one(alice, bob):
+    (alice.home / "empty").mkdir()
+    start_receiver(bob, "--yes")
+    run = alice.run("nearsend", "--json", "--check", "--to", bob.address, "empty", status=5)
+    assert run.event("file", path="empty", status="missing")["folder"] is True
+
+
 def test_exec_gets_paths_and_the_sender_as_plain_words(alice, bob):
     name, sender = "$(touch pwned); *", "`touch pwned`"
     write_tree(alice.home, {name: "new", "d/f": "2"})

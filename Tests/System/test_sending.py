@@ -23,6 +23,7 @@ def test_a_folder_arrives_by_name_and_both_ends_report_it(alice, bob):
     assert theirs["peer"] == {"name": "alice", "id": device_id(alice)}
     for end, offer in (sender, ours), (receiver, theirs):
         assert (offer["names"], offer["files"], offer["bytes"]) == (["notes"], 2, 8)
+        assert (offer["other_names"], offer["intent"], offer["protocol"]) == (0, "save", "nearby")
         files = {event["path"]: (event["status"], event["saved_as"]) for event in end.events("file")}
         assert files == {name: ("saved", name) for name in ("notes/a", "notes/sub/b")}
         done = end.event("done")

@@ -19,6 +19,11 @@ package enum OpenSSL {
   /// Must come before any other call.
   package static func start() throws { try require(isStarted) }
 
+  /// Loads what the first TLS context needs, which takes milliseconds that an idle thread can spare.
+  package static func warmUp() {
+    if isStarted { SSL_CTX_free(SSL_CTX_new(TLS_method())) }
+  }
+
   static func require(_ succeeded: Bool) throws {
     guard succeeded else {
       let cause = OpenSSLError()

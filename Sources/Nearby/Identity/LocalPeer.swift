@@ -11,9 +11,9 @@ public struct LocalPeer: Sendable {
   ///   - identity: The identity to prove. The default is a throwaway one.
   /// - Throws: ``NearbyError`` with the code `invalidArgument` for a name that is empty or too long.
   public init(name: String, identity: Identity? = nil) throws {
-    guard (1...Limits.nameSize).contains(name.utf8.count) else {
+    guard (1...Peer.nameBytes).contains(name.utf8.count) else {
       throw NearbyError(
-        .invalidArgument, "a peer's name must be 1 to \(Limits.nameSize) bytes long, not \(name.utf8.count)")
+        .invalidArgument, "a peer's name must be 1 to \(Peer.nameBytes) bytes long, not \(name.utf8.count)")
     }
     let identity = try identity ?? Identity()
     peer = Peer(id: identity.id, instance: .random(in: .min ... .max), name: name)

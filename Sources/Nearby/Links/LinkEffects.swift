@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// What a link hands to its owner, in the order in which it came.
-enum Arrival: Sendable {
+enum LinkArrival: Sendable {
   /// A frame about the greeting or the mesh.
   case frame(Frame)
   case stream(StreamState)
@@ -12,7 +12,7 @@ enum Arrival: Sendable {
 /// What the protocol wants done. The link sends under its lock, and does the rest after it.
 struct LinkEffects {
   var outgoing: [Frame] = []
-  var arrivals: [Arrival] = []
+  var arrivals: [LinkArrival] = []
   /// Readers whose streams have news.
   var wakeups: [Promise<Void>] = []
   /// Whether the tasks that wait on the link as a whole should look again.

@@ -2,7 +2,7 @@ import NearbySystem
 
 /// All that a link's lock guards.
 struct LinkState {
-  typealias Owner = @Sendable (Arrival) -> Void
+  typealias Owner = @Sendable (LinkArrival) -> Void
 
   var multiplexer: Multiplexer
   /// Nil once the socket is closed, which after a goodbye is later than the multiplexer's end.

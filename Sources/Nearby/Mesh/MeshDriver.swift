@@ -23,8 +23,8 @@ final class MeshDriver: Sendable {
   let local: LocalPeer
   let options: SessionOptions
   let scope: TaskScope
-  let messages: MessageInbox = MessageInbox()
-  let streams: StreamInbox = StreamInbox()
+  let messages: MessageQueue = MessageQueue()
+  let streams: StreamQueue = StreamQueue()
   let listener: Listener?
   let datagrams: DatagramPort?
   private let events: Broadcast<SessionEvent> = Broadcast()
@@ -88,7 +88,7 @@ final class MeshDriver: Sendable {
   }
 
   /// The owner of each of the session's links.
-  func handle(_ arrival: Arrival, on link: Link, from peer: Peer) {
+  func handle(_ arrival: LinkArrival, on link: Link, from peer: Peer) {
     switch arrival {
     case .message(let body): messages.add(body, from: peer, on: link)
     case .stream(let stream): streams.add(ByteStream(stream, on: link, to: peer), to: stream.channel)

@@ -16,12 +16,12 @@ final class DatagramPort: Sendable {
   }
 
   let port: UInt16
-  private let inbox: MessageInbox
+  private let messages: MessageQueue
   private let state: Locked<State>
 
-  init(deliveringTo inbox: MessageInbox) throws {
+  init(deliveringTo messages: MessageQueue) throws {
     let socket = try Socket.bound(.udp, port: 0)
-    self.inbox = inbox
+    self.messages = messages
     port = socket.localAddress?.port ?? 0
     state = Locked(State(socket: socket))
     try state.withLock {
@@ -86,7 +86,7 @@ final class DatagramPort: Sendable {
         return false
       }
       if isDrained { return }
-      if let arrival { inbox.add(unreliable: arrival.body, from: arrival.peer) }
+      if let arrival { messages.add(unreliable: arrival.body, from: arrival.peer) }
     }
     state.withLock { $0.watch?.rearm() }
   }

@@ -2,6 +2,9 @@
 ///
 /// Two values are the same peer when both match. The name is only a label.
 public struct Peer: Hashable, Comparable, Sendable, CustomStringConvertible {
+  /// The most bytes in a display name, by any protocol: one DNS label, in which it is advertised.
+  package static let nameBytes: Int = 63
+
   /// The identity. Proven in a session or an invitation; only claimed in discovery.
   public let id: DeviceID
   /// Tells apart the programs that share ``id``.

@@ -36,7 +36,7 @@ extension Hello {
     self.init()
     try body.fields { (field: Field, value) in
       switch field {
-      case .name: name = try value.text(upTo: Limits.nameSize)
+      case .name: name = try value.text(upTo: Peer.nameBytes)
       case .instance: instance = try value.number()
       case .purpose: purpose = Purpose(rawValue: try value.number())
       case .codeShare: codeShare = try value.bytes(upTo: CodeExchange.shareSize)

@@ -68,7 +68,7 @@ extension MemberCard {
       switch field {
       case .id: id = DeviceID(bytes: value.bytes)
       case .instance: instance = try value.number()
-      case .name: name = try value.text(upTo: Limits.nameSize)
+      case .name: name = try value.text(upTo: Peer.nameBytes)
       }
     }
     guard let id, !name.isEmpty else { throw MalformedData("a card has no ID or no name") }

@@ -38,6 +38,7 @@ struct PeerCommand: Sendable {
     case ("doctor", _): return try await DoctorCommand(invocation: invocation).run()
     default: throw UsageError("unknown command '\(name)'; see 'nearpeer --help'")
     }
+    try output.checkNothingLost()
     return .success
   }
 
@@ -74,6 +75,9 @@ struct PeerCommand: Sendable {
       try await $0.peers(after: CommandLimits.completionWait)
     }
     let names = Set(try store.load().entries.compactMap(\.name) + nearby.map(\.peer.name))
-    for name in names.sorted() { output.console.print(TerminalText(sentence: name)) }
+    for name in names.sorted() {
+      output.event("name") { $0.add("name", name) }
+      output.result(TerminalText(sentence: name))
+    }
   }
 }

@@ -2,6 +2,8 @@ extension Option {
   static let renew: Option = Option(
     "renew", help: "With id: replace this device's key; others must then trust it anew",
     isConfigurable: false)
+  static let peerWait: Option = Option(
+    Option.wait.name, value: .time, help: "How long to look for peers (default: 10s; 1.5s for doctor)")
   static let count: Option = Option(
     "count", "c", value: .count, help: "With ping: how many round trips (default: 4)")
 }
@@ -21,7 +23,7 @@ extension OptionTable {
       Subcommand(name: "ping", operand: "PEER", help: "Print round-trip times to a receiver"),
       Subcommand(name: "doctor", operand: "", help: "Say why peers cannot be seen or reached"),
     ],
-    options: [.renew, .count, .wait] + Option.common,
+    options: [.renew, .count, .peerWait] + Option.common,
     examples: [
       "nearpeer trust laptop      find it, show its ID and ask",
       "nearpeer forget desk       after desk was reinstalled",

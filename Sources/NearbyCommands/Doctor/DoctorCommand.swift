@@ -21,14 +21,14 @@ struct DoctorCommand: Sendable {
   /// The port that `config` gives `nearrecv`.
   private func receiverPort() throws -> UInt16 {
     let defaults = invocation.options.has(.noConfig) ? nil : try invocation.settings.defaults(for: .nearrecv)
-    return defaults?.text(.port).flatMap { UInt16($0) } ?? Service.defaultPort
+    return defaults?.text(.port).flatMap { UInt16($0) } ?? TransferService.defaultPort
   }
 
   private func report(_ finding: Finding) {
     let output = invocation.output
-    output.event("check") {
+    output.event("finding") {
       $0.add("subject", finding.subject.rawValue)
-      $0.add("status", finding.verdict.rawValue)
+      $0.add("verdict", finding.verdict.rawValue)
       $0.add("message", finding.message)
       $0.add("advice", finding.advice)
     }

@@ -18,7 +18,7 @@ struct Examination: Sendable {
   var multicast: [MulticastTrial] = []
   var avahi: AvahiTrial = .absent
   /// The port on which `nearrecv` would listen.
-  var port: UInt16 = Service.defaultPort
+  var port: UInt16 = TransferService.defaultPort
   var isPortFree: Bool = true
   var firewall: Firewall?
   var receivers: [Receiver] = []

@@ -105,7 +105,7 @@ struct LocalSendSearch: Sendable {
     var failure: any Error = SearchFailure.silence(at: selector)
     for var address in try await selector.addresses().map(\.socketAddress) {
       // That is what an address without a port was read as.
-      if address.port == Service.defaultPort { address.port = LocalSendDevice.defaultPort }
+      if address.port == TransferService.defaultPort { address.port = LocalSendDevice.defaultPort }
       do {
         return try await dispatch.localSend.sender().device(at: address)
       } catch let error as NearbyError where error.code == .unreachable {

@@ -1,4 +1,5 @@
 import Nearby
+import NearbySystem
 import NearbyTerminal
 
 /// Everything that a command says: as lines for people, or as JSON events.
@@ -10,6 +11,8 @@ struct CommandOutput: Sendable {
   var detail: Detail = .normal
   /// Where results and events go: standard output, unless that carries a received file.
   var results: Console.Stream = .output
+  /// Why a result or an event was lost. A transfer goes on without them.
+  let loss: Locked<SystemError?> = Locked(nil)
 
   var console: Console { .shared }
 
@@ -24,14 +27,24 @@ struct CommandOutput: Sendable {
     guard isJSON else { return }
     var line = JSONLine(event: name)
     fill(&line)
-    // A receiver goes on receiving when the reader of its log has gone.
-    try? console.write(line.bytes, to: results)
+    notingLoss { try console.write(line.bytes, to: results) }
   }
 
   /// Prints what the user asked to see, however quiet the command is.
   func result(_ text: TerminalText) {
     guard !isJSON else { return }
-    if results == .output { console.print(text) } else { console.log(text) }
+    notingLoss { try console.writeLine(text, to: results) }
+  }
+
+  /// For a command whose whole work is its output. A reader that has had enough, like `head`, is no failure.
+  func checkNothingLost() throws {
+    if let error = loss.withLock({ $0 }), error.code != .brokenPipe {
+      throw NearbyError.standardOutputFailed(error)
+    }
+  }
+
+  private func notingLoss(_ write: () throws -> Void) {
+    do { try write() } catch { loss.withLock { $0 = $0 ?? error as? SystemError } }
   }
 
   /// Prints a result, as `text` or as an event, whose loss is a failure: it exists nowhere else.
@@ -77,8 +90,7 @@ struct CommandOutput: Sendable {
     guard !(error is CancellationError) else { return ExitStatus(failure.code) }
     event("error") {
       context(&$0)
-      $0.add("code", failure.code.rawValue)
-      $0.add("message", failure.message)
+      $0.add(failure)
     }
     complain(failure.message)
     return ExitStatus(failure.code)

@@ -1,3 +1,5 @@
+import NearbySystem
+
 /// One `--json` event, built straight into bytes: a transfer can have a million of them, and an encoder's
 /// reflection would cost more than the files do.
 struct JSONLine {
@@ -49,7 +51,7 @@ struct JSONLine {
     let text = String(decoding: path, as: UTF8.self)
     add(key, text)
     guard !text.utf8.elementsEqual(path) else { return }
-    add(exactKey, path.map { ($0 < 16 ? "0" : "") + String($0, radix: 16) }.joined())
+    add(exactKey, path.hex)
   }
 
   mutating func add(_ key: StaticString, object fill: (inout JSONLine) -> Void) {

@@ -41,16 +41,3 @@ extension Offer {
     return others > 0 ? lines + ["    \("and \(others) more", .dim)"] : lines
   }
 }
-
-extension JSONLine {
-  /// Adds the fields of an `offer` event.
-  mutating func add(_ offer: Offer, code: String?) {
-    add("names", offer.names.map { String(decoding: $0.bytes, as: UTF8.self) })
-    add("files", offer.fileCount)
-    add("bytes", offer.byteCount)
-    add("code", code)
-    add("into", offer.folder.map { String(decoding: $0.bytes, as: UTF8.self) })
-    add("update", offer.intent == .update)
-    add("check", offer.intent == .check)
-  }
-}

@@ -24,12 +24,3 @@ extension Party {
     self.init(name: peer.name, id: peer.id, protocolName: "nearby")
   }
 }
-
-extension JSONLine {
-  mutating func add(_ key: StaticString, _ party: Party) {
-    add(key) {
-      $0.add("name", party.name)
-      $0.add("id", party.id?.description)
-    }
-  }
-}

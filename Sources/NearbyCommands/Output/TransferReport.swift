@@ -46,7 +46,10 @@ final class TransferReport: Sendable {
 
   /// The offer has been made. `code` is the comparison code's digits, where the protocol has one.
   func offered(code: String?) {
-    event("offer") { $0.add(offer, code: code) }
+    event("offer") {
+      $0.add(offer, code: code)
+      $0.add("protocol", party.protocolName)
+    }
   }
 
   /// A stranger's offer is taken without asking. A log gets the code in the transfer's one line instead.
@@ -58,19 +61,13 @@ final class TransferReport: Sendable {
 
   /// The offer has ended before this side answered it.
   func withdrawn(_ reason: NearbyError) {
-    event("error") {
-      $0.add("code", reason.code.rawValue)
-      $0.add("message", reason.message)
-    }
+    event("error") { $0.add(reason) }
     output.message(TerminalText(sentence: reason.message))
   }
 
   /// This side has said no, which is not its failure. `advice` says why, and what would accept.
   func declined(_ advice: String) {
-    event("error") {
-      $0.add("code", NearbyError.Code.declined.rawValue)
-      $0.add("message", "declined the offer of \(party.description): \(advice)")
-    }
+    event("error") { $0.add(NearbyError(.declined, "declined the offer of \(party.description): \(advice)")) }
     let line: TerminalText = "Declined \(offer.headline) from \(party.text): \(advice)"
     if output.detail > .quiet, output.admitsLines { output.console.log(line) }
   }
@@ -126,13 +123,7 @@ final class TransferReport: Sendable {
 
   /// Reports the end of a transfer that ran to its end, whether or not every file arrived.
   func finished(_ summary: TransferSummary) -> ExitStatus {
-    event("done") {
-      $0.add("files", summary.fileCount)
-      $0.add("bytes", summary.byteCount)
-      $0.add("reused_bytes", summary.reusedByteCount)
-      $0.add("wire_bytes", summary.wireByteCount)
-      $0.add("seconds", summary.duration.seconds)
-    }
+    event("done") { $0.add(summary) }
     let outcome = OutcomeText(direction: direction, offer: offer, party: party, summary: summary)
     if let hint = outcome.hint(aboutRenames: state.withLock { $0.renames }) { notice(hint) }
     if let shortfall = outcome.shortfall { return failed(NearbyError(.incomplete, shortfall)) }
@@ -157,18 +148,10 @@ final class TransferReport: Sendable {
   private func show(_ progress: TransferProgress) {
     // The engine adds an event at each end of a run, which would only repeat figures and exceed ten a second.
     let figures = (progress.doneBytes, progress.doneFiles)
-    if state.withLock({ exchange(&$0.lastProgress, with: figures) != figures }) { emit(progress) }
-    draw(progress)
-  }
-
-  private func emit(_ progress: TransferProgress) {
-    event("progress") {
-      $0.add("done_bytes", progress.doneBytes)
-      $0.add("total_bytes", progress.totalBytes)
-      $0.add("done_files", progress.doneFiles)
-      $0.add("total_files", progress.totalFiles)
-      $0.add("bytes_per_second", UInt64(exactly: progress.bytesPerSecond.rounded()) ?? 0)
+    if state.withLock({ exchange(&$0.lastProgress, with: figures) != figures }) {
+      event("progress") { $0.add(progress) }
     }
+    draw(progress)
   }
 
   private func draw(_ progress: TransferProgress) {
@@ -185,12 +168,7 @@ final class TransferReport: Sendable {
   }
 
   private func show(_ file: FileResult) {
-    event("file") {
-      $0.add("path", path: file.path.bytes, exactKey: "path_hex")
-      $0.add("status", file.status.description)
-      if let savedAs = file.savedAs { $0.add("saved_as", path: savedAs.bytes, exactKey: "saved_as_hex") }
-      if let reason = file.reason { $0.add("reason", reason) }
-    }
+    event("file") { $0.add(file) }
     switch file.status {
     case .saved, .identical:
       guard file.isRenamed, let savedAs = file.savedAs else {

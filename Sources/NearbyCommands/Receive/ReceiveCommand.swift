@@ -28,7 +28,7 @@ struct ReceiveCommand: Sendable {
     let reception = Reception(invocation, place: try await SavingPlace(invocation))
     let web = options.has(.webUploads) ? try WebEntrance(to: reception, invocation) : nil
     let localSend = try await LocalSendEntrance(invocation, to: reception, as: local.peer)
-    return try await withAdvertiser(local, serviceType: Service.type, options: advertiserOptions) {
+    return try await withAdvertiser(local, serviceType: TransferService.type, options: advertiserOptions) {
       advertiser in
       try await withThrowingTaskGroup(of: Void.self) { group in
         defer { group.cancelAll() }
@@ -45,7 +45,8 @@ struct ReceiveCommand: Sendable {
   private var advertiserOptions: AdvertiserOptions {
     let port = options.text(.port).flatMap { UInt16($0) }
     return AdvertiserOptions(
-      port: port ?? Service.defaultPort, fallsBackToFreePort: port == nil, isVisible: !options.has(.hidden),
+      port: port ?? TransferService.defaultPort, fallsBackToFreePort: port == nil,
+      isVisible: !options.has(.hidden),
       discovery: invocation.discovery)
   }
 

@@ -80,7 +80,7 @@ struct SavingPlace: Sendable {
   /// `Anna (3f2a9c01)`. The sender chose the name, so it is made into one plain, visible file name.
   static func folderName(for sender: Party) -> String {
     var name = ""
-    for scalar in sender.name.unicodeScalars where name.utf8.count < DeviceName.maximumBytes {
+    for scalar in sender.name.unicodeScalars where name.utf8.count < Peer.nameBytes {
       let isHidden = name.isEmpty && (scalar == "." || scalar == "-")
       let isInvisible = [.control, .format, .lineSeparator, .paragraphSeparator].contains(
         scalar.properties.generalCategory)

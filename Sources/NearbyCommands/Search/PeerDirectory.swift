@@ -45,7 +45,7 @@ final class PeerDirectory: Sendable {
   private func browseOnDemand(options: DiscoveryOptions) async {
     do {
       try await state.waitUntil(\.isWanted)
-      try await withBrowser(for: Service.type, options: options) { browser in
+      try await withBrowser(for: TransferService.type, options: options) { browser in
         for await _ in browser.events { state.update { $0.peers = browser.peers } }
       }
     } catch {

@@ -4,8 +4,8 @@ import NearbyTransfer
 
 extension CommandOutput {
   /// Prints what `--dry-run` would offer: a line or an event for each entry, and the totals.
-  func describe(_ source: Source) -> ExitStatus {
-    let offer = source.makeOffer()
+  func describe(_ source: Source, options: OutgoingTransfer.Options) throws -> ExitStatus {
+    let offer = OutgoingTransfer(source, options: options).offer
     var status = ExitStatus.success
     event("offer") { $0.add(offer, code: nil) }
     for index in source.manifest.indices {
@@ -28,6 +28,7 @@ extension CommandOutput {
         result("\(bytes: path.bytes)")
       }
     }
+    try checkNothingLost()
     message("Would offer \(offer.headline)")
     return status
   }

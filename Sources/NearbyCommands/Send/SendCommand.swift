@@ -17,7 +17,9 @@ struct SendCommand: Sendable {
   func run() async throws -> ExitStatus {
     if options.has(.list) { return try await list() }
     let request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
-    if options.has(.dryRun) { return try await output.describe(source(for: request)) }
+    if options.has(.dryRun) {
+      return try await output.describe(source(for: request), options: request.transferOptions(recipients: 1))
+    }
     if options.has(.webDownloads) {
       return try await WebOffer(invocation: invocation).serve(source(for: request))
     }
@@ -51,6 +53,7 @@ struct SendCommand: Sendable {
     if peers.isEmpty, devices.isEmpty {
       output.message("No receiver is nearby. Start nearrecv there, or try 'nearpeer doctor'.")
     }
+    try output.checkNothingLost()
     return .success
   }
 

@@ -31,9 +31,9 @@ extension Option {
     "check", help: "Write nothing; name the files that the receiver lacks or holds differently",
     rivals: ["update", "remove-source"], isConfigurable: false)
   static let removeSource: Option = Option(
-    "remove-source", help: "Delete each file once every recipient has it on disk")
+    "remove-source", help: "Delete each file once every recipient has it on disk", isConfigurable: false)
   static let verify: Option = Option(
-    "verify", help: "Send nothing until you have confirmed the comparison code")
+    "verify", help: "Send no contents until you have confirmed the comparison code")
   static let followLinks: Option = Option(
     "follow-links", "L", help: "Send what links inside folders point to")
   static let dryRun: Option = Option(

@@ -40,7 +40,11 @@ struct ConfigFile {
     var isKnown = false
     for table in section.map({ [$0] }) ?? OptionTable.all {
       guard let (option, isOpposite) = table.option(named: key) else { continue }
-      guard option.isConfigurable else { throw UsageError("'\(key)' works only on the command line") }
+      guard option.isConfigurable else {
+        let owner = OptionTable.all.first { $0.option(named: key)?.option.isConfigurable == true }
+        let place = owner.map { " and under [\($0.command)]" } ?? ""
+        throw UsageError("'\(key)' works only on the command line\(place)")
+      }
       var values = (section == nil ? shared : sections)[table.command] ?? OptionValues()
       if let kind = option.value {
         guard let value else { throw UsageError("'\(key)' needs a value: \(key) = \(kind.placeholder)") }

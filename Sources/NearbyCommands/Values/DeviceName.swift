@@ -1,17 +1,16 @@
+import Nearby
+
 /// Rules for the display names of devices.
 enum DeviceName {
-  /// The length of a DNS label, which is where a name is advertised.
-  static let maximumBytes: Int = 63
-
   static func isValid(_ name: String) -> Bool {
-    !name.trimmed.isEmpty && name.utf8.count <= maximumBytes
+    !name.trimmed.isEmpty && name.utf8.count <= Peer.nameBytes
       && !name.unicodeScalars.contains { $0.properties.generalCategory == .control }
   }
 
   /// A valid name made from a host name, which may be empty or a byte too long.
   static func fitting(_ hostName: String) -> String {
     var name = hostName
-    while name.utf8.count > maximumBytes { name.removeLast() }
+    while name.utf8.count > Peer.nameBytes { name.removeLast() }
     return isValid(name) ? name : "unnamed"
   }
 

@@ -14,7 +14,7 @@ enum PeerSelector: Hashable, Sendable {
     let host = isBracketed ? String(text.dropFirst().dropLast()) : text
     if let id = DeviceID(text) {
       self = .id(id)
-    } else if let address = PeerAddress(text) ?? PeerAddress(host: host, port: Service.defaultPort) {
+    } else if let address = PeerAddress(text) ?? PeerAddress(host: host, port: TransferService.defaultPort) {
       guard address.port != 0 else { return nil }
       self = .address(address)
     } else if let (host, digits) = Self.hostAndPort(in: text) {

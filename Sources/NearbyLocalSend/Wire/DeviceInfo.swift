@@ -1,3 +1,5 @@
+import Nearby
+
 /// What a device says of itself: in an announcement, in `register` and `info`, and in an offer.
 ///
 /// All of it is a claim. What only some versions send is optional.
@@ -28,7 +30,7 @@ struct DeviceInfo: JSONMessage {
   var name: String {
     var name = ""
     for scalar in alias.unicodeScalars.lazy.map({ $0 == "\0" ? "\u{FFFD}" : $0 }) {
-      guard name.utf8.count + scalar.utf8.count <= LocalSendLimits.nameBytes else { break }
+      guard name.utf8.count + scalar.utf8.count <= Peer.nameBytes else { break }
       name.unicodeScalars.append(scalar)
     }
     return name.allSatisfy(\.isWhitespace) ? "unnamed" : name

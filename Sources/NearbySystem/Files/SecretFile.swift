@@ -3,7 +3,9 @@ package struct SecretFile {
   private let path: BytePath
   private let name: BytePath
 
-  package init(named name: BytePath, in folder: BytePath) { (path, self.name) = (folder.appending(name), name) }
+  package init(named name: BytePath, in folder: BytePath) {
+    (path, self.name) = (folder.appending(name), name)
+  }
 
   package init?(path text: String) {
     path = BytePath(text)

@@ -51,12 +51,12 @@ public final class Console: Sendable {
 
   /// Writes a message and a line break to standard error.
   public func log(_ text: TerminalText) {
-    writeLine(text, to: .messages)
+    try? writeLine(text, to: .messages)
   }
 
   /// Writes a result and a line break to standard output.
   public func print(_ text: TerminalText) {
-    writeLine(text, to: .output)
+    try? writeLine(text, to: .output)
   }
 
   /// Writes whole lines that are already fit for a terminal, such as JSON.
@@ -100,10 +100,9 @@ public final class Console: Sendable {
     }
   }
 
-  private func writeLine(_ text: TerminalText, to stream: Stream) {
+  package func writeLine(_ text: TerminalText, to stream: Stream) throws {
     let line = text.rendered(inColor: appearance.usesColor && outlet(for: stream).isTerminal) + "\n"
-    // There is nowhere left to report that output has failed.
-    try? write(Array(line.utf8), to: stream)
+    try write(Array(line.utf8), to: stream)
   }
 
   private func outlet(for stream: Stream) -> Outlet {

@@ -43,7 +43,8 @@ final class ForeignShelf: Sendable {
       if let absence = slot.place.absence { throw Refusal(outcome: absence) }
       let attributes = Attributes(permissions: 0o666, modified: offer.nodes[node].modified)
       let survey = try state.placer.survey(file: slot, size: offer.nodes[node].size)
-      return try state.placer.stage(file: slot, size: offer.nodes[node].size, attributes: attributes, survey: survey)
+      return try state.placer.stage(
+        file: slot, size: offer.nodes[node].size, attributes: attributes, survey: survey)
     }
   }
 

@@ -20,7 +20,10 @@ package final class Place: Sendable {
   /// The transfer's own names in this folder that look like counters. They are announced first.
   private let reserved: Locked<Set<FileName>> = Locked([])
 
-  init(sentPath: RelativePath, savedPath: RelativePath, state: State, attributes: Attributes? = nil, crate: Crate? = nil) {
+  init(
+    sentPath: RelativePath, savedPath: RelativePath, state: State, attributes: Attributes? = nil,
+    crate: Crate? = nil
+  ) {
     isReadOnlyAtSender = attributes.map { $0.permissions & 0o200 == 0 } ?? false
     self.sentPath = sentPath
     self.savedPath = savedPath

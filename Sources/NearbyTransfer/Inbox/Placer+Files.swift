@@ -24,9 +24,11 @@ extension Placer {
     // A large file stays out of the crate, from which nothing is resumed. So does a name that it has already.
     if let crate = slot.place.crate, size ?? .max <= TransferLimits.cratedFileBytes,
       let key = crate.beginFile(slot.name),
-      let file = try ignoring(.exists, from: { try staging.createFile(key, permissions: attributes.permissions) })
+      let file = try ignoring(
+        .exists, from: { try staging.createFile(key, permissions: attributes.permissions) })
     {
-      return PartialFile(file, key: key, in: crate, attributes: attributes, survey: survey, delivery: delivery)
+      return PartialFile(
+        file, key: key, in: crate, attributes: attributes, survey: survey, delivery: delivery)
     }
     let key = slot.stagingKey()
     guard let partialSize = survey.partialSize else {
@@ -35,7 +37,8 @@ extension Placer {
     }
     let (file, length) = (try staging.openFileForUpdate(key), min(kept, partialSize))
     try file.resize(to: length)
-    return PartialFile(file, key: key, length: length, attributes: attributes, survey: survey, delivery: delivery)
+    return PartialFile(
+      file, key: key, length: length, attributes: attributes, survey: survey, delivery: delivery)
   }
 
   /// Deletes the adopted partial of a file that turned out not to need it.
@@ -46,7 +49,8 @@ extension Placer {
   /// Stages a link, unless the same one is there. Its target is only ever text to the inbox.
   func stage(link slot: Slot, to target: BytePath, modified: Timestamp?) throws -> Arrival.State {
     let survey = try survey(slot, kind: .link, size: UInt64(target.bytes.count))
-    for twin in survey.twins where try cursor.open(slot.place.savedPath).linkTarget(of: twin.name.raw) == target {
+    for twin in survey.twins
+    where try cursor.open(slot.place.savedPath).linkTarget(of: twin.name.raw) == target {
       return .decided(.identical(to: twin.name, twin.status))
     }
     if let outcome = outcomeWithoutSending(survey) { return .decided(outcome) }

@@ -31,7 +31,8 @@ package final class Publisher {
       switch arrival.state {
       case .decided(let decided): outcome = decided
       case .crated(let crate): outcome = try name(crate, at: arrival.slot)
-      case .staged(let item) where item.crate?.isMoved == true: return Outcome(.saved, name: arrival.slot.name)
+      case .staged(let item) where item.crate?.isMoved == true:
+        return Outcome(.saved, name: arrival.slot.name)
       case .staged(let item): outcome = try name(item, at: arrival.slot)
       }
       if try !holdsTwin(of: outcome, in: arrival.slot.place) {

@@ -29,7 +29,8 @@ final class FileAssembler {
     failure = slot.place.absence
     guard failure == nil else { return }
     do {
-      partial = try placer.stage(file: slot, size: size, attributes: attributes, survey: survey, kept: plan.partialLength)
+      partial = try placer.stage(
+        file: slot, size: size, attributes: attributes, survey: survey, kept: plan.partialLength)
     } catch {
       fail(try placer.delivery.outcome(of: error))
     }

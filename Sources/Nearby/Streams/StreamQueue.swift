@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// The streams that peers have opened and the program has not yet taken, by channel.
-final class StreamInbox: Sendable {
+final class StreamQueue: Sendable {
   private struct State {
     var channels: [String: Queue<ByteStream>] = [:]
     var count: Int = 0

@@ -1,7 +1,7 @@
 import Nearby
 
 /// What `nearsend` and `nearrecv` agree on in order to find each other.
-enum Service {
+enum TransferService {
   static let defaultPort: UInt16 = 24816
 
   static var type: ServiceType {

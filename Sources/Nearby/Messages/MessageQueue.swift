@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// A session's unread messages. A reliable one keeps its sender's credit until the program takes it.
-final class MessageInbox: Sendable {
+final class MessageQueue: Sendable {
   private struct Entry {
     let message: Message
     /// Nil for an unreliable message.
