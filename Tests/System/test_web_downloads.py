@@ -97,6 +97,7 @@ def test_a_download_resumes_unless_the_file_has_changed(alice, bob):
     )
     assert client.get("files/film.mkv", If_None_Match=head.headers["ETag"]).status == 304
     assert client.get("files/film.mkv", Range="bytes=1000000-").status == 416
+    assert client.get("files/film.mkv", Range="bytes=-5").body == data[-5:]
 
     (alice.home / "film.mkv").write_bytes(data[:300_000])
     alice.run("curl", "-fO", "-C", "-", url + "files/film.mkv")

@@ -109,8 +109,8 @@ package struct DownloadSite: Site {
     }
 
     response.body = .stream(length: range.map { $0.upperBound - $0.lowerBound }) { write in
-      // Previews, and pieces from the middle of a file, are not worth a line on the terminal.
-      guard type == nil, range?.upperBound == size else {
+      // Previews, and pieces that resume nothing, are not worth a line on the terminal.
+      guard type == nil, range?.upperBound == size, !FileSelection.asksForTail(request.header("Range")) else {
         return try await sender.copy(entry.index, range, to: write)
       }
       try await watching(sender, for: request) {

@@ -31,6 +31,11 @@ enum FileSelection: Equatable {
     }
   }
 
+  /// Whether a range counts from the file's end, as when a player looks for an index there.
+  static func asksForTail(_ range: String?) -> Bool {
+    range?.lowercased().filter { $0 != " " }.hasPrefix("bytes=-") == true
+  }
+
   /// Anything but one well-formed range of bytes gets the whole file, as the standard allows.
   private init(range: String, size: UInt64) {
     let text = range.lowercased().filter { $0 != " " }
