@@ -19,6 +19,8 @@ struct Violation: Error {
   let rule: String
 
   init(_ rule: String) { self.rule = rule }
+
+  init(outOfPlace message: SenderMessage) { rule = "its '\(message.kind)' message is out of place" }
 }
 
 extension NearbyError {

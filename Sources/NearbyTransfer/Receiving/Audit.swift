@@ -75,7 +75,7 @@ struct Audit {
     case (.between, .finish) where openFiles.isEmpty:
       phase = .finished
     default:
-      throw Violation("its '\(message.kind)' message is out of place")
+      throw Violation(outOfPlace: message)
     }
   }
 

@@ -62,32 +62,49 @@ final class EntryReceiver {
 
   func handle(_ message: SenderMessage) throws {
     try audit.admit(message)
-    switch (message, activity) {
-    case (.start(let start), _):
+    switch activity {
+    case .none: try handleBetweenFiles(message)
+    case .comparing(let file, let matcher): try handle(message, of: file, with: matcher)
+    case .assembling(let file, let assembler): try handle(message, of: file, with: assembler)
+    }
+  }
+
+  private func handleBetweenFiles(_ message: SenderMessage) throws {
+    switch message {
+    case .start(let start):
       chunkReader = ChunkReader(digester: Digester(secret: start.secret))
       reporter.start(doneFiles: start.doneFiles, doneBytes: start.doneBytes)
-    case (.entry(let entry), _): try place(entry)
-    case (.list(let index), _): try beginComparing(index)
-    case (.chunks(let chunks), .comparing(_, let matcher)):
-      try matcher.add(chunks) { reporter.advance($0, .compared) }
-    case (.end(let problem), .comparing(let file, let matcher)):
+    case .entry(let entry): try place(entry)
+    case .list(let index): try beginComparing(index)
+    case .file(let index): try beginAssembling(index)
+    case .finish:
+      isFinished = true
+      reporter.endContents()
+    default: throw Violation(outOfPlace: message)
+    }
+  }
+
+  private func handle(_ message: SenderMessage, of file: OpenFile, with matcher: Matcher) throws {
+    switch message {
+    case .chunks(let chunks): try matcher.add(chunks) { reporter.advance($0, .compared) }
+    case .end(let problem):
       activity = .none
       try endComparing(file, matcher, problem: problem)
-    case (.file(let index), _): try beginAssembling(index)
-    case (.data(let digest, let bytes), .assembling(_, let assembler)):
-      try assembler.add(bytes, digest: digest)
-    case (.hole(let length), .assembling(_, let assembler)): try assembler.addHole(length: length)
-    case (.reuse(let length), .assembling(_, let assembler)): try assembler.reuse(length: length)
-    case (.end(let problem), .assembling(let file, let assembler)):
+    default: throw Violation(outOfPlace: message)
+    }
+  }
+
+  private func handle(_ message: SenderMessage, of file: OpenFile, with assembler: FileAssembler) throws {
+    switch message {
+    case .data(let digest, let bytes): try assembler.add(bytes, digest: digest)
+    case .hole(let length): try assembler.addHole(length: length)
+    case .reuse(let length): try assembler.reuse(length: length)
+    case .end(let problem):
       activity = .none
       let arrival = Arrival(file.slot, try assembler.finish(problem: problem))
       arrivals.append(NumberedArrival(index: file.entry.index, size: assembler.position, arrival: arrival))
       reporter.endFile(rest: file.entry.size - min(file.entry.size, assembler.position))
-    case (.finish, _):
-      isFinished = true
-      reporter.endContents()
-    default:
-      throw Violation("its '\(message.kind)' message is out of place")
+    default: throw Violation(outOfPlace: message)
     }
   }
 
