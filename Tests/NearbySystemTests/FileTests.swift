@@ -13,7 +13,8 @@ import Testing
     }
     let file = SecretFile(named: "key", in: folder)
     #expect(try file.create([1]) && !file.create([2]))
-    FileFaults.$inject.withValue({ $0 == call ? .inputOutput : nil }) {
+    let fault: @Sendable (String) -> SystemError.Code? = { $0 == call ? .inputOutput : nil }
+    FileFaults.$inject.withValue(fault) {
       _ = #expect(throws: SystemError.self) { try file.replace(with: [3]) }
     }
     #expect(try file.read(upTo: 10) == [1])

@@ -136,7 +136,9 @@ def test_a_dry_run_describes_the_offer_that_its_options_make(alice):
 @pytest.mark.parametrize("command", ["nearsend --dry-run f", "nearsend --dry-run --json f", "nearpeer id"])
 def test_a_listing_that_cannot_be_written_is_a_failure(alice, command):
     write_tree(alice.home, {"f": "x"})
-    assert "cannot write to standard output" in alice.run("sh", "-c", f"{command} >/dev/full", status=1).stderr
+    assert (
+        "cannot write to standard output" in alice.run("sh", "-c", f"{command} >/dev/full", status=1).stderr
+    )
 
 
 def test_a_folder_that_the_receiver_lacks_is_marked_as_one(alice, bob):
