@@ -1,6 +1,8 @@
 import Nearby
 import Testing
 
+@testable import NearbyCommands
+
 /// An ID whose every byte is `byte`.
 func deviceID(_ byte: UInt8) -> DeviceID { DeviceID(bytes: Array(repeating: byte, count: 32))! }
 
