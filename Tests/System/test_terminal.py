@@ -61,6 +61,13 @@ def test_the_prompt_shows_the_offer_and_takes_an_answer(receiver, alice, bob, no
     receiver.shows(r"always\] (yes|no)$")
 
 
+def test_the_result_is_broken_between_words(terminal, alice, bob, note):
+    start_receiver(bob, "--yes")
+    sender = terminal(alice, "nearsend", "--to", bob.address, note, columns=28)
+    assert sender.wait() == 0
+    sender.shows(r"^✓ Sent note\.txt to bob\n\(\w{8}\): 100 B in\s")
+
+
 def test_always_spares_the_next_question(receiver, alice, bob, note):
     sender = offer(alice, bob, note)
     receiver.shows(QUESTION)

@@ -60,7 +60,9 @@ struct CommandOutput: Sendable {
 
   /// Prints the outcome of something that went well.
   func success(_ text: TerminalText) {
-    if isChatty { result(console.isLive ? "\(console.symbols.success, .success) \(text)" : text) }
+    guard isChatty else { return }
+    guard console.isLive else { return result(text) }
+    result(console.wrapped("\(console.symbols.success, .success) \(text)", for: results))
   }
 
   /// Says what is going on.

@@ -105,6 +105,12 @@ public final class Console: Sendable {
     try write(Array(line.utf8), to: stream)
   }
 
+  /// Breaks prose at spaces to fit the stream's terminal, if it is one. Not for what a user may paste.
+  package func wrapped(_ text: TerminalText, for stream: Stream) -> TerminalText {
+    guard let terminal = outlet(for: stream).descriptor.withLock({ Terminal($0) }) else { return text }
+    return TerminalText(joining: text.wrapped(to: terminal.size.columns), separator: "\n")
+  }
+
   private func outlet(for stream: Stream) -> Outlet {
     stream == .output ? output : messages
   }
