@@ -64,6 +64,8 @@ package enum TransferLimits {
 
   /// Files that are flushed and confirmed together at least, unless `groupWait` passes first.
   static let groupFiles: Int = 1000
+  /// Large files that end a group early. Each holds a descriptor until it is flushed.
+  static let groupOpenFiles: Int = 8
   /// How long a finished file waits for others to share its flush.
   static let groupWait: Duration = .milliseconds(250)
   /// Groups waiting for the disk, before receiving pauses.

@@ -1,6 +1,7 @@
 """Kills, signals, lost links and disks that refuse."""
 
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -164,6 +165,21 @@ def test_unreadable_files_are_named_and_the_rest_arrive(alice, bob):
     assert "d/secret" in sender.stderr
     assert "d/closed" in sender.stderr
     assert read_tree(bob.home / "in") == {"d/good": "1"}
+
+
+def test_many_large_sparse_files_need_few_descriptors(alice, bob):
+    folder = alice.home / "images"
+    folder.mkdir()
+    for number in range(600):
+        with (folder / str(number)).open("wb") as file:
+            file.seek(16 * MIB)
+            file.write(b"x" * (number % 2))
+            file.truncate()
+    receiver = start_receiver(bob, "--yes")
+    resource.prlimit(receiver.pid, resource.RLIMIT_NOFILE, (100, 100))
+    assert alice.run("nearsend", "--json", "--to", bob.address, folder).event("done")["files"] == 600
+    for name in "0", "599":
+        assert_same(folder / name, bob.home / "in/images" / name)
 
 
 def test_max_size_declines_a_file_and_stops_a_stream(alice, bob):

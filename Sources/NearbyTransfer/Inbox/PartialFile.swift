@@ -13,6 +13,8 @@ package final class PartialFile {
   private let delivery: Delivery
   private var endsInHole: Bool = false
   private var writtenBack: UInt64
+  /// What this run has written, which leaves out holes.
+  private var dataBytes: UInt64 = 0
 
   /// `file` lies under `key` in the staging folder, and holds the first `length` bytes.
   init(
@@ -29,14 +31,17 @@ package final class PartialFile {
     writtenBack = length
   }
 
+  private var isWrittenOutEarly: Bool {
+    dataBytes >= TransferLimits.writebackBytes && delivery.inbox.options.flushes
+  }
+
   package func append(_ bytes: UnsafeRawBufferPointer) throws {
     guard !bytes.isEmpty else { return }
     try file.write(bytes, at: length)
     length += UInt64(bytes.count)
+    dataBytes += UInt64(bytes.count)
     endsInHole = false
-    guard length - writtenBack >= TransferLimits.writebackBytes, delivery.inbox.options.flushes else {
-      return
-    }
+    guard isWrittenOutEarly, length - writtenBack >= TransferLimits.writebackBytes else { return }
     file.startWriteback(of: writtenBack..<length)
     writtenBack = length
   }
@@ -51,8 +56,7 @@ package final class PartialFile {
     if endsInHole { try file.resize(to: length) }
     delivery.apply(attributes, to: file, settingPermissions: survey.partialSize != nil)
     let status = try file.status()
-    let isLarge = length >= TransferLimits.writebackBytes
-    let kept = isLarge && delivery.inbox.options.flushes ? try file.duplicate() : nil
+    let kept = isWrittenOutEarly ? try file.duplicate() : nil
     do {
       try file.close()
     } catch {

@@ -35,6 +35,8 @@ final class EntryReceiver {
   private var openFiles: [Int: OpenFile] = [:]
   private var activity: Activity = .none
   private var arrivals: [NumberedArrival] = []
+  /// How many of the arrivals hold a descriptor.
+  private var openArrivals: Int = 0
   private var chunkReader: ChunkReader?
 
   init(placer: Placer, base: Place, audit: Audit, answersFirst: Bool, reporter: Reporter) {
@@ -47,9 +49,14 @@ final class EntryReceiver {
 
   var arrivalCount: Int { arrivals.count }
 
+  var isGroupFull: Bool {
+    arrivals.count >= TransferLimits.groupFiles || openArrivals >= TransferLimits.groupOpenFiles
+  }
+
   /// The next group for the publisher.
   func takeArrivals() -> [NumberedArrival] {
     for case .crated(let crate) in arrivals.lazy.map(\.arrival.state) { crate.seal() }
+    openArrivals = 0
     return exchange(&arrivals, with: [])
   }
 
@@ -102,6 +109,7 @@ final class EntryReceiver {
     case .end(let problem):
       activity = .none
       let arrival = Arrival(file.slot, try assembler.finish(problem: problem))
+      if arrival.stagedItem?.file != nil { openArrivals += 1 }
       arrivals.append(NumberedArrival(index: file.entry.index, size: assembler.position, arrival: arrival))
       reporter.endFile(rest: file.entry.size - min(file.entry.size, assembler.position))
     default: throw Violation(outOfPlace: message)

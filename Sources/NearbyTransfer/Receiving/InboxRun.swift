@@ -70,7 +70,7 @@ struct InboxRun: Sendable {
       if let message { try receiver.handle(message) }
       if message == nil || receiver.answers.isFull { try await channel.send(&receiver.answers) }
       let isLate = message == nil && receiver.arrivalCount > 0 && .now - lastGroup >= TransferLimits.groupWait
-      if isLate || receiver.isFinished || receiver.arrivalCount >= TransferLimits.groupFiles {
+      if isLate || receiver.isFinished || receiver.isGroupFull {
         try await groups.send(receiver.takeArrivals())
         lastGroup = .now
       }
