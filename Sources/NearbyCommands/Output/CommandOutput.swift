@@ -12,7 +12,7 @@ struct CommandOutput: Sendable {
   /// Where results and events go: standard output, unless that carries a received file.
   var results: Console.Stream = .output
   /// Why a result or an event was lost. A transfer goes on without them.
-  let loss: Locked<SystemError?> = Locked(nil)
+  private let loss: Locked<SystemError?> = Locked(nil)
 
   var console: Console { .shared }
 

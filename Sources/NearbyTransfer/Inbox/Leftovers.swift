@@ -39,8 +39,8 @@ public struct Leftovers: Hashable, Sendable {
     let isLocked = try? folder.tryLock(shared: true)
     guard isLocked != false else { return nil }
     defer { folder.unlock() }
-    if isLocked == true { try Self.removeCrates(in: folder) }
-    let files = try folder.names()
+    var files = try folder.names()
+    if isLocked == true { files.removeAll { Self.removeCrate($0, in: folder) } }
     let statuses = try files.compactMap { try folder.status(of: $0) }
     let partials = statuses.filter { $0.kind == .file && $0.size > 0 }
     let lastUse = statuses.map(\.changed.seconds).max() ?? .min
@@ -56,12 +56,12 @@ public struct Leftovers: Hashable, Sendable {
     return Abandoned(name: name, files: files, byteCount: bytes)
   }
 
-  /// Nothing is resumed from a crate: it holds a moment's worth of small files.
-  private static func removeCrates(in folder: Folder) throws {
-    for name in try folder.names() where name.bytes.starts(with: Crate.prefix.utf8) {
-      guard let crate = try? folder.openFolder(name) else { continue }
-      for file in (try? crate.names()) ?? [] { try? crate.removeFile(file) }
-      try? folder.removeFolder(name)
+  /// Returns whether `name` was a crate and is gone. Nothing is resumed from a moment's worth of small files.
+  private static func removeCrate(_ name: BytePath, in folder: Folder) -> Bool {
+    guard name.bytes.starts(with: Crate.prefix.utf8), let crate = try? folder.openFolder(name) else {
+      return false
     }
+    for file in (try? crate.names()) ?? [] { try? crate.removeFile(file) }
+    return (try? folder.removeFolder(name)) != nil
   }
 }

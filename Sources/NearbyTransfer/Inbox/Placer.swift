@@ -41,9 +41,14 @@ package final class Placer {
   }
 
   /// Makes a folder or merges with one. Where something else has the name, it takes a numbered one.
-  package func enter(_ slot: Slot, attributes: Attributes?) throws -> (Place, Arrival) {
+  ///
+  /// - Parameter mayCrate: Whether a folder in a new one may begin as a crate. It must be the same for a whole
+  ///   transfer, as a folder in a crate has nowhere else to be made.
+  package func enter(_ slot: Slot, attributes: Attributes?, mayCrate: Bool = false) throws -> (Place, Arrival)
+  {
     let (place, outcome): (Place, Outcome)
     do {
+      if mayCrate, let attributes, let crated = try crate(at: slot, attributes: attributes) { return crated }
       (place, outcome) =
         try slot.place.absence.map { absent(slot, $0) } ?? folder(at: slot, attributes: attributes)
     } catch {
@@ -52,21 +57,14 @@ package final class Placer {
     return (place, Arrival(slot, .decided(outcome), isFolder: true))
   }
 
-  /// Begins a folder as a crate. Nil unless the folder around it is new, and on the inbox's own local disk.
-  ///
-  /// The folders in a crate must be crates too, as there is nowhere yet to `enter` them.
-  func crate(_ slot: Slot, attributes: Attributes) throws -> (Place, Arrival)? {
+  /// Nil unless the folder around it is new, and on the inbox's own local disk.
+  private func crate(at slot: Slot, attributes: Attributes) throws -> (Place, Arrival)? {
     let outer = slot.place
     guard outer.isNew, !outer.isOnOtherDevice, delivery.wholeFlush != .unknown else { return nil }
     crateCount += 1
     let crate = Crate(number: crateCount, permissions: attributes.permissions | 0o700)
-    do {
-      try mark(Staging.key(for: slot.name, in: outer.savedPath, isFolder: true))
-      try stagingFolder().createFolder(crate.key, permissions: crate.permissions)
-    } catch {
-      let (place, outcome) = absent(slot, try delivery.outcome(of: error))
-      return (place, Arrival(slot, .decided(outcome), isFolder: true))
-    }
+    try mark(Staging.key(for: slot.name, in: outer.savedPath, isFolder: true))
+    try stagingFolder().createFolder(crate.key, permissions: crate.permissions)
     let path = outer.savedPath.appending(slot.name)
     delivery.newFolders.withLock { $0.append(path, attributes) }
     let place = Place(

@@ -127,9 +127,7 @@ final class EntryReceiver {
       return try open(OpenFile(entry: entry, slot: slot), size: size)
     case .folder:
       // Where entries run ahead of their contents, a crate would be sealed before its files came.
-      let (place, arrival) =
-        try (answersFirst ? nil : placer.crate(slot, attributes: entry.attributes))
-        ?? placer.enter(slot, attributes: entry.attributes)
+      let (place, arrival) = try placer.enter(slot, attributes: entry.attributes, mayCrate: !answersFirst)
       places.append(place)
       return arrivals.append(NumberedArrival(index: entry.index, size: 0, arrival: arrival))
     case .link(let target):

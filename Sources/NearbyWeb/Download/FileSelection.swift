@@ -33,21 +33,23 @@ enum FileSelection: Equatable {
 
   /// Whether a range counts from the file's end, as when a player looks for an index there.
   static func asksForTail(_ range: String?) -> Bool {
-    range?.lowercased().filter { $0 != " " }.hasPrefix("bytes=-") == true
+    if case (nil, _?) = bounds(of: range ?? "") { true } else { false }
   }
 
-  /// Anything but one well-formed range of bytes gets the whole file, as the standard allows.
-  private init(range: String, size: UInt64) {
+  /// The numbers before and after the dash. Both are nil unless it is one well-formed range of bytes.
+  private static func bounds(of range: String) -> (UInt64?, UInt64?) {
     let text = range.lowercased().filter { $0 != " " }
     let bounds = text.dropFirst(6).split(separator: "-", omittingEmptySubsequences: false)
     guard text.hasPrefix("bytes="), bounds.count == 2,
       bounds.joined().utf8.allSatisfy({ (48...57).contains($0) })
-    else {
-      self = .whole
-      return
-    }
+    else { return (nil, nil) }
     let numbers: [UInt64?] = bounds.map { $0.isEmpty ? nil : UInt64($0) ?? .max }
-    switch (numbers[0], numbers[1]) {
+    return (numbers[0], numbers[1])
+  }
+
+  /// Anything but one well-formed range of bytes gets the whole file, as the standard allows.
+  private init(range: String, size: UInt64) {
+    switch Self.bounds(of: range) {
     case (let first?, let last) where first <= last ?? .max:
       self = first < size ? .part(first..<min(last ?? .max, size - 1) + 1) : .unsatisfiable
     case (nil, let count?) where size > 0:
