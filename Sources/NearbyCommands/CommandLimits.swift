@@ -57,8 +57,6 @@ enum CommandLimits {
 
   /// A change to the known devices holds their lock for one flush; only a stopped process holds it this long.
   static let lockWait: Duration = .seconds(20)
-  /// Settings and exclusion lists are read whole; anything larger is the wrong file.
-  static let largestSettingsFile: Int = 16 << 20
   /// How many names of an offer, and how many renames, are spelt out before the rest are counted.
   static let namesShown: Int = 8
   /// Standard input is shared among recipients in pieces of this size.

@@ -4,14 +4,14 @@ import Testing
 
 @Suite(.timeLimit(.minutes(1))) struct FileTests {
   @Test(arguments: ["pwrite", "fsync", "close", "renameat"])
-  func aSecretFileIsNotReplacedByOneThatMayBeDamaged(call: String) throws {
+  func aSmallFileIsNotReplacedByOneThatMayBeDamaged(call: String) throws {
     var template = Array("/tmp/nearby-test-XXXXXX".utf8CString)
     let folder = BytePath(String(cString: try #require(mkdtemp(&template))))
     defer {
       try? Folder.current.removeFile(folder.appending("key"))
       try? Folder.current.removeFolder(folder)
     }
-    let file = SecretFile(named: "key", in: folder)
+    let file = SmallFile(folder.appending("key"))
     #expect(try file.create([1]) && !file.create([2]))
     let fault: @Sendable (String) -> SystemError.Code? = { $0 == call ? .inputOutput : nil }
     FileFaults.$inject.withValue(fault) {

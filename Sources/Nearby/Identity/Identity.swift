@@ -47,8 +47,8 @@ public struct Identity: Sendable {
     }
   }
 
-  private static func using(_ path: String, _ body: (SecretFile) throws -> Identity) throws -> Identity {
-    guard let file = SecretFile(path: path) else {
+  private static func using(_ path: String, _ body: (SmallFile) throws -> Identity) throws -> Identity {
+    guard let file = SmallFile(path: path) else {
       throw NearbyError(.invalidArgument, "'\(path)' is not the path of a file")
     }
     do {

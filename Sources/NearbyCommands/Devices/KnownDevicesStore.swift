@@ -14,7 +14,7 @@ struct KnownDevicesStore: Sendable {
 
   /// - Throws: `damagedFile`, naming the file, when it is there but makes no sense.
   func load() throws -> KnownDevices {
-    guard let contents = try SmallFile.read(path) else { return KnownDevices() }
+    guard let contents = try SmallFile(path).read() else { return KnownDevices() }
     do {
       return try KnownDevices(decoding: contents)
     } catch {
@@ -40,7 +40,7 @@ struct KnownDevicesStore: Sendable {
         let old = try load()
         var new = old
         try change(&new)
-        if new != old { try SecretFile(named: Self.name, in: self.folder).replace(with: new.encoded) }
+        if new != old { try SmallFile(path).replace(with: new.encoded) }
         return new
       }
     } catch let error as SystemError {

@@ -58,7 +58,7 @@ extension Examination {
   /// Rules cannot be read without privileges, and a connection to oneself would not meet them.
   private static var activeFirewall: Firewall? {
     if (try? Folder.current.status(of: "/run/firewalld")) != nil { return .firewalld }
-    let lines = TextFile(decoding: (try? SmallFile.read("/etc/ufw/ufw.conf")) ?? []).lines
+    let lines = TextFile(decoding: (try? SmallFile("/etc/ufw/ufw.conf").read()) ?? []).lines
     return lines.contains { $0.bytes.starts(with: "ENABLED=yes".utf8) } ? .ufw : nil
   }
 

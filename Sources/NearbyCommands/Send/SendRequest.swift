@@ -100,7 +100,7 @@ struct SendRequest: Sendable {
   }
 
   private static func patterns(in file: [UInt8]) throws -> [[UInt8]] {
-    guard let contents = try SmallFile.read(BytePath(file)) else {
+    guard let contents = try SmallFile(BytePath(file)).read() else {
       throw NearbyError(
         .unreadableSource, "the file given to --exclude-from does not exist: \(BytePath(file))")
     }

@@ -37,7 +37,7 @@ struct SettingsFolder: Sendable {
 
   func defaults(for table: OptionTable) throws -> OptionValues {
     let file = path.appending("config")
-    guard let contents = try SmallFile.read(file) else { return OptionValues() }
+    guard let contents = try SmallFile(file).read() else { return OptionValues() }
     let lines = try TextFile(decoding: contents).lines.map { line in
       // A comment may be in any encoding, but a guess at a value could name another folder or peer.
       let text = String(decoding: line.bytes, as: UTF8.self)
@@ -53,7 +53,7 @@ struct SettingsFolder: Sendable {
   var downloadFolder: BytePath {
     let variable = "XDG_DOWNLOAD_DIR"
     if let folder = CurrentProcess.environment(variable) { return BytePath(folder) }
-    let contents = (try? SmallFile.read(configHome.appending("user-dirs.dirs"))) ?? []
+    let contents = (try? SmallFile(configHome.appending("user-dirs.dirs")).read()) ?? []
     for line in TextFile(decoding: contents).lines.reversed() where line.bytes.starts(with: variable.utf8) {
       guard case .setting(_, let value?) = try? ConfigLine(String(decoding: line.bytes, as: UTF8.self)) else {
         continue

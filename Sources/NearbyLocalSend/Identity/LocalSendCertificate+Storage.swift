@@ -11,7 +11,7 @@ extension LocalSendCertificate {
   /// - Throws: `damagedFile` when the file holds anything else. It is never replaced, since the apps keep
   ///   their favourites by its fingerprint. `systemFailure` when it cannot be read or made.
   package init(storedAt path: String) throws {
-    guard let file = SecretFile(path: path) else {
+    guard let file = SmallFile(path: path) else {
       throw NearbyError(.invalidArgument, "'\(path)' is not the path of a file")
     }
     do {
@@ -44,7 +44,7 @@ extension LocalSendCertificate {
   var encoded: [UInt8] { Array("\(Self.title) \(Self.version)\n\(certificatePEM)\(keyPEM)".utf8) }
 
   /// Programs that start at once all end up with the certificate of the first.
-  private static func loadOrMake(_ file: SecretFile) throws -> LocalSendCertificate {
+  private static func loadOrMake(_ file: SmallFile) throws -> LocalSendCertificate {
     while true {
       if let contents = try file.read(upTo: LocalSendLimits.certificateFileBytes) {
         return try LocalSendCertificate(decoding: contents)

@@ -1,19 +1,37 @@
-/// A small file that only the user can read, and that others see whole or not at all.
-package struct SecretFile {
-  private let path: BytePath
-  private let name: BytePath
-
-  package init(named name: BytePath, in folder: BytePath) {
-    (path, self.name) = (folder.appending(name), name)
+/// A file of settings or keys, which is read and written whole. All of it blocks.
+///
+/// What is written only the user can read, and others see it whole or not at all.
+package struct SmallFile: Sendable {
+  /// A failure to read, worded with the file's path.
+  package struct Unreadable: Error, CustomStringConvertible {
+    package let description: String
   }
 
+  /// Anything larger is the wrong file.
+  private static let largestSize: Int = 16 << 20
+
+  package let path: BytePath
+
+  package init(_ path: BytePath) { self.path = path }
+
+  /// Nil unless `text` can name a file.
   package init?(path text: String) {
     path = BytePath(text)
-    guard let name = path.lastComponent, path.bytes.last != BytePath.separator else { return nil }
-    self.name = name
+    guard path.lastComponent != nil, path.bytes.last != BytePath.separator else { return nil }
   }
 
-  /// Nil when there is no such file.
+  private var name: BytePath { path.lastComponent ?? path }
+
+  /// All of a file that the user wrote, which may be a pipe. Nil when the path leads nowhere.
+  package func read() throws(Unreadable) -> [UInt8]? {
+    do {
+      return try ignoring(.notFound) { try Descriptor(reading: path).readToEnd(limit: Self.largestSize) }
+    } catch {
+      throw Unreadable(description: "cannot read \(path): \(error)")
+    }
+  }
+
+  /// The start of a file that `create` made. Nil only when the name is free, so a broken link fails.
   package func read(upTo limit: Int) throws -> [UInt8]? {
     guard try Folder.current.status(of: path) != nil else { return nil }
     let file = try Folder.current.openFile(path, followingLink: true)
