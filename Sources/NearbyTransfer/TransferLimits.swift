@@ -73,7 +73,7 @@ package enum TransferLimits {
   /// Up to this many files are flushed one by one; for more, flushing the file system is faster.
   static let singleFlushes: Int = 16
   /// A larger file is worth a rename of its own, and resuming.
-  static let cratedFileBytes: UInt64 = 128 << 10
+  static let stagedFolderFileBytes: UInt64 = 128 << 10
   /// Written bytes after which the kernel is asked to start writing them out.
   static let writebackBytes: UInt64 = 8 << 20
   /// How long a transfer waits for an earlier one of the same sender and names, whose partial files it

@@ -35,20 +35,20 @@ extension ForeignReceiver {
     read: (UnsafeMutableRawBufferPointer) async throws -> Int, check: () throws -> Void
   ) async throws {
     let turn = file.takeOver()
-    // A connection may hang long after the end, so the shelf is only ever held for one step.
-    var shelf: ForeignShelf? { state.withLock { $0.shelf } }
+    // A connection may hang long after the end, so the writer is only ever held for one step.
+    var writer: ForeignInboxWriter? { state.withLock { $0.writer } }
     /// Returns whether the file is still open.
     func store(_ body: () async throws -> Void) async throws -> Bool {
       try await step(file, turn: turn) {
         guard !file.isSettled else { return false }
-        do { try await body() } catch { try blame(error, on: file, shelf: shelf) }
+        do { try await body() } catch { try blame(error, on: file, writer: writer) }
         return !file.isSettled
       }
     }
     let isOpen = try await store {
-      guard let shelf, offset == 0 else { return }
+      guard let writer, offset == 0 else { return }
       file.discard()
-      file.partial = try shelf.stage(file.node)
+      file.partial = try writer.stage(file.node)
     }
     guard isOpen, offset <= file.length else { return }
 
@@ -63,11 +63,11 @@ extension ForeignReceiver {
     do {
       try check()
     } catch {
-      _ = try await store { if shelf == nil { throw error } else { file.discard() } }
+      _ = try await store { if writer == nil { throw error } else { file.discard() } }
       throw error
     }
     _ = try await store {
-      let result = try file.partial.flatMap { try shelf?.publish($0, as: file.node) }
+      let result = try file.partial.flatMap { try writer?.publish($0, as: file.node) }
       file.partial = nil
       settle(file, with: result ?? FileResult(path: contents.path(of: file.node), status: .saved))
     }
@@ -103,14 +103,15 @@ extension ForeignReceiver {
   }
 
   /// Fails the one file if the fault is its own, and otherwise the transfer.
-  private func blame(_ error: any Error, on file: ForeignFile, shelf: ForeignShelf?) throws {
+  private func blame(_ error: any Error, on file: ForeignFile, writer: ForeignInboxWriter?) throws {
     do {
-      guard let shelf else { throw error }
-      settle(file, as: try (error as? ForeignShelf.Refusal)?.outcome ?? shelf.delivery.outcome(of: error))
+      guard let writer else { throw error }
+      settle(
+        file, as: try (error as? ForeignInboxWriter.Refusal)?.outcome ?? writer.writer.outcome(of: error))
     } catch {
       var reason = error
       // The inbox's own wording promises a resume.
-      if let full = error as? NearbyError, full.code == .noSpace, let inbox = shelf?.delivery.inbox {
+      if let full = error as? NearbyError, full.code == .noSpace, let inbox = writer?.writer.inbox {
         reason = NearbyError(
           .noSpace, "no space left in '\(inbox.folder)'; make room, and send again", cause: full.cause)
       }

@@ -21,7 +21,7 @@ package final class ForeignReceiver: Sendable {
 
   struct State {
     /// Nil when nothing goes to an inbox, and after the end, so that no folder stays open.
-    var shelf: ForeignShelf?
+    var writer: ForeignInboxWriter?
     var files: [Int: ForeignFile] = [:]
     var results: [Int: FileResult] = [:]
     var receivedBytes: UInt64 = 0
@@ -61,16 +61,16 @@ package final class ForeignReceiver: Sendable {
   package func run(patience: Duration) async throws -> TransferSummary {
     do {
       try await withOwnThread(named: "nearby-receive") {
-        let shelf = try await open()
-        state.withLock { $0.shelf = shelf }
+        let writer = try await open()
+        state.withLock { $0.writer = writer }
         readiness.succeed(())
-        defer { shelf?.delivery.close(isFinished: false) }
+        defer { writer?.writer.close(isFinished: false) }
         do { try await waitForFiles(patience: patience) } catch { stop(error) }
         await withoutCancellation { try? await self.stepsUnderWay.waitUntil { $0 == 0 } }
-        state.withLock { ($0.shelf, $0.files) = (nil, [:]) }
+        state.withLock { ($0.writer, $0.files) = (nil, [:]) }
         try ending.result?.get()
         reporter.endContents()
-        try shelf?.publishRemainingFolders()
+        try writer?.publishRemainingFolders()
       }
     } catch {
       stop(error)
@@ -140,20 +140,20 @@ package final class ForeignReceiver: Sendable {
     reason is CancellationError ? NearbyError(.cancelled, "the receiver cancelled the transfer") : reason
   }
 
-  private func open() async throws -> ForeignShelf? {
+  private func open() async throws -> ForeignInboxWriter? {
     let offer = contents.offer
     guard offer.dataByteCount <= sizeLimit else { throw NearbyError.tooLarge(limit: sizeLimit) }
-    var shelf: ForeignShelf?
+    var writer: ForeignInboxWriter?
     if case .inbox(let inbox) = target {
       if offer.entryCount > 0 {
-        shelf = try await ForeignShelf(contents, into: folder, of: inbox, reporter: reporter)
+        writer = try await ForeignInboxWriter(contents, into: folder, of: inbox, reporter: reporter)
       }
     } else if offer.fileCount > 1 || offer.folderCount > 0 {
       throw NearbyError(.declined, "the receiver takes a single file or stream")
     }
     reporter.start()
     if offer.fileCount == 0 { ending.succeed(()) }
-    return shelf
+    return writer
   }
 
   private func waitForFiles(patience: Duration) async throws {

@@ -9,7 +9,7 @@ package final class Reporter: Sendable {
 
   private struct State {
     var progress: TransferProgress
-    var tally: Tally = Tally()
+    var results: ResultCounter = ResultCounter()
     var meter: RateMeter = RateMeter()
     var began: ContinuousClock.Instant?
     var nextEvent: ContinuousClock.Instant = .now
@@ -27,8 +27,8 @@ package final class Reporter: Sendable {
 
   package var summary: TransferSummary {
     state.withLock { state in
-      state.tally.summary.duration = state.began?.duration(to: .now) ?? .zero
-      return state.tally.summary
+      state.results.summary.duration = state.began?.duration(to: .now) ?? .zero
+      return state.results.summary
     }
   }
 
@@ -60,7 +60,7 @@ package final class Reporter: Sendable {
       state.progress.currentFile?.doneBytes &+= count
       if step != .compared { state.progress.doneBytes &+= count }
       if step == .sent { state.meter.total &+= count }
-      if step == .reused { state.tally.summary.reusedByteCount &+= count }
+      if step == .reused { state.results.summary.reusedByteCount &+= count }
     }
   }
 
@@ -69,7 +69,7 @@ package final class Reporter: Sendable {
     update { state in
       state.progress.doneFiles += 1
       state.progress.doneBytes &+= rest
-      if isReused { state.tally.summary.reusedByteCount &+= rest }
+      if isReused { state.results.summary.reusedByteCount &+= rest }
     }
   }
 
@@ -82,7 +82,7 @@ package final class Reporter: Sendable {
   }
 
   package func countWireBytes(_ count: Int) {
-    state.withLock { $0.tally.summary.wireByteCount &+= UInt64(count) }
+    state.withLock { $0.results.summary.wireByteCount &+= UInt64(count) }
   }
 
   /// Counts and delivers the result of the entry at `index`, unless an earlier run has said the same.
@@ -90,13 +90,13 @@ package final class Reporter: Sendable {
   /// - Returns: The status that stands: what was saved stays saved when a later run finds it identical.
   @discardableResult
   package func report(_ result: FileResult, at index: Int, size: UInt64) -> FileResult.Status {
-    let (status, isNews) = state.withLock { $0.tally.record(result, at: index, size: size) }
+    let (status, isNews) = state.withLock { $0.results.record(result, at: index, size: size) }
     if isNews { deliver(.file(result)) }
     return status
   }
 
   /// How many entries have a result.
-  var settledCount: Int { state.withLock { $0.tally.settledCount } }
+  var settledCount: Int { state.withLock { $0.results.settledCount } }
 
   package func notice(_ message: String) { deliver(.notice(message)) }
 

@@ -39,7 +39,7 @@ public final class Inbox: Sendable {
   /// How this inbox saves.
   public let options: Options
 
-  let deliveries: RunningDeliveries = RunningDeliveries()
+  let writers: RunningWriters = RunningWriters()
 
   /// Opens `folder`, creating it if its parent exists.
   ///

@@ -20,7 +20,7 @@ public struct Leftovers: Hashable, Sendable {
   static func sweep(_ root: Folder, now: Timestamp) -> (leftovers: Leftovers, abandoned: [Abandoned]) {
     guard let hidden = try? root.openFolder(FileName.partialFolder) else { return (Leftovers(), []) }
     var leftovers = Leftovers()
-    let names = ((try? hidden.names()) ?? []).filter { $0.bytes.starts(with: Staging.format.utf8) }
+    let names = ((try? hidden.names()) ?? []).filter { $0.bytes.starts(with: StagingArea.format.utf8) }
     let abandoned = names.compactMap { name -> Abandoned? in
       // Another user could plant a partial, and would own the file made from it. Some network file systems
       // give everything one owner, who is then the inbox's too.
@@ -40,7 +40,7 @@ public struct Leftovers: Hashable, Sendable {
     guard isLocked != false else { return nil }
     defer { folder.unlock() }
     var files = try folder.names()
-    if isLocked == true { files.removeAll { Self.removeCrate($0, in: folder) } }
+    if isLocked == true { files.removeAll { Self.removeStagedFolder($0, in: folder) } }
     let statuses = try files.compactMap { try folder.status(of: $0) }
     let partials = statuses.filter { $0.kind == .file && $0.size > 0 }
     let lastUse = statuses.map(\.changed.seconds).max() ?? .min
@@ -56,12 +56,13 @@ public struct Leftovers: Hashable, Sendable {
     return Abandoned(name: name, files: files, byteCount: bytes)
   }
 
-  /// Returns whether `name` was a crate and is gone. Nothing is resumed from a moment's worth of small files.
-  private static func removeCrate(_ name: BytePath, in folder: Folder) -> Bool {
-    guard name.bytes.starts(with: Crate.prefix.utf8), let crate = try? folder.openFolder(name) else {
+  /// Returns whether `name` was a staged folder and is gone. Nothing is resumed from a moment's worth of small files.
+  private static func removeStagedFolder(_ name: BytePath, in folder: Folder) -> Bool {
+    guard name.bytes.starts(with: StagedFolder.prefix.utf8), let stagedFolder = try? folder.openFolder(name)
+    else {
       return false
     }
-    for file in (try? crate.names()) ?? [] { try? crate.removeFile(file) }
+    for file in (try? stagedFolder.names()) ?? [] { try? stagedFolder.removeFile(file) }
     return (try? folder.removeFolder(name)) != nil
   }
 }

@@ -6,11 +6,11 @@ package final class PartialFile {
   package private(set) var length: UInt64
 
   private let key: BytePath
-  private let crate: Crate?
+  private let stagedFolder: StagedFolder?
   private let file: File
   private let attributes: Attributes
-  private let survey: Survey
-  private let delivery: Delivery
+  private let existing: ExistingCopies
+  private let writer: InboxWriter
   private var endsInHole: Bool = false
   private var writtenBack: UInt64
   /// What this run has written, which leaves out holes.
@@ -18,21 +18,22 @@ package final class PartialFile {
 
   /// `file` lies under `key` in the staging folder, and holds the first `length` bytes.
   init(
-    _ file: File, key: BytePath, in crate: Crate? = nil, length: UInt64 = 0, attributes: Attributes,
-    survey: Survey, delivery: Delivery
+    _ file: File, key: BytePath, in stagedFolder: StagedFolder? = nil, length: UInt64 = 0,
+    attributes: Attributes,
+    existing: ExistingCopies, writer: InboxWriter
   ) {
     self.file = file
     self.key = key
-    self.crate = crate
+    self.stagedFolder = stagedFolder
     self.length = length
     self.attributes = attributes
-    self.survey = survey
-    self.delivery = delivery
+    self.existing = existing
+    self.writer = writer
     writtenBack = length
   }
 
   private var isWrittenOutEarly: Bool {
-    dataBytes >= TransferLimits.writebackBytes && delivery.inbox.options.flushes
+    dataBytes >= TransferLimits.writebackBytes && writer.inbox.options.flushes
   }
 
   package func append(_ bytes: UnsafeRawBufferPointer) throws {
@@ -54,7 +55,7 @@ package final class PartialFile {
   /// Closes the whole file, ready to be published.
   package func finish() throws -> StagedItem {
     if endsInHole { try file.resize(to: length) }
-    delivery.apply(attributes, to: file, settingPermissions: survey.partialSize != nil)
+    writer.apply(attributes, to: file, settingPermissions: existing.partialSize != nil)
     let status = try file.status()
     let kept = isWrittenOutEarly ? try file.duplicate() : nil
     do {
@@ -64,10 +65,10 @@ package final class PartialFile {
       discard()
       throw error
     }
-    crate?.endFile()
-    return StagedItem(key: key, status: status, survey: survey, file: kept, crate: crate)
+    stagedFolder?.endFile()
+    return StagedItem(key: key, status: status, existing: existing, file: kept, stagedFolder: stagedFolder)
   }
 
   /// Deletes the file. Without this, an unfinished one stays for a resume.
-  package func discard() { delivery.staging.discard(key) }
+  package func discard() { writer.staging.discard(key) }
 }

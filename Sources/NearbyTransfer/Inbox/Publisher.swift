@@ -4,85 +4,88 @@ import NearbySystem
 ///
 /// In that order a crash leaves the old state or the new under each name, never a part of a file.
 package final class Publisher {
-  private let delivery: Delivery
+  private let writer: InboxWriter
   private var cursor: FolderCursor
-  private lazy var flusher: Flusher = Flusher(delivery)
+  private lazy var flusher: Flusher = Flusher(writer)
 
-  package init(_ delivery: Delivery) {
-    self.delivery = delivery
-    cursor = FolderCursor(root: delivery.root)
+  package init(_ writer: InboxWriter) {
+    self.writer = writer
+    cursor = FolderCursor(root: writer.root)
   }
 
-  /// Returns an outcome for each arrival. Those that are whole are on the disk, if the inbox flushes.
+  /// Returns an outcome for each entry. Those that are whole are on the disk, if the inbox flushes.
   ///
   /// - Throws: A `NearbyError` when the disk fails. Nothing of the group may then be confirmed.
-  package func publish(_ arrivals: [Arrival]) throws -> [Outcome] {
-    let staged = arrivals.compactMap(\.stagedItem)
+  package func publish(_ pendingEntries: [PendingEntry]) throws -> [Outcome] {
+    let staged = pendingEntries.compactMap(\.stagedItem)
     try flusher.flushData(of: staged)
-    delivery.shield.cover(staged.map(\.status))
-    let outcomes = try arrivals.map(publish)
-    try flusher.flushNames(of: zip(arrivals, outcomes).filter(\.1.status.isWhole))
+    writer.confirmed.insert(staged.map(\.status))
+    let outcomes = try pendingEntries.map(publish)
+    try flusher.flushNames(of: zip(pendingEntries, outcomes).filter(\.1.status.isWhole))
     return outcomes
   }
 
-  private func publish(_ arrival: Arrival) throws -> Outcome {
+  private func publish(_ pending: PendingEntry) throws -> Outcome {
     var outcome: Outcome
     do {
-      switch arrival.state {
+      switch pending.state {
       case .decided(let decided): outcome = decided
-      case .crated(let crate): outcome = try name(crate, at: arrival.slot)
-      case .staged(let item) where item.crate?.isMoved == true:
-        return Outcome(.saved, name: arrival.slot.name)
-      case .staged(let item): outcome = try name(item, at: arrival.slot)
+      case .stagedFolder(let stagedFolder): outcome = try name(stagedFolder, at: pending.destination)
+      case .staged(let item) where item.stagedFolder?.isMoved == true:
+        return Outcome(.saved, name: pending.destination.name)
+      case .staged(let item): outcome = try name(item, at: pending.destination)
       }
-      if try !holdsTwin(of: outcome, in: arrival.slot.place) {
+      if try !holdsMatch(of: outcome, in: pending.destination.parent) {
         outcome = Outcome(.failed, reason: "the receiver's copy changed meanwhile; send it again")
       }
     } catch {
-      outcome = try delivery.outcome(of: error)
+      outcome = try writer.outcome(of: error)
     }
-    if let item = arrival.stagedItem, outcome.status != .saved { delivery.staging.discard(item.key) }
+    if let item = pending.stagedItem, outcome.status != .saved { writer.staging.discard(item.key) }
     return outcome
   }
 
-  /// A file that was found identical is the only copy too. Checks that it is still there, and shields it.
-  private func holdsTwin(of outcome: Outcome, in place: Place) throws -> Bool {
-    guard let twin = outcome.twin, let name = outcome.name, twin.kind != .folder, delivery.intent != .check
+  /// A file that was found identical is the only copy too. Checks that it is still there, and counts it as confirmed.
+  private func holdsMatch(of outcome: Outcome, in target: TargetFolder) throws -> Bool {
+    guard let match = outcome.match, let name = outcome.name, match.kind != .folder, writer.intent != .check
     else { return true }
-    return try delivery.inbox.deliveries.replacing.withLock { _ in
-      guard let found = try cursor.open(place.savedPath).status(of: name.raw),
-        (found.identity, found.size, found.modified) == (twin.identity, twin.size, twin.modified)
+    return try writer.inbox.writers.replacing.withLock { _ in
+      guard let found = try cursor.open(target.savedPath).status(of: name.raw),
+        (found.identity, found.size, found.modified) == (match.identity, match.size, match.modified)
       else { return false }
-      delivery.shield.cover([found])
+      writer.confirmed.insert([found])
       return true
     }
   }
 
-  /// Moves a crate into place, or else makes the folder into which its files then go one by one.
-  private func name(_ crate: Crate, at slot: Slot) throws -> Outcome {
-    let (staging, folder) = (try delivery.staging.folder(), try cursor.open(slot.place.savedPath))
+  /// Moves a staged folder into place, or else makes the folder into which its files then go one by one.
+  private func name(_ stagedFolder: StagedFolder, at destination: EntryDestination) throws -> Outcome {
+    let (staging, folder) = (try writer.staging.folder(), try cursor.open(destination.parent.savedPath))
     let isMade =
-      try crate.move(from: staging, to: slot.name, in: folder)
-      || ignoring(.exists) { try folder.createFolder(slot.name.raw, permissions: crate.permissions) } != nil
-    guard try isMade || folder.status(of: slot.name.raw)?.kind == .folder else {
+      try stagedFolder.move(from: staging, to: destination.name, in: folder)
+      || ignoring(.exists) {
+        try folder.createFolder(destination.name.raw, permissions: stagedFolder.permissions)
+      } != nil
+    guard try isMade || folder.status(of: destination.name.raw)?.kind == .folder else {
       return Outcome(.failed, reason: "something else has taken its name meanwhile; send it again")
     }
-    return Outcome(.saved, name: slot.name)
+    return Outcome(.saved, name: destination.name)
   }
 
-  /// Applies the conflict policy to what stands there now, which may not be what the survey saw.
-  private func name(_ item: StagedItem, at slot: Slot) throws -> Outcome {
-    let folder = try cursor.open(slot.place.savedPath)
-    return try delivery.changing(folder, of: slot.place) { try name(item, at: slot, in: folder) }
+  /// Applies the conflict policy to what stands there now, which may not be what the stager saw.
+  private func name(_ item: StagedItem, at destination: EntryDestination) throws -> Outcome {
+    let folder = try cursor.open(destination.parent.savedPath)
+    return try writer.changing(folder, of: destination.parent) { try name(item, at: destination, in: folder) }
   }
 
-  private func name(_ item: StagedItem, at slot: Slot, in folder: Folder) throws -> Outcome {
-    let staging = try delivery.staging.folder()
-    if delivery.policy == .overwrite, try replace(slot.name, in: folder, with: item, from: staging) {
-      return Outcome(.saved, name: slot.name)
+  private func name(_ item: StagedItem, at destination: EntryDestination, in folder: Folder) throws -> Outcome
+  {
+    let staging = try writer.staging.folder()
+    if writer.policy == .overwrite, try replace(destination.name, in: folder, with: item, from: staging) {
+      return Outcome(.saved, name: destination.name)
     }
     var isSkipped = false
-    for name in slot.names() {
+    for name in destination.names() {
       if !isSkipped,
         try ignoring(.exists, from: { try staging.move(item.key, to: name.raw, in: folder) }) != nil
       {
@@ -96,7 +99,7 @@ package final class Publisher {
       if try isSame(item, in: staging, as: found, named: name, in: folder) {
         return .identical(to: name, found)
       }
-      if name == slot.name, delivery.policy == .skip { isSkipped = true }
+      if name == destination.name, writer.policy == .skip { isSkipped = true }
     }
     preconditionFailure("the names have no end")
   }
@@ -105,12 +108,12 @@ package final class Publisher {
   private func replace(_ name: FileName, in folder: Folder, with item: StagedItem, from staging: Folder)
     throws -> Bool
   {
-    guard let rival = item.survey.rival else { return false }
-    let deliveries = delivery.inbox.deliveries
-    return try deliveries.replacing.withLock { _ in
-      guard let found = try folder.status(of: name.raw), found.identity == rival.identity,
-        found.kind == rival.kind,
-        !deliveries.isShielded(found)
+    guard let occupant = item.existing.occupant else { return false }
+    let writers = writer.inbox.writers
+    return try writers.replacing.withLock { _ in
+      guard let found = try folder.status(of: name.raw), found.identity == occupant.identity,
+        found.kind == occupant.kind,
+        !writers.isConfirmed(found)
       else { return false }
       try staging.move(item.key, over: name.raw, in: folder)
       return true
@@ -122,7 +125,9 @@ package final class Publisher {
     _ item: StagedItem, in staging: Folder, as found: FileStatus, named name: FileName, in folder: Folder
   ) throws -> Bool {
     guard found.size == item.status.size else { return false }
-    if item.survey.areTwinsRuledOut, item.survey.twins.contains(where: { $0.status.stamp == found.stamp }) {
+    if item.existing.areCandidatesRuledOut,
+      item.existing.candidates.contains(where: { $0.status.stamp == found.stamp })
+    {
       return false
     }
     do {

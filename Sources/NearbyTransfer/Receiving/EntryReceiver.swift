@@ -1,63 +1,65 @@
 import NearbySystem
 
 /// Acts on a sender's messages: places entries, answers lists and fills files. It blocks and never waits
-/// on the stream; its caller collects the answers and arrivals.
+/// on the stream; its caller collects the answers and pending entries.
 final class EntryReceiver {
   /// A file that has been announced and has not ended. A class, as each of its messages would copy it.
   private final class OpenFile {
     let entry: Entry
-    let slot: Slot
-    var survey: Survey = Survey()
+    let destination: EntryDestination
+    var existing: ExistingCopies = ExistingCopies()
     var plan: ReusePlan = ReusePlan()
     var isListDue: Bool = false
 
-    init(entry: Entry, slot: Slot) {
+    init(entry: Entry, destination: EntryDestination) {
       self.entry = entry
-      self.slot = slot
+      self.destination = destination
     }
   }
 
   private enum Activity {
     case none
-    case comparing(OpenFile, Matcher)
+    case comparing(OpenFile, ChunkMatcher)
     case assembling(OpenFile, FileAssembler)
   }
 
   var answers: MessageBlock = MessageBlock()
   private(set) var isFinished: Bool = false
 
-  private let placer: Placer
+  private let stager: EntryStager
   private let answersFirst: Bool
   private let reporter: Reporter
   private var audit: Audit
   /// The base, then the folders around the last entry.
-  private var places: [Place]
+  private var targets: [TargetFolder]
   private var openFiles: [Int: OpenFile] = [:]
   private var activity: Activity = .none
-  private var arrivals: [NumberedArrival] = []
-  /// How many of the arrivals hold a descriptor.
-  private var openArrivals: Int = 0
+  private var pendingEntries: [IndexedEntry] = []
+  /// How many of the pending entries hold a descriptor.
+  private var openPendingCount: Int = 0
   private var chunkReader: ChunkReader?
 
-  init(placer: Placer, base: Place, audit: Audit, answersFirst: Bool, reporter: Reporter) {
-    self.placer = placer
+  init(stager: EntryStager, base: TargetFolder, audit: Audit, answersFirst: Bool, reporter: Reporter) {
+    self.stager = stager
     self.audit = audit
     self.answersFirst = answersFirst
     self.reporter = reporter
-    places = [base]
+    targets = [base]
   }
 
-  var arrivalCount: Int { arrivals.count }
+  var pendingCount: Int { pendingEntries.count }
 
   var isGroupFull: Bool {
-    arrivals.count >= TransferLimits.groupFiles || openArrivals >= TransferLimits.groupOpenFiles
+    pendingEntries.count >= TransferLimits.groupFiles || openPendingCount >= TransferLimits.groupOpenFiles
   }
 
   /// The next group for the publisher.
-  func takeArrivals() -> [NumberedArrival] {
-    for case .crated(let crate) in arrivals.lazy.map(\.arrival.state) { crate.seal() }
-    openArrivals = 0
-    return exchange(&arrivals, with: [])
+  func takePendingEntries() -> [IndexedEntry] {
+    for case .stagedFolder(let stagedFolder) in pendingEntries.lazy.map(\.pending.state) {
+      stagedFolder.seal()
+    }
+    openPendingCount = 0
+    return exchange(&pendingEntries, with: [])
   }
 
   /// Deletes the part of a stream that a failed run leaves, since nobody can resume it.
@@ -81,7 +83,7 @@ final class EntryReceiver {
     case .start(let start):
       chunkReader = ChunkReader(digester: Digester(secret: start.secret))
       reporter.start(doneFiles: start.doneFiles, doneBytes: start.doneBytes)
-    case .entry(let entry): try place(entry)
+    case .entry(let entry): try stage(entry)
     case .list(let index): try beginComparing(index)
     case .file(let index): try beginAssembling(index)
     case .finish:
@@ -91,7 +93,7 @@ final class EntryReceiver {
     }
   }
 
-  private func handle(_ message: SenderMessage, of file: OpenFile, with matcher: Matcher) throws {
+  private func handle(_ message: SenderMessage, of file: OpenFile, with matcher: ChunkMatcher) throws {
     switch message {
     case .chunks(let chunks): try matcher.add(chunks) { reporter.advance($0, .compared) }
     case .end(let problem):
@@ -108,9 +110,9 @@ final class EntryReceiver {
     case .reuse(let length): try assembler.reuse(length: length)
     case .end(let problem):
       activity = .none
-      let arrival = Arrival(file.slot, try assembler.finish(problem: problem))
-      if arrival.stagedItem?.file != nil { openArrivals += 1 }
-      arrivals.append(NumberedArrival(index: file.entry.index, size: assembler.position, arrival: arrival))
+      let pending = PendingEntry(file.destination, try assembler.finish(problem: problem))
+      if pending.stagedItem?.file != nil { openPendingCount += 1 }
+      pendingEntries.append(IndexedEntry(index: file.entry.index, size: assembler.position, pending: pending))
       reporter.endFile(rest: file.entry.size - min(file.entry.size, assembler.position))
     default: throw Violation(outOfPlace: message)
     }
@@ -118,30 +120,32 @@ final class EntryReceiver {
 
   // MARK: Entries
 
-  private func place(_ entry: Entry) throws {
-    places.removeSubrange((entry.depth + 1)...)
-    let slot = places[entry.depth].slot(for: entry.name)
-    let state: Arrival.State
+  private func stage(_ entry: Entry) throws {
+    targets.removeSubrange((entry.depth + 1)...)
+    let destination = targets[entry.depth].destination(for: entry.name)
+    let state: PendingEntry.State
     switch entry.kind {
     case .file(let size):
-      return try open(OpenFile(entry: entry, slot: slot), size: size)
+      return try open(OpenFile(entry: entry, destination: destination), size: size)
     case .folder:
-      // Where entries run ahead of their contents, a crate would be sealed before its files came.
-      let (place, arrival) = try placer.enter(slot, attributes: entry.attributes, mayCrate: !answersFirst)
-      places.append(place)
-      return arrivals.append(NumberedArrival(index: entry.index, size: 0, arrival: arrival))
+      // Where entries run ahead of their contents, a staged folder would be sealed before its files came.
+      let (target, pending) = try stager.enter(
+        destination, attributes: entry.attributes, mayStage: !answersFirst)
+      targets.append(target)
+      return pendingEntries.append(IndexedEntry(index: entry.index, size: 0, pending: pending))
     case .link(let target):
       do {
         state =
-          try slot.place.absence.map { .decided($0) }
-          ?? placer.stage(link: slot, to: target, modified: entry.attributes.modified)
+          try destination.parent.absence.map { .decided($0) }
+          ?? stager.stage(link: destination, to: target, modified: entry.attributes.modified)
       } catch {
-        state = .decided(try placer.delivery.outcome(of: error))
+        state = .decided(try stager.writer.outcome(of: error))
       }
     case .unavailable(let reason):
       state = .decided(Outcome(.failed, reason: reason))
     }
-    arrivals.append(NumberedArrival(index: entry.index, size: 0, arrival: Arrival(slot, state)))
+    pendingEntries.append(
+      IndexedEntry(index: entry.index, size: 0, pending: PendingEntry(destination, state)))
     reporter.endFile()
   }
 
@@ -150,15 +154,15 @@ final class EntryReceiver {
       openFiles[file.entry.index] = file
       return
     }
-    if let absence = file.slot.place.absence { return settle(file, absence) }
+    if let absence = file.destination.parent.absence { return settle(file, absence) }
     do {
-      file.survey = try placer.survey(file: file.slot, size: size)
+      file.existing = try stager.existingCopies(ofFile: file.destination, size: size)
     } catch {
-      return settle(file, try placer.delivery.outcome(of: error))
+      return settle(file, try stager.writer.outcome(of: error))
     }
-    let needlessOutcome = placer.outcomeWithoutSending(file.survey)
-    let partialLength = needlessOutcome == nil ? min(file.survey.partialSize ?? 0, file.entry.size) : 0
-    if !file.survey.twins.isEmpty || file.survey.basis != nil {
+    let needlessOutcome = stager.outcomeWithoutSending(file.existing)
+    let partialLength = needlessOutcome == nil ? min(file.existing.partialSize ?? 0, file.entry.size) : 0
+    if !file.existing.candidates.isEmpty || file.existing.basis != nil {
       answer(file, .list(length: file.entry.size))
     } else if let needlessOutcome {
       settle(file, needlessOutcome)
@@ -177,9 +181,10 @@ final class EntryReceiver {
   private func settle(_ file: OpenFile, _ outcome: Outcome) {
     let (index, size) = (file.entry.index, file.entry.size)
     audit.close(index)
-    placer.discardPartial(of: file.slot, survey: file.survey)
+    stager.discardPartial(of: file.destination, existing: file.existing)
     answers.append(ReceiverMessage.answer(index: index, .settled(isHeld: outcome.status.isWhole)))
-    arrivals.append(NumberedArrival(index: index, size: size, arrival: Arrival(file.slot, .decided(outcome))))
+    pendingEntries.append(
+      IndexedEntry(index: index, size: size, pending: PendingEntry(file.destination, .decided(outcome))))
     reporter.endFile(rest: size, isReused: outcome.status.isWhole)
   }
 
@@ -189,23 +194,23 @@ final class EntryReceiver {
     guard let file = openFiles.removeValue(forKey: index), file.isListDue, let chunkReader else {
       throw Violation("it listed a file unasked")
     }
-    reporter.begin(file.slot.sentPath, size: file.entry.size, phase: .comparing)
-    let holdings = placer.holdings(of: file.slot, survey: file.survey)
-    activity = .comparing(file, Matcher(size: file.entry.size, holdings: holdings, reader: chunkReader))
+    reporter.begin(file.destination.sentPath, size: file.entry.size, phase: .comparing)
+    let copies = stager.openCopies(of: file.destination, existing: file.existing)
+    activity = .comparing(file, ChunkMatcher(size: file.entry.size, copies: copies, reader: chunkReader))
   }
 
-  private func endComparing(_ file: OpenFile, _ matcher: Matcher, problem: String?) throws {
+  private func endComparing(_ file: OpenFile, _ matcher: ChunkMatcher, problem: String?) throws {
     if let problem { return settle(file, Outcome(.failed, reason: problem)) }
     switch try matcher.finish() {
-    case .identical(let twin):
-      settle(file, .identical(to: twin.name, twin.status))
+    case .identical(let match):
+      settle(file, .identical(to: match.name, match.status))
     case .differs(let plan):
-      if let outcome = placer.outcomeWithoutSending(file.survey) {
+      if let outcome = stager.outcomeWithoutSending(file.existing) {
         let unsure = Outcome(.failed, reason: "the receiver could not compare it with its own copy")
-        return settle(file, matcher.areTwinsRuledOut ? outcome : unsure)
+        return settle(file, matcher.areCandidatesRuledOut ? outcome : unsure)
       }
       file.plan = plan
-      file.survey.areTwinsRuledOut = matcher.areTwinsRuledOut
+      file.existing.areCandidatesRuledOut = matcher.areCandidatesRuledOut
       answer(file, .send(held: plan.heldRanges))
     }
   }
@@ -214,10 +219,10 @@ final class EntryReceiver {
     guard let file = openFiles.removeValue(forKey: index), !file.isListDue, let chunkReader,
       case .file(let size) = file.entry.kind
     else { throw Violation("it sent a file unasked") }
-    reporter.begin(file.slot.sentPath, size: size)
+    reporter.begin(file.destination.sentPath, size: size)
     let assembler = FileAssembler(
-      slot: file.slot, plan: file.plan, placer: placer, reader: chunkReader, reporter: reporter)
-    try assembler.open(size: size, attributes: file.entry.attributes, survey: file.survey)
+      destination: file.destination, plan: file.plan, stager: stager, reader: chunkReader, reporter: reporter)
+    try assembler.open(size: size, attributes: file.entry.attributes, existing: file.existing)
     activity = .assembling(file, assembler)
   }
 }

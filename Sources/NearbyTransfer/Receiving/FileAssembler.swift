@@ -7,37 +7,40 @@ final class FileAssembler {
   /// How many of the file's bytes the sender has accounted for.
   private(set) var position: UInt64 = 0
 
-  private let slot: Slot
+  private let destination: EntryDestination
   private let plan: ReusePlan
-  private let placer: Placer
+  private let stager: EntryStager
   private let reader: ChunkReader
   private let reporter: Reporter
   private var partial: PartialFile?
   private var failure: Outcome?
   private var nextCopy: Int = 0
-  private lazy var basis: HeldFile? = plan.basis.flatMap { placer.heldFile($0, in: slot.place) }
+  private lazy var basis: OpenCopy? = plan.basis.flatMap { stager.openCopy($0, in: destination.parent) }
 
-  init(slot: Slot, plan: ReusePlan, placer: Placer, reader: ChunkReader, reporter: Reporter) {
-    self.slot = slot
+  init(
+    destination: EntryDestination, plan: ReusePlan, stager: EntryStager, reader: ChunkReader,
+    reporter: Reporter
+  ) {
+    self.destination = destination
     self.plan = plan
-    self.placer = placer
+    self.stager = stager
     self.reader = reader
     self.reporter = reporter
   }
 
-  func open(size: UInt64?, attributes: Attributes, survey: Survey) throws {
-    failure = slot.place.absence
+  func open(size: UInt64?, attributes: Attributes, existing: ExistingCopies) throws {
+    failure = destination.parent.absence
     guard failure == nil else { return }
     do {
-      partial = try placer.stage(
-        file: slot, size: size, attributes: attributes, survey: survey, kept: plan.partialLength)
+      partial = try stager.stage(
+        file: destination, size: size, attributes: attributes, existing: existing, kept: plan.partialLength)
     } catch {
-      fail(try placer.delivery.outcome(of: error))
+      fail(try stager.writer.outcome(of: error))
     }
   }
 
   func add(_ bytes: UnsafeRawBufferPointer, digest: Digest) throws {
-    try reader.digester.verify(bytes, against: digest, of: slot.sentPath)
+    try reader.digester.verify(bytes, against: digest, of: destination.sentPath)
     try writing { try $0.append(bytes) }
     advance(UInt64(bytes.count), .sent)
   }
@@ -60,7 +63,7 @@ final class FileAssembler {
     }
   }
 
-  func finish(problem: String?) throws -> Arrival.State {
+  func finish(problem: String?) throws -> PendingEntry.State {
     if let problem { fail(Outcome(.failed, reason: problem)) }
     var staged: StagedItem?
     try writing { staged = try $0.finish() }
@@ -84,7 +87,7 @@ final class FileAssembler {
     guard partial.length == position else {
       throw Violation("it sent bytes that the receiver holds")
     }
-    do { try body(partial) } catch { fail(try placer.delivery.outcome(of: error)) }
+    do { try body(partial) } catch { fail(try stager.writer.outcome(of: error)) }
   }
 
   private func advance(_ length: UInt64, _ step: Reporter.Step) {

@@ -32,7 +32,7 @@ public final class IncomingTransfer: Sendable {
   private let target: Target
   private let options: Options
   private let reporter: Reporter
-  private let shield: Shield = Shield()
+  private let confirmed: ConfirmedFiles = ConfirmedFiles()
   private let running: Monitor<ByteStream?> = Monitor(nil)
 
   /// Prepares to save `offer` in `inbox`.
@@ -88,7 +88,7 @@ public final class IncomingTransfer: Sendable {
       case .inbox(let inbox) where offer.entryCount > 0:
         let folder = (options.folder ?? .top).appending(offer.folder ?? .top)
         try await InboxRun(offer: offer, channel: channel, reporter: reporter)
-          .receive(from: sender, into: folder, of: inbox, shield: shield, audit: audit)
+          .receive(from: sender, into: folder, of: inbox, confirmed: confirmed, audit: audit)
       case .inbox:
         try await SinkRun(offer: offer, channel: channel, reporter: reporter).receive(audit: audit) { _ in }
       case .sink(let sink):

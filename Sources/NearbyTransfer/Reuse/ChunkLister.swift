@@ -3,19 +3,19 @@ import NearbySystem
 /// Turns a file's data and holes, given in order, into its chunk list.
 struct ChunkLister {
   private let digester: Digester
-  private var cutter: Cutter
+  private var boundaries: ChunkBoundaryFinder
   private var length: UInt64 = 0
 
   /// It has the use of `digester`'s piecewise state until `endChunk`.
   init(fileSize: UInt64, digester: Digester) {
     self.digester = digester
-    cutter = Cutter(fileSize: fileSize)
+    boundaries = ChunkBoundaryFinder(fileSize: fileSize)
   }
 
   mutating func add(_ bytes: UnsafeRawBufferPointer, to chunks: inout [Chunk]) {
     var rest = bytes
     while !rest.isEmpty {
-      let cut = cutter.cut(rest)
+      let cut = boundaries.cut(rest)
       let count = cut ?? rest.count
       if length == 0 { digester.begin() }
       digester.add(UnsafeRawBufferPointer(rebasing: rest[..<count]))
@@ -34,6 +34,13 @@ struct ChunkLister {
     guard length > 0 else { return }
     chunks.append(Chunk(length: length, digest: digester.end()))
     length = 0
-    cutter.restart()
+    boundaries.restart()
   }
+}
+
+/// A run of a file's bytes, as a chunk list describes it.
+struct Chunk: Hashable, Sendable {
+  let length: UInt64
+  /// Nil for a hole.
+  let digest: Digest?
 }

@@ -9,7 +9,7 @@ struct ChunkReader {
 
   /// Whether `file` holds `chunk` at `offset`. Zeros pass for a hole, and a hole for zeros. A file that
   /// cannot be read holds nothing.
-  func file(_ file: HeldFile, holds chunk: Chunk, at offset: UInt64) -> Bool {
+  func file(_ file: OpenCopy, holds chunk: Chunk, at offset: UInt64) -> Bool {
     let end = offset + chunk.length
     guard end <= file.size else { return false }
     if chunk.digest != nil { return (try? read(chunk, from: file, at: offset) { _ in }) == true }
@@ -26,7 +26,7 @@ struct ChunkReader {
 
   /// Hands the bytes at `offset` to `use`, and says whether they were `chunk`.
   func read(
-    _ chunk: Chunk, from file: HeldFile, at offset: UInt64, use: (UnsafeRawBufferPointer) throws -> Void
+    _ chunk: Chunk, from file: OpenCopy, at offset: UInt64, use: (UnsafeRawBufferPointer) throws -> Void
   ) throws -> Bool {
     digester.begin()
     let isWhole = try read(offset..<offset + chunk.length, of: file) { bytes in
@@ -37,7 +37,7 @@ struct ChunkReader {
   }
 
   /// Cuts `file` as a sender cuts a file of `senderSize`, and returns where each chunk begins.
-  func offsets(in file: HeldFile, senderSize: UInt64, progress: (UInt64) -> Void) throws -> [Digest: UInt64] {
+  func offsets(in file: OpenCopy, senderSize: UInt64, progress: (UInt64) -> Void) throws -> [Digest: UInt64] {
     var lister = ChunkLister(fileSize: senderSize, digester: digester)
     var offsets: [Digest: UInt64] = [:]
     var position: UInt64 = 0
@@ -66,7 +66,7 @@ struct ChunkReader {
 
   /// Returns false when the range could not be read to its end.
   private func read(
-    _ range: Range<UInt64>, of file: HeldFile, use: (UnsafeRawBufferPointer) throws -> Void
+    _ range: Range<UInt64>, of file: OpenCopy, use: (UnsafeRawBufferPointer) throws -> Void
   ) throws -> Bool {
     var position = range.lowerBound
     while position < range.upperBound {

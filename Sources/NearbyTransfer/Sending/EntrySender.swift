@@ -3,21 +3,23 @@ import NearbySystem
 /// Announces a manifest's entries for one run, and has each file listed and sent as the receiver asks.
 struct EntrySender {
   private let manifest: Manifest
-  private let outbox: Outbox
-  private let replies: Replies
+  private let blocks: BlockBuilder
+  private let replies: ReplyReader
   private let reporter: Reporter
   private let sendsContents: Bool
   private let secret: [UInt8] = .random(count: Digester.secretBytes)
   private let files: FileSender
 
-  init(manifest: Manifest, outbox: Outbox, replies: Replies, reporter: Reporter, sendsContents: Bool) {
+  init(
+    manifest: Manifest, blocks: BlockBuilder, replies: ReplyReader, reporter: Reporter, sendsContents: Bool
+  ) {
     self.manifest = manifest
-    self.outbox = outbox
+    self.blocks = blocks
     self.replies = replies
     self.reporter = reporter
     self.sendsContents = sendsContents
     files = FileSender(
-      manifest: manifest, digester: Digester(secret: secret), outbox: outbox, ledger: replies.ledger,
+      manifest: manifest, digester: Digester(secret: secret), blocks: blocks, receipts: replies.receipts,
       reporter: reporter)
   }
 
@@ -30,7 +32,7 @@ struct EntrySender {
       start.doneBytes += manifest.entry(at: index).size
     }
     reporter.start(doneFiles: start.doneFiles, doneBytes: start.doneBytes)
-    try await outbox.send(.start(start))
+    try await blocks.send(.start(start))
 
     var entries = manifest.indices.lazy.filter(isDue).map(manifest.entry).makeIterator()
     if asking {
@@ -45,17 +47,17 @@ struct EntrySender {
       while let entry = entries.next() {
         announce(entry)
         if entry.isFile { try await files.sendContents(of: entry, except: []) }
-        if outbox.block.isFull { try await outbox.flush() }
+        if blocks.block.isFull { try await blocks.flush() }
       }
     }
     replies.expectDone()
-    try await outbox.send(.finish)
-    try await outbox.flush()
+    try await blocks.send(.finish)
+    try await blocks.flush()
     reporter.endContents()
   }
 
   private func announce(_ entry: Entry) {
-    outbox.block.append(SenderMessage.entry(entry))
+    blocks.block.append(SenderMessage.entry(entry))
     if !entry.isFile, entry.kind != .folder { reporter.endFile() }
   }
 
@@ -72,9 +74,9 @@ struct EntrySender {
         bytes += entry.size
       }
       announce(entry)
-      if outbox.block.isFull { try await outbox.flush() }
+      if blocks.block.isFull { try await blocks.flush() }
     }
-    try await outbox.flush()
+    try await blocks.flush()
     return batch
   }
 
@@ -108,7 +110,7 @@ struct EntrySender {
 
   private func answer(on entry: Entry) async throws -> ReceiverMessage.Answer {
     if let answer = replies.takeAnswer(on: entry.index) { return answer }
-    try await outbox.flush()
+    try await blocks.flush()
     return try await replies.awaitAnswer(on: entry.index)
   }
 }

@@ -9,17 +9,18 @@ final class FileSender {
 
   private let manifest: Manifest
   private let digester: Digester
-  private let outbox: Outbox
-  private let ledger: Ledger
+  private let blocks: BlockBuilder
+  private let receipts: ReceiptLog
   private let reporter: Reporter
   private var cursor: SourceCursor
   private lazy var listBuffer: Buffer = Buffer(capacity: TransferLimits.blockBytes)
 
-  init(manifest: Manifest, digester: Digester, outbox: Outbox, ledger: Ledger, reporter: Reporter) {
+  init(manifest: Manifest, digester: Digester, blocks: BlockBuilder, receipts: ReceiptLog, reporter: Reporter)
+  {
     self.manifest = manifest
     self.digester = digester
-    self.outbox = outbox
-    self.ledger = ledger
+    self.blocks = blocks
+    self.receipts = receipts
     self.reporter = reporter
     cursor = SourceCursor(manifest)
   }
@@ -31,19 +32,19 @@ final class FileSender {
       throw Violation("it claimed to hold part of a stream")
     }
     reporter.begin(manifest.path(at: entry.index), size: size)
-    outbox.block.append(SenderMessage.file(index: entry.index))
+    blocks.block.append(SenderMessage.file(index: entry.index))
     var position: UInt64 = 0
     try await endingFile {
       let file = try await open(entry)
       for range in held {
         try await send(file, from: &position, to: range.lowerBound)
-        try await outbox.send(.reuse(length: range.upperBound - position))
+        try await blocks.send(.reuse(length: range.upperBound - position))
         reporter.advance(range.upperBound - position, .reused)
         position = range.upperBound
       }
       try await send(file, from: &position, to: size)
       if size == nil {
-        ledger.setStreamSize(position, at: entry.index)
+        receipts.setStreamSize(position, at: entry.index)
       } else {
         try await file.checkUnchanged()
       }
@@ -54,12 +55,12 @@ final class FileSender {
   /// Lists the chunks of a file's first `length` bytes, up to `limit` of them, and returns how many.
   func sendList(of entry: Entry, length: UInt64, limit: Int) async throws -> Int {
     reporter.begin(manifest.path(at: entry.index), size: entry.size, phase: .comparing)
-    try await outbox.send(.list(index: entry.index))
+    try await blocks.send(.list(index: entry.index))
     var sent = 0
     var chunks: [Chunk] = []
     func sendChunks() async throws {
       let allowed = Array(chunks.prefix(limit - sent))
-      try await outbox.send(.chunks(allowed))
+      try await blocks.send(.chunks(allowed))
       sent += allowed.count
       chunks.removeAll()
     }
@@ -84,7 +85,7 @@ final class FileSender {
         reporter.advance(UInt64(count), .compared)
         guard chunks.count >= Self.chunksPerMessage else { continue }
         try await sendChunks()
-        try await outbox.flush()
+        try await blocks.flush()
       }
       lister.endChunk(in: &chunks)
       try await sendChunks()
@@ -98,28 +99,28 @@ final class FileSender {
     while position < end ?? .max {
       let data = file.data(from: position, to: end ?? .max)
       if data.lowerBound > position {
-        try await outbox.send(.hole(length: data.lowerBound - position))
+        try await blocks.send(.hole(length: data.lowerBound - position))
         reporter.advance(data.lowerBound - position, .hole)
         position = data.lowerBound
       }
       while position < data.upperBound {
-        let space = outbox.block.dataSpace(upTo: data.upperBound - position)
+        let space = blocks.block.dataSpace(upTo: data.upperBound - position)
         let count = try await file.read(into: space, at: position)
         if count == 0 {
           guard end == nil else { throw SourceProblem.changed }
           return
         }
-        outbox.block.appendData(length: count, digester: digester)
+        blocks.block.appendData(length: count, digester: digester)
         position += UInt64(count)
         reporter.advance(UInt64(count), .sent)
         // After a short read the next may wait long, and what has been read should not wait with it.
-        if outbox.block.isFull || count < space.count { try await outbox.flush() }
+        if blocks.block.isFull || count < space.count { try await blocks.flush() }
       }
     }
   }
 
   private func open(_ entry: Entry) async throws -> OpenContent {
-    if !cursor.isRepeatable(entry.index) { try await outbox.flush() }
+    if !cursor.isRepeatable(entry.index) { try await blocks.flush() }
     do { return OpenContent(reader: try await cursor.open(entry.index)) } catch { throw SourceProblem(error) }
   }
 
@@ -127,13 +128,13 @@ final class FileSender {
   private func endingFile(_ body: () async throws -> Void) async throws {
     do {
       try await body()
-      outbox.block.append(SenderMessage.end(problem: nil))
+      blocks.block.append(SenderMessage.end(problem: nil))
     } catch let problem as SourceProblem {
       try Task.checkCancellation()
-      outbox.block.append(
+      blocks.block.append(
         SenderMessage.end(problem: String(problem.description.prefix(TransferLimits.reasonBytes))))
     }
-    if outbox.block.isFull { try await outbox.flush() }
+    if blocks.block.isFull { try await blocks.flush() }
   }
 }
 

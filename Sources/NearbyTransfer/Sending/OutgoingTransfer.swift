@@ -30,7 +30,7 @@ public final class OutgoingTransfer: Sendable {
   private let source: Source
   private let options: Options
   private let reporter: Reporter
-  private let ledger: Ledger
+  private let receipts: ReceiptLog
   private let isRunning: Locked<Bool> = Locked(false)
 
   /// Prepares a transfer. Nothing is sent before ``run(on:to:)``.
@@ -45,7 +45,7 @@ public final class OutgoingTransfer: Sendable {
     self.source = source
     self.options = options
     reporter = Reporter(offer: offer, onEvent: onEvent)
-    ledger = Ledger(manifest: source.manifest, reporter: reporter)
+    receipts = ReceiptLog(manifest: source.manifest, reporter: reporter)
   }
 
   /// The figures so far, also after a run has failed.
@@ -71,12 +71,12 @@ public final class OutgoingTransfer: Sendable {
   }
 
   /// What the receiver has confirmed of `source`, if this transfer is one that saves it.
-  func ledger(of source: Source) -> Ledger? {
-    source.manifest.totals.id == self.source.manifest.totals.id && offer.intent != .check ? ledger : nil
+  func receiptLog(of source: Source) -> ReceiptLog? {
+    source.manifest.totals.id == self.source.manifest.totals.id && offer.intent != .check ? receipts : nil
   }
 
   private func run(on stream: ByteStream) async throws {
-    let replies = Replies(ledger: ledger, reporter: reporter)
+    let replies = ReplyReader(receipts: receipts, reporter: reporter)
     let writer = BlockWriter(stream: stream, rateLimit: options.rateLimit, reporter: reporter)
     try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
@@ -84,20 +84,20 @@ public final class OutgoingTransfer: Sendable {
       }
       group.addTask { try await withOwnThread(named: "nearby-write") { try await writer.run() } }
       group.addTask { [self] in
-        let outbox = Outbox(writer: writer, reporter: reporter)
+        let blocks = BlockBuilder(writer: writer, reporter: reporter)
         defer { writer.finish() }
         do {
-          outbox.block.append(SenderMessage.offer(offer.encoded))
-          try await outbox.flush()
+          blocks.block.append(SenderMessage.offer(offer.encoded))
+          try await blocks.flush()
           let acceptance = try await replies.acceptance.value
           guard offer.intent != .check || acceptance.answersFirst || offer.entryCount == 0 else {
             throw Violation("it asked for contents in a check")
           }
-          try outbox.compress(options.compression, among: acceptance.codecs)
+          try blocks.compress(options.compression, among: acceptance.codecs)
           try await EntrySender(
-            manifest: source.manifest, outbox: outbox, replies: replies, reporter: reporter,
+            manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,
             sendsContents: offer.intent != .check
-          ).send(settled: ledger.confirmations, asking: acceptance.answersFirst)
+          ).send(settled: receipts.confirmations, asking: acceptance.answersFirst)
         } catch is BlockWriter.StreamEnded {
           // The reader meets the same end, after the results that came before it.
         }

@@ -23,11 +23,11 @@ extension Source {
   /// A file stays when it has changed since it was listed, lies behind a link, was not flushed by a
   /// receiver, or is a receiver's own copy. A transfer of another source, or a check, confirms nothing.
   public func removeFiles(confirmedBy transfers: [OutgoingTransfer]) async throws -> Removal {
-    let ledgers = transfers.compactMap { $0.ledger(of: self) }
-    guard ledgers.count == transfers.count else { return Removal() }
-    let confirmations = ledgers.map(\.confirmations)
+    let receiptLogs = transfers.compactMap { $0.receiptLog(of: self) }
+    guard receiptLogs.count == transfers.count else { return Removal() }
+    let confirmations = receiptLogs.map(\.confirmations)
     return try await withOwnThread(named: "nearby-remove") {
-      var remover = Remover(manifest: manifest, ledgers: ledgers, cursor: SourceCursor(manifest))
+      var remover = Remover(manifest: manifest, receiptLogs: receiptLogs, cursor: SourceCursor(manifest))
       // Backwards, so that a folder comes after what it holds.
       for index in manifest.indices.reversed() {
         try Task.checkCancellation()
@@ -43,7 +43,7 @@ extension Source {
 
 private struct Remover {
   let manifest: Manifest
-  let ledgers: [Ledger]
+  let receiptLogs: [ReceiptLog]
   var cursor: SourceCursor
   var removal: Source.Removal = Source.Removal()
   /// Files that have lost one of their hard links here, which counts as a change to the others.
@@ -63,7 +63,7 @@ private struct Remover {
   }
 
   private func reasonToKeep(_ index: Int, confirmation: Confirmation) -> String? {
-    if ledgers.contains(where: { $0.isReceiversOwn(manifest.records[index]) }) {
+    if receiptLogs.contains(where: { $0.isReceiversOwn(manifest.records[index]) }) {
       return "it is the receiver's own copy"
     }
     if confirmation == .notFlushed { return "the receiver did not flush it to disk" }

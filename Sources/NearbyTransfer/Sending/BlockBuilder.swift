@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// Gathers the sender's messages into blocks, and hands each to the writer, compressed if that pays.
-final class Outbox {
+final class BlockBuilder {
   private struct Packer {
     let codec: Codec
     let compressor: any Compressor

@@ -7,7 +7,7 @@ package struct Outcome: Sendable {
   package var name: FileName?
   package var reason: String?
   /// What was found identical.
-  var twin: FileStatus?
+  var match: FileStatus?
 
   package init(_ status: FileResult.Status, name: FileName? = nil, reason: String? = nil) {
     self.status = status
@@ -17,9 +17,9 @@ package struct Outcome: Sendable {
 
   static let skipped: Outcome = Outcome(.skipped, reason: "the receiver keeps a different file of that name")
 
-  static func identical(to name: FileName, _ twin: FileStatus) -> Outcome {
+  static func identical(to name: FileName, _ match: FileStatus) -> Outcome {
     var outcome = Outcome(.identical, name: name)
-    outcome.twin = twin
+    outcome.match = match
     return outcome
   }
 }
@@ -29,28 +29,28 @@ package struct StagedItem: Sendable {
   let key: BytePath
   let status: FileStatus
   /// What stood in its way before it was sent.
-  let survey: Survey
+  let existing: ExistingCopies
   /// Kept open when the kernel has begun to write it out: only an open file is sure to hear of a failure.
   var file: File?
-  /// The crate in which it lies.
-  var crate: Crate?
+  /// The staged folder in which it lies.
+  var stagedFolder: StagedFolder?
 }
 
 /// An entry that is ready for the publisher.
-package struct Arrival: Sendable {
+package struct PendingEntry: Sendable {
   package indirect enum State: Sendable {
     case staged(StagedItem)
-    case crated(Crate)
+    case stagedFolder(StagedFolder)
     /// Nothing is left to name, but what is held still has to be flushed before it is confirmed.
     case decided(Outcome)
   }
 
-  package let slot: Slot
+  package let destination: EntryDestination
   package let state: State
   package let isFolder: Bool
 
-  package init(_ slot: Slot, _ state: State, isFolder: Bool = false) {
-    self.slot = slot
+  package init(_ destination: EntryDestination, _ state: State, isFolder: Bool = false) {
+    self.destination = destination
     self.state = state
     self.isFolder = isFolder
   }
@@ -59,7 +59,8 @@ package struct Arrival: Sendable {
 
   package func result(_ outcome: Outcome) -> FileResult {
     FileResult(
-      path: slot.sentPath, status: outcome.status, savedAs: outcome.name.map(slot.place.savedPath.appending),
+      path: destination.sentPath, status: outcome.status,
+      savedAs: outcome.name.map(destination.parent.savedPath.appending),
       reason: outcome.reason, isFolder: isFolder)
   }
 }

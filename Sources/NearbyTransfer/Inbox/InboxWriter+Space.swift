@@ -1,7 +1,7 @@
 import Nearby
 import NearbySystem
 
-extension Delivery {
+extension InboxWriter {
   /// Refuses an offer that cannot fit, even if all that lies under its names turns out to be reusable.
   func checkSpace(for offer: Offer, in folder: RelativePath) throws {
     guard let free = root.freeSpace(), offer.dataByteCount > free else { return }

@@ -6,7 +6,7 @@ enum Confirmation: Comparable {
 }
 
 /// The sender's record of its receiver's results, over all runs.
-final class Ledger: Sendable {
+final class ReceiptLog: Sendable {
   private struct State {
     var confirmations: [Confirmation]
     var acceptance: ReceiverMessage.Acceptance = ReceiverMessage.Acceptance()

@@ -2,7 +2,7 @@
 ///
 /// A gear hash covers the last 64 bytes, and a chunk ends where its top bits are zero. The first three
 /// quarters of a typical chunk are not looked at, which makes cutting about as fast as reading.
-struct Cutter {
+struct ChunkBoundaryFinder {
   /// SplitMix64's first 256 values from the seed 0. Part of the protocol.
   private static let gears: [UInt64] = (1...256).map { (step: UInt64) in
     var value = step &* 0x9E37_79B9_7F4A_7C15

@@ -1,8 +1,8 @@
 import Nearby
 import NearbySystem
 
-/// Reads what the receiver says in one run: results go to the ledger, answers to the waiting sender.
-final class Replies: Sendable {
+/// Reads what the receiver says in one run: results go to the receipt log, answers to the waiting sender.
+final class ReplyReader: Sendable {
   private struct State {
     /// The files on which an answer is due, with the answer once it has come.
     var answers: [Int: ReceiverMessage.Answer?] = [:]
@@ -10,13 +10,13 @@ final class Replies: Sendable {
   }
 
   let acceptance: Promise<ReceiverMessage.Acceptance> = Promise()
-  let ledger: Ledger
+  let receipts: ReceiptLog
 
   private let reporter: Reporter
   private let state: Monitor<State> = Monitor(State())
 
-  init(ledger: Ledger, reporter: Reporter) {
-    self.ledger = ledger
+  init(receipts: ReceiptLog, reporter: Reporter) {
+    self.receipts = receipts
     self.reporter = reporter
   }
 
@@ -26,12 +26,12 @@ final class Replies: Sendable {
     guard case .accept(let accepted) = try await reader.next(from: stream, reporter: reporter) else {
       throw Violation("it did not answer the offer")
     }
-    ledger.begin(accepted)
+    receipts.begin(accepted)
     acceptance.succeed(accepted)
     while true {
       switch try await reader.next(from: stream, reporter: reporter) {
       case .accept: throw Violation("it accepted twice")
-      case .result(let receipt): try ledger.record(receipt)
+      case .result(let receipt): try receipts.record(receipt)
       case .answer(let index, let answer):
         try state.update { state in
           guard state.answers[index] == .some(nil) else {
@@ -40,7 +40,7 @@ final class Replies: Sendable {
           state.answers[index] = answer
         }
       case .done:
-        guard state.read(\.isFinished), !ledger.confirmations.contains(.none) else {
+        guard state.read(\.isFinished), !receipts.confirmations.contains(.none) else {
           throw Violation("it ended the transfer without a result for every file")
         }
         return

@@ -3,41 +3,41 @@ import NearbySystem
 
 /// One sender's writing to an inbox: the only way in, for every protocol.
 ///
-/// A `Placer` makes folders and stages files, and a `Publisher` gives them their names. The two may run
+/// A `EntryStager` makes folders and stages files, and a `Publisher` gives them their names. The two may run
 /// on different threads. All of it blocks, so use it from `withOwnThread`.
-package final class Delivery: Sendable {
+package final class InboxWriter: Sendable {
   package let inbox: Inbox
   package let intent: Offer.Intent
 
   let root: Folder
   let wholeFlush: WholeFlush
-  let staging: Staging
-  let shield: Shield
+  let staging: StagingArea
+  let confirmed: ConfirmedFiles
   let umask: UInt16 = currentUmask()
   let newFolders: Locked<NewFolders> = Locked(NewFolders())
   private let onNotice: @Sendable (String) -> Void
   private let hasWarned: Locked<Bool> = Locked(false)
   private let isStagingTrusted: Locked<Bool> = Locked(true)
 
-  /// Begins a delivery of `offer` into `folder`, below the inbox. End it with `close`.
+  /// Begins a writer of `offer` into `folder`, below the inbox. End it with `close`.
   ///
   /// - Parameter owner: Names the sender. Only the same owner can resume its partial files.
   /// - Throws: `unwritableDestination`, or `noSpace` when the offer cannot fit.
   package init(
     of offer: Offer, from owner: String, into folder: RelativePath, of inbox: Inbox,
-    shield: Shield = Shield(), onNotice: @escaping @Sendable (String) -> Void
+    confirmed: ConfirmedFiles = ConfirmedFiles(), onNotice: @escaping @Sendable (String) -> Void
   ) async throws {
     self.inbox = inbox
     self.onNotice = onNotice
     intent = offer.intent
     root = try inbox.openRoot(forWriting: intent != .check)
     wholeFlush = root.wholeFlush
-    self.shield = shield
+    self.confirmed = confirmed
     let names = offer.isResumable && intent != .check ? Set(offer.names) : []
-    try await inbox.deliveries.join(.init(owner: owner, folder: folder, names: names, shield: shield)) {
+    try await inbox.writers.join(.init(owner: owner, folder: folder, names: names, confirmed: confirmed)) {
       onNotice("waiting for this sender's earlier transfer of the same names to end")
     }
-    staging = Staging(root: root, owner: owner)
+    staging = StagingArea(root: root, owner: owner)
     do {
       if intent != .check { try checkSpace(for: offer, in: folder) }
     } catch {
@@ -48,7 +48,7 @@ package final class Delivery: Sendable {
 
   var policy: Inbox.ConflictPolicy { intent == .update ? .overwrite : inbox.options.conflictPolicy }
 
-  /// Ends the delivery, once its placer and publisher have stopped.
+  /// Ends the writer, once its stager and publisher have stopped.
   ///
   /// A finished one gives its folders their modes and times, which adding files would have disturbed.
   /// An unfinished one keeps its partial files for a resume.
@@ -61,7 +61,7 @@ package final class Delivery: Sendable {
       }
     }
     staging.close(keepingFiles: !isFinished && isStagingTrusted.withLock { $0 })
-    inbox.deliveries.leave(shield)
+    inbox.writers.leave(confirmed)
   }
 
   /// Sets attributes. A file system that has none is worth one notice, and no failure.
@@ -75,11 +75,13 @@ package final class Delivery: Sendable {
     }
   }
 
-  /// Runs `change` on a place's folder. If the sender's own mode has made that read-only, as in a Go module
+  /// Runs `change` on a target folder. If the sender's own mode has made that read-only, as in a Go module
   /// cache, the owner's write bit is set for the moment; otherwise it could never be brought up to date.
-  func changing<Result>(_ folder: Folder, of place: Place, _ change: () throws -> Result) throws -> Result {
-    guard place.isReadOnlyAtSender, !place.isNew else { return try change() }
-    return try inbox.deliveries.unlocking.withLock { _ in
+  func changing<Result>(_ folder: Folder, of target: TargetFolder, _ change: () throws -> Result) throws
+    -> Result
+  {
+    guard target.isReadOnlyAtSender, !target.isNew else { return try change() }
+    return try inbox.writers.unlocking.withLock { _ in
       let mode = try folder.status().mode
       guard mode & 0o200 == 0, (try? folder.setPermissions(mode | 0o200)) != nil else { return try change() }
       defer { try? folder.setPermissions(mode) }

@@ -4,7 +4,7 @@ import Testing
 
 @testable import NearbyTransfer
 
-@Suite(.timeLimit(.minutes(5))) struct CrateTests {
+@Suite(.timeLimit(.minutes(5))) struct StagedFolderTests {
   private let disk: Scratch
   private let name = try! FileName("sub")
 
@@ -12,52 +12,52 @@ import Testing
 
   private func folder(_ path: String) throws -> Folder { try Folder.current.openFolder(BytePath(disk[path])) }
 
-  /// A crate in `from` in which the file `a` has been begun.
-  private func crate() throws -> Crate {
-    let crate = Crate(number: 1, permissions: 0o755)
-    try disk.write("from/\(try #require(crate.beginFile(FileName("a"))))", "a")
-    return crate
+  /// A staged folder in `from` in which the file `a` has been begun.
+  private func stagedFolder() throws -> StagedFolder {
+    let stagedFolder = StagedFolder(number: 1, permissions: 0o755)
+    try disk.write("from/\(try #require(stagedFolder.beginFile(FileName("a"))))", "a")
+    return stagedFolder
   }
 
-  private func move(_ crate: Crate) throws -> Bool {
-    try crate.move(from: folder("from"), to: name, in: folder("to"))
+  private func move(_ stagedFolder: StagedFolder) throws -> Bool {
+    try stagedFolder.move(from: folder("from"), to: name, in: folder("to"))
   }
 
   @Test func wholeFilesGetTheirNamesAtOnce() throws {
-    let crate = try crate()
-    crate.endFile()
-    crate.seal()
-    #expect(try crate.beginFile(FileName("late")) == nil)
-    #expect(try move(crate) && crate.isMoved)
+    let stagedFolder = try stagedFolder()
+    stagedFolder.endFile()
+    stagedFolder.seal()
+    #expect(try stagedFolder.beginFile(FileName("late")) == nil)
+    #expect(try move(stagedFolder) && stagedFolder.isMoved)
     #expect(try disk.tree("to") == ["sub": "/", "sub/a": "a"])
   }
 
   @Test func aFileThatEndsAfterTheSealingKeepsItInPlace() throws {
-    let crate = try crate()
-    crate.seal()
-    crate.endFile()
-    #expect(try !move(crate) && !crate.isMoved && disk.tree("to").isEmpty)
+    let stagedFolder = try stagedFolder()
+    stagedFolder.seal()
+    stagedFolder.endFile()
+    #expect(try !move(stagedFolder) && !stagedFolder.isMoved && disk.tree("to").isEmpty)
   }
 
   @Test func aFileThatHasGoneKeepsItInPlace() throws {
-    let crate = try crate()
-    crate.endFile()
-    crate.seal()
-    try folder("from").removeFile(crate.key.appending("a"))
-    #expect(try !move(crate) && disk.tree("to").isEmpty)
+    let stagedFolder = try stagedFolder()
+    stagedFolder.endFile()
+    stagedFolder.seal()
+    try folder("from").removeFile(stagedFolder.key.appending("a"))
+    #expect(try !move(stagedFolder) && disk.tree("to").isEmpty)
   }
 
   @Test func itDoesNotReplaceEvenAnEmptyFolder() throws {
-    let crate = try crate()
-    crate.endFile()
-    crate.seal()
+    let stagedFolder = try stagedFolder()
+    stagedFolder.endFile()
+    stagedFolder.seal()
     try disk.folder("to/sub")
-    #expect(try !move(crate) && disk.tree("to") == ["sub": "/"])
+    #expect(try !move(stagedFolder) && disk.tree("to") == ["sub": "/"])
   }
 
   @Test func aNewTreeTakesFarFewerRenamesThanItHasFiles() async throws {
     for number in 0..<120 { try disk.write("from/d/\(number % 3)/\(number % 2)/\(number)", "\(number)") }
-    try disk.write("from/d/0/large", noise(Int(TransferLimits.cratedFileBytes) + 1))
+    try disk.write("from/d/0/large", noise(Int(TransferLimits.stagedFolderFileBytes) + 1))
     try disk.link("from/d/1/link", to: "0")
     let log = CallLog(of: ["renameat2"])
     let run = try await FileFaults.$wholeFlush.withValue(.reliable) {

@@ -4,7 +4,7 @@ import NearbySystem
 ///
 /// It takes files until it is sealed, which is when its group goes to the publisher. It is moved only if it
 /// then holds whole files and nothing else. Otherwise its files are named one by one, like any others.
-package final class Crate: Sendable {
+package final class StagedFolder: Sendable {
   private struct State {
     var begunFiles: Int = 0
     var wholeFiles: Int = 0
@@ -24,7 +24,7 @@ package final class Crate: Sendable {
     self.permissions = permissions
   }
 
-  // MARK: For the placer
+  // MARK: For the stager
 
   /// Where to stage a file, or nil once it is sealed.
   func beginFile(_ name: FileName) -> BytePath? {

@@ -1,32 +1,32 @@
 /// Works out, as a sender's chunk list arrives, which of its bytes the receiver already has.
 ///
 /// Resuming, skipping identical files and sending only changes are the three ways in which it can end.
-final class Matcher {
+final class ChunkMatcher {
   enum Verdict {
-    case identical(HeldFile)
+    case identical(OpenCopy)
     case differs(ReusePlan)
   }
 
   private let size: UInt64
   private let reader: ChunkReader
-  private var holdings: Holdings
+  private var copies: OpenCopies
   private var chunks: [Chunk] = []
   private var partialLength: UInt64 = 0
   private var basisOffsets: [Digest: UInt64]?
   /// How many of the file's bytes the list has covered.
   private var position: UInt64 = 0
 
-  init(size: UInt64, holdings: Holdings, reader: ChunkReader) {
+  init(size: UInt64, copies: OpenCopies, reader: ChunkReader) {
     self.size = size
-    self.holdings = holdings
+    self.copies = copies
     self.reader = reader
   }
 
   /// Takes the next chunks, which must lie within the file's size.
   func add(_ more: [Chunk], progress: (UInt64) -> Void) throws {
     for chunk in more {
-      holdings.twins.removeAll { !reader.file($0, holds: chunk, at: position) }
-      if partialLength == position, let partial = holdings.partial,
+      copies.candidates.removeAll { !reader.file($0, holds: chunk, at: position) }
+      if partialLength == position, let partial = copies.partial,
         reader.file(partial, holds: chunk, at: position)
       {
         partialLength += chunk.length
@@ -36,16 +36,16 @@ final class Matcher {
     }
     chunks += more
     // Cut the older version now, while the sender is still reading, rather than after it.
-    if holdings.twins.isEmpty, partialLength < position { try indexBasis(progress: progress) }
+    if copies.candidates.isEmpty, partialLength < position { try indexBasis(progress: progress) }
   }
 
-  /// Whether every twin has been read and found to differ. A list that stops short may leave that open.
-  var areTwinsRuledOut: Bool { holdings.twins.isEmpty && !holdings.hasUnreadableTwin }
+  /// Whether every candidate has been read and found to differ. A list that stops short may leave that open.
+  var areCandidatesRuledOut: Bool { copies.candidates.isEmpty && !copies.hasUnreadableCandidate }
 
   func finish() throws -> Verdict {
-    if position == size, let twin = holdings.twins.first { return .identical(twin) }
+    if position == size, let match = copies.candidates.first { return .identical(match) }
     if partialLength < position { try indexBasis { _ in } }
-    var plan = ReusePlan(partialLength: partialLength, basis: holdings.basis?.name)
+    var plan = ReusePlan(partialLength: partialLength, basis: copies.basis?.name)
     var offset: UInt64 = 0
     for chunk in chunks {
       if offset >= partialLength, let source = chunk.digest.flatMap({ basisOffsets?[$0] }) {
@@ -57,7 +57,7 @@ final class Matcher {
   }
 
   private func indexBasis(progress: (UInt64) -> Void) throws {
-    guard basisOffsets == nil, let basis = holdings.basis else { return }
+    guard basisOffsets == nil, let basis = copies.basis else { return }
     basisOffsets = try reader.offsets(in: basis, senderSize: size) { _ in progress(0) }
   }
 }

@@ -1,26 +1,26 @@
 import NearbySystem
 
 /// What the inbox already holds for an incoming file or link.
-package struct Survey: Sendable {
+package struct ExistingCopies: Sendable {
   /// The length of an adopted partial file.
   package var partialSize: UInt64?
   /// Whether anything has the entry's own name.
   var isTaken: Bool = false
   /// The thing of the same kind under its own name, which the conflict policy is about.
-  var rival: FileStatus?
+  var occupant: FileStatus?
   /// Those of the same kind and size, under its name or a numbered one.
-  var twins: [(name: FileName, status: FileStatus)] = []
+  var candidates: [(name: FileName, status: FileStatus)] = []
   /// The latest version, from which unchanged chunks can be copied.
   var basis: FileName?
-  /// The twins have been compared with the whole file, and differ.
-  var areTwinsRuledOut: Bool = false
+  /// The candidates have been compared with the whole file, and differ.
+  var areCandidatesRuledOut: Bool = false
 
   /// What is known where nothing was in the way.
   package init() {}
 }
 
 /// A file in the inbox, open for comparing.
-struct HeldFile {
+struct OpenCopy {
   let name: FileName
   let file: File
   let status: FileStatus
@@ -28,10 +28,10 @@ struct HeldFile {
   var size: UInt64 { status.size }
 }
 
-/// The files of a survey, opened. Those that cannot be read are left out.
-struct Holdings {
-  var partial: HeldFile?
-  var twins: [HeldFile] = []
-  var hasUnreadableTwin: Bool = false
-  var basis: HeldFile?
+/// The existing copies, opened. Those that cannot be read are left out.
+struct OpenCopies {
+  var partial: OpenCopy?
+  var candidates: [OpenCopy] = []
+  var hasUnreadableCandidate: Bool = false
+  var basis: OpenCopy?
 }

@@ -1,5 +1,5 @@
 /// The result of each entry, and the summary that they add up to. A later run may revise a result.
-struct Tally {
+struct ResultCounter {
   var summary: TransferSummary = TransferSummary()
   private(set) var settledCount: Int = 0
   private var statuses: [FileResult.Status?] = []

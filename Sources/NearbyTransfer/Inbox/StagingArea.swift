@@ -1,11 +1,11 @@
 import NearbySystem
 
-/// One delivery's folder of unfinished data: `.nearby-partial/v1-OWNER-RANDOM/KEY`.
+/// One writer's folder of unfinished data: `.nearby-partial/v1-OWNER-RANDOM/KEY`.
 ///
-/// The folder is locked while its delivery runs. A later delivery of the same owner adopts single files
+/// The folder is locked while its writer runs. A later writer of the same owner adopts single files
 /// from it by renaming them, so a partial has one user at a time. A partial is nothing but the start of
 /// its file, and is verified before use: there is no other state that could be stale or damaged.
-final class Staging: Sendable {
+final class StagingArea: Sendable {
   /// The layout's version. Folders of any other are left alone.
   static let format: String = "v1-"
 
@@ -46,7 +46,7 @@ final class Staging: Sendable {
 
   var hasAdoptable: Bool { state.withLock { !$0.adoptable.isEmpty } }
 
-  /// The delivery's own folder, made at first use.
+  /// The writer's own folder, made at first use.
   func folder() throws -> Folder {
     try state.withLock { state in
       var attempts = 0
