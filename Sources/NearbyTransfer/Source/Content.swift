@@ -55,10 +55,10 @@ struct MemoryContent: Content, ContentReader {
 
 struct StreamContent: Content, ContentReader {
   let isRepeatable: Bool = false
-  private let readNext: @Sendable (UnsafeMutableRawBufferPointer) async throws -> Int
+  let readNext: Source.Stream.Reader
   private let wasOpened: Locked<Bool> = Locked(false)
 
-  init(read: @escaping @Sendable (UnsafeMutableRawBufferPointer) async throws -> Int) { readNext = read }
+  init(read: @escaping Source.Stream.Reader) { readNext = read }
 
   func open() throws -> any ContentReader {
     try wasOpened.withLock { wasOpened in

@@ -40,6 +40,8 @@ package struct Manifest: Sendable {
   /// The names and counts of an offer of these entries.
   private(set) var totals: Offer = Offer()
   private var names: [UInt8] = []
+  /// The sum of the sizes that are known, and how many are not.
+  private var sizes: (known: UInt64, unknownCount: Int) = (0, 0)
 
   init() { totals.byteCount = 0 }
 
@@ -97,6 +99,15 @@ package struct Manifest: Sendable {
     return records.count - 1
   }
 
+  /// Gives other bytes to an entry that is not on the disk.
+  mutating func replaceContent(at index: Int, with content: any Content, size: UInt64?) throws {
+    guard case .content(_, let oldSize, let attributes) = details[index] else { return }
+    if let oldSize { sizes.known -= oldSize } else { sizes.unknownCount -= 1 }
+    totals.dataByteCount -= oldSize ?? 0
+    details[index] = .content(content, size: size, attributes)
+    try add(size: size, dataSize: size ?? 0)
+  }
+
   private mutating func count(_ record: Record, named name: FileName, detail: Detail?, dataSize: UInt64)
     throws
   {
@@ -111,14 +122,15 @@ package struct Manifest: Sendable {
     if record.kind == .file { try add(size: record.size, dataSize: dataSize) }
     guard case .content(let content, let size, _) = detail else { return }
     if !content.isRepeatable { totals.isResumable = false }
-    if let size { try add(size: size, dataSize: size) } else { totals.byteCount = nil }
+    try add(size: size, dataSize: size ?? 0)
   }
 
-  private mutating func add(size: UInt64, dataSize: UInt64) throws {
-    guard size <= TransferLimits.bytes - (totals.byteCount ?? totals.dataByteCount) else {
+  private mutating func add(size: UInt64?, dataSize: UInt64) throws {
+    guard size ?? 0 <= TransferLimits.bytes - sizes.known else {
       throw NearbyError(.limitExceeded, "the files are larger than 4 EiB together; send them in parts")
     }
-    totals.byteCount? += size
+    if let size { sizes.known += size } else { sizes.unknownCount += 1 }
+    totals.byteCount = sizes.unknownCount == 0 ? sizes.known : nil
     totals.dataByteCount += dataSize
   }
 }

@@ -28,7 +28,7 @@ public struct Source: Sendable {
   /// What was left out though no rule excludes it, such as sockets and pipes, or is sent under another name.
   public let notices: [String]
 
-  package let manifest: Manifest
+  package internal(set) var manifest: Manifest
   package let text: String?
 
   /// Lists `items`. Two of one name are both sent, the later under a numbered name.
