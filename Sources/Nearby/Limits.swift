@@ -8,7 +8,7 @@ enum Limits {
   static let contextSize: Int = 512 << 10
   /// Any frame but data, messages, invitations and introductions: two labels or a reason, and room to grow.
   static let controlFrameSize: Int = 8 << 10
-  /// An introduction: the cards of a full session.
+  /// An introduction: the profiles of a full session.
   static let introductionSize: Int = 256 << 10
   /// A stream's name or channel, which is as long as a file name.
   static let labelSize: Int = 255

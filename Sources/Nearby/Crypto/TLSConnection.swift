@@ -16,7 +16,7 @@ final class TLSConnection {
   private let ssl: OpaquePointer
   private var bytesUnderKey: Int64 = 0
 
-  init(_ context: TLSContext, role: Role) throws {
+  init(_ context: TLSContext, role: LinkRole) throws {
     ssl = try context.makeConnection()
     let bio = try OpenSSL.made(Self.bioMethod.flatMap(BIO_new))
     BIO_set_data(bio, Unmanaged.passUnretained(self).toOpaque())

@@ -10,12 +10,13 @@ package func withAnnouncement<Result>(
   options: DiscoveryOptions = DiscoveryOptions(), isVisible: Bool = true,
   isolation: isolated (any Actor)? = #isolation, _ body: (Announcement) async throws -> Result
 ) async throws -> Result {
-  try PeerCard.validate(info)
+  try PeerTXTRecord.validate(info)
   let options = try options.resolved()
-  let card = PeerCard(peer: peer, info: info, revision: millisecondsSince1970())
-  let announcement = Announcement(Service(type: serviceType, port: port, card: card), isVisible: isVisible)
+  let txt = PeerTXTRecord(peer: peer, info: info, revision: millisecondsSince1970())
+  let announcement = Announcement(
+    AnnouncedService(type: serviceType, port: port, txt: txt), isVisible: isVisible)
   defer { announcement.end() }
-  return try await withDriver(wokenBy: announcement.bell) {
+  return try await withDriver(wokenBy: announcement.waker) {
     AnnouncementDriver(for: announcement, options: options)
   } during: {
     if options.backEnd == .avahi, let problem = await announcement.established() { throw problem }
@@ -26,7 +27,7 @@ package func withAnnouncement<Result>(
 /// A peer's presence on the network. Changes take effect in the background.
 package final class Announcement: Sendable {
   private struct State {
-    var service: Service
+    var service: AnnouncedService
     var isVisible: Bool
     var hasEnded: Bool = false
     /// The revision that the driver last published, or failed to.
@@ -34,14 +35,14 @@ package final class Announcement: Sendable {
     var problem: NearbyError?
 
     mutating func revise() {
-      service.card.revision = max(service.card.revision + 1, millisecondsSince1970())
+      service.txt.revision = max(service.txt.revision + 1, millisecondsSince1970())
     }
   }
 
-  let bell: Doorbell = Doorbell()
+  let waker: DriverWaker = DriverWaker()
   private let state: Monitor<State>
 
-  fileprivate init(_ service: Service, isVisible: Bool) {
+  fileprivate init(_ service: AnnouncedService, isVisible: Bool) {
     state = Monitor(State(service: service, isVisible: isVisible))
   }
 
@@ -50,13 +51,13 @@ package final class Announcement: Sendable {
   /// - Throws: `invalidArgument` unless keys are printable ASCII without `=`, differ in more than case
   ///   and do not start with `nb.`, each `key=value` fits 255 bytes, and all fit 1,000.
   package func update(info: [String: String]) throws {
-    try PeerCard.validate(info)
+    try PeerTXTRecord.validate(info)
     state.update { state in
-      guard state.service.card.info != info else { return }
-      state.service.card.info = info
+      guard state.service.txt.info != info else { return }
+      state.service.txt.info = info
       state.revise()
     }
-    bell.ring()
+    waker.wake()
   }
 
   /// Says goodbye, or announces the peer again.
@@ -65,7 +66,7 @@ package final class Announcement: Sendable {
       if isVisible && !state.isVisible { state.revise() }
       state.isVisible = isVisible
     }
-    bell.ring()
+    waker.wake()
   }
 
   /// Waits until browsers can find the peer as it now is, on whatever links there are.
@@ -75,15 +76,15 @@ package final class Announcement: Sendable {
   /// - Returns: The reason, if the peer cannot be announced at all.
   @discardableResult
   package func established() async -> NearbyError? {
-    let wanted = state.read(\.service.card.revision)
+    let wanted = state.read(\.service.txt.revision)
     try? await state.waitUntil { !$0.isVisible || $0.hasEnded || $0.settledRevision ?? 0 >= wanted }
     return state.read { $0.isVisible ? $0.problem : nil }
   }
 
-  var visibleService: Service? { state.read { $0.isVisible ? $0.service : nil } }
+  var visibleService: AnnouncedService? { state.read { $0.isVisible ? $0.service : nil } }
 
-  func settle(_ service: Service, problem: NearbyError?) {
-    state.update { ($0.settledRevision, $0.problem) = (service.card.revision, problem) }
+  func settle(_ service: AnnouncedService, problem: NearbyError?) {
+    state.update { ($0.settledRevision, $0.problem) = (service.txt.revision, problem) }
   }
 
   fileprivate func end() { state.update { $0.hasEnded = true } }

@@ -27,7 +27,7 @@ public func withBrowser<Result>(
   let options = try options.resolved()
   let browser = Browser(for: serviceType)
   defer { browser.end() }
-  return try await withDriver(wokenBy: browser.bell) {
+  return try await withDriver(wokenBy: browser.waker) {
     BrowserDriver(for: browser, excluding: excluded, options: options)
   } during: {
     if options.backEnd == .avahi, let problem = try await browser.started.value { throw problem }
@@ -78,7 +78,7 @@ public final class Browser: Sendable {
   /// The kind of program that it looks for.
   public let serviceType: ServiceType
 
-  let bell: Doorbell = Doorbell()
+  let waker: DriverWaker = DriverWaker()
   /// Nil once Avahi has been reached, or the reason why it was not.
   let started: Promise<NearbyError?> = Promise()
   /// Nil after the end.

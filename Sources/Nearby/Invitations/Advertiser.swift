@@ -21,21 +21,21 @@ public func withAdvertiser<Result>(
   _ body: (Advertiser) async throws -> Result
 ) async throws -> Result {
   let scope = TaskScope()
-  let desk = FrontDesk(for: local.peer)
+  let queue = InvitationQueue(for: local.peer)
   let listener = try Listener(
     local, port: options.port, fallsBackToFreePort: options.fallsBackToFreePort, scope: scope)
   return try await running {
-    try listener.start(desk.greet)
+    try listener.start(queue.greet)
     return try await withAnnouncement(
       of: local.peer, serviceType: serviceType, port: listener.port, info: info, options: options.discovery,
       isVisible: options.isVisible
     ) { announcement in
-      try await body(Advertiser(local.peer, port: listener.port, desk, announcement))
+      try await body(Advertiser(local.peer, port: listener.port, queue, announcement))
     }
   } thenAlways: {
     listener.stop()
     await scope.close()
-    desk.close()
+    queue.close()
   }
 }
 
@@ -68,23 +68,23 @@ public final class Advertiser: Sendable {
   public let localPeer: Peer
   /// The TCP port on which it listens, on every address.
   public let port: UInt16
-  private let desk: FrontDesk
+  private let queue: InvitationQueue
   private let announcement: Announcement
 
-  fileprivate init(_ localPeer: Peer, port: UInt16, _ desk: FrontDesk, _ announcement: Announcement) {
+  fileprivate init(_ localPeer: Peer, port: UInt16, _ queue: InvitationQueue, _ announcement: Announcement) {
     self.localPeer = localPeer
     self.port = port
-    self.desk = desk
+    self.queue = queue
     self.announcement = announcement
   }
 
   /// The invitations, oldest first. Each goes to one reader; one that ends before it is read is skipped.
   ///
   /// At most 128 can wait for an answer. Past that, the host that has sent the most loses its oldest.
-  public var invitations: AsyncStream<Invitation> { AsyncStream(unfolding: desk.nextInvitation) }
+  public var invitations: AsyncStream<Invitation> { AsyncStream(unfolding: queue.nextInvitation) }
 
   /// The code exchanges that are abandoned from now on, which a careful program shows as warnings.
-  public var abandonedExchanges: AsyncStream<AbandonedExchange> { desk.abandonedExchanges.events }
+  public var abandonedExchanges: AsyncStream<AbandonedExchange> { queue.abandonedExchanges.events }
 
   /// A line of text with this peer's ID and current addresses, for discovery by any other channel.
   ///

@@ -15,7 +15,7 @@ public final class Invitation: Sendable {
 
   private let link: Link
   private let recipient: Peer
-  private let reach: Reach
+  private let endpoints: SessionEndpoints
   /// Nil when it was answered here, or else why it ended.
   private let outcome: Promise<NearbyError?> = Promise()
   private let onEnd: @Sendable (NearbyError?) -> Void
@@ -29,7 +29,7 @@ public final class Invitation: Sendable {
     self.code = code
     self.link = link
     self.onEnd = onEnd
-    (context, timeout, reach) = (invite.context, invite.timeout, invite.reach)
+    (context, timeout, endpoints) = (invite.context, invite.timeout, invite.endpoints)
     address = PeerAddress(link.address)
   }
 
@@ -49,14 +49,14 @@ public final class Invitation: Sendable {
       throw await ended()
         ?? NearbyError(.invalidArgument, "the invitation from \(peer.name) was answered before")
     }
-    try await session.driver.welcome(link, from: peer, reach: reach, origin: .invitation)
+    try await session.driver.welcome(link, from: peer, endpoints: endpoints, origin: .invitation)
   }
 
   /// Says no, unless the invitation has been answered or has ended. The inviter's error shows `reason`.
-  public func decline(reason: String = "") { refuse(Farewell(.declined, Reason(message: reason))) }
+  public func decline(reason: String = "") { refuse(Goodbye(.declined, Reason(message: reason))) }
 
   /// Says no with a code. The inviter gets `declined`, whose cause has the code and message of `reason`.
-  public func decline(reason: NearbyError) { refuse(Farewell(.declined, Reason(reason))) }
+  public func decline(reason: NearbyError) { refuse(Goodbye(.declined, Reason(reason))) }
 
   /// Waits until the invitation no longer needs an answer, so that a prompt can be taken down.
   ///
@@ -76,11 +76,11 @@ public final class Invitation: Sendable {
   }
 
   /// Says no on the advertiser's behalf, so that the program's prompt learns why.
-  func turnAway(saying farewell: Farewell) {
-    if end(because: farewell.error(saidTo: peer.name)) { link.dismiss(saying: farewell) }
+  func turnAway(saying goodbye: Goodbye) {
+    if end(because: goodbye.error(saidTo: peer.name)) { link.dismiss(saying: goodbye) }
   }
 
-  private func refuse(_ farewell: Farewell) {
-    if end(because: nil) { link.dismiss(saying: farewell) }
+  private func refuse(_ goodbye: Goodbye) {
+    if end(because: nil) { link.dismiss(saying: goodbye) }
   }
 }

@@ -16,7 +16,7 @@ public func withProbe<Result>(
 ) async throws -> Result {
   let greeted = try await Dialer(local: local, destination: destination)
     .dial(saying: Hello(from: local.peer, for: .probe), within: min(timeout, Limits.greeting))
-  defer { greeted.link.dismiss(saying: Farewell(.left)) }
+  defer { greeted.link.dismiss(saying: Goodbye(.left)) }
   return try await body(Probe(peer: greeted.peer, link: greeted.link))
 }
 

@@ -8,13 +8,13 @@ extension Link {
   func reject(_ fault: MalformedData) { update { $0.reject(fault) } }
 
   /// Says goodbye and closes the socket now, for a link on which nothing was written that matters.
-  func dismiss(saying farewell: Farewell) { update { $0.dismiss(saying: farewell) } }
+  func dismiss(saying goodbye: Goodbye) { update { $0.dismiss(saying: goodbye) } }
 
   /// Ends the link with a goodbye. `scope` then waits, briefly, for the peer to have read everything.
-  func close(saying farewell: Farewell, in scope: TaskScope) {
+  func close(saying goodbye: Goodbye, in scope: TaskScope) {
     let isLingering = update { state in
       let wasLive = state.multiplexer.ending == nil
-      state.close(saying: farewell)
+      state.close(saying: goodbye)
       return wasLive && state.transport != nil
     }
     if isLingering { scope.run { await withoutCancellation(self.linger) } }

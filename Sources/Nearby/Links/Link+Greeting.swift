@@ -9,7 +9,9 @@ extension Link {
   /// Waits for the peer's hello, after which errors call the peer by its name.
   func receiveHello() async throws -> (peer: Peer, hello: Hello) {
     try await wait { state in
-      guard let id = state.provenID, case .hello(let hello)? = state.greetings.popFirst() else { return nil }
+      guard let id = state.provenID, case .hello(let hello)? = state.earlyFrames.popFirst() else {
+        return nil
+      }
       state.multiplexer.peerName = hello.name
       return (hello.peer(provenAs: id), hello)
     }
@@ -18,7 +20,7 @@ extension Link {
   /// Waits for the frame that follows the dialer's hello, which the link's stage ensures is an invite.
   func receiveInvite() async throws -> Invite {
     try await wait { state in
-      guard case .invite(let invite)? = state.greetings.popFirst() else { return nil }
+      guard case .invite(let invite)? = state.earlyFrames.popFirst() else { return nil }
       return invite
     }
   }

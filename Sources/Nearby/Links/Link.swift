@@ -13,18 +13,18 @@ final class Link: Sendable {
   private static let receiveBuffers: BufferPool = BufferPool(bufferSize: Limits.batchSize, spareLimit: 1)
 
   let id: LinkID = Link.lastID.wrappingAdd(1, ordering: .relaxed).newValue
-  let role: Role
+  let role: LinkRole
   /// The other end.
   let address: SocketAddress
   let localAddress: SocketAddress?
   private let state: Locked<LinkState>
 
   /// Takes over a socket that is connected or connecting, and starts the handshake.
-  init(_ socket: Socket, to address: SocketAddress, role: Role, context: TLSContext) throws {
+  init(_ socket: Socket, to address: SocketAddress, role: LinkRole, context: TLSContext) throws {
     self.role = role
     self.address = address
     localAddress = socket.localAddress
-    let transport = try Transport(socket, context: context, role: role)
+    let transport = try EncryptedPipe(socket, context: context, role: role)
     if role == .dialer { _ = try transport.tls.shakeHands() }
     state = Locked(
       LinkState(multiplexer: Multiplexer(role: role, peerName: "\(address)"), transport: transport))

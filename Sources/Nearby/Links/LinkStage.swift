@@ -1,10 +1,10 @@
 import NearbySystem
 
 /// Which end of a link this is.
-enum Role: Sendable {
+enum LinkRole: Sendable {
   case dialer, listener
 
-  var opposite: Role { self == .dialer ? .listener : .dialer }
+  var opposite: LinkRole { self == .dialer ? .listener : .dialer }
 }
 
 /// How far a link has come, and so which frames may come next. Both ends' frames advance it.
@@ -22,7 +22,7 @@ enum LinkStage: Equatable, Sendable {
   /// The largest body that `sender` may now send in a frame of this kind.
   ///
   /// - Throws: `MalformedData` when the frame is out of turn.
-  func bodyLimit(for kind: FrameHeader.Kind, from sender: Role) throws -> Int {
+  func bodyLimit(for kind: FrameHeader.Kind, from sender: LinkRole) throws -> Int {
     switch (kind, self, sender) {
     case (.data, .open, _), (.messagePart, .open, _), (.messageEnd, .open, _):
       // Credit bounds these.

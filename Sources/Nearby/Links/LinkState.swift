@@ -6,15 +6,15 @@ struct LinkState {
 
   var multiplexer: Multiplexer
   /// Nil once the socket is closed, which after a goodbye is later than the multiplexer's end.
-  var transport: Transport?
+  var transport: EncryptedPipe?
   /// The peer's ID, once the handshake has proven it.
   var provenID: DeviceID?
   var liveness: Liveness = Liveness(now: .now)
   /// When the link is given up unless it is open by then.
   var deadline: ContinuousClock.Instant? = .now + Limits.greeting
-  /// Takes the arrivals. Until there is one, frames of the greeting wait in `greetings`.
+  /// Takes the arrivals. Until there is one, frames of the greeting wait in `earlyFrames`.
   var owner: Owner?
-  var greetings: Queue<Frame> = Queue()
+  var earlyFrames: Queue<Frame> = Queue()
   /// Shared by the tasks that wait on the link as a whole.
   var news: Promise<Void>?
 
@@ -92,7 +92,7 @@ struct LinkState {
     if multiplexer.effects.hasNews, let news = news.take() { effects.wakeups.append(news) }
     multiplexer.effects.hasNews = false
     if owner == nil {
-      for case .frame(let frame) in effects.arrivals { greetings.append(frame) }
+      for case .frame(let frame) in effects.arrivals { earlyFrames.append(frame) }
     }
     // The owner usually holds the link, so the link lets go of it at the end.
     return (effects, multiplexer.ending == nil ? owner : owner.take())
@@ -101,7 +101,7 @@ struct LinkState {
   mutating func beat(now: ContinuousClock.Instant) {
     guard multiplexer.ending == nil else { return }
     if let deadline, now >= deadline, multiplexer.stage != .open {
-      return dismiss(saying: Farewell(.timedOut))
+      return dismiss(saying: Goodbye(.timedOut))
     }
     switch liveness.beat(now: now) {
     case .lost: lose(because: MalformedData("it stopped answering"))
@@ -114,25 +114,25 @@ struct LinkState {
   // MARK: Ending
 
   /// Says goodbye after all that was written, and leaves the socket open for the peer to read it.
-  mutating func close(saying farewell: Farewell) {
+  mutating func close(saying goodbye: Goodbye) {
     guard multiplexer.ending == nil else { return }
-    let error = farewell.error(saidTo: multiplexer.peerName)
+    let error = goodbye.error(saidTo: multiplexer.peerName)
     guard provenID != nil else { return abort(with: error) }
-    multiplexer.send(.goodbye(farewell))
+    multiplexer.send(.goodbye(goodbye))
     multiplexer.end(with: error)
     flush()
     transport?.close()
   }
 
   /// Says goodbye and closes the socket at once, for a peer that is not worth waiting for.
-  mutating func dismiss(saying farewell: Farewell) {
-    close(saying: farewell)
+  mutating func dismiss(saying goodbye: Goodbye) {
+    close(saying: goodbye)
     flush()
     release()
   }
 
   mutating func reject(_ fault: MalformedData) {
-    dismiss(saying: Farewell(.violation, Reason(message: fault.description)))
+    dismiss(saying: Goodbye(.violation, Reason(message: fault.description)))
   }
 
   /// A nil cause is the end of the connection, without a goodbye.

@@ -2,13 +2,13 @@ import NearbySystem
 
 /// Accepts connections, and holds them as strangers until their greeting is over. It answers probes itself.
 final class Listener: Sendable {
-  /// Takes a link from its dialer's hello on. It refuses the link by throwing, best a `Farewell`.
-  typealias Greeter = @Sendable (Link, Peer, Hello) async throws -> Void
+  /// Takes a link from its dialer's hello on. It refuses the link by throwing, best a `Goodbye`.
+  typealias HelloHandler = @Sendable (Link, Peer, Hello) async throws -> Void
 
   private struct State {
     var socket: Socket?
     var watch: Poller.Watch?
-    var strangers: WaitingRoom<Link> = WaitingRoom(capacity: Limits.strangers)
+    var strangers: FairEvictionQueue<Link> = FairEvictionQueue(capacity: Limits.strangers)
   }
 
   let port: UInt16
@@ -38,7 +38,7 @@ final class Listener: Sendable {
     state = Locked(State(socket: socket))
   }
 
-  func start(_ greet: @escaping Greeter) throws {
+  func start(_ greet: @escaping HelloHandler) throws {
     try NearbyError.wrapping("cannot listen") {
       try state.withLock { state in
         guard let socket = state.socket else { return }
@@ -55,7 +55,7 @@ final class Listener: Sendable {
     }
   }
 
-  private func acceptSome(_ greet: @escaping Greeter) {
+  private func acceptSome(_ greet: @escaping HelloHandler) {
     var evicted: [Link?] = []
     // Under the lock, so that no greeting starts after `stop` has returned.
     state.withLock { state in
@@ -82,7 +82,7 @@ final class Listener: Sendable {
     for link in evicted { link?.abort() }
   }
 
-  private func attend(_ link: Link, _ greet: Greeter) async {
+  private func attend(_ link: Link, _ greet: HelloHandler) async {
     defer { state.withLock { _ = $0.strangers.remove(link.id) } }
     do {
       let (peer, hello) = try await link.receiveHello()
@@ -93,7 +93,7 @@ final class Listener: Sendable {
     } catch let fault as MalformedData {
       link.reject(fault)
     } catch {
-      link.dismiss(saying: error as? Farewell ?? Farewell(.left))
+      link.dismiss(saying: error as? Goodbye ?? Goodbye(.left))
     }
   }
 }

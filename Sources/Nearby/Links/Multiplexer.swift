@@ -7,7 +7,7 @@ struct Multiplexer {
   /// Fills the start of a buffer with the peer's next bytes, and returns 0 when there are none for now.
   typealias Source = (UnsafeMutableRawBufferPointer) throws -> Int
 
-  let role: Role
+  let role: LinkRole
   /// What errors call the other end.
   var peerName: String
   var streams: StreamTable
@@ -25,7 +25,7 @@ struct Multiplexer {
   private var remaining: Int = 0
   private var body: [UInt8] = []
 
-  init(role: Role, peerName: String) {
+  init(role: LinkRole, peerName: String) {
     self.role = role
     self.peerName = peerName
     streams = StreamTable(role: role)
@@ -130,7 +130,7 @@ struct Multiplexer {
     effects.hasNews = true
     switch frame {
     case .hello, .invite, .accept, .confirm, .introduce: effects.arrivals.append(.frame(frame))
-    case .goodbye(let farewell): end(with: farewell.error(heardFrom: peerName))
+    case .goodbye(let goodbye): end(with: goodbye.error(heardFrom: peerName))
     case .keepAlive: break
     case .ping(let number): send(.pong(number))
     case .pong(let number): if number <= lastPing { lastPong = max(lastPong, number) }

@@ -3,38 +3,42 @@
 /// Whenever a link opens, each end introduces the other to all its members, and all its members to the
 /// other. A member takes a dial only from a peer that it has been introduced to or connected with.
 extension Mesh {
-  mutating func introduce(_ newcomer: MemberCard, over link: LinkID, to others: [(peer: Peer, link: LinkID)])
-  {
-    guard newcomer.reach.port != 0 else { return }
-    var cards: [MemberCard] = []
+  mutating func introduce(
+    _ newcomer: MemberProfile, over link: LinkID, to others: [(peer: Peer, link: LinkID)]
+  ) {
+    guard newcomer.endpoints.port != 0 else { return }
+    var profiles: [MemberProfile] = []
     for other in others {
-      guard let reach = links[other.link]?.reach, reach.port != 0 else { continue }
-      cards.append(MemberCard(peer: other.peer, reach: reach))
+      guard let endpoints = links[other.link]?.endpoints, endpoints.port != 0 else { continue }
+      profiles.append(MemberProfile(peer: other.peer, endpoints: endpoints))
       actions.append(.introduce([newcomer], over: other.link))
     }
-    if !cards.isEmpty { actions.append(.introduce(cards, over: link)) }
+    if !profiles.isEmpty { actions.append(.introduce(profiles, over: link)) }
   }
 
-  mutating func introduced(_ cards: [MemberCard], over link: LinkID) {
+  mutating func introduced(_ profiles: [MemberProfile], over link: LinkID) {
     guard listens, let introducer = links[link]?.peer, members[introducer]?.link == link else { return }
-    for card in cards where card.peer != local && card.peer != introducer && card.reach.port != 0 {
-      let member = members[card.peer]
-      let current = member?.link.flatMap { links[$0]?.reach }
-      guard member?.standing != .barred, current?.membership != card.reach.membership else { continue }
-      var merged = card
-      let known = member?.card?.reach
-      if let known, known.membership == card.reach.membership {
-        merged.reach.hosts = known.hosts
-        merged.reach.prefer(card.reach.hosts)
-      } else if member?.standing == .unwilling {
-        members[card.peer]?.standing = .wanted
+    for profile in profiles
+    where profile.peer != local && profile.peer != introducer && profile.endpoints.port != 0 {
+      let member = members[profile.peer]
+      let current = member?.link.flatMap { links[$0]?.endpoints }
+      guard member?.policy != .barred, current?.membership != profile.endpoints.membership else { continue }
+      var merged = profile
+      let known = member?.profile?.endpoints
+      if let known, known.membership == profile.endpoints.membership {
+        merged.endpoints.hosts = known.hosts
+        merged.endpoints.prefer(profile.endpoints.hosts)
+      } else if member?.policy == .unwilling {
+        members[profile.peer]?.policy = .wanted
       }
-      remember(card.peer)
-      members[card.peer]?.card = merged
+      remember(profile.peer)
+      members[profile.peer]?.profile = merged
       // Every member repeats an introduction. Only one that may be news cuts a pause short.
-      if known?.membership != card.reach.membership || member?.ticket == nil || member?.failedDials ?? 0 > 3 {
-        renewInterest(in: card.peer)
-        planDial(card.peer)
+      if known?.membership != profile.endpoints.membership || member?.ticket == nil
+        || member?.failedDials ?? 0 > 3
+      {
+        renewInterest(in: profile.peer)
+        planDial(profile.peer)
       }
     }
   }
@@ -43,7 +47,7 @@ extension Mesh {
   mutating func renewInterest(in peer: Peer) {
     guard var member = members[peer] else { return }
     (member.ticket, member.failedDials, member.dialsAsStranger) = (nil, 0, 0)
-    if member.standing == .away { member.standing = .wanted }
+    if member.policy == .away { member.policy = .wanted }
     members[peer] = member
   }
 
@@ -61,8 +65,8 @@ extension Mesh {
     actions.append(.dial(peer, after: pause, ticket: ticket))
   }
 
-  /// The card to dial, or nil when there is no longer a reason to.
-  mutating func beginDial(_ peer: Peer, ticket: Int) -> MemberCard? {
+  /// The profile to dial, or nil when there is no longer a reason to.
+  mutating func beginDial(_ peer: Peer, ticket: Int) -> MemberProfile? {
     guard let member = members[peer], member.ticket == ticket else { return nil }
     guard wantsToDial(member) else {
       members[peer]?.ticket = nil
@@ -72,7 +76,7 @@ extension Mesh {
       dialEnded(peer, ticket: ticket, failure: .sessionFull)
       return nil
     }
-    return member.card
+    return member.profile
   }
 
   mutating func dialEnded(_ peer: Peer, ticket: Int, failure: NearbyError.Code?) {
@@ -87,18 +91,18 @@ extension Mesh {
 
   /// Learns from a refusal whether dialling again is of any use.
   mutating func note(_ refusal: NearbyError.Code, from peer: Peer) {
-    guard let member = members[peer], member.link == nil, member.standing != .barred else { return }
+    guard let member = members[peer], member.link == nil, member.policy != .barred else { return }
     switch refusal {
-    case .identityRefused, .dropped, .protocolViolation: members[peer]?.standing = .unwilling
-    case .suspended: members[peer]?.standing = .away
+    case .identityRefused, .dropped, .protocolViolation: members[peer]?.policy = .unwilling
+    case .suspended: members[peer]?.policy = .away
     case .notIntroduced: members[peer]?.dialsAsStranger += 1
     default: break
     }
   }
 
   private func wantsToDial(_ member: Member) -> Bool {
-    guard listens, phase == .running, member.standing == .wanted, !member.hasLinks else { return false }
-    return (member.card?.reach.port ?? 0) != 0 && member.failedDials < Limits.redials
+    guard listens, phase == .running, member.policy == .wanted, !member.hasLinks else { return false }
+    return (member.profile?.endpoints.port ?? 0) != 0 && member.failedDials < Limits.redials
       && member.dialsAsStranger < Limits.redialsAsStranger
   }
 }

@@ -8,17 +8,17 @@ extension Mesh {
   }
 
   /// Why a link to `peer` cannot be proposed now, if it cannot.
-  func refusal(of peer: Peer, origin: Origin) -> Farewell? {
-    guard phase == .running else { return Farewell(phase == .suspended ? .suspended : .left) }
+  func refusal(of peer: Peer, origin: Origin) -> Goodbye? {
+    guard phase == .running else { return Goodbye(phase == .suspended ? .suspended : .left) }
     if origin == .introduction {
-      guard members[peer]?.standing != .barred else { return Farewell(.dropped) }
-      guard members[peer]?.card != nil else { return Farewell(.stranger) }
+      guard members[peer]?.policy != .barred else { return Goodbye(.dropped) }
+      guard members[peer]?.profile != nil else { return Goodbye(.stranger) }
     }
-    return hasRoom(for: peer) ? nil : Farewell(.full)
+    return hasRoom(for: peer) ? nil : Goodbye(.full)
   }
 
   /// Holds a place for the peer at the other end of a new link.
-  mutating func propose(_ link: LinkID, to peer: Peer, origin: Origin) throws(Farewell) {
+  mutating func propose(_ link: LinkID, to peer: Peer, origin: Origin) throws(Goodbye) {
     if let refusal = refusal(of: peer, origin: origin) { throw refusal }
     remember(peer)
     links[link] = LinkRecord(peer: peer)
@@ -28,10 +28,10 @@ extension Mesh {
     if members[peer]?.link == nil && isNews { report(peer, .connecting) }
   }
 
-  /// The listener has accepted, and both ends know each other's reach.
-  mutating func accepted(_ link: LinkID, reach: Reach) {
+  /// The listener has accepted, and both ends know each other's endpoints.
+  mutating func accepted(_ link: LinkID, endpoints: SessionEndpoints) {
     guard let peer = links[link]?.peer else { return }
-    links[link]?.reach = reach
+    links[link]?.endpoints = endpoints
     if chooses(for: peer) { choose(for: peer, among: [link]) }
   }
 
@@ -42,7 +42,7 @@ extension Mesh {
     if let old = members[peer]?.link {
       // The peer has given the old link up, and this end has not noticed yet.
       let error = NearbyError(.linkLost, "the link to \(peer.name) was lost, and is replaced")
-      remove(old, because: error, saying: Farewell(.duplicate))
+      remove(old, because: error, saying: Goodbye(.duplicate))
     }
     open(link)
     return true
@@ -50,19 +50,19 @@ extension Mesh {
 
   /// The link in use has answered its challenge, so its rival is one too many.
   mutating func survived(_ link: LinkID, rival: LinkID) {
-    if links[link] != nil { abandon(rival, saying: Farewell(.duplicate)) }
+    if links[link] != nil { abandon(rival, saying: Goodbye(.duplicate)) }
   }
 
   /// Closes a link unless it has been confirmed meanwhile.
-  mutating func abandon(_ link: LinkID, saying farewell: Farewell) {
-    if let peer = links[link]?.peer, members[peer]?.link != link { close(link, saying: farewell) }
+  mutating func abandon(_ link: LinkID, saying goodbye: Goodbye) {
+    if let peer = links[link]?.peer, members[peer]?.link != link { close(link, saying: goodbye) }
   }
 
-  mutating func close(_ link: LinkID, saying farewell: Farewell) {
+  mutating func close(_ link: LinkID, saying goodbye: Goodbye) {
     guard let peer = links[link]?.peer else { return }
-    remove(link, because: farewell.error(saidTo: peer.name), saying: farewell)
-    if farewell.kind == .refused { note(.identityRefused, from: peer) }
-    if farewell.kind != .left { carryOn(with: peer) }
+    remove(link, because: goodbye.error(saidTo: peer.name), saying: goodbye)
+    if goodbye.kind == .refused { note(.identityRefused, from: peer) }
+    if goodbye.kind != .left { carryOn(with: peer) }
   }
 
   /// The peer closed the link, or it broke.
@@ -71,8 +71,10 @@ extension Mesh {
     let peer = record.peer
     let wasInUse = members[peer]?.link == link
     remove(link, because: error, saying: nil)
-    if error.code == .peerLeft, wasInUse, members[peer]?.card?.reach.membership == record.reach?.membership {
-      members[peer]?.card = nil
+    if error.code == .peerLeft, wasInUse,
+      members[peer]?.profile?.endpoints.membership == record.endpoints?.membership
+    {
+      members[peer]?.profile = nil
     }
     note(error.code, from: peer)
     carryOn(with: peer)
@@ -80,7 +82,7 @@ extension Mesh {
 
   /// Confirms the first of `candidates` that is ready, or tests the link that is in their way.
   private mutating func choose(for peer: Peer, among candidates: [LinkID]) {
-    for candidate in candidates where links[candidate]?.reach != nil {
+    for candidate in candidates where links[candidate]?.endpoints != nil {
       if let current = members[peer]?.link {
         // The peer may have dialled again because the old link is dead.
         actions.append(.challenge(current, rival: candidate))
@@ -91,22 +93,22 @@ extension Mesh {
   }
 
   private mutating func open(_ link: LinkID) {
-    guard let record = links[link], let reach = record.reach else { return }
-    let card = MemberCard(peer: record.peer, reach: reach)
+    guard let record = links[link], let endpoints = record.endpoints else { return }
+    let profile = MemberProfile(peer: record.peer, endpoints: endpoints)
     let others = connections
-    members[card.peer]?.candidates.removeAll { $0 == link }
-    members[card.peer]?.link = link
-    members[card.peer]?.card = card
-    members[card.peer]?.standing = .wanted
-    renewInterest(in: card.peer)
-    actions.append(.open(link, card, confirms: chooses(for: card.peer)))
-    report(card.peer, .connecting)
-    report(card.peer, .connected)
-    introduce(card, over: link, to: others)
+    members[profile.peer]?.candidates.removeAll { $0 == link }
+    members[profile.peer]?.link = link
+    members[profile.peer]?.profile = profile
+    members[profile.peer]?.policy = .wanted
+    renewInterest(in: profile.peer)
+    actions.append(.open(link, profile, confirms: chooses(for: profile.peer)))
+    report(profile.peer, .connecting)
+    report(profile.peer, .connected)
+    introduce(profile, over: link, to: others)
     actions.append(.settle(link, nil))
   }
 
-  private mutating func remove(_ link: LinkID, because error: NearbyError, saying farewell: Farewell?) {
+  private mutating func remove(_ link: LinkID, because error: NearbyError, saying goodbye: Goodbye?) {
     guard let peer = links.removeValue(forKey: link)?.peer, var member = members[peer] else { return }
     let wasInUse = member.link == link
     if wasInUse { member.link = nil }
@@ -119,15 +121,15 @@ extension Mesh {
     if !wasInUse {
       actions.append(.settle(link, error.code == .duplicateLink && member.link != nil ? nil : reason))
     }
-    actions.append(.discard(link, farewell))
+    actions.append(.discard(link, goodbye))
   }
 
   /// Decides what follows the end of one of the peer's links.
   private mutating func carryOn(with peer: Peer) {
     guard let member = members[peer], member.link == nil else { return }
     if chooses(for: peer) { choose(for: peer, among: member.candidates) }
-    let canBeDialled = listens && (member.card?.reach.port ?? 0) != 0
-    if !member.hasLinks && !canBeDialled && member.standing != .barred { members[peer] = nil }
+    let canBeDialled = listens && (member.profile?.endpoints.port ?? 0) != 0
+    if !member.hasLinks && !canBeDialled && member.policy != .barred { members[peer] = nil }
     planDial(peer)
   }
 }

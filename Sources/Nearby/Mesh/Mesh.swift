@@ -13,14 +13,14 @@ struct Mesh {
 
   enum Action {
     /// The link has become the pair's. The end that chose it sends `confirm`.
-    case open(LinkID, MemberCard, confirms: Bool)
+    case open(LinkID, MemberProfile, confirms: Bool)
     /// The attempt on this link is over: nil when the peer is connected, over whichever link.
     case settle(LinkID, NearbyError?)
-    /// Forget the link, after closing it with this farewell if there is one.
-    case discard(LinkID, Farewell?)
+    /// Forget the link, after closing it with this goodbye if there is one.
+    case discard(LinkID, Goodbye?)
     /// Ping the link. Report an answer to `survived`, and abort it otherwise.
     case challenge(LinkID, rival: LinkID)
-    case introduce([MemberCard], over: LinkID)
+    case introduce([MemberProfile], over: LinkID)
     /// After the pause, call `beginDial`, and then `dialEnded`.
     case dial(Peer, after: Duration, ticket: Int)
     case report(SessionEvent)
@@ -30,7 +30,7 @@ struct Mesh {
 
   struct Member {
     /// Whether this end dials the member, and whether it takes the member's own dials.
-    enum Standing {
+    enum DialPolicy {
       case wanted
       /// Suspended: it will dial when it resumes.
       case away
@@ -41,8 +41,8 @@ struct Mesh {
     }
 
     /// Nil until the peer has been connected or introduced.
-    var card: MemberCard?
-    var standing: Standing = .wanted
+    var profile: MemberProfile?
+    var policy: DialPolicy = .wanted
     var link: LinkID?
     /// Links that are not yet confirmed, oldest first.
     var candidates: [LinkID] = []
@@ -60,7 +60,7 @@ struct Mesh {
   struct LinkRecord {
     let peer: Peer
     /// Nil until the invitation is accepted.
-    var reach: Reach?
+    var endpoints: SessionEndpoints?
   }
 
   let local: Peer
@@ -89,22 +89,22 @@ struct Mesh {
   /// The last event of each peer that is connected or connecting.
   var currentEvents: [SessionEvent] {
     members.filter { $0.value.reported != .notConnected }.sorted { $0.key < $1.key }
-      .map { SessionEvent(peer: $0.value.card?.peer ?? $0.key, state: $0.value.reported, reason: nil) }
+      .map { SessionEvent(peer: $0.value.profile?.peer ?? $0.key, state: $0.value.reported, reason: nil) }
   }
 
   // MARK: What the program asks
 
   mutating func drop(_ peer: Peer) {
     guard let member = members[peer] else { return }
-    members[peer]?.standing = .barred
+    members[peer]?.policy = .barred
     for link in member.candidates + [member.link].compactMap({ $0 }) {
-      close(link, saying: Farewell(.dropped))
+      close(link, saying: Goodbye(.dropped))
     }
   }
 
   /// Says goodbye to everyone and forgets them.
   mutating func leave() {
-    closeAll(saying: Farewell(.left))
+    closeAll(saying: Goodbye(.left))
     members = [:]
     membership &+= 1
   }
@@ -112,7 +112,7 @@ struct Mesh {
   mutating func suspend() {
     guard phase == .running else { return }
     phase = .suspended
-    closeAll(saying: Farewell(.suspended))
+    closeAll(saying: Goodbye(.suspended))
   }
 
   mutating func resume() {
@@ -147,7 +147,7 @@ struct Mesh {
   mutating func remember(_ peer: Peer) {
     if members[peer] == nil && members.count >= Limits.knownMembers {
       // A flood of introductions must not lift a bar.
-      func rank(_ member: Member) -> (Int, Int) { (member.standing == .barred ? 1 : 0, member.lastSeen) }
+      func rank(_ member: Member) -> (Int, Int) { (member.policy == .barred ? 1 : 0, member.lastSeen) }
       let absent = members.lazy.filter { !$0.value.hasLinks }
       if let oldest = absent.min(by: { rank($0.value) < rank($1.value) }) { members[oldest.key] = nil }
     }
@@ -156,8 +156,8 @@ struct Mesh {
   }
 
   /// Candidates go first, so that none takes the place of a link that is closed after it.
-  private mutating func closeAll(saying farewell: Farewell) {
+  private mutating func closeAll(saying goodbye: Goodbye) {
     let used = connections.map(\.link)
-    for link in links.keys.sorted().filter({ !used.contains($0) }) + used { close(link, saying: farewell) }
+    for link in links.keys.sorted().filter({ !used.contains($0) }) + used { close(link, saying: goodbye) }
   }
 }

@@ -4,43 +4,43 @@ import NearbySystem
 extension MeshDriver {
   /// Sends `invite` and waits for the peer to be connected. Any failure closes the link.
   func request(_ invite: Invite, on link: Link, to peer: Peer, origin: Mesh.Origin) async throws {
-    let settlement = try await propose(link, to: peer, origin: origin)
+    let outcome = try await propose(link, to: peer, origin: origin)
     var invite = invite
-    invite.reach = ownReach(on: link)
+    invite.endpoints = ownEndpoints(on: link)
     link.send(.invite(invite))
-    try await wait(for: settlement, on: link, upTo: invite.timeout)
+    try await wait(for: outcome, on: link, upTo: invite.timeout)
   }
 
   /// Accepts the invite that came on `link`, and waits for the peer to be connected. Any failure closes the link.
-  func welcome(_ link: Link, from peer: Peer, reach: Reach, origin: Mesh.Origin) async throws {
-    let settlement = try await propose(link, to: peer, origin: origin)
+  func welcome(_ link: Link, from peer: Peer, endpoints: SessionEndpoints, origin: Mesh.Origin) async throws {
+    let outcome = try await propose(link, to: peer, origin: origin)
     link.allow(Limits.greeting)
     // The mesh hears first, since the peer's confirmation may be back before `send` returns.
     let chooses = update { state in
       let chooses = state.mesh.chooses(for: peer)
-      if !chooses { state.mesh.accepted(link.id, reach: reach.ofPeer(on: link)) }
+      if !chooses { state.mesh.accepted(link.id, endpoints: endpoints.ofPeer(on: link)) }
       return chooses
     }
-    link.send(.accept(ownReach(on: link)))
-    if chooses { update { $0.mesh.accepted(link.id, reach: reach.ofPeer(on: link)) } }
-    try await wait(for: settlement, on: link, upTo: nil)
+    link.send(.accept(ownEndpoints(on: link)))
+    if chooses { update { $0.mesh.accepted(link.id, endpoints: endpoints.ofPeer(on: link)) } }
+    try await wait(for: outcome, on: link, upTo: nil)
   }
 
-  /// The greeter of the session's own listener.
+  /// The `HelloHandler` of the session's own listener.
   @Sendable func greet(_ link: Link, from peer: Peer, saying hello: Hello) async throws {
-    guard hello.purpose == .join else { throw Farewell(.unsupported) }
+    guard hello.purpose == .join else { throw Goodbye(.unsupported) }
     if let refusal = read({ $0.mesh.refusal(of: peer, origin: .introduction) }) { throw refusal }
     link.send(.hello(Hello(from: local.peer, for: .join)))
     let invite = try await link.receiveInvite()
-    try? await welcome(link, from: peer, reach: invite.reach, origin: .introduction)
+    try? await welcome(link, from: peer, endpoints: invite.endpoints, origin: .introduction)
   }
 
   func dial(_ peer: Peer, after pause: Duration, ticket: Int) async {
     if pause > .zero { try? await Task.sleep(for: pause) }
-    guard !Task.isCancelled, let card = update({ $0.mesh.beginDial(peer, ticket: ticket) }) else { return }
+    guard !Task.isCancelled, let profile = update({ $0.mesh.beginDial(peer, ticket: ticket) }) else { return }
     var failure: NearbyError.Code?
     do {
-      let greeted = try await Dialer(local: local, destination: card.destination)
+      let greeted = try await Dialer(local: local, destination: profile.destination)
         .dial(saying: Hello(from: local.peer, for: .join), within: Limits.greeting)
       if greeted.peer == peer {
         try await request(
@@ -57,15 +57,15 @@ extension MeshDriver {
   }
 
   /// Gives the link to the mesh, and asks the program whether it admits the peer.
-  private func propose(_ link: Link, to peer: Peer, origin: Mesh.Origin) async throws -> Settlement {
-    let settlement = Settlement()
+  private func propose(_ link: Link, to peer: Peer, origin: Mesh.Origin) async throws -> JoinOutcome {
+    let outcome = JoinOutcome()
     do {
       try update { state in
         try state.mesh.propose(link.id, to: peer, origin: origin)
-        state.links[link.id] = (link, settlement)
+        state.links[link.id] = (link, outcome)
       }
       try link.deliver { self.handle($0, on: link, from: peer) }
-    } catch let refusal as Farewell {
+    } catch let refusal as Goodbye {
       link.dismiss(saying: refusal)
       throw refusal.error(saidTo: peer.name)
     } catch let ending as NearbyError {
@@ -73,27 +73,27 @@ extension MeshDriver {
       throw ending
     }
     guard await options.admits(peer) else {
-      let refusal = Farewell(.refused)
+      let refusal = Goodbye(.refused)
       update { $0.mesh.abandon(link.id, saying: refusal) }
       throw refusal.error(saidTo: peer.name)
     }
-    return settlement
+    return outcome
   }
 
   /// A link that is confirmed just as time runs out, or the task is cancelled, is kept.
-  private func wait(for settlement: Settlement, on link: Link, upTo limit: Duration?) async throws {
-    if settlement.result == nil { _ = try? await withTimeout(limit) { try await settlement.value } }
-    if settlement.result == nil {
-      update { $0.mesh.abandon(link.id, saying: Farewell(Task.isCancelled ? .withdrawn : .timedOut)) }
-      await withoutCancellation { _ = try? await settlement.value }
+  private func wait(for outcome: JoinOutcome, on link: Link, upTo limit: Duration?) async throws {
+    if outcome.result == nil { _ = try? await withTimeout(limit) { try await outcome.value } }
+    if outcome.result == nil {
+      update { $0.mesh.abandon(link.id, saying: Goodbye(Task.isCancelled ? .withdrawn : .timedOut)) }
+      await withoutCancellation { _ = try? await outcome.value }
     }
-    guard let failure = try await settlement.value else { return }
+    guard let failure = try await outcome.value else { return }
     try Task.checkCancellation()
     throw failure
   }
 
-  private func ownReach(on link: Link) -> Reach {
-    Reach(
+  private func ownEndpoints(on link: Link) -> SessionEndpoints {
+    SessionEndpoints(
       membership: read(\.mesh.membership), port: listener?.port ?? 0, datagramPort: datagrams?.port ?? 0,
       hosts: listener == nil || link.address.isLoopback ? [] : LocalNetwork.hosts)
   }

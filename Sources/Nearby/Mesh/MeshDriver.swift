@@ -6,11 +6,11 @@ import NearbySystem
 /// else running them; so an action may call back into the driver.
 final class MeshDriver: Sendable {
   /// Nil when the peer became connected, or else why not.
-  typealias Settlement = Promise<NearbyError?>
+  typealias JoinOutcome = Promise<NearbyError?>
 
   struct State {
     var mesh: Mesh
-    var links: [LinkID: (link: Link, settlement: Settlement)] = [:]
+    var links: [LinkID: (link: Link, outcome: JoinOutcome)] = [:]
     fileprivate var work: Queue<Work> = Queue()
     fileprivate var isWorking: Bool = false
   }
@@ -92,15 +92,15 @@ final class MeshDriver: Sendable {
     switch arrival {
     case .message(let body): messages.add(body, from: peer, on: link)
     case .stream(let stream): streams.add(ByteStream(stream, on: link, to: peer), to: stream.channel)
-    case .frame(.accept(let reach)):
+    case .frame(.accept(let endpoints)):
       link.allow(Limits.greeting)
-      update { $0.mesh.accepted(link.id, reach: reach.ofPeer(on: link)) }
+      update { $0.mesh.accepted(link.id, endpoints: endpoints.ofPeer(on: link)) }
     case .frame(.confirm):
       if !update({ $0.mesh.confirmed(link.id) }) {
         link.reject(MalformedData("it is not the end that confirms"))
       }
-    case .frame(.introduce(let cards)):
-      update { $0.mesh.introduced(cards.map { $0.heard(on: link) }, over: link.id) }
+    case .frame(.introduce(let profiles)):
+      update { $0.mesh.introduced(profiles.map { $0.heard(on: link) }, over: link.id) }
     case .frame: break
     case .ended(let error):
       messages.linkEnded(link.id)
@@ -119,21 +119,21 @@ final class MeshDriver: Sendable {
 
   private func perform(_ action: Mesh.Action) {
     switch action {
-    case .open(let id, let card, let confirms):
+    case .open(let id, let profile, let confirms):
       guard let link = link(id) else { return }
       // This fails only on a link that has ended, which the mesh is about to hear.
-      if card.reach.datagramPort != 0 { try? datagrams?.add(link, to: card) }
+      if profile.endpoints.datagramPort != 0 { try? datagrams?.add(link, to: profile) }
       if confirms { link.send(.confirm) }
     case .settle(let id, let failure):
-      read { $0.links[id]?.settlement }?.succeed(failure)
-    case .discard(let id, let farewell):
+      read { $0.links[id]?.outcome }?.succeed(failure)
+    case .discard(let id, let goodbye):
       datagrams?.remove(id)
       let link = state.update { $0.links.removeValue(forKey: id)?.link }
-      if let farewell { link?.close(saying: farewell, in: scope) }
+      if let goodbye { link?.close(saying: goodbye, in: scope) }
     case .challenge(let id, let rival):
       if let link = link(id) { scope.run { await self.challenge(link, rival: rival) } }
-    case .introduce(let cards, let id):
-      if let link = link(id) { link.send(.introduce(cards.map { $0.told(on: link) })) }
+    case .introduce(let profiles, let id):
+      if let link = link(id) { link.send(.introduce(profiles.map { $0.told(on: link) })) }
     case .dial(let peer, let pause, let ticket):
       scope.run { await self.dial(peer, after: pause, ticket: ticket) }
     case .report(let event):

@@ -22,22 +22,22 @@ struct ReplayWindow {
 struct DatagramChannel {
   static let exporterLabel: String = "EXPORTER-nearby-datagrams"
   /// A key and a route for what the dialer sends, then the same for the listener.
-  static let secretSize: Int = 2 * (Sealer.keySize + routeSize)
+  static let secretSize: Int = 2 * (DatagramCipher.keySize + routeSize)
   private static let routeSize: Int = 8
 
   /// What the peer's datagrams start with.
   let incomingRoute: [UInt8]
   private let outgoingRoute: [UInt8]
-  private let sealer: Sealer
-  private let opener: Sealer
+  private let sealer: DatagramCipher
+  private let opener: DatagramCipher
   private var counter: UInt64 = 0
   private var replays: ReplayWindow = ReplayWindow()
 
-  init(secret: [UInt8], role: Role) throws {
+  init(secret: [UInt8], role: LinkRole) throws {
     let halves = (secret.prefix(secret.count / 2), secret.suffix(secret.count / 2))
     let (own, theirs) = role == .dialer ? halves : (halves.1, halves.0)
-    sealer = try Sealer(key: Array(own.prefix(Sealer.keySize)))
-    opener = try Sealer(key: Array(theirs.prefix(Sealer.keySize)))
+    sealer = try DatagramCipher(key: Array(own.prefix(DatagramCipher.keySize)))
+    opener = try DatagramCipher(key: Array(theirs.prefix(DatagramCipher.keySize)))
     outgoingRoute = Array(own.suffix(Self.routeSize))
     incomingRoute = Array(theirs.suffix(Self.routeSize))
   }

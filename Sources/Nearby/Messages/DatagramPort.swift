@@ -29,14 +29,14 @@ final class DatagramPort: Sendable {
     }
   }
 
-  func add(_ link: Link, to card: MemberCard) throws {
+  func add(_ link: Link, to profile: MemberProfile) throws {
     let secret = try link.exportSecret(
       label: DatagramChannel.exporterLabel, count: DatagramChannel.secretSize)
     let channel = try DatagramChannel(secret: secret, role: link.role)
     var address = link.address
-    address.port = card.reach.datagramPort
+    address.port = profile.endpoints.datagramPort
     state.withLock { state in
-      state.correspondents[link.id] = Correspondent(peer: card.peer, address: address, channel: channel)
+      state.correspondents[link.id] = Correspondent(peer: profile.peer, address: address, channel: channel)
       state.routes[channel.incomingRoute] = link.id
     }
   }

@@ -22,11 +22,11 @@ public func withOpenSession<Result>(
 ) async throws -> Result {
   try await withSession(local, options: options) { session in
     try await withAdvertiser(
-      local, serviceType: serviceType, info: [OpenDoor.roomKey: room],
+      local, serviceType: serviceType, info: [OpenSessionPolicy.roomKey: room],
       options: AdvertiserOptions(discovery: discovery)
     ) { advertiser in
       try await withBrowser(for: serviceType, excluding: local.peer, options: discovery) { browser in
-        let door = OpenDoor(session: session, room: room)
+        let door = OpenSessionPolicy(session: session, room: room)
         return try await running {
           door.scope.run { await door.accept(from: advertiser) }
           door.scope.run { await door.invite(from: browser) }
@@ -40,7 +40,7 @@ public func withOpenSession<Result>(
 }
 
 /// The policy of an open session: accept everyone of the room, and invite those who are not members yet.
-private struct OpenDoor: Sendable {
+private struct OpenSessionPolicy: Sendable {
   static let roomKey: String = "room"
 
   let session: Session
@@ -53,7 +53,7 @@ private struct OpenDoor: Sendable {
     for await invitation in advertiser.invitations {
       if String(decoding: invitation.context, as: UTF8.self) != room {
         invitation.decline(reason: "it is in another room")
-      } else if session.driver.read({ $0.mesh.members[invitation.peer]?.standing == .barred }) {
+      } else if session.driver.read({ $0.mesh.members[invitation.peer]?.policy == .barred }) {
         invitation.decline(reason: "it has dropped this peer")
       } else {
         scope.run { try? await invitation.accept(into: session) }
@@ -99,6 +99,6 @@ private struct OpenDoor: Sendable {
 extension Mesh {
   fileprivate func wouldInvite(_ peer: Peer) -> Bool {
     guard refusal(of: peer, origin: .invitation) == nil else { return false }
-    return members[peer].map { !$0.hasLinks && $0.standing == .wanted } ?? true
+    return members[peer].map { !$0.hasLinks && $0.policy == .wanted } ?? true
   }
 }

@@ -34,7 +34,7 @@ extension Session {
       try await onContact(Contact(peer: peer, code: code, address: PeerAddress(link.address)))
       try Task.checkCancellation()
     } catch {
-      link.dismiss(saying: Farewell(.withdrawn))
+      link.dismiss(saying: Goodbye(.withdrawn))
       throw error
     }
     try await driver.request(
@@ -72,7 +72,7 @@ extension Session {
       return try CodeExchange.code(
         on: greeted.link, dialerNonce: nonce, listenerNonce: greeted.hello.codeShare)
     } catch let fault as MalformedData {
-      throw Farewell(.violation, Reason(message: fault.description)).error(saidTo: greeted.peer.name)
+      throw Goodbye(.violation, Reason(message: fault.description)).error(saidTo: greeted.peer.name)
     }
   }
 }

@@ -77,7 +77,8 @@ extension Session {
   }
 
   private func send(datagram: [UInt8], beside links: [Link], named peers: [Peer]) throws {
-    let unable = driver.read { state in peers.first { state.mesh.members[$0]?.card?.reach.datagramPort == 0 }
+    let unable = driver.read { state in
+      peers.first { state.mesh.members[$0]?.profile?.endpoints.datagramPort == 0 }
     }
     guard let port = driver.datagrams, unable == nil else {
       let whose = driver.datagrams == nil ? "this session" : "the session of \(unable!.name)"

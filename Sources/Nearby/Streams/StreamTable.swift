@@ -5,13 +5,13 @@ import NearbySystem
 /// A stream leaves the table when both ends have finished or either has cancelled. Frames that were
 /// already on their way to it are dropped.
 struct StreamTable {
-  private let role: Role
+  private let role: LinkRole
   private var streams: [UInt32: StreamState] = [:]
   private var nextNumber: UInt32
   private var lastPeerNumber: UInt32 = 0
   private var ownCount: Int = 0
 
-  init(role: Role) {
+  init(role: LinkRole) {
     self.role = role
     nextNumber = role == .dialer ? 1 : 2
   }

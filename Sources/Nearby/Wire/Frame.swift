@@ -4,13 +4,13 @@ import NearbySystem
 enum Frame: Equatable, Sendable {
   case hello(Hello)
   case invite(Invite)
-  case accept(Reach)
+  case accept(SessionEndpoints)
   case confirm
-  case goodbye(Farewell)
+  case goodbye(Goodbye)
   case keepAlive
   case ping(UInt32)
   case pong(UInt32)
-  case introduce([MemberCard])
+  case introduce([MemberProfile])
   case open(stream: UInt32, name: String, channel: String)
   case finish(stream: UInt32)
   case cancel(stream: UInt32, Reason)
@@ -18,7 +18,7 @@ enum Frame: Equatable, Sendable {
   case credit(stream: UInt32, UInt32)
   case messageAbandon
 
-  private enum IntroduceField: UInt64 { case card = 1 }
+  private enum IntroduceField: UInt64 { case profile = 1 }
   private enum CreditField: UInt64 { case amount = 1 }
   private enum OpenField: UInt64 {
     case name = 1
@@ -31,18 +31,18 @@ enum Frame: Equatable, Sendable {
     switch kind {
     case .hello: self = .hello(try Hello(from: body))
     case .invite: self = .invite(try Invite(from: body))
-    case .accept: self = .accept(try Reach(from: body))
+    case .accept: self = .accept(try SessionEndpoints(from: body))
     case .confirm: self = .confirm
-    case .goodbye: self = .goodbye(try Farewell(from: body))
+    case .goodbye: self = .goodbye(try Goodbye(from: body))
     case .keepAlive: self = .keepAlive
     case .ping: self = .ping(number)
     case .pong: self = .pong(number)
     case .introduce:
-      var cards: [MemberCard] = []
+      var profiles: [MemberProfile] = []
       try body.fields { (_: IntroduceField, value) in
-        if cards.count < Limits.sessionSize { cards.append(try MemberCard(from: value)) }
+        if profiles.count < Limits.sessionSize { profiles.append(try MemberProfile(from: value)) }
       }
-      self = .introduce(cards)
+      self = .introduce(profiles)
     case .open:
       var labels: [OpenField: String] = [:]
       try body.fields { (field: OpenField, value) in labels[field] = try value.text(upTo: Limits.labelSize) }
@@ -91,10 +91,10 @@ enum Frame: Equatable, Sendable {
     switch self {
     case .hello(let hello): hello.write(to: &body)
     case .invite(let invite): invite.write(to: &body)
-    case .accept(let reach): reach.write(to: &body)
-    case .goodbye(let farewell): farewell.write(to: &body)
-    case .introduce(let cards):
-      for card in cards { body.field(IntroduceField.card, ByteWriter(card.write).bytes) }
+    case .accept(let endpoints): endpoints.write(to: &body)
+    case .goodbye(let goodbye): goodbye.write(to: &body)
+    case .introduce(let profiles):
+      for profile in profiles { body.field(IntroduceField.profile, ByteWriter(profile.write).bytes) }
     case .open(_, let name, let channel):
       body.optionalField(OpenField.name, name.utf8)
       body.optionalField(OpenField.channel, channel.utf8)

@@ -80,7 +80,7 @@ package struct NetworkInterface: Hashable, Sendable {
     address.isLinkLocal || subnets.contains { $0.contains(address) }
   }
 
-  private static func subnet(_ message: RoutingSocket.Message<ifaddrmsg>) -> Subnet? {
+  private static func subnet(_ message: RoutingSocket.NetlinkMessage<ifaddrmsg>) -> Subnet? {
     let header = message.header
     // On a point-to-point link, IFA_ADDRESS is the far end.
     guard Int32(header.ifa_flags) & (IFA_F_TENTATIVE | IFA_F_DADFAILED) == 0,
@@ -107,4 +107,22 @@ package final class InterfaceMonitor: Sendable {
 
   /// Whether the kernel has reported anything since the last call.
   package func takeChange() -> Bool { socket.discardNotifications() }
+}
+
+extension NetworkInterface {
+  /// The indices of the interfaces that have a default route, the system's favourite first.
+  package static func withDefaultRoutes() throws(SystemError) -> [UInt32] {
+    try RoutingSocket().list(Int(RTM_GETROUTE), matching: rtmsg())
+      .filter { $0.header.rtm_dst_len == 0 && $0.header.rtm_type == RTN_UNICAST }
+      .map {
+        (interface: $0.number(Int(RTA_OIF.rawValue)), metric: $0.number(Int(RTA_PRIORITY.rawValue)) ?? 0)
+      }
+      .sorted { $0.metric < $1.metric }
+      .compactMap(\.interface)
+  }
+}
+
+extension NetworkInterface.Flags {
+  /// Has no neighbours to look up, as with tunnels, mobile data and dummies.
+  package static let noNeighbours: Self = Self(rawValue: UInt32(IFF_NOARP))
 }

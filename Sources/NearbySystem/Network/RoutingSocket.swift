@@ -4,7 +4,7 @@ import Glibc
 /// A netlink socket on which the kernel describes interfaces and addresses.
 struct RoutingSocket: Sendable {
   /// A fixed header and the attributes that follow it, by type.
-  struct Message<Header: BitwiseCopyable> {
+  struct NetlinkMessage<Header: BitwiseCopyable> {
     let header: Header
     let attributes: [Int: [UInt8]]
 
@@ -42,7 +42,7 @@ struct RoutingSocket: Sendable {
   }
 
   /// Lists one of the kernel's tables. The kernel answers at once, so this does not block.
-  func list<Header>(_ request: Int, matching filter: Header) throws(SystemError) -> [Message<Header>] {
+  func list<Header>(_ request: Int, matching filter: Header) throws(SystemError) -> [NetlinkMessage<Header>] {
     var envelope = nlmsghdr()
     envelope.nlmsg_len = UInt32(MemoryLayout<nlmsghdr>.size + MemoryLayout<Header>.size)
     (envelope.nlmsg_type, envelope.nlmsg_flags) = (UInt16(request), UInt16(NLM_F_REQUEST | NLM_F_DUMP))
@@ -51,7 +51,7 @@ struct RoutingSocket: Sendable {
 
     let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: Self.bufferSize, alignment: 4)
     defer { buffer.deallocate() }
-    var messages: [Message<Header>] = []
+    var messages: [NetlinkMessage<Header>] = []
     while true {
       let datagram = UnsafeRawBufferPointer(rebasing: buffer[..<(try descriptor.read(into: buffer))])
       for (envelope, body) in Self.split(datagram, length: { (each: nlmsghdr) in Int(each.nlmsg_len) }) {
@@ -63,7 +63,7 @@ struct RoutingSocket: Sendable {
         let attributes = Self.split(rest) { (each: rtattr) in Int(each.rta_len) }
           .map { (Int($0.header.rta_type), Array($0.body)) }
         messages.append(
-          Message(
+          NetlinkMessage(
             header: body.loadUnaligned(as: Header.self),
             attributes: Dictionary(attributes) { first, _ in first }))
       }

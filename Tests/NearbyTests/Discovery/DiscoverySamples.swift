@@ -20,9 +20,10 @@ enum DiscoverySamples {
 
   static func service(
     _ name: String = "bob", id: UInt8 = 1, instance: UInt64 = 1, port: UInt16 = 4000, revision: UInt64 = 1
-  ) -> Service {
+  ) -> AnnouncedService {
     let peer = Peer(id: DeviceID(bytes: [UInt8](repeating: id, count: 32))!, instance: instance, name: name)
-    return Service(type: type, port: port, card: PeerCard(peer: peer, info: [:], revision: revision))
+    return AnnouncedService(
+      type: type, port: port, txt: PeerTXTRecord(peer: peer, info: [:], revision: revision))
   }
 
   static func decode(_ bytes: [UInt8]) throws -> DNSMessage {
@@ -30,7 +31,7 @@ enum DiscoverySamples {
   }
 }
 
-extension Transmission {
+extension OutgoingDNSMessage {
   var message: DNSMessage {
     switch self {
     case .multicast(let message), .oneShot(let message), .reply(let message, _): message
@@ -44,12 +45,12 @@ struct SimulatedLAN {
   var responder: Responder = Responder(on: DiscoverySamples.interface("10.0.0.2"))
   var querier: Querier = Querier(for: DiscoverySamples.type, on: DiscoverySamples.interface("10.0.0.1"))
   /// Decides for each packet whether it arrives.
-  var delivers: (Transmission) -> Bool = { _ in true }
+  var delivers: (OutgoingDNSMessage) -> Bool = { _ in true }
   private(set) var queries: [(time: Duration, message: DNSMessage)] = []
   /// Each number of sightings that there has been, in turn.
   private(set) var history: [Int] = [0]
 
-  var cards: [PeerCard] { querier.resolution.sightings.map(\.card) }
+  var txts: [PeerTXTRecord] { querier.resolution.sightings.map(\.txt) }
 
   mutating func run(for duration: Duration) throws {
     let end = now + duration
@@ -65,20 +66,20 @@ struct SimulatedLAN {
 
   /// Returns whether anything was sent.
   private mutating func exchange() throws -> Bool {
-    let (asked, answered) = (querier.poll(at: now).transmissions, responder.poll(at: now))
-    if history.last != cards.count { history.append(cards.count) }
+    let (asked, answered) = (querier.poll(at: now).outgoing, responder.poll(at: now))
+    if history.last != txts.count { history.append(txts.count) }
     queries += asked.map { (now - DiscoverySamples.start, $0.message) }
     for sent in asked where delivers(sent) {
       let source = DiscoverySamples.address("10.0.0.1", port: sent == .oneShot(sent.message) ? 40000 : 5353)
       let message = try DiscoverySamples.decode(sent.message.encoded)
-      responder.receive(Reception(message: message, source: source), at: now)
+      responder.receive(IncomingDNSMessage(message: message, source: source), at: now)
     }
     for sent in answered where delivers(sent) {
-      let reception = Reception(
+      let incoming = IncomingDNSMessage(
         message: try DiscoverySamples.decode(sent.message.encoded),
         source: DiscoverySamples.address("10.0.0.2", port: 5353),
         isOneShotReply: sent != .multicast(sent.message))
-      querier.receive(reception, at: now)
+      querier.receive(incoming, at: now)
     }
     return !asked.isEmpty || !answered.isEmpty
   }

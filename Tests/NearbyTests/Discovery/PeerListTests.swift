@@ -6,9 +6,9 @@ import Testing
 @Suite struct PeerListTests {
   private typealias Samples = DiscoverySamples
 
-  private func sighting(_ service: Service, _ hosts: String...) -> Sighting {
+  private func sighting(_ service: AnnouncedService, _ hosts: String...) -> Sighting {
     Sighting(
-      card: service.card, addresses: hosts.map { Samples.address($0, port: service.port) },
+      txt: service.txt, addresses: hosts.map { Samples.address($0, port: service.port) },
       interface: Samples.interface("10.0.0.1", "fd00::1"))
   }
 
@@ -20,7 +20,7 @@ import Testing
 
   @Test func aPeerOnSeveralLinksIsOneEntryWithItsNewestInfoAndBestAddressFirst() {
     var newer = Samples.service(revision: 2)
-    newer.card.info = ["state": "new"]
+    newer.txt.info = ["state": "new"]
     let peers = listed(
       sighting(Samples.service(), "192.168.9.9", "fe80::2", "10.0.0.2"),
       sighting(newer, "fd00::2", "10.0.0.2"))
@@ -31,7 +31,7 @@ import Testing
   @Test func programsThatShareAnIdentityAreListedApartButNeverOneself() {
     let services = (1...3).map { Samples.service(instance: UInt64($0), port: UInt16($0)) }
     let all = services.map { sighting($0, "10.0.0.2") }
-    #expect(listed(all[0], all[1], all[2], excluding: services[1].card.peer).map(\.peer.instance) == [1, 3])
+    #expect(listed(all[0], all[1], all[2], excluding: services[1].txt.peer).map(\.peer.instance) == [1, 3])
   }
 
   @Test func aKilledPeerGivesWayToItsSuccessorAndDoesNotReturnAfterIt() {

@@ -6,7 +6,7 @@ import Testing
 @Suite struct QuerierTests {
   private typealias Samples = DiscoverySamples
 
-  private let service: Service = Samples.service()
+  private let service: AnnouncedService = Samples.service()
   private let start: ContinuousClock.Instant = Samples.start
 
   private var records: [DNSAnswer] { service.records(on: Samples.interface("10.0.0.2")) }
@@ -19,14 +19,15 @@ import Testing
     return lan
   }
 
-  private func response(_ answers: [DNSAnswer], port: UInt16 = 5353) -> Reception {
-    Reception(message: DNSMessage(answering: answers), source: Samples.address("10.0.0.2", port: port))
+  private func response(_ answers: [DNSAnswer], port: UInt16 = 5353) -> IncomingDNSMessage {
+    IncomingDNSMessage(
+      message: DNSMessage(answering: answers), source: Samples.address("10.0.0.2", port: port))
   }
 
   @Test func findsARunningPeerWithoutAnyPause() throws {
     var lan = running()
     try lan.run(for: .zero)
-    #expect(lan.cards == [service.card])
+    #expect(lan.txts == [service.txt])
     #expect(lan.querier.resolution.sightings.first?.addresses == [Samples.address("10.0.0.2", port: 4000)])
   }
 
@@ -34,7 +35,7 @@ import Testing
     var lan = running()
     lan.delivers = { if case .reply = $0 { false } else { true } }
     try lan.run(for: .milliseconds(240))
-    #expect(lan.cards == [service.card])
+    #expect(lan.txts == [service.txt])
   }
 
   @Test(arguments: [1, 3])
@@ -58,7 +59,7 @@ import Testing
     try lan.run(for: .seconds(5))
     lan.delivers = { _ in false }
     try lan.run(for: .seconds(15))
-    #expect(lan.cards.isEmpty)
+    #expect(lan.txts.isEmpty)
     try lan.run(for: .seconds(3600))
     lan.delivers = { _ in true }
     try lan.run(for: .seconds(31))
@@ -68,11 +69,11 @@ import Testing
   @Test func followsChangesAndAGoodbye() throws {
     var (lan, changed) = (running(), service)
     for state in ["busy", "idle", "busy"] {
-      changed.card.info = ["state": state]
-      changed.card.revision += 1
+      changed.txt.info = ["state": state]
+      changed.txt.revision += 1
       lan.responder.publish(changed, at: lan.now)
       try lan.run(for: .milliseconds(300))
-      #expect(lan.cards == [changed.card])
+      #expect(lan.txts == [changed.txt])
     }
     lan.responder.publish(nil, at: lan.now)
     try lan.run(for: .zero)
@@ -98,20 +99,20 @@ import Testing
     for expected in [[.ptr], [.srv, .txt], [.a, .aaaa]] as [Set<RecordType>] {
       _ = querier.poll(at: now)
       now += .milliseconds(120)
-      let questions = querier.poll(at: now).transmissions.flatMap(\.message.questions)
+      let questions = querier.poll(at: now).outgoing.flatMap(\.message.questions)
       #expect(Set(questions.map(\.type)) == expected)
       querier.receive(response(records.filter { questions.contains($0.record.question) }), at: now)
     }
     _ = querier.poll(at: now)
-    #expect(querier.resolution.sightings.map(\.card) == [service.card])
+    #expect(querier.resolution.sightings.map(\.txt) == [service.txt])
   }
 
   @Test func believesNeitherQueriesNorOtherPortsNorUnaskedReplies() {
     var querier = SimulatedLAN().querier
     var unasked = response(records)
     unasked.isOneShotReply = true
-    let query = Reception(message: DNSMessage(asking: [], knowing: records), source: unasked.source)
-    for reception in [unasked, query, response(records, port: 53)] { querier.receive(reception, at: start) }
+    let query = IncomingDNSMessage(message: DNSMessage(asking: [], knowing: records), source: unasked.source)
+    for incoming in [unasked, query, response(records, port: 53)] { querier.receive(incoming, at: start) }
     _ = querier.poll(at: start)
     #expect(querier.resolution.questions == [Samples.listing])
   }
@@ -120,7 +121,8 @@ import Testing
   func listsNoAddressThatCannotBeANeighbours(host: String) {
     let known = Set(service.records(on: Samples.interface(host)).map(\.record))
     #expect(
-      Resolution(of: Samples.type.domainName, in: known, on: Samples.interface("10.0.0.1")).sightings.isEmpty)
+      ServiceResolution(of: Samples.type.domainName, in: known, on: Samples.interface("10.0.0.1")).sightings
+        .isEmpty)
   }
 
   @Test func leavesTheAskingToAvahiAndTakesOverWithoutLosingAPeer() throws {
@@ -140,7 +142,7 @@ import Testing
     #expect(lan.history == [0, 1])
     lan.delivers = { _ in false }
     try lan.run(for: .seconds(4))
-    #expect(lan.cards.isEmpty && lan.querier.deadline == nil)
+    #expect(lan.txts.isEmpty && lan.querier.deadline == nil)
   }
 
   @Test func dropsWhatAvahiDropsEvenIfAReplyHeldIt() throws {
@@ -155,7 +157,7 @@ import Testing
 
   @Test func aFlushSparesRecordsOfTheLastSecond() {
     var cache = RecordCache()
-    let answers = (1...3).map { Service.answer(service.hostName, .address([10, 0, 0, $0])) }
+    let answers = (1...3).map { AnnouncedService.answer(service.hostName, .address([10, 0, 0, $0])) }
     cache.learn(answers[0], at: start)
     cache.learn(answers[1], at: start + .seconds(2))
     cache.learn(answers[2], at: start + .milliseconds(2500))

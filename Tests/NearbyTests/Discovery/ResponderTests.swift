@@ -6,7 +6,7 @@ import Testing
 @Suite struct ResponderTests {
   private typealias Samples = DiscoverySamples
 
-  private let service: Service = Samples.service()
+  private let service: AnnouncedService = Samples.service()
   private let interface: NetworkInterface = Samples.interface("10.0.0.2")
   /// Long after the announcements.
   private let now: ContinuousClock.Instant = Samples.start + .seconds(60)
@@ -22,9 +22,10 @@ import Testing
     return responder
   }
 
-  private func heard(_ message: DNSMessage, from host: String = "10.0.0.1", port: UInt16 = 5353) -> Reception
+  private func heard(_ message: DNSMessage, from host: String = "10.0.0.1", port: UInt16 = 5353)
+    -> IncomingDNSMessage
   {
-    Reception(message: message, source: Samples.address(host, port: port))
+    IncomingDNSMessage(message: message, source: Samples.address(host, port: port))
   }
 
   private func types(_ answers: [DNSAnswer]?) -> [RecordType] { answers?.map(\.record.type) ?? [] }
@@ -63,7 +64,7 @@ import Testing
   @Test func defendsItsNameAgainstEachProbe() {
     var responder = settled()
     var probe = DNSMessage(asking: [DNSQuestion(name: service.instanceName, type: .any)])
-    probe.authorities = [Service.answer(service.instanceName, .text([]))]
+    probe.authorities = [AnnouncedService.answer(service.instanceName, .text([]))]
     for time in [now, now + .milliseconds(250)] {
       responder.receive(heard(probe), at: time)
       #expect(Set(types(responder.poll(at: time).first?.message.answers)) == [.srv, .txt])
@@ -94,7 +95,7 @@ import Testing
     }
     let sent = responder.poll(at: now)
     let reply = try #require(sent.first?.message)
-    let expected = Transmission.reply(reply, to: Samples.address("10.0.0.1", port: 999))
+    let expected = OutgoingDNSMessage.reply(reply, to: Samples.address("10.0.0.1", port: 999))
     #expect(sent == [expected, expected])
     #expect(reply.id == 77 && reply.questions == [Samples.listing])
     #expect((reply.answers + reply.additionals).allSatisfy { $0.ttl == 10 && !$0.flushesCache })
@@ -106,7 +107,7 @@ import Testing
     responder.publish(nil, at: now)
     let goodbyes = responder.poll(at: now).flatMap(\.message.answers)
     #expect(types(goodbyes) == [.ptr, .srv, .txt, .a])
-    #expect(goodbyes.allSatisfy { $0.ttl == 0 && $0.record.name != Service.typeList })
+    #expect(goodbyes.allSatisfy { $0.ttl == 0 && $0.record.name != AnnouncedService.typeList })
     responder.receive(heard(DNSMessage(asking: [Samples.listing])), at: now)
     #expect(responder.deadline == nil)
   }
@@ -119,9 +120,9 @@ import Testing
 
   @Test func announcesQuickChangesTogetherAndWithoutAGoodbye() {
     var (responder, changed) = (settled(), service)
-    var sent: [Transmission] = []
+    var sent: [OutgoingDNSMessage] = []
     for step in 0..<100 {
-      changed.card.info = ["step": "\(step)"]
+      changed.txt.info = ["step": "\(step)"]
       responder.publish(changed, at: now + .milliseconds(step))
       sent += responder.poll(at: now + .milliseconds(step))
     }

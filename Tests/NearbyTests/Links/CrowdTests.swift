@@ -121,11 +121,11 @@ private struct Remains {
   }
 
   @Test func aFloodFromOneHostPushesOutOnlyItsOwn() {
-    var room = WaitingRoom<String>(capacity: 3)
+    var room = FairEvictionQueue<String>(capacity: 3)
     #expect(room.admit("honest", id: 0, from: [1]) == nil)
     let evicted = (1...5).map { room.admit("flood \($0)", id: $0, from: [2]) }
     #expect(evicted == [nil, nil, "flood 1", "flood 2", "flood 3"])
     #expect(room.remove(4) == "flood 4")
-    #expect(room.guests == ["honest", "flood 5"])
+    #expect(room.elements == ["honest", "flood 5"])
   }
 }

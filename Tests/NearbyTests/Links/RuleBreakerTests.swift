@@ -18,7 +18,7 @@ import Testing
     "a stream": open(1),
     "data": data(1, on: 1),
     "a message": message,
-    "its own acceptance": Frame.accept(Reach()).encoded,
+    "its own acceptance": Frame.accept(SessionEndpoints()).encoded,
     "a confirmation": Frame.confirm.encoded,
     "an introduction": Frame.introduce([]).encoded,
     "a second invitation": Frame.invite(Invite()).encoded,
@@ -52,7 +52,7 @@ import Testing
       try await mallory.send(.invite(Invite(nonce: mallory.nonce)))
       let invitation = try await hosts[0].nextInvitation()
       try await mallory.send(Self.beforeConsent[fault]!)
-      #expect(try await mallory.farewell() == .violation)
+      #expect(try await mallory.goodbye() == .violation)
       #expect(await invitation.ended()?.code == .protocolViolation)
       await expectError(.protocolViolation) { try await invitation.accept(into: hosts[0].session) }
     }
@@ -74,7 +74,7 @@ import Testing
       let mallory = try await ScriptedPeer(dialling: hosts[0].advertiser.port)
       try await mallory.greet()
       try await mallory.send(ScriptedPeer.frame(kind: 2, claiming: 1 << 20))
-      #expect(try await mallory.farewell() == .violation)
+      #expect(try await mallory.goodbye() == .violation)
     }
   }
 
@@ -84,7 +84,7 @@ import Testing
       let mallory = try await ScriptedPeer(dialling: hosts[0].advertiser.port)
       try await mallory.greet()
       try await mallory.send(.invite(Invite(nonce: CodeExchange.makeNonce())))
-      #expect(try await mallory.farewell() == .violation)
+      #expect(try await mallory.goodbye() == .violation)
       #expect(try await abandoned.next().peer == mallory.local.peer)
     }
   }
@@ -95,7 +95,7 @@ import Testing
       try await mallory.send(.hello(Hello(from: mallory.local.peer, for: .probe)))
       try await mallory.receive(.hello)
       try await mallory.send(Frame.invite(Invite()).encoded + Self.message)
-      #expect(try await mallory.farewell() == .violation)
+      #expect(try await mallory.goodbye() == .violation)
     }
   }
 
@@ -104,7 +104,7 @@ import Testing
       try await peers[0].connect(to: peers[1])
       let mallory = try await ScriptedPeer(dialling: peers[0].session.driver.listener!.port)
       try await mallory.send(.hello(Hello(from: peers[1].peer, for: .join)))
-      #expect(try await mallory.farewell() == .stranger)
+      #expect(try await mallory.goodbye() == .stranger)
       #expect(peers[0].session.connectedPeers == [peers[1].peer])
     }
   }

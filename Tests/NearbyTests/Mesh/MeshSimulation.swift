@@ -83,18 +83,18 @@ final class MeshSimulation {
         if let refusal { return finish?(refusal.error(heardFrom: "").code) ?? () }
         wire.onDialEnd = finish
         guard propose(wire, at: dialer, origin: origin) else { return }
-        let invite = reach(of: dialer)
-        send(on: wire, from: dialer) { self.welcome(wire, reach: invite, origin: origin) }
+        let invite = endpoints(of: dialer)
+        send(on: wire, from: dialer) { self.welcome(wire, endpoints: invite, origin: origin) }
       }
     }
   }
 
-  private func welcome(_ wire: Wire, reach invite: Reach, origin: Mesh.Origin) {
+  private func welcome(_ wire: Wire, endpoints invite: SessionEndpoints, origin: Mesh.Origin) {
     let (dialer, listener) = (wire.ends[0], wire.ends[1])
     guard propose(wire, at: listener, origin: origin) else { return }
-    let accept = reach(of: listener)
-    send(on: wire, from: listener) { self.change(dialer) { $0.accepted(wire.id, reach: accept) } }
-    change(listener) { $0.accepted(wire.id, reach: invite) }
+    let accept = endpoints(of: listener)
+    send(on: wire, from: listener) { self.change(dialer) { $0.accepted(wire.id, endpoints: accept) } }
+    change(listener) { $0.accepted(wire.id, endpoints: invite) }
   }
 
   private func propose(_ wire: Wire, at node: Int, origin: Mesh.Origin) -> Bool {
@@ -106,7 +106,7 @@ final class MeshSimulation {
     }
     change(node) { try? $0.propose(wire.id, to: peers[other], origin: origin) }
     guard refusals.contains([node, other]) else { return true }
-    change(node) { $0.abandon(wire.id, saying: Farewell(.refused)) }
+    change(node) { $0.abandon(wire.id, saying: Goodbye(.refused)) }
     return false
   }
 
@@ -118,13 +118,13 @@ final class MeshSimulation {
       send(on: wires[id], from: node) { #expect(self.change(other) { $0.confirmed(id) }) }
     case .settle(let id, let failure):
       if node == wires[id].ends[0] { after(0) { self.wires[id].onDialEnd?(failure?.code) } }
-    case .discard(let id, let farewell):
-      if let farewell { close(wires[id], at: node, saying: farewell) }
+    case .discard(let id, let goodbye):
+      if let goodbye { close(wires[id], at: node, saying: goodbye) }
     case .challenge(let id, let rival):
       challenge(wires[id], at: node, rival: rival)
-    case .introduce(let cards, let id):
+    case .introduce(let profiles, let id):
       send(on: wires[id], from: node) {
-        self.change(self.wires[id].other(than: node)) { $0.introduced(cards, over: id) }
+        self.change(self.wires[id].other(than: node)) { $0.introduced(profiles, over: id) }
       }
     case .dial(let peer, let pause, let ticket):
       after(Int(pause / .milliseconds(1))) { [self] in
@@ -152,8 +152,8 @@ final class MeshSimulation {
     after(4000) { if !hasAnswered { self.end(wire, at: node, NearbyError(.linkLost, "")) } }
   }
 
-  private func close(_ wire: Wire, at node: Int, saying farewell: Farewell) {
-    send(on: wire, from: node) { self.end(wire, at: wire.other(than: node), farewell.error(heardFrom: "")) }
+  private func close(_ wire: Wire, at node: Int, saying goodbye: Goodbye) {
+    send(on: wire, from: node) { self.end(wire, at: wire.other(than: node), goodbye.error(heardFrom: "")) }
     wire.closedEnds.insert(node)
   }
 
@@ -176,5 +176,7 @@ final class MeshSimulation {
     agenda.insert((time, step), at: agenda.firstIndex { $0.time <= time } ?? agenda.count)
   }
 
-  private func reach(of node: Int) -> Reach { Reach(membership: meshes[node].membership, port: 1) }
+  private func endpoints(of node: Int) -> SessionEndpoints {
+    SessionEndpoints(membership: meshes[node].membership, port: 1)
+  }
 }

@@ -75,10 +75,12 @@ import Testing
       world.run(for: 10_000)
       var mesh = world.meshes[0]
       mesh.drop(world.peers[2])
-      let cards = (10..<Limits.knownMembers + 60).map {
-        MemberCard(peer: Peer(id: world.peers[0].id, instance: UInt64($0), name: "x"), reach: Reach(port: 1))
+      let profiles = (10..<Limits.knownMembers + 60).map {
+        MemberProfile(
+          peer: Peer(id: world.peers[0].id, instance: UInt64($0), name: "x"),
+          endpoints: SessionEndpoints(port: 1))
       }
-      mesh.introduced(cards, over: try #require(world.link(from: 0, to: 1)))
+      mesh.introduced(profiles, over: try #require(world.link(from: 0, to: 1)))
       #expect(mesh.members.count == Limits.knownMembers)
       #expect(mesh.refusal(of: world.peers[2], origin: .introduction)?.kind == .dropped)
     }

@@ -118,7 +118,7 @@ import Testing
     try await withPeers([Self.withDatagrams]) { hosts in
       let socket = try Socket.bound(.udp, port: 0)
       let sender = try await ScriptedPeer(dialling: hosts[0].advertiser.port)
-      try await sender.join(hosts[0], reach: Reach(datagramPort: socket.localAddress!.port))
+      try await sender.join(hosts[0], endpoints: SessionEndpoints(datagramPort: socket.localAddress!.port))
       let secret = try sender.exportSecret(
         label: DatagramChannel.exporterLabel, count: DatagramChannel.secretSize)
       var channel = try DatagramChannel(secret: secret, role: .dialer)

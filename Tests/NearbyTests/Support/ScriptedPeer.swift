@@ -53,9 +53,9 @@ final class ScriptedPeer {
   }
 
   /// Goes through the whole greeting, up to an open link with `host`.
-  func join(_ host: TestPeer, reach: Reach = Reach()) async throws {
+  func join(_ host: TestPeer, endpoints: SessionEndpoints = SessionEndpoints()) async throws {
     try await greet()
-    try await send(.invite(Invite(reach: reach, nonce: nonce)))
+    try await send(.invite(Invite(endpoints: endpoints, nonce: nonce)))
     async let accepted: Void = host.nextInvitation().accept(into: host.session)
     try await receive(.accept)
     try await confirm(with: host.peer)
@@ -80,9 +80,9 @@ final class ScriptedPeer {
   }
 
   /// Why the other end closes the link.
-  func farewell() async throws -> Farewell.Kind? {
-    guard case .goodbye(let farewell) = try await receive(.goodbye) else { return nil }
-    return farewell.kind
+  func goodbye() async throws -> Goodbye.Kind? {
+    guard case .goodbye(let goodbye) = try await receive(.goodbye) else { return nil }
+    return goodbye.kind
   }
 
   func exportSecret(label: String, count: Int) throws -> [UInt8] {

@@ -4,7 +4,7 @@ import Testing
 @testable import Nearby
 
 @Suite struct FrameTests {
-  private static let reach: Reach = Reach(
+  private static let endpoints: SessionEndpoints = SessionEndpoints(
     membership: 5, port: 24816, datagramPort: 300, hosts: [SocketAddress(ip: [10, 0, 0, 1], port: 0)!])
   private static let reachBytes: String = "010105 0203f0c101 0302ac02 04040a000001"
   private static let member: Peer = Peer(
@@ -17,20 +17,20 @@ import Testing
       "01 00000f 00000000 0102616c 0202ac02 030101 04020908"
     ),
     (
-      .invite(Invite(reach: reach, nonce: [7], timeout: .seconds(1), context: [1, 2])),
+      .invite(Invite(endpoints: endpoints, nonce: [7], timeout: .seconds(1), context: [1, 2])),
       "02 00001d 00000000 \(reachBytes) 050107 0602e807 07020102"
     ),
-    (.accept(Reach()), "03 000000 00000000"),
+    (.accept(SessionEndpoints()), "03 000000 00000000"),
     (.confirm, "04 000000 00000000"),
     (
-      .goodbye(Farewell(.declined, Reason(code: "x", message: "no"))),
+      .goodbye(Goodbye(.declined, Reason(code: "x", message: "no"))),
       "05 00000a 00000000 010178 02026e6f 030101"
     ),
     (.keepAlive, "06 000000 00000000"),
     (.ping(258), "07 000000 00000102"),
     (.pong(258), "08 000000 00000102"),
     (
-      .introduce([MemberCard(peer: member, reach: reach)]),
+      .introduce([MemberProfile(peer: member, endpoints: endpoints)]),
       "09 00003c 00000000 013a \(reachBytes) 0520\(member.id) 060102 070163"
     ),
     (.open(stream: 3, name: "a", channel: "b"), "10 000006 00000003 010161 020162"),
@@ -56,7 +56,7 @@ import Testing
     try feed(Self.golden[0].frame.encoded, to: &link)
     link.send(Self.golden[0].frame)
     try feed(Self.golden[1].frame.encoded, to: &link)
-    link.send(.accept(Reach()))
+    link.send(.accept(SessionEndpoints()))
     link.send(.confirm)
     link.effects = LinkEffects()
     return link

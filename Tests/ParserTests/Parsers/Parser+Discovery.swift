@@ -6,24 +6,26 @@ extension Parser {
   static let dns: Parser = Parser(name: "dns", seeds: packets) { input in
     let message = try decode(input)
     try require(try decode(message.encoded) == message, "a message reads back as it was")
-    for case .text(let strings) in message.answers.map(\.record.content) { _ = PeerCard(strings: strings) }
+    for case .text(let strings) in message.answers.map(\.record.content) {
+      _ = PeerTXTRecord(strings: strings)
+    }
   }
 
   /// All that a packet goes through after it is decoded.
   static let discovery: Parser = Parser(name: "discovery", seeds: packets) { input in
     let message = try decode(input)
     let source = SocketAddress(ip: [10, 0, 0, 2], port: message.id == 0 ? MulticastDNS.port : message.id)!
-    let reception = Reception(message: message, source: source)
-    if message.isResponse { try browse(reception) } else { try respond(to: reception) }
+    let incoming = IncomingDNSMessage(message: message, source: source)
+    if message.isResponse { try browse(incoming) } else { try respond(to: incoming) }
   }
 
   private static let start: ContinuousClock.Instant = .now
   private static let interface: NetworkInterface = NetworkInterface(
     index: 2, name: "eth0", flags: [.up, .running, .multicast],
     subnets: [.init(address: SocketAddress(ip: [10, 0, 0, 1], port: 0)!, prefixLength: 24)])
-  private static let service: Service = Service(
+  private static let service: AnnouncedService = AnnouncedService(
     type: try! ServiceType("chat"), port: 4000,
-    card: PeerCard(peer: samplePeer, info: ["k": "v"], revision: 1),
+    txt: PeerTXTRecord(peer: samplePeer, info: ["k": "v"], revision: 1),
     tag: "0123456789ab")
   private static let responder: Responder = {
     var responder = Responder(on: interface)
@@ -45,18 +47,18 @@ extension Parser {
     try bytes.withUnsafeBytes { try DNSMessage(decoding: $0) }
   }
 
-  private static func browse(_ reception: Reception) throws {
+  private static func browse(_ incoming: IncomingDNSMessage) throws {
     var querier = Querier(for: service.type, on: interface)
-    querier.receive(reception, at: start)
+    querier.receive(incoming, at: start)
     _ = querier.poll(at: start)
     var list = PeerList(excluding: nil)
     list.update(from: querier.resolution.sightings)
     try require(Set(list.peers.map(\.peer)).count == list.peers.count, "no peer is listed twice")
   }
 
-  private static func respond(to reception: Reception) throws {
+  private static func respond(to incoming: IncomingDNSMessage) throws {
     var responder = responder
-    responder.receive(reception, at: start)
+    responder.receive(incoming, at: start)
     for case .reply(let reply, _) in responder.poll(at: start + .seconds(1)) {
       try require(reply.encoded.count <= DiscoveryLimits.outgoingPacketBytes, "a reply fits one packet")
     }

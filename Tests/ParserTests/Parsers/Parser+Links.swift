@@ -38,13 +38,14 @@ extension Parser {
     _ = try IdentityFormat.decode($0)
   }
 
-  private static let reach: Reach = Reach(
+  private static let endpoints: SessionEndpoints = SessionEndpoints(
     membership: 1, port: 2, datagramPort: 3, hosts: [SocketAddress(ip: [10, 0, 0, 1], port: 0)!])
   private static let hello: Frame = .hello(
     Hello(from: samplePeer, for: .invitation, codeShare: Array(1...32)))
   private static let greeting: [Frame] = [
-    hello, hello, .invite(Invite(reach: reach, nonce: Array(1...32), timeout: .seconds(9), context: [1, 2])),
-    .accept(reach), .confirm,
+    hello, hello,
+    .invite(Invite(endpoints: endpoints, nonce: Array(1...32), timeout: .seconds(9), context: [1, 2])),
+    .accept(endpoints), .confirm,
   ]
 
   private static func conversations() -> [[UInt8]] {
@@ -57,8 +58,8 @@ extension Parser {
       Frame.credit(stream: 1, 100).encoded, Frame.finish(stream: 1).encoded,
       Frame.cancel(stream: 1, reason).encoded, payload(.messagePart, [1]),
       payload(.messageEnd, MessageBody(bytes: [2], type: "t").encoded), Frame.ping(1).encoded,
-      Frame.introduce([MemberCard(peer: samplePeer, reach: reach)]).encoded,
-      Frame.goodbye(Farewell(.declined, reason)).encoded,
+      Frame.introduce([MemberProfile(peer: samplePeer, endpoints: endpoints)]).encoded,
+      Frame.goodbye(Goodbye(.declined, reason)).encoded,
     ]
     let settings: [UInt8] = [0xF0, 0xF9, 0xF2, 0xFB, 0xF4]
     return zip(settings, greeting).map { [$0] + $1.encoded } + [[0xF5] + open.joined()]

@@ -4,7 +4,7 @@ import NearbySystem
 /// All that a driver wants of the daemon.
 struct AvahiRequest: Equatable, Sendable {
   var questions: Set<DNSQuestion> = []
-  var service: Service?
+  var service: AnnouncedService?
   /// Where to publish the service. Nil is everywhere.
   var interfaces: Set<UInt32>?
 }
@@ -14,7 +14,7 @@ struct AvahiReport: Sendable {
   var isConnected: Bool = false
   /// The answers to the questions, by interface index.
   var records: [UInt32: Set<DNSRecord>] = [:]
-  var published: Service?
+  var published: AnnouncedService?
   /// Whether the daemon has been heard to give this host's addresses. It can be set up not to.
   var givesAddresses: Bool = false
   /// Why the connection has ended.
@@ -36,11 +36,11 @@ final class AvahiConnection: Sendable {
 
   private let shared: Locked<Shared> = Locked(Shared())
   private let ended: Promise<Void> = Promise()
-  private let bell: Doorbell
+  private let waker: DriverWaker
 
-  /// Connects in the background, and rings `bell` whenever the report may have changed.
-  init(bell: Doorbell) {
-    self.bell = bell
+  /// Connects in the background, and wakes `waker` whenever the report may have changed.
+  init(waker: DriverWaker) {
+    self.waker = waker
     do {
       try startThread(named: "nearby-avahi") { self.run() }
     } catch {
@@ -91,7 +91,7 @@ final class AvahiConnection: Sendable {
 
   private func post(_ report: AvahiReport) {
     shared.withLock { $0.report = report }
-    bell.ring()
+    waker.wake()
   }
 
   private func serve(_ avahi: AvahiLibrary, poll: AvahiLibrary.Object) throws(NearbyError) {

@@ -15,7 +15,7 @@ final class AvahiPublisher {
   /// One for each interface, as a group holds only 32 records.
   private var groups: [AvahiIfIndex: AvahiLibrary.Object] = [:]
   private var states: [AvahiLibrary.Object: AvahiEntryGroupState] = [:]
-  private var current: (service: Service, placement: Placement)?
+  private var current: (service: AnnouncedService, placement: Placement)?
   /// Replaces the service's own tag once another host has claimed that.
   private var newTag: String?
 
@@ -25,7 +25,7 @@ final class AvahiPublisher {
   }
 
   /// The service, once the daemon answers for it.
-  var published: Service? {
+  var published: AnnouncedService? {
     groups.values.allSatisfy { states[$0] == AVAHI_ENTRY_GROUP_ESTABLISHED } ? current?.service : nil
   }
 
@@ -36,11 +36,11 @@ final class AvahiPublisher {
   }
 
   /// Makes the daemon's records match `service`, on `interfaces` or on all of them.
-  func publish(_ service: Service?, on interfaces: Set<UInt32>?) throws(NearbyError) {
+  func publish(_ service: AnnouncedService?, on interfaces: Set<UInt32>?) throws(NearbyError) {
     if states.values.contains(AVAHI_ENTRY_GROUP_FAILURE) { throw failure(avahi.clientErrno(client)) }
     if states.values.contains(AVAHI_ENTRY_GROUP_COLLISION) {
       withdraw()
-      newTag = Service.randomTag()
+      newTag = AnnouncedService.randomTag()
     }
     // In any other state the host's name, which the records hold, is about to change.
     guard let service, avahi.clientGetState(client) == AVAHI_CLIENT_S_RUNNING else { return withdraw() }

@@ -16,16 +16,16 @@ final class AvahiSupervisor {
   private static let daemonSocket: BytePath = "/run/avahi-daemon/socket"
 
   private let isRequired: Bool
-  private let bell: Doorbell
+  private let waker: DriverWaker
   private var phase: Phase
   /// A daemon that keeps publishing is not stuck, even if changes come faster than it does.
-  private var lastPublished: Service?
+  private var lastPublished: AnnouncedService?
 
   static var daemonSeemsToRun: Bool { (try? Folder.current.status(of: daemonSocket)) != nil }
 
-  init(backEnd: DiscoveryOptions.BackEnd, bell: Doorbell) {
+  init(backEnd: DiscoveryOptions.BackEnd, waker: DriverWaker) {
     isRequired = backEnd == .avahi
-    self.bell = bell
+    self.waker = waker
     let isWanted = isRequired || (backEnd == .automatic && Self.daemonSeemsToRun)
     phase = isWanted ? .waiting(until: nil, after: nil) : .givenUp
   }
@@ -54,7 +54,7 @@ final class AvahiSupervisor {
     case .waiting(let time?, let problem) where now < time:
       return AvahiReport(problem: problem)
     case .waiting:
-      phase = .connected(AvahiConnection(bell: bell), patience: now + allowance)
+      phase = .connected(AvahiConnection(waker: waker), patience: now + allowance)
       return exchange(request, at: now)
     case .connected(let connection, let patience):
       var report = connection.exchange(request)

@@ -16,7 +16,7 @@ enum MulticastDNS {
 }
 
 /// A message that the responder or the querier wants sent on its interface.
-enum Transmission: Equatable, Sendable {
+enum OutgoingDNSMessage: Equatable, Sendable {
   /// To the group, from port 5353.
   case multicast(DNSMessage)
   /// To the group from a port of our own, to which responders reply at once (RFC 6762 §5.1).
@@ -26,9 +26,27 @@ enum Transmission: Equatable, Sendable {
 }
 
 /// A message that arrived on an interface.
-struct Reception: Sendable {
+struct IncomingDNSMessage: Sendable {
   let message: DNSMessage
   let source: SocketAddress
   /// Whether it came to the port of our one-shot queries, and not to the group.
   var isOneShotReply: Bool = false
+}
+
+/// Times for something that is repeated with pauses that double from one second.
+struct Backoff: Sendable {
+  private(set) var next: MulticastDNS.Instant
+  private(set) var count: Int = 0
+  private var pause: Duration = .seconds(1)
+
+  init(startingAt start: MulticastDNS.Instant) { next = start }
+
+  /// Whether it is time. If so, the next time is set.
+  mutating func fire(at now: MulticastDNS.Instant) -> Bool {
+    guard now >= next else { return false }
+    next = now + pause
+    count += 1
+    pause = min(pause * 2, DiscoveryLimits.longestQueryInterval)
+    return true
+  }
 }

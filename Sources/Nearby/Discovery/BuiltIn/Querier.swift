@@ -8,7 +8,7 @@ import NearbySystem
 struct Querier: Sendable {
   typealias Instant = MulticastDNS.Instant
 
-  private(set) var resolution: Resolution
+  private(set) var resolution: ServiceResolution
 
   private let type: DNSName
   private let interface: NetworkInterface
@@ -24,7 +24,7 @@ struct Querier: Sendable {
   init(for type: ServiceType, on interface: NetworkInterface) {
     self.type = type.domainName
     self.interface = interface
-    resolution = Resolution(of: self.type, in: [], on: interface)
+    resolution = ServiceResolution(of: self.type, in: [], on: interface)
   }
 
   /// When to call `poll` next, unless something else happens first.
@@ -47,13 +47,13 @@ struct Querier: Sendable {
     resolvedChanges = nil
   }
 
-  mutating func receive(_ reception: Reception, at now: Instant) {
-    let message = reception.message
-    guard message.isResponse, reception.source.port == MulticastDNS.port else { return }
+  mutating func receive(_ incoming: IncomingDNSMessage, at now: Instant) {
+    let message = incoming.message
+    guard message.isResponse, incoming.source.port == MulticastDNS.port else { return }
     let answers = relevant(message.answers + message.additionals)
-    if !reception.isOneShotReply {
+    if !incoming.isOneShotReply {
       for answer in answers { cache.learn(answer, at: now) }
-    } else if message.id == oneShotID, interface.isOnLink(reception.source) {
+    } else if message.id == oneShotID, interface.isOnLink(incoming.source) {
       for answer in answers where answer.ttl > 0 && avahiRecords?.contains(answer.record) != true {
         cache.assume(answer.record, at: now)
       }
@@ -61,28 +61,28 @@ struct Querier: Sendable {
   }
 
   /// Brings `resolution` up to date, and returns whether it may have changed and what to send now.
-  mutating func poll(at now: Instant) -> (hasNews: Bool, transmissions: [Transmission]) {
+  mutating func poll(at now: Instant) -> (hasNews: Bool, outgoing: [OutgoingDNSMessage]) {
     cache.expire(at: now)
     let hasNews = resolvedChanges != cache.changes
     if hasNews { resolve(at: now) }
 
-    var transmissions: [Transmission] = []
+    var outgoing: [OutgoingDNSMessage] = []
     let refreshes = cache.takeRefreshes(at: now)
     if isOneShotDue || refreshes.hasUnconfirmed {
       isOneShotDue = false
-      transmissions.append(.oneShot(DNSMessage(asking: [DNSQuestion(name: type, type: .ptr)], id: oneShotID)))
+      outgoing.append(.oneShot(DNSMessage(asking: [DNSQuestion(name: type, type: .ptr)], id: oneShotID)))
     }
     var due = refreshes.questions.intersection(resolution.questions)
     for question in schedule.keys where schedule[question]?.fire(at: now) == true { due.insert(question) }
     if !due.isEmpty {
       let known = due.filter { $0.type == .ptr }.flatMap { cache.knownAnswers(to: $0, at: now) }
-      transmissions.append(.multicast(DNSMessage(asking: Array(due), knowing: known)))
+      outgoing.append(.multicast(DNSMessage(asking: Array(due), knowing: known)))
     }
-    return (hasNews, transmissions)
+    return (hasNews, outgoing)
   }
 
   private mutating func resolve(at now: Instant) {
-    resolution = Resolution(of: type, in: Set(cache.records).union(avahiRecords ?? []), on: interface)
+    resolution = ServiceResolution(of: type, in: Set(cache.records).union(avahiRecords ?? []), on: interface)
     resolvedChanges = cache.changes
     let start = Backoff(startingAt: now + MulticastDNS.jitter())
     let open = avahiRecords == nil ? resolution.openQuestions : []

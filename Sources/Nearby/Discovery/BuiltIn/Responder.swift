@@ -13,7 +13,7 @@ struct Responder: Sendable {
   private var lastAnnounced: Instant?
   private var due: [DNSAnswer: Instant] = [:]
   private var lastMulticast: [DNSAnswer: Instant] = [:]
-  private var ready: [Transmission] = []
+  private var ready: [OutgoingDNSMessage] = []
 
   init(on interface: NetworkInterface) { self.interface = interface }
 
@@ -21,13 +21,14 @@ struct Responder: Sendable {
   var deadline: Instant? { (Array(due.values) + [announcements?.next].compactMap { $0 }).min() }
 
   /// Changes what is announced. Nil says goodbye.
-  mutating func publish(_ service: Service?, at now: Instant) {
+  mutating func publish(_ service: AnnouncedService?, at now: Instant) {
     let current = service?.records(on: interface) ?? []
     guard current != records else { return }
     // Other instances keep the type listed, and a record that has a successor is flushed by it.
     let successors = Set(current.filter(\.flushesCache).map(\.record.question))
     let withdrawn = records.filter {
-      $0.record.name != Service.typeList && !current.contains($0) && !successors.contains($0.record.question)
+      $0.record.name != AnnouncedService.typeList && !current.contains($0)
+        && !successors.contains($0.record.question)
     }
     if !withdrawn.isEmpty {
       ready.append(.multicast(DNSMessage(answering: withdrawn.map { DNSAnswer(record: $0.record, ttl: 0) })))
@@ -39,18 +40,18 @@ struct Responder: Sendable {
     announcements = current.isEmpty ? nil : Backoff(startingAt: start)
   }
 
-  mutating func receive(_ reception: Reception, at now: Instant) {
-    let message = reception.message
-    switch (message.isResponse, reception.source.port == MulticastDNS.port) {
+  mutating func receive(_ incoming: IncomingDNSMessage, at now: Instant) {
+    let message = incoming.message
+    switch (message.isResponse, incoming.source.port == MulticastDNS.port) {
     case (false, true): answer(message, at: now)
-    case (false, false): reply(to: message, from: reception.source)
+    case (false, false): reply(to: message, from: incoming.source)
     case (true, true): defend(against: message, at: now)
     case (true, false): break
     }
   }
 
   /// What to send now.
-  mutating func poll(at now: Instant) -> [Transmission] {
+  mutating func poll(at now: Instant) -> [OutgoingDNSMessage] {
     var answers = due.filter { $0.value <= now }.map(\.key)
     if announcements?.fire(at: now) == true {
       answers = records
@@ -116,7 +117,7 @@ struct Responder: Sendable {
     let named = records.filter { $0.record.name == question.name }
     let found = named.filter { question.type == .any || $0.record.type == question.type }
     guard found.isEmpty, named.contains(where: \.flushesCache) else { return found }
-    return [Service.answer(question.name, .onlyTypes(Set(named.map(\.record.type))))]
+    return [AnnouncedService.answer(question.name, .onlyTypes(Set(named.map(\.record.type))))]
   }
 
   /// Adds what the asker would ask for next (RFC 6763 §12).
@@ -127,7 +128,7 @@ struct Responder: Sendable {
       let record = all[index].record
       let (name, types): (DNSName, [RecordType]) =
         switch record.content {
-        case .pointer(let instance) where record.name != Service.typeList: (instance, [.srv, .txt])
+        case .pointer(let instance) where record.name != AnnouncedService.typeList: (instance, [.srv, .txt])
         case .service(_, let host): (host, [.a, .aaaa])
         case .address: (record.name, [.a, .aaaa])
         default: (record.name, [])

@@ -14,8 +14,8 @@ package struct MulticastTrial: Sendable {
 
   /// Tries `interfaces` side by side, until all are known to work or `limit` has passed.
   package static func run(on interfaces: [NetworkInterface], for limit: Duration) async -> [MulticastTrial] {
-    let bell = Doorbell()
-    let sockets = interfaces.map { InterfaceSockets(on: $0, bell: bell) }
+    let waker = DriverWaker()
+    let sockets = interfaces.map { InterfaceSockets(on: $0, waker: waker) }
     var trials = interfaces.map(MulticastTrial.init)
     var queries = Backoff(startingAt: .now)
     let end = ContinuousClock.now + limit
@@ -24,7 +24,7 @@ package struct MulticastTrial: Sendable {
       for index in trials.indices { trials[index].advance(on: sockets[index], asking: isQueryDue) }
       let isSettled = trials.allSatisfy { $0.problem != nil || ($0.heardItself && $0.heardOthers) }
       if isSettled || .now >= end || Task.isCancelled { return trials }
-      await bell.wait(until: [queries.next, end])
+      await waker.wait(until: [queries.next, end])
     }
   }
 
@@ -32,10 +32,10 @@ package struct MulticastTrial: Sendable {
     sockets.joinGroup()
     problem = sockets.problem
     if asking {
-      sockets.send(.multicast(DNSMessage(asking: [DNSQuestion(name: Service.typeList, type: .ptr)])))
+      sockets.send(.multicast(DNSMessage(asking: [DNSQuestion(name: AnnouncedService.typeList, type: .ptr)])))
     }
-    for reception in sockets.receive() {
-      let isOurs = interface.addresses.contains { $0.ip == reception.source.ip }
+    for incoming in sockets.receive() {
+      let isOurs = interface.addresses.contains { $0.ip == incoming.source.ip }
       if isOurs { heardItself = true } else { heardOthers = true }
     }
   }

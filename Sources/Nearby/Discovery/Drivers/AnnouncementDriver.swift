@@ -1,9 +1,9 @@
 import NearbySystem
 
 /// Keeps an announcement on the network: through Avahi while that works, else by the built-in responder.
-final class AnnouncementDriver: Driver {
+final class AnnouncementDriver: DiscoveryDriver {
   /// What runs on one interface.
-  private struct Attachment {
+  private struct InterfaceState {
     let sockets: InterfaceSockets
     var responder: Responder
   }
@@ -11,15 +11,15 @@ final class AnnouncementDriver: Driver {
   private let announcement: Announcement
   private let options: DiscoveryOptions
   private let avahi: AvahiSupervisor
-  private lazy var tracker: InterfaceTracker = InterfaceTracker(options: options, bell: announcement.bell)
-  private var attachments: [UInt32: Attachment] = [:]
-  private var published: Service?
+  private lazy var tracker: InterfaceTracker = InterfaceTracker(options: options, waker: announcement.waker)
+  private var attachments: [UInt32: InterfaceState] = [:]
+  private var published: AnnouncedService?
   private var hasBeenVisible: Bool = false
 
   init(for announcement: Announcement, options: DiscoveryOptions) {
     self.announcement = announcement
     self.options = options
-    avahi = AvahiSupervisor(backEnd: options.backEnd, bell: announcement.bell)
+    avahi = AvahiSupervisor(backEnd: options.backEnd, waker: announcement.waker)
   }
 
   func step(at now: ContinuousClock.Instant) -> [ContinuousClock.Instant?] {
@@ -56,18 +56,18 @@ final class AnnouncementDriver: Driver {
     return Set(tracker.interfaces.keys)
   }
 
-  private func respond(for service: Service?, at now: ContinuousClock.Instant) {
+  private func respond(for service: AnnouncedService?, at now: ContinuousClock.Instant) {
     for index in tracker.refresh() { attachments[index] = nil }
     for (index, interface) in tracker.interfaces {
       let existing = attachments[index]
       var attachment =
         existing
-        ?? Attachment(
-          sockets: InterfaceSockets(on: interface, bell: announcement.bell),
+        ?? InterfaceState(
+          sockets: InterfaceSockets(on: interface, waker: announcement.waker),
           responder: Responder(on: interface))
       attachment.sockets.joinGroup()
       if existing == nil || service != published { attachment.responder.publish(service, at: now) }
-      for reception in attachment.sockets.receive() { attachment.responder.receive(reception, at: now) }
+      for incoming in attachment.sockets.receive() { attachment.responder.receive(incoming, at: now) }
       attachment.responder.poll(at: now).forEach(attachment.sockets.send)
       attachments[index] = attachment
     }

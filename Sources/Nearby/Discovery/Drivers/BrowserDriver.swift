@@ -1,9 +1,9 @@
 import NearbySystem
 
 /// Keeps a browser's list current: through Avahi while that works, else by the built-in querier.
-final class BrowserDriver: Driver {
+final class BrowserDriver: DiscoveryDriver {
   /// What runs on one interface.
-  private struct Attachment {
+  private struct InterfaceState {
     let sockets: InterfaceSockets
     var querier: Querier
   }
@@ -11,15 +11,15 @@ final class BrowserDriver: Driver {
   private let browser: Browser
   private let tracker: InterfaceTracker
   private let avahi: AvahiSupervisor
-  private var attachments: [UInt32: Attachment] = [:]
+  private var attachments: [UInt32: InterfaceState] = [:]
   private var list: PeerList
   /// What the queriers need to know, on any interface.
   private var questions: Set<DNSQuestion>
 
   init(for browser: Browser, excluding excluded: Peer?, options: DiscoveryOptions) {
     self.browser = browser
-    tracker = InterfaceTracker(options: options, bell: browser.bell)
-    avahi = AvahiSupervisor(backEnd: options.backEnd, bell: browser.bell)
+    tracker = InterfaceTracker(options: options, waker: browser.waker)
+    avahi = AvahiSupervisor(backEnd: options.backEnd, waker: browser.waker)
     list = PeerList(excluding: excluded)
     questions = [DNSQuestion(name: browser.serviceType.domainName, type: .ptr)]
   }
@@ -32,9 +32,9 @@ final class BrowserDriver: Driver {
     for (index, var attachment) in attachments {
       if avahi.hasGivenUp { attachment.sockets.joinGroup() }
       attachment.querier.rely(onAvahi: avahi.hasGivenUp ? nil : report.records[index, default: []], at: now)
-      for reception in attachment.sockets.receive() { attachment.querier.receive(reception, at: now) }
+      for incoming in attachment.sockets.receive() { attachment.querier.receive(incoming, at: now) }
       let outcome = attachment.querier.poll(at: now)
-      outcome.transmissions.forEach(attachment.sockets.send)
+      outcome.outgoing.forEach(attachment.sockets.send)
       hasNews = hasNews || outcome.hasNews
       attachments[index] = attachment
     }
@@ -52,8 +52,8 @@ final class BrowserDriver: Driver {
       guard let interface = tracker.interfaces[index] else { continue }
       var querier = Querier(for: browser.serviceType, on: interface)
       if let earlier { querier.inherit(from: earlier.querier, at: now) }
-      attachments[index] = Attachment(
-        sockets: InterfaceSockets(on: interface, bell: browser.bell), querier: querier)
+      attachments[index] = InterfaceState(
+        sockets: InterfaceSockets(on: interface, waker: browser.waker), querier: querier)
     }
     return !changed.isEmpty
   }
@@ -65,6 +65,6 @@ final class BrowserDriver: Driver {
     let needed = Set(resolutions.flatMap(\.questions))
     guard needed != questions else { return }
     questions = needed
-    if !avahi.hasGivenUp { browser.bell.ring() }
+    if !avahi.hasGivenUp { browser.waker.wake() }
   }
 }

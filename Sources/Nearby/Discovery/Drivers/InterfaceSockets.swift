@@ -9,16 +9,16 @@ final class InterfaceSockets {
   }
 
   private let interface: NetworkInterface
-  private let bell: Doorbell
+  private let waker: DriverWaker
   private var endpoints: [Endpoint] = []
   private var hasTriedToJoin: Bool = false
 
   /// Why the group could be joined with neither IP version.
   private(set) var problem: NearbyError?
 
-  init(on interface: NetworkInterface, bell: Doorbell) {
+  init(on interface: NetworkInterface, waker: DriverWaker) {
     self.interface = interface
-    self.bell = bell
+    self.waker = waker
   }
 
   deinit {
@@ -36,9 +36,9 @@ final class InterfaceSockets {
   }
 
   /// A packet that cannot be sent is as good as lost, which the protocol allows for.
-  func send(_ transmission: Transmission) {
+  func send(_ outgoing: OutgoingDNSMessage) {
     let (message, isOneShot, asker): (DNSMessage, Bool, SocketAddress?) =
-      switch transmission {
+      switch outgoing {
       case .multicast(let message): (message, false, nil)
       case .oneShot(let message): (message, true, nil)
       case .reply(let message, let asker): (message, false, asker)
@@ -53,23 +53,26 @@ final class InterfaceSockets {
   }
 
   /// The well-formed messages that have arrived. One-shot replies come first, before any goodbye.
-  func receive() -> [Reception] {
+  func receive() -> [IncomingDNSMessage] {
     withUnsafeTemporaryAllocation(byteCount: DiscoveryLimits.incomingPacketBytes, alignment: 1) { buffer in
       let ordered = endpoints.filter(\.isOneShot) + endpoints.filter { !$0.isOneShot }
       return ordered.flatMap { receive(from: $0, into: buffer) }
     }
   }
 
-  private func receive(from endpoint: Endpoint, into buffer: UnsafeMutableRawBufferPointer) -> [Reception] {
-    var receptions: [Reception] = []
+  private func receive(from endpoint: Endpoint, into buffer: UnsafeMutableRawBufferPointer)
+    -> [IncomingDNSMessage]
+  {
+    var arrived: [IncomingDNSMessage] = []
     for _ in 0..<DiscoveryLimits.packetsPerTurn {
-      guard let (count, source) = endpoint.socket.receive(datagramInto: buffer) else { return receptions }
+      guard let (count, source) = endpoint.socket.receive(datagramInto: buffer) else { return arrived }
       if let message = try? DNSMessage(decoding: UnsafeRawBufferPointer(rebasing: buffer.prefix(count))) {
-        receptions.append(Reception(message: message, source: source, isOneShotReply: endpoint.isOneShot))
+        arrived.append(
+          IncomingDNSMessage(message: message, source: source, isOneShotReply: endpoint.isOneShot))
       }
     }
-    bell.ring()
-    return receptions
+    waker.wake()
+    return arrived
   }
 
   /// Returns an error only when no socket could be opened.
@@ -84,7 +87,7 @@ final class InterfaceSockets {
         let socket = try Socket(.udp, family)
         try socket.sendMulticast(through: interface, hopLimit: MulticastDNS.hopLimit)
         if !isOneShot { try socket.join(MulticastDNS.group(family), on: interface) }
-        let watch = try Poller.watch(socket.descriptor, for: .readable) { [bell] _ in bell.ring() }
+        let watch = try Poller.watch(socket.descriptor, for: .readable) { [waker] _ in waker.wake() }
         endpoints.append(Endpoint(socket: socket, watch: watch, isOneShot: isOneShot))
       } catch {
         failures.append(error)

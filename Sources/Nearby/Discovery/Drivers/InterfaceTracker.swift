@@ -12,9 +12,9 @@ final class InterfaceTracker {
   /// Why the interfaces could not be listed.
   private(set) var problem: NearbyError?
 
-  init(options: DiscoveryOptions, bell: Doorbell) {
+  init(options: DiscoveryOptions, waker: DriverWaker) {
     self.options = options
-    monitor = try? InterfaceMonitor(wake: bell.ring)
+    monitor = try? InterfaceMonitor(wake: waker.wake)
   }
 
   /// Updates `interfaces`, and returns the indices of those that came, went or changed.

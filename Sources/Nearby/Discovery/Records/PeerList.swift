@@ -13,11 +13,11 @@ struct PeerList: Sendable {
 
   mutating func update(from sightings: [Sighting]) {
     var entries: [(found: DiscoveredPeer, revision: UInt64)] = []
-    for (peer, sightings) in Dictionary(grouping: sightings, by: \.card.peer) {
-      guard let card = sightings.map(\.card).max(by: { $0.revision < $1.revision }) else { continue }
-      let found = DiscoveredPeer(peer: card.peer, info: card.info, addresses: Self.addresses(in: sightings))
-      entries.append((found, card.revision))
-      if replaced[peer] != card.revision { replaced[peer] = nil }
+    for (peer, sightings) in Dictionary(grouping: sightings, by: \.txt.peer) {
+      guard let txt = sightings.map(\.txt).max(by: { $0.revision < $1.revision }) else { continue }
+      let found = DiscoveredPeer(peer: txt.peer, info: txt.info, addresses: Self.addresses(in: sightings))
+      entries.append((found, txt.revision))
+      if replaced[peer] != txt.revision { replaced[peer] = nil }
     }
     let sighted = Set(entries.map(\.found.peer))
     replaced = replaced.filter { sighted.contains($0.key) }
@@ -40,7 +40,7 @@ struct PeerList: Sendable {
   }
 
   /// How likely an address is to answer, and to do so fast. The best comes first.
-  private enum Prospect: Comparable {
+  private enum AddressRank: Comparable {
     case loopback, localIPv4, localIPv6, linkLocal, routed
 
     init(of address: SocketAddress, on interface: NetworkInterface) {
@@ -58,14 +58,14 @@ struct PeerList: Sendable {
 
   /// In an order that depends only on the set, so that an unchanged peer compares equal.
   private static func addresses(in sightings: [Sighting]) -> [PeerAddress] {
-    var prospects: [SocketAddress: Prospect] = [:]
+    var ranks: [SocketAddress: AddressRank] = [:]
     for sighting in sightings {
       for address in sighting.addresses {
-        let prospect = Prospect(of: address, on: sighting.interface)
-        prospects[address] = min(prospect, prospects[address] ?? prospect)
+        let rank = AddressRank(of: address, on: sighting.interface)
+        ranks[address] = min(rank, ranks[address] ?? rank)
       }
     }
-    let ranked = prospects.sorted { left, right in
+    let ranked = ranks.sorted { left, right in
       if left.value != right.value { return left.value < right.value }
       if left.key.family != right.key.family { return left.key.family == .ipv4 }
       if left.key.ip != right.key.ip { return left.key.ip.lexicographicallyPrecedes(right.key.ip) }

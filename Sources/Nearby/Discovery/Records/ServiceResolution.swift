@@ -2,13 +2,13 @@ import NearbySystem
 
 /// A peer as one interface shows it.
 struct Sighting: Sendable {
-  let card: PeerCard
+  let txt: PeerTXTRecord
   let addresses: [SocketAddress]
   let interface: NetworkInterface
 }
 
 /// Follows one interface's records from a service type to its instances, their hosts and addresses.
-struct Resolution: Sendable {
+struct ServiceResolution: Sendable {
   private(set) var sightings: [Sighting] = []
   /// Every question on the way, whose answers must be kept current.
   private(set) var questions: Set<DNSQuestion> = []
@@ -28,10 +28,10 @@ struct Resolution: Sendable {
   }
 
   private mutating func resolve(_ instance: DNSName) {
-    var cards: [PeerCard] = []
+    var txts: [PeerTXTRecord] = []
     var addresses: [SocketAddress] = []
     for case .text(let strings) in look(up: instance, .txt) {
-      if let card = PeerCard(strings: strings) { cards.append(card) }
+      if let txt = PeerTXTRecord(strings: strings) { txts.append(txt) }
     }
     for case .service(let port, let host) in look(up: instance, .srv) {
       for case .address(let ip) in look(up: host, .a, .aaaa) {
@@ -40,8 +40,8 @@ struct Resolution: Sendable {
         }
       }
     }
-    guard let card = cards.max(by: { $0.revision < $1.revision }), !addresses.isEmpty else { return }
-    sightings.append(Sighting(card: card, addresses: addresses, interface: interface))
+    guard let txt = txts.max(by: { $0.revision < $1.revision }), !addresses.isEmpty else { return }
+    sightings.append(Sighting(txt: txt, addresses: addresses, interface: interface))
   }
 
   /// The records of any of `types`. If there are none, the questions stay open.

@@ -1,9 +1,9 @@
 import NearbySystem
 
 /// Takes an advertiser's dialers through the code exchange and holds their invitations.
-final class FrontDesk: Sendable {
+final class InvitationQueue: Sendable {
   private struct State {
-    var waiting: WaitingRoom<(serial: Int, invitation: Invitation)> = WaitingRoom(
+    var waiting: FairEvictionQueue<(serial: Int, invitation: Invitation)> = FairEvictionQueue(
       capacity: Limits.invitations)
     var lastSerial: Int = 0
     var lastTaken: Int = 0
@@ -17,9 +17,9 @@ final class FrontDesk: Sendable {
 
   init(for local: Peer) { self.local = local }
 
-  /// The listener's greeter.
+  /// The listener's `HelloHandler`.
   @Sendable func greet(_ link: Link, from peer: Peer, saying hello: Hello) async throws {
-    guard hello.purpose == .invitation else { throw Farewell(.unsupported) }
+    guard hello.purpose == .invitation else { throw Goodbye(.unsupported) }
     try await takeToken(for: link)
     let nonce = CodeExchange.makeNonce()
     link.send(.hello(Hello(from: local, for: .invitation, codeShare: nonce)))
@@ -40,7 +40,9 @@ final class FrontDesk: Sendable {
   func nextInvitation() async -> Invitation? {
     try? await state.wait { (state: inout State) -> Invitation?? in
       guard !state.isClosed else { return .some(nil) }
-      guard let next = state.waiting.guests.first(where: { $0.serial > state.lastTaken }) else { return nil }
+      guard let next = state.waiting.elements.first(where: { $0.serial > state.lastTaken }) else {
+        return nil
+      }
       state.lastTaken = next.serial
       return next.invitation
     }
@@ -50,10 +52,10 @@ final class FrontDesk: Sendable {
   func close() {
     let unanswered = state.update { state in
       state.isClosed = true
-      return state.waiting.guests
+      return state.waiting.elements
     }
-    let farewell = Farewell(.declined, Reason(message: "it has stopped taking invitations"))
-    for guest in unanswered { guest.invitation.turnAway(saying: farewell) }
+    let goodbye = Goodbye(.declined, Reason(message: "it has stopped taking invitations"))
+    for element in unanswered { element.invitation.turnAway(saying: goodbye) }
     abandonedExchanges.finish()
   }
 
@@ -83,7 +85,7 @@ final class FrontDesk: Sendable {
       return invitation.isOpen
         ? state.waiting.admit((state.lastSerial, invitation), id: link.id, from: link.address.ip) : nil
     }
-    evicted?.invitation.turnAway(saying: Farewell(.busy))
+    evicted?.invitation.turnAway(saying: Goodbye(.busy))
   }
 
   private func reportAbandoned(by peer: Peer, on link: Link) {

@@ -1,7 +1,7 @@
 import COpenSSL
 
 /// ChaCha20-Poly1305 under one key, with a counter for its nonce. Not safe for concurrent use.
-final class Sealer {
+final class DatagramCipher {
   static let keySize: Int = 32
   static let tagSize: Int = 16
 

@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// How a session can be reached, apart from the link on which it says so.
-struct Reach: Equatable, Sendable {
+struct SessionEndpoints: Equatable, Sendable {
   /// Random, and new after each `leave`, so that a late goodbye cannot undo a later introduction.
   var membership: UInt64 = 0
   /// The TCP port for other members, or 0 for a session that takes none.
@@ -12,7 +12,7 @@ struct Reach: Equatable, Sendable {
   var hosts: [SocketAddress] = []
 }
 
-extension Reach {
+extension SessionEndpoints {
   private enum Field: UInt64 {
     case membership = 1
     case port = 2
@@ -48,13 +48,13 @@ extension Reach {
 }
 
 /// One member's word about another.
-struct MemberCard: Equatable, Sendable {
+struct MemberProfile: Equatable, Sendable {
   let peer: Peer
-  var reach: Reach
+  var endpoints: SessionEndpoints
 }
 
-extension MemberCard {
-  /// After the tags of `Reach`.
+extension MemberProfile {
+  /// After the tags of `SessionEndpoints`.
   private enum Field: UInt64 {
     case id = 5
     case instance = 6
@@ -71,12 +71,12 @@ extension MemberCard {
       case .name: name = try value.text(upTo: Peer.nameBytes)
       }
     }
-    guard let id, !name.isEmpty else { throw MalformedData("a card has no ID or no name") }
-    self.init(peer: Peer(id: id, instance: instance, name: name), reach: try Reach(from: body))
+    guard let id, !name.isEmpty else { throw MalformedData("a profile has no ID or no name") }
+    self.init(peer: Peer(id: id, instance: instance, name: name), endpoints: try SessionEndpoints(from: body))
   }
 
   func write(to body: inout ByteWriter) {
-    reach.write(to: &body)
+    endpoints.write(to: &body)
     body.field(Field.id, peer.id.bytes)
     body.optionalField(Field.instance, number: peer.instance)
     body.field(Field.name, text: peer.name)

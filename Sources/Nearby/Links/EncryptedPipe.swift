@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// A link's socket and TLS, and the records that wait between them. Guarded by the link's lock.
-final class Transport {
+final class EncryptedPipe {
   /// The plaintext that one TLS record holds.
   private static let recordSize: Int = 16 << 10
 
@@ -13,7 +13,7 @@ final class Transport {
   private var isBlocked: Bool = false
   private var isClosing: Bool = false
 
-  init(_ socket: Socket, context: TLSContext, role: Role) throws {
+  init(_ socket: Socket, context: TLSContext, role: LinkRole) throws {
     self.socket = socket
     tls = try TLSConnection(context, role: role)
     try socket.favourLatency(unsentLimit: Limits.unsentInKernel)

@@ -6,15 +6,15 @@ extension ServiceType {
 }
 
 /// One announced peer, and the DNS-SD records that describe it under either back end.
-struct Service: Equatable, Sendable {
+struct AnnouncedService: Equatable, Sendable {
   /// Lists the service types on a link (RFC 6763 §9).
   static let typeList: DNSName = DNSName("_services", "_dns-sd", "_udp", "local")
 
   let type: ServiceType
   let port: UInt16
-  var card: PeerCard
+  var txt: PeerTXTRecord
   /// Makes the names unique. That spares the 750 ms of probing for them (RFC 6762 §8.1).
-  var tag: String = Service.randomTag()
+  var tag: String = AnnouncedService.randomTag()
 
   static func randomTag() -> String { [UInt8].random(count: 6).hex }
 
@@ -22,7 +22,7 @@ struct Service: Equatable, Sendable {
   var instanceName: DNSName {
     let ending = " (\(tag))"
     var label = ""
-    for scalar in card.peer.name.unicodeScalars where Self.isAllowedInLabel(scalar) {
+    for scalar in txt.peer.name.unicodeScalars where Self.isAllowedInLabel(scalar) {
       guard label.utf8.count + scalar.utf8.count + ending.utf8.count <= DNSName.longestLabel else { break }
       label.unicodeScalars.append(scalar)
     }
@@ -39,7 +39,7 @@ struct Service: Equatable, Sendable {
       Self.answer(Self.typeList, .pointer(type.domainName)),
       Self.answer(type.domainName, .pointer(instance)),
       Self.answer(instance, .service(port: port, host: host)),
-      Self.answer(instance, .text(card.strings)),
+      Self.answer(instance, .text(txt.strings)),
     ]
   }
 

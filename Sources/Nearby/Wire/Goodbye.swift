@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// Why one end closes a link. It is an error so that a step of the greeting can refuse by throwing it.
-struct Farewell: Equatable, Error {
+struct Goodbye: Equatable, Error {
   enum Kind: UInt64, CaseIterable, Sendable {
     case left, declined, withdrawn, timedOut, busy, refused, full, dropped, suspended
     case duplicate, stranger, violation, unsupported

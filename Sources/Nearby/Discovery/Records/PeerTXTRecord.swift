@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// What a peer says of itself in its TXT record.
-struct PeerCard: Equatable, Sendable {
+struct PeerTXTRecord: Equatable, Sendable {
   private enum Key {
     /// Ours, now and in later versions. All other keys are discovery info.
     static let prefix: String = "nb."
@@ -59,7 +59,7 @@ struct PeerCard: Equatable, Sendable {
   }
 }
 
-extension PeerCard {
+extension PeerTXTRecord {
   /// Nil when the record is not a Nearby peer's.
   init?(strings: [[UInt8]]) {
     var values: [String: ArraySlice<UInt8>] = [:]
