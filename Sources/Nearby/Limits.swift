@@ -6,6 +6,8 @@ enum Limits {
   static let certificateSize: Int = 8 << 10
   /// An invitation's context: room for an offer that lists 1,000 long names.
   static let contextSize: Int = 512 << 10
+  /// Contexts of accepted invitations that a session keeps, to hold senders to them: at worst 32 MiB.
+  static let acceptedContexts: Int = 64
   /// Any frame but data, messages, invitations and introductions: two labels or a reason, and room to grow.
   static let controlFrameSize: Int = 8 << 10
   /// An introduction: the profiles of a full session.

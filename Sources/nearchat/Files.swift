@@ -60,7 +60,7 @@ actor Files {
   func acceptOldest() async {
     guard let request = takeOldest() else { return }
     await follow(request.peer, "sent", to: " to \(Self.folder)") {
-      try await request.accept(into: Inbox(LocalPath(Self.folder)), onEvent: $0)
+      try await request.save(into: Inbox(LocalPath(Self.folder)), onEvent: $0)
     }
   }
 

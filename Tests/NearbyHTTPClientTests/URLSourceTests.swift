@@ -61,7 +61,7 @@ import Testing
       async let summary = sending.send(source, to: to.peer)
       let request = try #require(await receiving.transferRequests.first { _ in true })
       let sink: IncomingTransfer.Sink = { bytes in received.withLock { $0 += bytes } }
-      _ = try await IncomingTransfer(request.offer, from: from.peer, writingTo: sink).run(request)
+      _ = try await IncomingTransfer(accepting: request.offer, from: from.peer, writingTo: sink).run(request)
       #expect(try await summary.isComplete)
     }
     try await ScriptedServer.run { request, caller in

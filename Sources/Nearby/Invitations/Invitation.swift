@@ -49,6 +49,7 @@ public final class Invitation: Sendable {
       throw await ended()
         ?? NearbyError(.invalidArgument, "the invitation from \(peer.name) was answered before")
     }
+    session.noteAcceptance(of: self)
     try await session.driver.welcome(link, from: peer, endpoints: endpoints, origin: .invitation)
   }
 

@@ -36,6 +36,7 @@ public func withSession<Result>(
 /// dialled again, and the session goes on whoever leaves.
 public final class Session: Sendable {
   let driver: MeshDriver
+  private let contexts: Locked<[(peer: Peer, context: [UInt8])]> = Locked([])
 
   fileprivate init(driver: MeshDriver) { self.driver = driver }
 
@@ -79,6 +80,16 @@ public final class Session: Sendable {
 
   /// Starts to dial the members again after ``suspend()``, with no new invitation. ``events`` shows them return.
   public func resume() { driver.update { $0.mesh.resume() } }
+
+  /// The latest contexts of the invitations accepted into this session: what the program said yes to.
+  package var acceptedContexts: [(peer: Peer, context: [UInt8])] { contexts.withLock { $0 } }
+
+  func noteAcceptance(of invitation: Invitation) {
+    guard !invitation.context.isEmpty else { return }
+    contexts.withLock {
+      $0 = $0.suffix(Limits.acceptedContexts - 1) + [(invitation.peer, invitation.context)]
+    }
+  }
 
   func link(to peer: Peer) throws -> Link {
     guard

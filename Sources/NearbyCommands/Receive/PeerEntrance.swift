@@ -33,7 +33,7 @@ final class PeerEntrance: Sendable {
   private func answer(_ invitation: Invitation) async {
     let offer: Offer
     do {
-      offer = try Offer(decoding: invitation.context).asInvited
+      offer = try Offer(invitation)
     } catch {
       invitation.decline(reason: NearbyError(wrapping: error))
       return reception.output.notice("declined \(invitation.peer): \(error)")

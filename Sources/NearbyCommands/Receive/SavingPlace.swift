@@ -45,9 +45,11 @@ struct SavingPlace: Sendable {
     let options = try options(for: report.party)
     guard let inbox else {
       return IncomingTransfer(
-        offer, from: peer, writingTo: Self.writeOut, options: options, onEvent: report.handle)
+        accepting: offer, from: peer, writingTo: Self.writeOut, options: options, onEvent: report.handle)
     }
-    return IncomingTransfer(offer, from: peer, into: inbox, options: options, onEvent: report.handle)
+    return IncomingTransfer(
+      accepting: offer, from: peer, into: inbox, allowing: [offer.intent], options: options,
+      onEvent: report.handle)
   }
 
   /// Shows a message. Under `--stdout` it is the data, and a pipe gets it byte for byte.

@@ -71,7 +71,7 @@ final class Introduction: Sendable {
     return try await withThrowingTaskGroup(of: Peer?.self) { group in
       group.addTask { [self] in
         try await session.invite(
-          destination, context: report.offer.asInvited.encoded,
+          destination, context: report.offer.invitationContext,
           timeout: timeout < TimeSpan.forever ? timeout : nil
         ) { contact in
           try gate.admit(contact.peer)

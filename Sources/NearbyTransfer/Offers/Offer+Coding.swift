@@ -20,8 +20,11 @@ extension Offer {
   /// The longest retry time on the wire, which stands for "forever".
   static let longestRetry: Duration = .seconds(UInt32.max)
 
-  /// The offer as bytes that fit an invitation's context.
-  public var encoded: [UInt8] {
+  /// The whole offer as bytes, its message included.
+  @available(*, deprecated, message: "it discloses the text before consent; use invitationContext")
+  public var encoded: [UInt8] { wireForm }
+
+  package var wireForm: [UInt8] {
     ByteWriter { writer in
       writer.field(Field.id, text: id)
       for name in names { writer.field(Field.name, name.bytes) }
@@ -38,7 +41,7 @@ extension Offer {
     }.bytes
   }
 
-  /// Reads ``encoded`` from a peer.
+  /// Reads an ``invitationContext`` from a peer.
   ///
   /// - Throws: `NearbyError` with the code `protocolViolation` when the bytes are no offer, break a limit,
   ///   or hold a name that could lead out of a folder.

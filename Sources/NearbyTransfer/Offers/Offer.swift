@@ -4,8 +4,8 @@ import NearbySystem
 ///
 /// Every part is the sender's own text or claim. The receiver holds the sender to the names and totals.
 public struct Offer: Hashable, Sendable {
-  /// What the sender wants done with the files.
-  public struct Intent: Hashable, Sendable {
+  /// What the sender wants done with the files. All but ``save`` need the receiver's permission.
+  public struct Intent: Hashable, Sendable, CustomStringConvertible {
     let wireValue: UInt64
 
     /// Save them, by the receiver's conflict policy.
@@ -14,6 +14,11 @@ public struct Offer: Hashable, Sendable {
     public static let update: Intent = Intent(wireValue: 1)
     /// Write nothing, and say which are missing or different.
     public static let check: Intent = Intent(wireValue: 2)
+
+    /// A stable word: the name of the member.
+    public var description: String { Self.words[self] ?? "unknown" }
+
+    private static let words: [Intent: String] = [.save: "save", .update: "update", .check: "check"]
   }
 
   /// Random text that names the transfer, and stays the same when it is run again after a lost link.
@@ -28,7 +33,7 @@ public struct Offer: Hashable, Sendable {
   public package(set) var folderCount: Int = 0
   /// The size of all files together, or nil when one is a stream of unknown length.
   public package(set) var byteCount: UInt64?
-  /// A message to show. An offer may hold a message and no files.
+  /// A message to show. An offer may hold a message and no files. In an invitation it is empty.
   public package(set) var text: String?
   /// The folder below the receiver's own in which the sender wants it all.
   public package(set) var folder: RelativePath?

@@ -20,6 +20,10 @@ public final class IncomingTransfer: Sendable {
   /// Takes the verified bytes of one file, in order. They are lent for the call only.
   public typealias Sink = @Sendable (UnsafeRawBufferPointer) async throws -> Void
 
+  /// Takes an offer's message: once, when the sender has begun, and before it is told that anything arrived.
+  /// Throwing declines the transfer.
+  public typealias TextHandler = @Sendable (String) async throws -> Void
+
   private enum Target {
     case inbox(Inbox)
     case sink(Sink)
@@ -30,35 +34,78 @@ public final class IncomingTransfer: Sendable {
 
   private let sender: DeviceID
   private let target: Target
+  private let intents: Set<Offer.Intent>
   private let options: Options
+  /// Without a handler nobody would see a withheld message, so the request must equal the offer.
+  private let onText: TextHandler?
+  private let hasDeliveredText: Locked<Bool> = Locked(false)
   private let reporter: Reporter
   private let confirmed: ConfirmedFiles = ConfirmedFiles()
   private let running: Monitor<ByteStream?> = Monitor(nil)
 
-  /// Prepares to save `offer` in `inbox`.
+  /// Prepares to save `offer` in `inbox`, once the program or its user has said yes to it.
+  ///
+  /// - Parameters:
+  ///   - offer: What was consented to, from an invitation or from a request. No other offer will run.
+  ///   - peer: The sender. No other identity is served.
+  ///   - inbox: Where to save.
+  ///   - intents: What the sender may ask for besides saving. Any other intent is declined.
+  ///   - options: The folder and the size limit.
+  ///   - onText: Takes the offer's message, which an invitation withholds.
+  ///   - onEvent: Follows the transfer.
+  public convenience init(
+    accepting offer: Offer, from peer: Peer, into inbox: Inbox, allowing intents: Set<Offer.Intent> = [],
+    options: Options = Options(), onText: @escaping TextHandler = { _ in },
+    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
+  ) {
+    self.init(
+      offer, from: peer, target: .inbox(inbox), intents: intents, options: options, onText: onText,
+      onEvent: onEvent)
+  }
+
+  /// Prepares to hand the one file of `offer` to `sink`. Such a transfer cannot be run a second time,
+  /// and throws unless the file is whole. It replaces and compares nothing, so it needs no permission.
+  public convenience init(
+    accepting offer: Offer, from peer: Peer, writingTo sink: @escaping Sink, options: Options = Options(),
+    onText: @escaping TextHandler = { _ in },
+    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
+  ) {
+    self.init(
+      offer, from: peer, target: .sink(sink), intents: [.update, .check], options: options, onText: onText,
+      onEvent: onEvent)
+  }
+
+  /// Prepares to save `offer` in `inbox`, and lets the sender replace and compare the files there.
+  @available(*, deprecated, message: "it lets the sender replace files; use init(accepting:from:into:)")
   public convenience init(
     _ offer: Offer, from peer: Peer, into inbox: Inbox, options: Options = Options(),
     onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
   ) {
-    self.init(offer, from: peer, target: .inbox(inbox), options: options, onEvent: onEvent)
+    self.init(
+      offer, from: peer, target: .inbox(inbox), intents: [.update, .check], options: options, onText: nil,
+      onEvent: onEvent)
   }
 
-  /// Prepares to hand the one file of `offer` to `sink`. Such a transfer cannot be run a second time,
-  /// and throws unless the file is whole.
+  /// Prepares to hand the one file of `offer` to `sink`. The offer must hold its whole message, if it has one.
+  @available(*, deprecated, message: "use init(accepting:from:writingTo:)")
   public convenience init(
     _ offer: Offer, from peer: Peer, writingTo sink: @escaping Sink, options: Options = Options(),
     onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
   ) {
-    self.init(offer, from: peer, target: .sink(sink), options: options, onEvent: onEvent)
+    self.init(
+      offer, from: peer, target: .sink(sink), intents: [.update, .check], options: options, onText: nil,
+      onEvent: onEvent)
   }
 
   private init(
-    _ offer: Offer, from peer: Peer, target: Target, options: Options,
-    onEvent: @escaping @Sendable (TransferEvent) -> Void
+    _ offer: Offer, from peer: Peer, target: Target, intents: Set<Offer.Intent>, options: Options,
+    onText: TextHandler?, onEvent: @escaping @Sendable (TransferEvent) -> Void
   ) {
     self.offer = offer
     self.target = target
+    self.intents = intents.union([.save])
     self.options = options
+    self.onText = onText
     sender = peer.id
     reporter = Reporter(offer: offer, onEvent: onEvent)
   }
@@ -72,16 +119,16 @@ public final class IncomingTransfer: Sendable {
   /// a dead link is ended first. Cancelling the task stops both ends, and keeps what a resume needs.
   ///
   /// - Throws: `NearbyError`: `protocolViolation` unless the request has this transfer's offer and
-  ///   identity; `linkLost`, `cancelledByPeer`, `noSpace`, `tooLarge` or `unwritableDestination`.
+  ///   identity; `declined` for an intent that is not allowed, or with what `onText` threw as its cause;
+  ///   `linkLost`, `cancelledByPeer`, `noSpace`, `tooLarge` or `unwritableDestination`.
   @discardableResult
   public func run(_ request: TransferRequest) async throws -> TransferSummary {
     try await request.stream.runTransfer(named: "nearby-receive") {
-      guard request.offer == offer, request.peer.id == sender else {
-        throw Violation("it sent another offer than the one that was accepted")
-      }
+      try checkConsent(to: request)
       let audit = try Audit(offer: offer, sizeLimit: options.sizeLimit)
       try await takeOver(with: request.stream)
       defer { running.update { $0 = nil } }
+      if let text = request.offer.text { try await deliver(text) }
       reporter.countWireBytes(request.wireBytes)
       let channel = ReplyChannel(stream: request.stream, reporter: reporter)
       switch target {
@@ -102,6 +149,21 @@ public final class IncomingTransfer: Sendable {
     return summary
   }
 
+  private func checkConsent(to request: TransferRequest) throws {
+    let isSame = request.offer == offer || (onText != nil && request.offer.asInvited == offer)
+    guard isSame, request.peer.id == sender else { throw Violation.anotherOffer }
+    guard intents.contains(offer.intent) else {
+      throw NearbyError(.declined, "the receiver does not allow the intent '\(offer.intent)'")
+    }
+  }
+
+  /// Runs take turns, so no two are here at once.
+  private func deliver(_ text: String) async throws {
+    guard let onText, !hasDeliveredText.withLock({ $0 }) else { return }
+    do { try await onText(text) } catch { throw NearbyError(.declined, "\(error)", cause: error) }
+    hasDeliveredText.withLock { $0 = true }
+  }
+
   /// Ends the run before this one, if it still goes on.
   private func takeOver(with stream: ByteStream) async throws {
     running.read { $0 }?.cancel(reason: NearbyError(.linkLost, "\(stream.peer.name) came back on a new link"))
@@ -111,4 +173,8 @@ public final class IncomingTransfer: Sendable {
       return ()
     }
   }
+}
+
+extension Violation {
+  static let anotherOffer: Violation = Violation("it sent another offer than the one that was accepted")
 }

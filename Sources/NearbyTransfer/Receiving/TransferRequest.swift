@@ -9,11 +9,39 @@ public struct TransferRequest: Sendable {
   let stream: ByteStream
   /// The size of the offer's message.
   let wireBytes: Int
+  /// False when the session was joined by invitations that carried offers, and this is none of them.
+  fileprivate var agreesWithInvitations: Bool = true
 
   /// Who proposes it.
   public var peer: Peer { stream.peer }
 
   /// Saves the transfer in `inbox`, in one run of an ``IncomingTransfer``.
+  ///
+  /// A yes to an invitation covers the offer that it carried. Once the session has accepted such an
+  /// invitation, this takes only what invitations have offered, each from its own sender.
+  ///
+  /// - Parameters:
+  ///   - inbox: Where to save.
+  ///   - intents: What the sender may ask for besides saving. Any other intent is declined.
+  ///   - options: The folder and the size limit.
+  ///   - onEvent: Follows the transfer.
+  /// - Returns: What arrived.
+  /// - Throws: As ``IncomingTransfer/run(_:)`` does.
+  @discardableResult
+  public func save(
+    into inbox: Inbox, allowing intents: Set<Offer.Intent> = [],
+    options: IncomingTransfer.Options = IncomingTransfer.Options(),
+    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
+  ) async throws -> TransferSummary {
+    try checkInvitations()
+    return try await IncomingTransfer(
+      accepting: offer, from: peer, into: inbox, allowing: intents, options: options, onEvent: onEvent
+    ).run(self)
+  }
+
+  /// Saves the transfer in `inbox`, whatever an invitation offered, and lets the sender replace and compare
+  /// the files there.
+  @available(*, deprecated, message: "it lets the sender replace files; use save(into:allowing:)")
   @discardableResult
   public func accept(
     into inbox: Inbox, options: IncomingTransfer.Options = IncomingTransfer.Options(),
@@ -32,7 +60,7 @@ public struct TransferRequest: Sendable {
     var options = IncomingTransfer.Options()
     options.sizeLimit = limit
     let transfer = IncomingTransfer(
-      offer, from: peer, writingTo: { piece in bytes.withLock { $0 += piece } }, options: options,
+      accepting: offer, from: peer, writingTo: { piece in bytes.withLock { $0 += piece } }, options: options,
       onEvent: onEvent)
     try await transfer.run(self)
     return bytes.withLock { $0 }
@@ -41,6 +69,13 @@ public struct TransferRequest: Sendable {
   /// Says no. The sender's run throws `declined`, with `reason` in its message.
   public func decline(reason: String = "the offer is not wanted") {
     stream.cancel(reason: NearbyError(.declined, reason))
+  }
+
+  func checkInvitations() throws {
+    guard !agreesWithInvitations else { return }
+    let error = NearbyError(endingTransferWith: peer, Violation.anotherOffer)
+    stream.cancel(reason: error)
+    throw error
   }
 
   /// Reads the offer with which a stream opens, and not a byte more. A stream with none is cancelled.
@@ -70,12 +105,15 @@ public struct TransferRequests: AsyncSequence, Sendable {
 
   /// The iterator of ``TransferRequests``.
   public struct AsyncIterator: AsyncIteratorProtocol {
+    fileprivate let session: Session
     fileprivate var streams: any AsyncIteratorProtocol<ByteStream, Never>
 
     /// Waits for the next well-formed offer.
     public mutating func next() async -> TransferRequest? {
       while let stream = await streams.next(isolation: nil) {
-        if let request = await TransferRequest.read(from: stream) { return request }
+        guard var request = await TransferRequest.read(from: stream) else { continue }
+        request.agreesWithInvitations = session.invitationsCover(request.offer, from: request.peer)
+        return request
       }
       return nil
     }
@@ -83,7 +121,9 @@ public struct TransferRequests: AsyncSequence, Sendable {
 
   /// Begins iterating. Each request goes to one iterator.
   public func makeAsyncIterator() -> AsyncIterator {
-    AsyncIterator(streams: session.incomingStreams(channel: OutgoingTransfer.channel).makeAsyncIterator())
+    AsyncIterator(
+      session: session,
+      streams: session.incomingStreams(channel: OutgoingTransfer.channel).makeAsyncIterator())
   }
 }
 

@@ -87,7 +87,7 @@ public final class OutgoingTransfer: Sendable {
         let blocks = BlockBuilder(writer: writer, reporter: reporter)
         defer { writer.finish() }
         do {
-          blocks.block.append(SenderMessage.offer(offer.encoded))
+          blocks.block.append(SenderMessage.offer(offer.wireForm))
           try await blocks.flush()
           let acceptance = try await replies.acceptance.value
           guard offer.intent != .check || acceptance.answersFirst || offer.entryCount == 0 else {

@@ -71,7 +71,7 @@ import Testing
   }
 
   @Test func theOfferKeepsItsBytesAndSkipsUnknownFields() throws {
-    #expect(Self.offer.encoded == Self.bytes(Self.goldenOffer))
+    #expect(Self.offer.wireForm == Self.bytes(Self.goldenOffer))
     #expect(try Offer(decoding: Self.bytes(Self.goldenOffer + "7f020000")) == Self.offer)
   }
 
@@ -111,8 +111,8 @@ import Testing
       accepted += 1
     }
     for _ in 0..<500 {
-      if let offer = try? Offer(decoding: mutated(Self.offer.encoded)) {
-        #expect(try Offer(decoding: offer.encoded) == offer)
+      if let offer = try? Offer(decoding: mutated(Self.offer.wireForm)) {
+        #expect(try Offer(decoding: offer.wireForm) == offer)
       }
       try check(Self.goldenSenderMessages.flatMap(\.0.encoded), as: SenderMessage.self)
       try check(Self.goldenReceiverMessages.flatMap(\.0.encoded), as: ReceiverMessage.self)

@@ -99,8 +99,9 @@ import Testing
     let (inbox, first, second) = (try await disk.inbox(), Run(), Run())
     let outgoing = OutgoingTransfer(try await disk.source("d"), onEvent: first.sender.record)
     let sender = try LocalPeer(name: "alice", identity: Pair.senderIdentity).peer
-    let incoming = IncomingTransfer(outgoing.offer, from: sender, into: inbox, onEvent: first.receiver.record)
-    let restarted = IncomingTransfer(outgoing.offer, from: sender, into: inbox)
+    let incoming = IncomingTransfer(
+      accepting: outgoing.offer, from: sender, into: inbox, onEvent: first.receiver.record)
+    let restarted = IncomingTransfer(accepting: outgoing.offer, from: sender, into: inbox)
     for (run, faults) in [(first, failing("pwrite", from: 12, with: .noSpace)), (second, nil)] {
       let incoming = faults != nil || receiverRemembers ? incoming : restarted
       try await Pair.with { pair in
@@ -136,7 +137,7 @@ import Testing
       }
       let receiving = Task {
         await run.receiver.run {
-          try await pair.nextRequest().accept(into: inbox) {
+          try await pair.nextRequest().save(into: inbox) {
             if case .progress(let progress) = $0, progress.doneBytes > 0 { isMidway.succeed(()) }
           }
         }

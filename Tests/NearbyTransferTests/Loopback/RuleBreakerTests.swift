@@ -50,13 +50,13 @@ import Testing
     (offer.names, offer.fileCount, offer.folderCount, offer.byteCount) = (
       try ["a", "d"].map { try FileName($0) }, 2, 1, 2
     )
-    let (inbox, side, opening) = (try await disk.inbox(), Side(), SenderMessage.offer(offer.encoded).encoded)
+    let (inbox, side, opening) = (try await disk.inbox(), Side(), SenderMessage.offer(offer.wireForm).encoded)
     try await Pair.with { pair in
       let stream = try await pair.sending.openStream(
         named: "x", to: pair.receiver, channel: OutgoingTransfer.channel)
       try await stream.write(opening + script)
       stream.finish()
-      await side.run { try await pair.nextRequest().accept(into: inbox, onEvent: side.record) }
+      await side.run { try await pair.nextRequest().save(into: inbox, onEvent: side.record) }
       withExtendedLifetime(stream) {}
     }
     return side
@@ -143,7 +143,7 @@ import Testing
     try await Pair.with { pair in
       let run = Run()
       async let sent: Void = run.sender.run { try await pair.sending.send(source, to: pair.receiver) }
-      let accepted = IncomingTransfer(source.makeOffer(), from: pair.sender, into: inbox)
+      let accepted = IncomingTransfer(accepting: source.makeOffer(), from: pair.sender, into: inbox)
       await run.receiver.run { try await accepted.run(pair.nextRequest()) }
       await sent
       #expect(run.receiver.error?.code == .protocolViolation && run.sender.error?.code == .cancelledByPeer)

@@ -11,9 +11,11 @@ struct Pair: Sendable {
   let receiving: Session
   let sender: Peer
   let receiver: Peer
+  let invitation: Invitation
 
   static func with<Value: Sendable>(
-    senderIdentity: Identity = senderIdentity, _ body: @escaping @Sendable (Pair) async throws -> Value
+    senderIdentity: Identity = senderIdentity, context: [UInt8] = [],
+    _ body: @escaping @Sendable (Pair) async throws -> Value
   ) async throws -> Value {
     let from = try LocalPeer(name: "alice", identity: senderIdentity)
     let to = try LocalPeer(name: "bob", identity: Identity())
@@ -23,10 +25,13 @@ struct Pair: Sendable {
       try await withSession(to, options: options) { receiving in
         try await withSession(from, options: options) { sending in
           let address = try #require(PeerAddress(host: "127.0.0.1", port: advertiser.port))
-          async let receiver = sending.invite(Destination(addresses: [address]))
-          try await advertiser.invitations.first { _ in true }?.accept(into: receiving)
+          async let receiver = sending.invite(Destination(addresses: [address]), context: context)
+          let invitation = try #require(await advertiser.invitations.first { _ in true })
+          try await invitation.accept(into: receiving)
           return try await body(
-            Pair(sending: sending, receiving: receiving, sender: from.peer, receiver: receiver))
+            Pair(
+              sending: sending, receiving: receiving, sender: from.peer, receiver: receiver,
+              invitation: invitation))
         }
       }
     }
@@ -127,7 +132,8 @@ func transfer(
     async let sent: Void = run.sender.run { try await outgoing.run(on: pair.sending, to: pair.receiver) }
     await run.receiver.run {
       try await FileFaults.$inject.withValue(faults) {
-        try await pair.nextRequest().accept(into: inbox, options: receiving, onEvent: run.receiver.record)
+        try await pair.nextRequest().save(
+          into: inbox, allowing: [options.intent], options: receiving, onEvent: run.receiver.record)
       }
     }
     await sent

@@ -8,7 +8,7 @@ extension Parser {
     offer.names = [try FileName(bytes: Array("a.txt".utf8))]
     (offer.id, offer.fileCount, offer.byteCount) = ("id", 2, 300)
     (offer.text, offer.folder, offer.retryTime) = ("hello", try RelativePath("x/y"), .seconds(60))
-    return [offer.encoded]
+    return [offer.wireForm]
   } read: { input in
     let offer = try Offer(decoding: input)
     try requireConfined(offer.names + (offer.folder?.components ?? []))
