@@ -82,7 +82,7 @@ let package: Package = Package(
     module(
       "NearbyWeb",
       uses: [
-        "Nearby", "NearbySystem", "NearbyTransfer", "NearbyTerminal", "NearbyHTTPServer", "CChunks",
+        "Nearby", "NearbySystem", "NearbyTransfer", "NearbyHTTPServer", "CChunks",
         "CQREncode",
       ],
       embedding: pageFiles.map { "Page/Assets/\($0)" }),

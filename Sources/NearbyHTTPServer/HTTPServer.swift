@@ -70,7 +70,7 @@ package final class HTTPServer: Sendable {
   package func serve<Value>(
     _ handler: @escaping HTTPHandler, while body: () async throws -> Value
   ) async throws -> Value {
-    let daemon = try Daemon(library, listener: listener, options: options, handler: handler)
+    let daemon = try MicroHTTPDServer(library, listener: listener, options: options, handler: handler)
     return try await running(body) { await daemon.stop() }
   }
 }

@@ -1,6 +1,7 @@
 import Nearby
 package import NearbyHTTPServer
 package import NearbySystem
+package import NearbyTransfer
 
 /// What is served behind the token.
 package protocol Site: Sendable {
@@ -11,10 +12,18 @@ package protocol Site: Sendable {
   func close() async
 }
 
+/// The program's part in one download or upload: showing it, and whatever follows its end.
+package protocol TransferWatcher: Sendable {
+  @Sendable func handle(_ event: TransferEvent)
+
+  /// Runs `transfer`, once, and reports how it ended.
+  func watch(_ transfer: () async throws -> TransferSummary) async
+}
+
 /// A port on one address, and the secret link to it.
 package struct WebServer: Sendable {
   private let server: HTTPServer
-  private let gate: Gate
+  private let access: AccessGuard
 
   /// Without a `port` it takes the usual one, or any when that is busy.
   ///
@@ -27,11 +36,11 @@ package struct WebServer: Sendable {
     }
     var address = address
     address.port = server.port
-    gate = Gate(address: address)
+    access = AccessGuard(address: address)
   }
 
   /// The front page. Whoever knows this may use the site.
-  package var url: String { gate.url }
+  package var url: String { access.url }
 
   /// Serves `site` while `body` runs.
   package func serve<Value>(_ site: some Site, while body: () async throws -> Value) async throws -> Value {
@@ -44,7 +53,8 @@ package struct WebServer: Sendable {
 
   private func respond(to request: HTTPRequest, from site: some Site) async -> HTTPResponse {
     var response: HTTPResponse
-    switch gate.admit(host: request.header("Host"), origin: request.header("Origin"), path: request.segments)
+    switch access.admit(
+      host: request.header("Host"), origin: request.header("Origin"), path: request.segments)
     {
     case .wrongSite:
       response = HTTPResponse(403, text: "This server answers only at the address that it has printed.")

@@ -101,7 +101,8 @@ import Testing
   @Test func aForgedAddressDoesNotKeepTheRealOneFromBeingTried() async throws {
     try await withEnds { ends in
       var device = ends.device
-      device.addresses.insert(SocketAddress(host: "127.0.0.1", port: ends.sender.station.server.port)!, at: 0)
+      device.addresses.insert(
+        SocketAddress(host: "127.0.0.1", port: ends.sender.endpoint.server.port)!, at: 0)
       let summary = try await ends.send([file], to: device)
       #expect(summary.count(of: .saved) == 1)
     }

@@ -60,12 +60,13 @@ import Testing
 
   @Test func queryValuesAreEscaped() {
     #expect(
-      Route.prepareUpload.target(["pin": "a+b &c"]) == "/api/localsend/v2/prepare-upload?pin=a%2Bb%20%26c")
-    #expect(Route.cancel.target(["sessionId": nil]) == "/api/localsend/v2/cancel")
+      LocalSendRoute.prepareUpload.target(["pin": "a+b &c"])
+        == "/api/localsend/v2/prepare-upload?pin=a%2Bb%20%26c")
+    #expect(LocalSendRoute.cancel.target(["sessionId": nil]) == "/api/localsend/v2/cancel")
   }
 
   @Test func namesThatAreNotUTF8StayApart() throws {
-    #expect(Catalogue.name(for: try RelativePath(bytes: Array("é/".utf8) + [0xE9, 0x41])) == "é/%E9A")
+    #expect(OutgoingFileList.name(for: try RelativePath(bytes: Array("é/".utf8) + [0xE9, 0x41])) == "é/%E9A")
   }
 
   @Test(arguments: [
@@ -86,7 +87,7 @@ import Testing
     let response = HTTPResponse(failure: NearbyError(code, "cannot write to '/home/bob/in'"))
     guard case .bytes(let body) = response.body else { throw MalformedData("the body is streamed") }
     #expect(response.status == (code == .noSpace ? 507 : 500))
-    #expect(try !Complaint(json: body).message.contains("/"))
+    #expect(try !ErrorBody(json: body).message.contains("/"))
   }
 
   @Test func timesAreWrittenToTheNanosecond() {

@@ -4,31 +4,31 @@ import Testing
 @testable import NearbyWeb
 
 @Suite struct GateTests {
-  private let gate = Gate(address: SocketAddress(host: "10.0.0.2", port: 24817)!)
-  private var token: [UInt8] { Array(gate.url.split(separator: "/")[2].utf8) }
+  private let access = AccessGuard(address: SocketAddress(host: "10.0.0.2", port: 24817)!)
+  private var token: [UInt8] { Array(access.url.split(separator: "/")[2].utf8) }
 
   @Test func onlyTheWholeTokenAdmits() {
-    #expect(gate.admit(host: "10.0.0.2:24817", origin: nil, path: [token, [97]]) == .admitted([[97]]))
+    #expect(access.admit(host: "10.0.0.2:24817", origin: nil, path: [token, [97]]) == .admitted([[97]]))
     for path in [[], [[]], [token.dropLast()], [token + [48]], [[], token], [token.map { $0 ^ 1 }]] {
-      #expect(gate.admit(host: "10.0.0.2:24817", origin: nil, path: path) == .wrongToken)
+      #expect(access.admit(host: "10.0.0.2:24817", origin: nil, path: path) == .wrongToken)
     }
-    #expect(Gate(address: SocketAddress(host: "10.0.0.2", port: 24817)!).url != gate.url)
+    #expect(AccessGuard(address: SocketAddress(host: "10.0.0.2", port: 24817)!).url != access.url)
   }
 
   @Test(arguments: [nil, "", "files.example:24817", "10.0.0.2", "10.0.0.2:24817, files.example"])
   func anotherHostIsRefused(host: String?) {
-    #expect(gate.admit(host: host, origin: nil, path: [token]) == .wrongSite)
+    #expect(access.admit(host: host, origin: nil, path: [token]) == .wrongSite)
   }
 
   @Test(arguments: ["null", "", "http://10.0.0.2", "https://10.0.0.2:24817", "http://10.0.0.2:24817.example"])
   func anotherOriginIsRefused(origin: String) {
-    #expect(gate.admit(host: "10.0.0.2:24817", origin: origin, path: [token]) == .wrongSite)
+    #expect(access.admit(host: "10.0.0.2:24817", origin: origin, path: [token]) == .wrongSite)
   }
 
   @Test func port80IsLeftOutAsBrowsersDo() {
-    let gate = Gate(address: SocketAddress(host: "fd00::2", port: 80)!)
-    #expect(gate.url.hasPrefix("http://[fd00::2]/"))
-    #expect(gate.admit(host: "[FD00::2]", origin: "http://[fd00::2]", path: []) == .wrongToken)
+    let access = AccessGuard(address: SocketAddress(host: "fd00::2", port: 80)!)
+    #expect(access.url.hasPrefix("http://[fd00::2]/"))
+    #expect(access.admit(host: "[FD00::2]", origin: "http://[fd00::2]", path: []) == .wrongToken)
   }
 }
 

@@ -11,18 +11,18 @@ package struct HTTPRequest: Sendable {
   package let segments: [[UInt8]]
   package let client: SocketAddress
 
-  let exchange: Exchange
+  let bridge: HandlerBridge
   private let arguments: [Field]
   private let headers: [Field]
 
   init(
     method: String, escapedPath: [UInt8], escapedQuery: [Field], headers: [Field], client: SocketAddress,
-    exchange: Exchange
+    bridge: HandlerBridge
   ) {
     self.method = method
     self.headers = headers
     self.client = client
-    self.exchange = exchange
+    self.bridge = bridge
     segments = escapedPath.split(separator: BytePath.separator, omittingEmptySubsequences: false).dropFirst()
       .map(PercentCoding.decode)
     arguments = escapedQuery.map { (PercentCoding.decode($0.name[...]), PercentCoding.decode($0.value[...])) }
@@ -52,7 +52,7 @@ package struct HTTPRequest: Sendable {
   ///
   /// - Throws: `linkLost` or `CancellationError` when the body is cut short.
   @Sendable package func read(into buffer: UnsafeMutableRawBufferPointer) async throws -> Int {
-    try await exchange.read(into: buffer)
+    try await bridge.read(into: buffer)
   }
 
   /// The whole of a small body.

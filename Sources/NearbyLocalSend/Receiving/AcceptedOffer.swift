@@ -44,12 +44,12 @@ final class AcceptedOffer: Sendable {
     }
     do {
       guard case .settled(let result) = try await store(request, as: file) else {
-        return HTTPResponse(400, complaint: giveUp(file, after: attempt, "it is shorter than was offered"))
+        return HTTPResponse(400, error: giveUp(file, after: attempt, "it is shorter than was offered"))
       }
       if result.status.isWhole { return HTTPResponse() }
-      return HTTPResponse(500, complaint: result.reason ?? "it was \(result.status)")
+      return HTTPResponse(500, error: result.reason ?? "it was \(result.status)")
     } catch is WrongChecksum {
-      return HTTPResponse(422, complaint: giveUp(file, after: attempt, "it does not match its checksum"))
+      return HTTPResponse(422, error: giveUp(file, after: attempt, "it does not match its checksum"))
     } catch {
       giveUp(file, after: attempt, "its upload broke off")
       return HTTPResponse(failure: error)

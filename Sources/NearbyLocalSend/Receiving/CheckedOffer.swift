@@ -19,7 +19,7 @@ struct CheckedOffer: Sendable {
   /// - Throws: `MalformedData`, or `NearbyError` for a name or a size that cannot be taken. One such file
   ///   refuses the whole offer.
   init(json: [UInt8]) throws {
-    let offer = try UploadOffer(json: json)
+    let offer = try PrepareUploadRequest(json: json)
     sender = offer.info
     guard let first = offer.files.values.first else { throw MalformedData("it holds no files") }
     if offer.files.count == 1, let text = Self.message(in: first) {
@@ -38,12 +38,12 @@ struct CheckedOffer: Sendable {
   }
 
   /// A preview that is not the whole file, or is too long to show, is left to be uploaded as a file.
-  private static func message(in file: UploadOffer.File) -> String? {
+  private static func message(in file: PrepareUploadRequest.File) -> String? {
     guard let text = file.preview, file.fileType?.lowercased().hasPrefix("text") == true else { return nil }
     return text.utf8.count == file.size && file.size <= TransferLimits.textBytes ? text : nil
   }
 
-  private static func checksum(of file: UploadOffer.File) throws -> [UInt8]? {
+  private static func checksum(of file: PrepareUploadRequest.File) throws -> [UInt8]? {
     guard let text = file.sha256, !text.isEmpty else { return nil }
     guard let digest = [UInt8](hex: text), digest.count == 32 else {
       throw MalformedData("a checksum is not 64 hexadecimal digits")

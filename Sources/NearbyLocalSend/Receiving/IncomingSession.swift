@@ -16,15 +16,15 @@ package final class IncomingSession: Sendable {
   let id: String = [UInt8].random(count: 16).hex
 
   private let offer: CheckedOffer
-  private let station: Station
+  private let endpoint: LocalSendEndpoint
   private let answer: Promise<HTTPResponse> = Promise()
   private let withdrawal: Promise<Void> = Promise()
   private let accepted: Locked<AcceptedOffer?> = Locked(nil)
 
-  init(_ offer: CheckedOffer, from address: SocketAddress, at station: Station) {
+  init(_ offer: CheckedOffer, from address: SocketAddress, at endpoint: LocalSendEndpoint) {
     self.offer = offer
     self.address = address
-    self.station = station
+    self.endpoint = endpoint
   }
 
   /// Runs `ask`, which declines by throwing, and cancels it if the sender gives up.
@@ -39,7 +39,7 @@ package final class IncomingSession: Sendable {
       group.cancelAll()
     }
     guard case .failure(let error) = verdict.result else { return }
-    answer.succeed(HTTPResponse(403, complaint: (error as? NearbyError)?.message ?? "it was stopped"))
+    answer.succeed(HTTPResponse(403, error: (error as? NearbyError)?.message ?? "it was stopped"))
     guard error is CancellationError, withdrawal.result != nil else { throw error }
     throw NearbyError(.withdrawn, "\(senderName) withdrew its offer")
   }
@@ -71,7 +71,8 @@ package final class IncomingSession: Sendable {
       group.addTask { [self] in
         try await receiver.started()
         guard !offer.files.isEmpty else { return }
-        answer.succeed(HTTPResponse(json: UploadPermit(sessionId: id, files: offer.files.mapValues(\.token))))
+        answer.succeed(
+          HTTPResponse(json: PrepareUploadResponse(sessionId: id, files: offer.files.mapValues(\.token))))
       }
       group.addTask { [self] in
         try await withdrawal.value
@@ -83,26 +84,26 @@ package final class IncomingSession: Sendable {
 
   private func tellSenderToStop() async {
     guard let device = LocalSendDevice(offer.sender, from: address) else { return }
-    await (try? station.caller(to: device, at: device.addresses[0]))?.cancel(session: id)
+    await (try? endpoint.client(to: device, at: device.addresses[0]))?.cancel(session: id)
   }
 
   // MARK: The server's side
 
   var isAnswered: Bool { answer.result != nil }
 
-  /// Whether it still takes up one of the receiver's places.
+  /// Whether it still takes up one of the receiver's slots.
   var isOpen: Bool { !isAnswered || accepted.withLock { $0 }?.isOpen == true }
 
   /// Waits for the answer. Cancelling the task, as a sender does by hanging up, withdraws the offer.
   func response() async -> HTTPResponse {
     if let response = try? await answer.value { return response }
     withdraw()
-    return HTTPResponse(403, complaint: "the offer has ended")
+    return HTTPResponse(403, error: "the offer has ended")
   }
 
   func withdraw() { withdrawal.succeed(()) }
 
-  func declineUnlessAnswered() { answer.succeed(HTTPResponse(403, complaint: "the offer was not taken")) }
+  func declineUnlessAnswered() { answer.succeed(HTTPResponse(403, error: "the offer was not taken")) }
 
   func upload(_ request: HTTPRequest, file: String, token: String) async -> HTTPResponse {
     await accepted.withLock { $0 }?.upload(request, file: file, token: token) ?? .noSuchUpload
@@ -110,19 +111,19 @@ package final class IncomingSession: Sendable {
 }
 
 extension HTTPResponse {
-  static let noSuchUpload: HTTPResponse = HTTPResponse(403, complaint: "no such upload is expected")
+  static let noSuchUpload: HTTPResponse = HTTPResponse(403, error: "no such upload is expected")
 
   /// The apps show the message of any status that the protocol does not name. Paths on this machine are
   /// not for senders.
   init(failure error: any Error) {
     let error = error as? NearbyError ?? NearbyError(.cancelled, "the receiver has stopped")
     switch error.code {
-    case .cancelled, .cancelledByPeer, .declined: self.init(403, complaint: error.message)
-    case .protocolViolation: self.init(400, complaint: error.message)
-    case .tooLarge, .limitExceeded: self.init(413, complaint: error.message)
-    case .noSpace: self.init(507, complaint: "there is no space for it on the receiver's disk")
-    case .unwritableDestination: self.init(500, complaint: "the receiver cannot write to its folder")
-    default: self.init(500, complaint: error.message)
+    case .cancelled, .cancelledByPeer, .declined: self.init(403, error: error.message)
+    case .protocolViolation: self.init(400, error: error.message)
+    case .tooLarge, .limitExceeded: self.init(413, error: error.message)
+    case .noSpace: self.init(507, error: "there is no space for it on the receiver's disk")
+    case .unwritableDestination: self.init(500, error: "the receiver cannot write to its folder")
+    default: self.init(500, error: error.message)
     }
   }
 }

@@ -21,35 +21,35 @@ package final class LocalSendReceiver: Sendable {
   /// Deals with one offer. It is cancelled when the receiver stops.
   package typealias Handler = @Sendable (IncomingSession) async -> Void
 
-  /// One of the places for an offer, which is taken before the offer is read.
-  private struct Place {
+  /// Room for one offer, which is taken before the offer is read.
+  private struct OfferSlot {
     let ip: [UInt8]
     var session: IncomingSession?
   }
 
   private struct State {
-    var places: [Int: Place] = [:]
+    var slots: [Int: OfferSlot] = [:]
     var lastNumber: Int = 0
     var pinGuard: PINGuard?
   }
 
-  package var port: UInt16 { station.server.port }
+  package var port: UInt16 { endpoint.server.port }
 
-  private let station: Station
+  private let endpoint: LocalSendEndpoint
   private let discovery: DiscoveryOptions?
   private let state: Locked<State>
   private let sessions: TaskScope = TaskScope()
 
   /// Takes its port. Senders wait there until `serve` is called.
   package init(name: String, nearbyID: DeviceID, certificate: LocalSendCertificate, options: Options) throws {
-    func open(port: UInt16) throws -> Station {
-      try Station(
+    func open(port: UInt16) throws -> LocalSendEndpoint {
+      try LocalSendEndpoint(
         name: name, nearbyID: nearbyID, certificate: certificate, address: options.address, port: port)
     }
     do {
-      station = try open(port: options.port)
+      endpoint = try open(port: options.port)
     } catch let error as NearbyError where error.code == .portInUse {
-      station = try open(port: 0)
+      endpoint = try open(port: 0)
     }
     discovery = options.discovery
     state = Locked(State(pinGuard: options.pin.map(PINGuard.init)))
@@ -59,17 +59,17 @@ package final class LocalSendReceiver: Sendable {
   package func serve(
     _ handler: @escaping Handler, onRefusal: @escaping @Sendable (SocketAddress, String) -> Void
   ) async throws {
-    try await station.server.serve { [self] request in
-      switch Route(request) {
-      case .info, .oldInfo: HTTPResponse(json: station.info)
-      case .register: await station.register(request)
+    try await endpoint.server.serve { [self] request in
+      switch LocalSendRoute(request) {
+      case .info, .oldInfo: HTTPResponse(json: endpoint.info)
+      case .register: await endpoint.register(request)
       case .prepareUpload: await consider(request, handler, onRefusal: onRefusal)
       case .upload: await upload(request)
       case .cancel: cancel(request)
-      case nil: HTTPResponse(404, complaint: "there is no such call")
+      case nil: HTTPResponse(404, error: "there is no such call")
       }
     } while: {
-      if let discovery { await Responder(for: station, options: discovery).run() }
+      if let discovery { await ReceiverAnnouncer(for: endpoint, options: discovery).run() }
       try? await Promise<Void>().value
       await sessions.close()
     }
@@ -80,40 +80,40 @@ package final class LocalSendReceiver: Sendable {
   ) async -> HTTPResponse {
     let client = request.client
     switch state.withLock({ $0.pinGuard?.check(request.query("pin"), from: client.ip, at: .now) }) {
-    case .missingOrWrong: return HTTPResponse(401, complaint: "the PIN is missing or wrong")
-    case .lockedOut: return HTTPResponse(429, complaint: "too many wrong PINs")
+    case .missingOrWrong: return HTTPResponse(401, error: "the PIN is missing or wrong")
+    case .lockedOut: return HTTPResponse(429, error: "too many wrong PINs")
     case .right, nil: break
     }
-    guard let number = takePlace(for: client) else { return HTTPResponse(409, complaint: "it is busy") }
+    guard let number = takeSlot(for: client) else { return HTTPResponse(409, error: "it is busy") }
     let session: IncomingSession
     do {
       let body = try await withTimeout(LocalSendLimits.patience) {
         try await request.body(limit: LocalSendLimits.offerBytes)
       }
-      session = IncomingSession(try CheckedOffer(json: body ?? []), from: client, at: station)
+      session = IncomingSession(try CheckedOffer(json: body ?? []), from: client, at: endpoint)
     } catch {
-      state.withLock { $0.places[number] = nil }
+      state.withLock { $0.slots[number] = nil }
       if !Task.isCancelled { onRefusal(client, "\(error)") }
       let isTooLarge = [.tooLarge, .limitExceeded].contains((error as? NearbyError)?.code)
-      return HTTPResponse(isTooLarge ? 413 : 400, complaint: "\(error)")
+      return HTTPResponse(isTooLarge ? 413 : 400, error: "\(error)")
     }
-    state.withLock { $0.places[number]?.session = session }
+    state.withLock { $0.slots[number]?.session = session }
     sessions.run { [self] in
       await handler(session)
       session.declineUnlessAnswered()
-      state.withLock { $0.places[number] = nil }
+      state.withLock { $0.slots[number] = nil }
     }
     return await session.response()
   }
 
-  private func takePlace(for client: SocketAddress) -> Int? {
+  private func takeSlot(for client: SocketAddress) -> Int? {
     state.withLock { state in
-      let taken = state.places.values.filter { $0.session?.isOpen ?? true }
+      let taken = state.slots.values.filter { $0.session?.isOpen ?? true }
       guard taken.count < LocalSendLimits.sessions,
         taken.count(where: { $0.ip == client.ip }) < LocalSendLimits.sessionsPerAddress
       else { return nil }
       state.lastNumber += 1
-      state.places[state.lastNumber] = Place(ip: client.ip)
+      state.slots[state.lastNumber] = OfferSlot(ip: client.ip)
       return state.lastNumber
     }
   }
@@ -121,7 +121,7 @@ package final class LocalSendReceiver: Sendable {
   private func upload(_ request: HTTPRequest) async -> HTTPResponse {
     guard let id = request.query("sessionId"), let file = request.query("fileId"),
       let token = request.query("token")
-    else { return HTTPResponse(400, complaint: "sessionId, fileId and token are needed") }
+    else { return HTTPResponse(400, error: "sessionId, fileId and token are needed") }
     let session = sessions(of: request.client).first { $0.id == id }
     return await session?.upload(request, file: file, token: token) ?? .noSuchUpload
   }
@@ -136,6 +136,6 @@ package final class LocalSendReceiver: Sendable {
   }
 
   private func sessions(of client: SocketAddress) -> [IncomingSession] {
-    state.withLock { $0.places.values.filter { $0.ip == client.ip }.compactMap(\.session) }
+    state.withLock { $0.slots.values.filter { $0.ip == client.ip }.compactMap(\.session) }
   }
 }

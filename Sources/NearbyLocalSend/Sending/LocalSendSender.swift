@@ -3,21 +3,22 @@ import NearbyHTTPClient
 import NearbyHTTPServer
 package import NearbySystem
 
-/// Finds LocalSend devices, and is the station from which `OutgoingSession`s call them.
+/// Finds LocalSend devices, and is the endpoint from which `OutgoingSession`s call them.
 package final class LocalSendSender: Sendable {
-  private struct Watch {
+  private struct CancellationWatch {
     let ip: [UInt8]
     let session: String
     let cancellation: Promise<Void>
   }
 
-  let station: Station
+  let endpoint: LocalSendEndpoint
   private let list: Monitor<DeviceList> = Monitor(DeviceList())
-  private let watches: Locked<[Watch]> = Locked([])
+  private let watches: Locked<[CancellationWatch]> = Locked([])
 
   /// Takes a free port, at `address` or else at every address.
   package init(name: String, certificate: LocalSendCertificate, address: SocketAddress? = nil) throws {
-    station = try Station(name: name, nearbyID: nil, certificate: certificate, address: address, port: 0)
+    endpoint = try LocalSendEndpoint(
+      name: name, nearbyID: nil, certificate: certificate, address: address, port: 0)
   }
 
   /// The devices found so far. The protocol has no goodbye, so none ever leaves.
@@ -30,23 +31,23 @@ package final class LocalSendSender: Sendable {
 
   /// Takes other devices' calls while `body` runs. Searches and sessions need that.
   package func serve<Value>(while body: () async throws -> Value) async throws -> Value {
-    try await station.server.serve(answer, while: body)
+    try await endpoint.server.serve(answer, while: body)
   }
 
   /// Asks by multicast who is there, again and again, until the task is cancelled.
   package func search(options: DiscoveryOptions) async {
-    let beacon = Beacon(options: options)
-    let question = station.info.announcing(wantsAnswer: true)
+    let channel = AnnouncementChannel(options: options)
+    let question = endpoint.info.announcing(wantsAnswer: true)
     await withTaskGroup(of: Void.self) { group in
       group.addTask {
         var pauses = LocalSendLimits.burstPauses[...]
         while (try? await Task.sleep(for: pauses.popFirst() ?? LocalSendLimits.searchPause)) != nil {
-          beacon.send(question)
+          channel.send(question)
         }
       }
-      await beacon.listen { event in
+      await channel.listen { event in
         switch event {
-        case .joined: beacon.send(question)
+        case .joined: channel.send(question)
         case .heard(let info, let source): note(info, from: source)
         }
       }
@@ -57,7 +58,7 @@ package final class LocalSendSender: Sendable {
   package func scan(options: DiscoveryOptions) async {
     let interfaces = (try? options.usableInterfaces()) ?? []
     await SubnetScan.run(over: SubnetScan.neighbours(on: interfaces)) { [self] address in
-      if let device = try? await station.device(at: address) { list.update { $0.add(device) } }
+      if let device = try? await endpoint.device(at: address) { list.update { $0.add(device) } }
     }
   }
 
@@ -66,7 +67,7 @@ package final class LocalSendSender: Sendable {
   /// - Throws: `unreachable`.
   package func device(at address: SocketAddress) async throws -> LocalSendDevice {
     do {
-      return try await station.device(at: address)
+      return try await endpoint.device(at: address)
     } catch  where !(error is CancellationError) {
       throw NearbyError(
         .unreachable, "cannot reach LocalSend at \(address): \(error); check that the app is open there",
@@ -78,18 +79,18 @@ package final class LocalSendSender: Sendable {
   func watching<Value>(
     _ session: String, at address: SocketAddress, _ body: (Promise<Void>) async throws -> Value
   ) async rethrows -> Value {
-    let watch = Watch(ip: address.ip, session: session, cancellation: Promise())
+    let watch = CancellationWatch(ip: address.ip, session: session, cancellation: Promise())
     watches.withLock { $0.append(watch) }
     defer { watches.withLock { $0.removeAll { $0.cancellation === watch.cancellation } } }
     return try await body(watch.cancellation)
   }
 
   @Sendable private func answer(_ request: HTTPRequest) async -> HTTPResponse {
-    switch Route(request) {
+    switch LocalSendRoute(request) {
     case .info, .oldInfo:
-      return HTTPResponse(json: station.info)
+      return HTTPResponse(json: endpoint.info)
     case .register:
-      return await station.register(request) { note($0, from: request.client) }
+      return await endpoint.register(request) { note($0, from: request.client) }
     case .cancel:
       for watch in watches.withLock({ $0 })
       where watch.ip == request.client.ip && watch.session == request.query("sessionId") {
@@ -97,9 +98,9 @@ package final class LocalSendSender: Sendable {
       }
       return HTTPResponse()
     case .prepareUpload, .upload:
-      return HTTPResponse(403, complaint: "this program only sends; run 'nearrecv --localsend' to receive")
+      return HTTPResponse(403, error: "this program only sends; run 'nearrecv --localsend' to receive")
     case nil:
-      return HTTPResponse(404, complaint: "there is no such call")
+      return HTTPResponse(404, error: "there is no such call")
     }
   }
 

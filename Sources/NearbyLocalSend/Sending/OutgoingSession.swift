@@ -40,43 +40,43 @@ package struct OutgoingSession: Sendable {
   /// - Throws: `NearbyError`: `unreachable`, `identityMismatch` (and then nothing was sent), `declined`,
   ///   `timedOut`, `cancelledByPeer`, `noSpace`, `tooLarge`, `protocolViolation` or `linkLost`.
   package func run(onEvent: @escaping @Sendable (TransferEvent) -> Void) async throws -> TransferSummary {
-    let catalogue = try await withOwnThread(named: "nearby-list") {
-      if let text = transfer.offer.text { return Catalogue(message: text) }
-      return try await Catalogue(of: transfer.manifest, below: options.folder)
+    let fileList = try await withOwnThread(named: "nearby-list") {
+      if let text = transfer.offer.text { return OutgoingFileList(message: text) }
+      return try await OutgoingFileList(of: transfer.manifest, below: options.folder)
     }
     func start() {
       transfer.start(onEvent: onEvent)
-      catalogue.notices.forEach(transfer.notice)
-      for omission in catalogue.omissions {
+      fileList.notices.forEach(transfer.notice)
+      for omission in fileList.omissions {
         transfer.report(omission.index, .failed, reason: omission.reason)
       }
     }
-    if catalogue.files.isEmpty {
-      guard !catalogue.omissions.isEmpty else {
+    if fileList.files.isEmpty {
+      guard !fileList.omissions.isEmpty else {
         throw NearbyError(.unreadableSource, "there is no file to send, and LocalSend has no empty folders")
       }
       start()
       return transfer.finish()
     }
-    let (caller, permit) = try await offer(
-      UploadOffer(info: sender.station.info, files: catalogue.files).json)
-    await options.onAcceptance(caller.address)
+    let (client, permit) = try await offer(
+      PrepareUploadRequest(info: sender.endpoint.info, files: fileList.files).json)
+    await options.onAcceptance(client.address)
     start()
-    try await sender.watching(permit.sessionId, at: caller.address) { cancellation in
+    try await sender.watching(permit.sessionId, at: client.address) { cancellation in
       let uploader = Uploader(
-        catalogue, of: transfer, to: device.name, permit: permit, caller: caller, cancellation: cancellation)
+        fileList, of: transfer, to: device.name, permit: permit, client: client, cancellation: cancellation)
       try await uploader.run()
     }
     return transfer.finish()
   }
 
   /// Tries each address until one shows the right certificate.
-  private func offer(_ json: [UInt8]) async throws -> (Caller, UploadPermit) {
+  private func offer(_ json: [UInt8]) async throws -> (DeviceClient, PrepareUploadResponse) {
     var failure = NearbyError(.unreachable, "\(device.name) has no address")
     for address in device.addresses {
-      let caller = try sender.station.caller(to: device, at: address)
+      let client = try sender.endpoint.client(to: device, at: address)
       do {
-        return (caller, try await offer(json, to: caller))
+        return (client, try await offer(json, to: client))
       } catch let error as HTTPClientError where error.kind == .untrusted {
         failure = NearbyError(
           .identityMismatch,
@@ -89,29 +89,29 @@ package struct OutgoingSession: Sendable {
           cause: error)
       } catch let error as HTTPClientError {
         guard error.kind == .timedOut else { throw NearbyError(losing: device.name, error) }
-        await caller.cancel(session: nil)
+        await client.cancel(session: nil)
         throw NearbyError(.timedOut, "\(device.name) did not answer the offer in time; see --timeout")
       } catch is CancellationError {
         // Some versions notice only this call, others only the closed connection.
-        await caller.cancel(session: nil)
+        await client.cancel(session: nil)
         throw CancellationError()
       }
     }
     throw failure
   }
 
-  private func offer(_ json: [UInt8], to caller: Caller) async throws -> UploadPermit {
+  private func offer(_ json: [UInt8], to client: DeviceClient) async throws -> PrepareUploadResponse {
     var (pin, misses): (String?, Int) = (nil, 0)
     while true {
-      let reply = try await caller.call(.prepareUpload, ["pin": pin], body: json, within: options.timeout)
+      let reply = try await client.call(.prepareUpload, ["pin": pin], body: json, within: options.timeout)
       switch reply.status {
       case 200:
-        guard let permit = try? UploadPermit(json: reply.body) else {
+        guard let permit = try? PrepareUploadResponse(json: reply.body) else {
           throw NearbyError(.protocolViolation, "\(device.name) answered the offer with something unreadable")
         }
         return permit
       case 204:
-        return UploadPermit(sessionId: "", files: [:])
+        return PrepareUploadResponse(sessionId: "", files: [:])
       case 401:
         if pin != nil { misses += 1 }
         pin = try await options.pin(misses)
@@ -123,7 +123,7 @@ package struct OutgoingSession: Sendable {
 }
 
 extension NearbyError {
-  init(refusal reply: Caller.Reply, by name: String) {
+  init(refusal reply: DeviceClient.Reply, by name: String) {
     switch reply.status {
     case 403: self.init(.declined, "\(name) declined: \(reply.reason)")
     case 409: self.init(.declined, "\(name) is busy; close its last transfer there, and send again")

@@ -5,11 +5,11 @@ import NearbyTransfer
 
 /// Uploads the files that a device has accepted, a few at a time.
 struct Uploader: Sendable {
-  private let catalogue: Catalogue
+  private let fileList: OutgoingFileList
   private let transfer: ForeignSender
   private let name: String
-  private let permit: UploadPermit
-  private let caller: Caller
+  private let permit: PrepareUploadResponse
+  private let client: DeviceClient
   private let cancellation: Promise<Void>
   private let waiting: Locked<ArraySlice<Int>>
   /// Whether the device may still be waiting for a file that will not come.
@@ -18,16 +18,17 @@ struct Uploader: Sendable {
   private var cancelled: NearbyError { NearbyError(.cancelledByPeer, "\(name) cancelled the transfer") }
 
   init(
-    _ catalogue: Catalogue, of transfer: ForeignSender, to name: String, permit: UploadPermit, caller: Caller,
+    _ fileList: OutgoingFileList, of transfer: ForeignSender, to name: String, permit: PrepareUploadResponse,
+    client: DeviceClient,
     cancellation: Promise<Void>
   ) {
-    self.catalogue = catalogue
+    self.fileList = fileList
     self.transfer = transfer
     self.name = name
     self.permit = permit
-    self.caller = caller
+    self.client = client
     self.cancellation = cancellation
-    waiting = Locked(catalogue.indices[...])
+    waiting = Locked(fileList.indices[...])
   }
 
   /// The apps never give up on a session, and take no other while it lasts, so any failure cancels it.
@@ -35,10 +36,10 @@ struct Uploader: Sendable {
     do {
       try await sendMessage()
       try await sendFiles()
-      if hasLeftAFile.withLock({ $0 }) { await caller.cancel(session: permit.sessionId) }
+      if hasLeftAFile.withLock({ $0 }) { await client.cancel(session: permit.sessionId) }
     } catch {
       guard cancellation.result == nil else { throw cancelled }
-      await caller.cancel(session: permit.sessionId)
+      await client.cancel(session: permit.sessionId)
       try Task.checkCancellation()
       throw (error as? HTTPClientError).map { NearbyError(losing: name, $0) } ?? error
     }
@@ -46,11 +47,12 @@ struct Uploader: Sendable {
 
   /// A device that shows messages has it already. Others ask for it as a file.
   private func sendMessage() async throws {
-    guard let text = transfer.offer.text, let token = permit.files[Catalogue.messageID] else { return }
+    guard let text = transfer.offer.text, let token = permit.files[OutgoingFileList.messageID] else { return }
     var rest = Array(text.utf8)[...]
     let buffer = Buffer(capacity: rest.count)
-    let reply = try await upload(Catalogue.messageID, token: token, size: UInt64(rest.count), through: buffer)
-    {
+    let reply = try await upload(
+      OutgoingFileList.messageID, token: token, size: UInt64(rest.count), through: buffer
+    ) {
       $0.copyBytes(from: rest)
       return exchange(&rest, with: []).count
     }
@@ -97,7 +99,7 @@ struct Uploader: Sendable {
     var attempts = 0
     while true {
       attempts += 1
-      let reply: Caller.Reply
+      let reply: DeviceClient.Reply
       do {
         reply = try await upload(
           String(index), token: token, size: size, through: buffer, read: transfer.open(index).read)
@@ -123,8 +125,8 @@ struct Uploader: Sendable {
   private func upload(
     _ id: String, token: String, size: UInt64, through buffer: Buffer,
     read: (UnsafeMutableRawBufferPointer) async throws -> Int
-  ) async throws -> Caller.Reply {
-    try await caller.upload(
+  ) async throws -> DeviceClient.Reply {
+    try await client.upload(
       ["sessionId": permit.sessionId, "fileId": id, "token": token], size: size, through: buffer, read: read)
   }
 }

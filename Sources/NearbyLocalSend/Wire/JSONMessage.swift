@@ -26,7 +26,7 @@ extension JSONMessage {
 }
 
 /// The body of a refusal.
-struct Complaint: JSONMessage {
+struct ErrorBody: JSONMessage {
   let message: String
 }
 
@@ -35,5 +35,5 @@ extension HTTPResponse {
     self.init(status, type: "application/json", message.json)
   }
 
-  init(_ status: UInt16, complaint: String) { self.init(status, json: Complaint(message: complaint)) }
+  init(_ status: UInt16, error: String) { self.init(status, json: ErrorBody(message: error)) }
 }

@@ -1,3 +1,5 @@
+import NearbySystem
+
 /// What a progress bar shows.
 public struct ProgressState: Sendable, Equatable {
   /// The file that is being worked on.
@@ -49,6 +51,6 @@ public struct ProgressState: Sendable, Equatable {
   }
 
   var fileCount: String? {
-    totalFiles > 1 ? "\(Quantity.grouped(doneFiles)) of \(Quantity.count(totalFiles, "file"))" : nil
+    totalFiles > 1 ? "\(NumberText.grouped(doneFiles)) of \(Quantity.count(totalFiles, "file"))" : nil
   }
 }

@@ -1,5 +1,5 @@
 import NearbyHTTPServer
-import NearbyTerminal
+import NearbySystem
 import NearbyTransfer
 
 /// The page that lists the top level of an offer, or one of its folders. It needs no script.
@@ -49,8 +49,8 @@ struct ListingPage {
 
   private func summary(of offer: Offer) -> String {
     guard offer.fileCount > 0 else { return offer.text != nil ? "A message for you" : "No files" }
-    return Quantity.count(offer.fileCount, "file")
-      + (offer.byteCount.map { " · " + Quantity.bytes($0) } ?? "")
+    return NumberText.count(offer.fileCount, "file")
+      + (offer.byteCount.map { " · " + NumberText.bytes(Double($0)) } ?? "")
   }
 
   private func link(_ route: DownloadRoute) -> Markup { "\(text: root + route.url)" }
@@ -96,7 +96,7 @@ struct ListingPage {
           "\(picture)<img src=\"\(link(.preview(path)))\" alt=\"\" loading=\"lazy\" decoding=\"async\">"
       }
       return """
-        <li><a class="row" href="\(link(.file(path)))">\(label(picture, size.map(Quantity.bytes) ?? "Size unknown"))\
+        <li><a class="row" href="\(link(.file(path)))">\(label(picture, size.map(Double.init).map(NumberText.bytes) ?? "Size unknown"))\
         <span class="end">\(Self.icon("down"))</span></a></li>\n
         """
     case .folder:

@@ -10,12 +10,12 @@ package struct UploadSite: Site {
     @Sendable (Visitor, ForeignOffer) async throws -> (ForeignReceiver, any TransferWatcher)
 
   private let host: String
-  private let desk: UploadDesk
+  private let registry: UploadRegistry
 
   /// `host` is this machine's name on the page.
   package init(to host: String, admit: @escaping Admit) {
     self.host = host
-    desk = UploadDesk(admit: admit)
+    registry = UploadRegistry(admit: admit)
   }
 
   package func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse {
@@ -39,17 +39,17 @@ package struct UploadSite: Site {
     }
   }
 
-  package func close() async { await desk.close() }
+  package func close() async { await registry.close() }
 
   // MARK: The page
 
   private func answerPage(_ request: HTTPRequest, key: String, rest: ArraySlice<String>) async throws
     -> UploadAnswer
   {
-    let known = desk.upload(for: key)
+    let known = registry.upload(for: key)
     if request.method == "POST", rest.isEmpty {
       let upload =
-        if let known { known } else { try await desk.open(key: key) { try await offer(in: request) } }
+        if let known { known } else { try await registry.open(key: key) { try await offer(in: request) } }
       try await upload.confirm()
       return UploadAnswer()
     }
@@ -93,7 +93,7 @@ package struct UploadSite: Site {
     }
     let path = try RelativePath(bytes: Array(segments.joined(separator: [BytePath.separator])))
     let visitor = Visitor(named: request.query("from"), at: request.client)
-    let upload = try await desk.open(key: nil) {
+    let upload = try await registry.open(key: nil) {
       (visitor, try ForeignOffer([.init(path, .file(size: request.contentLength))]))
     }
     guard case .settled(let result) = try? await upload.receiver.receive(0, read: request.read) else {
@@ -114,7 +114,7 @@ package struct UploadSite: Site {
   }
 
   private func takeText(_ request: HTTPRequest) async throws -> HTTPResponse {
-    let upload = try await desk.open(key: nil) {
+    let upload = try await registry.open(key: nil) {
       let bytes = try await request.body(limit: TransferLimits.textBytes)
       guard let text = String(validating: bytes, as: UTF8.self), !text.isEmpty else {
         throw NearbyError(.invalidArgument, "the text is empty or not UTF-8; send it as a file")

@@ -5,12 +5,12 @@ import NearbyTransfer
 
 extension Parser {
   static let localSendOffer: Parser = Parser(name: "localsend-offer") {
-    let file = UploadOffer.File(
+    let file = PrepareUploadRequest.File(
       id: "1", fileName: "a/b.txt", size: 2, fileType: "text/plain", sha256: [UInt8](0..<32).hex,
       preview: "hi",
-      metadata: UploadOffer.File.Metadata(modified: "2001-09-09T03:46:40.25+02:00"))
+      metadata: PrepareUploadRequest.File.Metadata(modified: "2001-09-09T03:46:40.25+02:00"))
     let info = DeviceInfo(alias: "phone", version: "2.2", fingerprint: "AB", port: 53317, protocol: "https")
-    return [["1": file], ["1": file, "2": file]].map { UploadOffer(info: info, files: $0).json }
+    return [["1": file], ["1": file, "2": file]].map { PrepareUploadRequest(info: info, files: $0).json }
   } read: { input in
     let offer = try CheckedOffer(json: input)
     try require(offer.files.count == offer.contents.offer.fileCount, "every file has its token")

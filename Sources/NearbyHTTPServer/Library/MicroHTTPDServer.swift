@@ -3,12 +3,12 @@ import Nearby
 import NearbySystem
 
 /// A running libmicrohttpd, with a thread for each connection, and the tasks of its handlers.
-final class Daemon: @unchecked Sendable {
+final class MicroHTTPDServer: @unchecked Sendable {
   private let library: MicroHTTPD
   private let options: HTTPServerOptions
   private let handler: HTTPHandler
   private let tasks: TaskScope = TaskScope()
-  private let openExchanges: Monitor<Int> = Monitor(0)
+  private let openRequests: Monitor<Int> = Monitor(0)
   /// C strings that the library reads for as long as it runs.
   private var texts: [Buffer] = []
   private var handle: MicroHTTPD.Object?
@@ -34,7 +34,7 @@ final class Daemon: @unchecked Sendable {
     await withoutCancellation { [self] in
       async let handlersEnded: Void = tasks.close()
       _ = try? await withTimeout(HTTPServerLimits.lastAnswerWait) {
-        try await self.openExchanges.waitUntil { $0 == 0 }
+        try await self.openRequests.waitUntil { $0 == 0 }
       }
       // This joins the connections' threads.
       let stopDaemon = { self.handle.take().map(self.library.stopDaemon) }
@@ -76,14 +76,16 @@ final class Daemon: @unchecked Sendable {
     return buffer.bytes.baseAddress
   }
 
-  private func begin(_ method: String, _ path: MicroHTTPD.Text, on handle: MicroHTTPD.Object) -> Connection? {
+  private func begin(_ method: String, _ path: MicroHTTPD.Text, on handle: MicroHTTPD.Object)
+    -> MicroHTTPDRequest?
+  {
     guard
-      let connection = Connection(
+      let current = MicroHTTPDRequest(
         handle, method: method, path: path, library: library, idleSeconds: options.idleSeconds)
     else { return nil }
-    openExchanges.update { $0 += 1 }
-    tasks.run { [handler, request = connection.request] in await request.exchange.run(handler, on: request) }
-    return connection
+    openRequests.update { $0 += 1 }
+    tasks.run { [handler, request = current.request] in await request.bridge.run(handler, on: request) }
+    return current
   }
 
   // MARK: Callbacks
@@ -93,23 +95,23 @@ final class Daemon: @unchecked Sendable {
     guard let context, let handle, let path, let method, let count, let slot else { return .NO }
     let goesOn: Bool
     if let stored = slot.pointee {
-      let connection = Unmanaged<Connection>.fromOpaque(stored).takeUnretainedValue()
+      let current = Unmanaged<MicroHTTPDRequest>.fromOpaque(stored).takeUnretainedValue()
       let piece = UnsafeRawBufferPointer(start: body, count: exchange(&count.pointee, with: 0))
-      goesOn = piece.isEmpty ? connection.bodyEnded() : connection.bodyArrived(piece)
+      goesOn = piece.isEmpty ? current.bodyEnded() : current.bodyArrived(piece)
     } else {
-      let daemon = Unmanaged<Daemon>.fromOpaque(context).takeUnretainedValue()
-      guard let connection = daemon.begin(String(cString: method), path, on: handle) else { return .NO }
-      slot.pointee = Unmanaged.passRetained(connection).toOpaque()
-      goesOn = connection.headArrived()
+      let daemon = Unmanaged<MicroHTTPDServer>.fromOpaque(context).takeUnretainedValue()
+      guard let current = daemon.begin(String(cString: method), path, on: handle) else { return .NO }
+      slot.pointee = Unmanaged.passRetained(current).toOpaque()
+      goesOn = current.headArrived()
     }
     return goesOn ? .YES : .NO
   }
 
   private static let onCompletion: MHD_RequestCompletedCallback = { context, _, slot, reason in
     guard let context, let stored = slot?.pointee.take() else { return }
-    let connection = Unmanaged<Connection>.fromOpaque(stored).takeRetainedValue()
-    connection.request.exchange.close(isComplete: reason == .REQUEST_TERMINATED_COMPLETED_OK)
-    Unmanaged<Daemon>.fromOpaque(context).takeUnretainedValue().openExchanges.update { $0 -= 1 }
+    let current = Unmanaged<MicroHTTPDRequest>.fromOpaque(stored).takeRetainedValue()
+    current.request.bridge.close(isComplete: reason == .REQUEST_TERMINATED_COMPLETED_OK)
+    Unmanaged<MicroHTTPDServer>.fromOpaque(context).takeUnretainedValue().openRequests.update { $0 -= 1 }
   }
 
   /// The library's own decoding would turn `%2F` into a separator, and cut a name short at `%00`.

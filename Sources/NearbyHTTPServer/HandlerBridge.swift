@@ -5,7 +5,7 @@ import NearbySystem
 ///
 /// Bodies pass through a piece at a time: one side lends its buffer and waits while the other copies from
 /// it. So nothing queues, and a slow disk or client slows the other side down.
-final class Exchange: Sendable {
+final class HandlerBridge: Sendable {
   private struct State {
     var wantsBody: Bool = false
     var incoming: UnsafeRawBufferPointer = .nothing

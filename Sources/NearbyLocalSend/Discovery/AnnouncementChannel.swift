@@ -2,7 +2,7 @@ import Nearby
 import NearbySystem
 
 /// LocalSend's multicast groups, on every interface that discovery uses, as those come and go.
-final class Beacon: Sendable {
+final class AnnouncementChannel: Sendable {
   enum Event: Sendable {
     /// There is an interface on which nothing has been announced yet.
     case joined

@@ -3,7 +3,7 @@ import NearbySystem
 import NearbyTransfer
 
 /// Gets consent for uploads, runs them, and finds them again by the keys that their pages gave them.
-final class UploadDesk: Sendable {
+final class UploadRegistry: Sendable {
   private struct State {
     var uploads: [(key: String?, upload: Upload)] = []
     var waitingCount: Int = 0
@@ -19,7 +19,7 @@ final class UploadDesk: Sendable {
 
   /// Reads an offer, and returns once the inbox is ready for its files. Cancelling withdraws it.
   func open(key: String?, reading offer: () async throws -> (Visitor, ForeignOffer)) async throws -> Upload {
-    try takePlace()
+    try takeSlot()
     defer { state.withLock { $0.waitingCount -= 1 } }
     let (visitor, contents) = try await offer()
     let (receiver, watcher) = try await admit(visitor, contents)
@@ -39,7 +39,7 @@ final class UploadDesk: Sendable {
 
   func close() async { await tasks.close() }
 
-  private func takePlace() throws {
+  private func takeSlot() throws {
     try state.withLock { state in
       let forgotten = state.uploads.map(\.upload).filter(\.hasEnded).dropLast(WebLimits.rememberedUploads)
       state.uploads.removeAll { entry in forgotten.contains { $0 === entry.upload } }

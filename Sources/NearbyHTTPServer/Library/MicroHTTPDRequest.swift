@@ -3,7 +3,7 @@ import NearbySystem
 
 /// One request as libmicrohttpd's thread sees it. Each step blocks until the handler has done its part,
 /// and returns false to have the client disconnected.
-final class Connection {
+final class MicroHTTPDRequest {
   /// `MHD_CONTENT_READER_END_OF_STREAM` and `…_WITH_ERROR`, macros that Swift does not import.
   private static let endOfStream: Int = -1
   private static let endWithError: Int = -2
@@ -15,7 +15,7 @@ final class Connection {
   private let idleSeconds: UInt32
   private var drainedBytes: UInt64 = 0
 
-  private var exchange: Exchange { request.exchange }
+  private var bridge: HandlerBridge { request.bridge }
 
   init?(
     _ handle: MicroHTTPD.Object, method: String, path: MicroHTTPD.Text, library: MicroHTTPD,
@@ -31,25 +31,26 @@ final class Connection {
     request = HTTPRequest(
       method: method, escapedPath: [UInt8](cString: path),
       escapedQuery: library.values(.GET_ARGUMENT_KIND, of: handle),
-      headers: library.values(.HEADER_KIND, of: handle), client: client, exchange: Exchange(waiter: waiter))
+      headers: library.values(.HEADER_KIND, of: handle), client: client, bridge: HandlerBridge(waiter: waiter)
+    )
   }
 
   /// An answer at this point spares the client its upload, but costs it the connection.
   func headArrived() -> Bool {
     let waitsForLeave = request.header("Expect")?.lowercased() == "100-continue"
     guard waitsForLeave || request.contentLength ?? 0 > HTTPServerLimits.drainedBytes else { return true }
-    guard let wantsBody = offTheClock(exchange.blockUntilHandlerActs) else { return false }
+    guard let wantsBody = offTheClock(bridge.blockUntilHandlerActs) else { return false }
     return wantsBody || bodyEnded()
   }
 
   func bodyArrived(_ piece: UnsafeRawBufferPointer) -> Bool {
-    guard let unread = offTheClock({ exchange.blockUntilRead(piece) }) else { return false }
+    guard let unread = offTheClock({ bridge.blockUntilRead(piece) }) else { return false }
     drainedBytes += UInt64(unread)
     return drainedBytes <= HTTPServerLimits.drainedBytes
   }
 
   func bodyEnded() -> Bool {
-    guard let response = offTheClock(exchange.blockUntilAnswered), let object = makeObject(for: response.body)
+    guard let response = offTheClock(bridge.blockUntilAnswered), let object = makeObject(for: response.body)
     else {
       return false
     }
@@ -67,15 +68,15 @@ final class Connection {
       return library.createResponseFromCallback(
         length ?? .max, HTTPServerLimits.responseBlockBytes,
         { context, _, start, count in
-          guard let context else { return Connection.endWithError }
-          let connection = Unmanaged<Connection>.fromOpaque(context).takeUnretainedValue()
-          return connection.fill(UnsafeMutableRawBufferPointer(start: start, count: count))
+          guard let context else { return MicroHTTPDRequest.endWithError }
+          let current = Unmanaged<MicroHTTPDRequest>.fromOpaque(context).takeUnretainedValue()
+          return current.fill(UnsafeMutableRawBufferPointer(start: start, count: count))
         }, Unmanaged.passUnretained(self).toOpaque(), nil)
     }
   }
 
   private func fill(_ buffer: UnsafeMutableRawBufferPointer) -> Int {
-    guard let count = offTheClock({ exchange.blockUntilWritten(into: buffer) }) else {
+    guard let count = offTheClock({ bridge.blockUntilWritten(into: buffer) }) else {
       return Self.endWithError
     }
     return count > 0 ? count : Self.endOfStream

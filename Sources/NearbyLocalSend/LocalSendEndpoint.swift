@@ -6,14 +6,14 @@ import NearbySystem
 /// This program as a LocalSend device: its HTTPS port, what it says of itself, and its calls to others.
 ///
 /// A sender needs one too, since devices answer its search, and cancel, by calling it.
-struct Station: Sendable {
+struct LocalSendEndpoint: Sendable {
   let info: DeviceInfo
   let server: HTTPServer
   private let certificate: LocalSendCertificate
 
   /// - Parameters:
   ///   - name: What others show.
-  ///   - nearbyID: A receiver's ID in our own protocol. Without one, the station only sends.
+  ///   - nearbyID: A receiver's ID in our own protocol. Without one, the endpoint only sends.
   ///   - certificate: What it shows as a server and as a client.
   ///   - address: Where to listen. Nil is every address.
   ///   - port: Where to listen. 0 is any free port.
@@ -38,17 +38,17 @@ struct Station: Sendable {
   func isOwn(_ other: DeviceInfo) -> Bool { other.fingerprint == info.fingerprint && other.port == info.port }
 
   /// Calls that reach only the holder of the device's certificate, if it uses one.
-  func caller(to device: LocalSendDevice, at address: SocketAddress) throws -> Caller {
-    try caller(at: address, trust: device.fingerprint.map { .pinned($0.bytes) })
+  func client(to device: LocalSendDevice, at address: SocketAddress) throws -> DeviceClient {
+    try client(at: address, trust: device.fingerprint.map { .pinned($0.bytes) })
   }
 
   /// Asks whoever listens at `address` who it is. The fingerprint is that of the certificate that it showed.
   func device(at address: SocketAddress) async throws -> LocalSendDevice {
-    func ask(trust: HTTPClient.Trust?) async throws -> Caller.Reply {
-      try await caller(at: address, trust: trust).call(
+    func ask(trust: HTTPClient.Trust?) async throws -> DeviceClient.Reply {
+      try await client(at: address, trust: trust).call(
         .register, body: info.json, within: LocalSendLimits.callTime)
     }
-    let reply: Caller.Reply
+    let reply: DeviceClient.Reply
     do {
       reply = try await ask(trust: .anyone)
     } catch let error as HTTPClientError where error.kind == .unreachable {
@@ -68,16 +68,16 @@ struct Station: Sendable {
       note(try DeviceInfo(json: await request.body(limit: LocalSendLimits.descriptionBytes)))
       return HTTPResponse(json: info)
     } catch {
-      return HTTPResponse(400, complaint: "\(error)")
+      return HTTPResponse(400, error: "\(error)")
     }
   }
 
   /// Without `trust`, the calls are plain HTTP.
-  private func caller(at address: SocketAddress, trust: HTTPClient.Trust?) throws -> Caller {
+  private func client(at address: SocketAddress, trust: HTTPClient.Trust?) throws -> DeviceClient {
     var options = HTTPClient.Options()
     options.trust = trust ?? .anyone
     options.credentials = (certificate.certificatePEM, certificate.keyPEM)
     options.connectTime = LocalSendLimits.callTime
-    return Caller(client: try HTTPClient(options), address: address, isEncrypted: trust != nil)
+    return DeviceClient(http: try HTTPClient(options), address: address, isEncrypted: trust != nil)
   }
 }

@@ -2,7 +2,7 @@ import NearbyHTTPClient
 import NearbySystem
 
 /// Makes the protocol's calls to one address. It follows no redirect and uses no proxy.
-struct Caller: Sendable {
+struct DeviceClient: Sendable {
   struct Reply: Sendable {
     let status: Int
     let body: [UInt8]
@@ -10,18 +10,18 @@ struct Caller: Sendable {
 
     /// The device's own explanation of a refusal, or else its status.
     var reason: String {
-      let message = (try? Complaint(json: body))?.message ?? ""
+      let message = (try? ErrorBody(json: body))?.message ?? ""
       return message.isEmpty
         ? "status \(status)" : String(message.unicodeScalars.prefix(LocalSendLimits.reasonCharacters))
     }
   }
 
   let address: SocketAddress
-  private let client: HTTPClient
+  private let http: HTTPClient
   private let origin: String
 
-  init(client: HTTPClient, address: SocketAddress, isEncrypted: Bool) {
-    self.client = client
+  init(http: HTTPClient, address: SocketAddress, isEncrypted: Bool) {
+    self.http = http
     self.address = address
     let ip = address.host.prefix { $0 != "%" }
     let host = address.family == .ipv4 ? "\(ip)" : "[\(ip)\(address.scope == 0 ? "" : "%25\(address.scope)")]"
@@ -30,14 +30,14 @@ struct Caller: Sendable {
 
   /// - Throws: `HTTPClientError`, of the kind `timedOut` once `time` has passed.
   func call(
-    _ route: Route, _ arguments: KeyValuePairs<String, String?> = [:], body: [UInt8] = [],
+    _ route: LocalSendRoute, _ arguments: KeyValuePairs<String, String?> = [:], body: [UInt8] = [],
     within time: Duration?
   ) async throws -> Reply {
     let request = HTTPClientRequest(
       origin + route.target(arguments), headers: body.isEmpty ? [:] : ["Content-Type": "application/json"],
       body: .bytes(body), patience: nil)
     let limit = route == .prepareUpload ? LocalSendLimits.offerBytes : LocalSendLimits.descriptionBytes
-    let reply = try await withTimeout(time) { try await Self.reply(to: client.start(request), limit: limit) }
+    let reply = try await withTimeout(time) { try await Self.reply(to: http.start(request), limit: limit) }
     guard let reply else { throw HTTPClientError(.timedOut, "it did not answer in time") }
     return reply
   }
@@ -47,9 +47,10 @@ struct Caller: Sendable {
     _ arguments: KeyValuePairs<String, String?>, size: UInt64, through buffer: Buffer,
     read: (UnsafeMutableRawBufferPointer) async throws -> Int
   ) async throws -> Reply {
-    let exchange = try client.start(
+    let exchange = try http.start(
       HTTPClientRequest(
-        origin + Route.upload.target(arguments), headers: ["Content-Type": "application/octet-stream"],
+        origin + LocalSendRoute.upload.target(arguments),
+        headers: ["Content-Type": "application/octet-stream"],
         body: .streamed(length: size), patience: LocalSendLimits.patience))
     var isCutShort = false
     while !isCutShort, case let count = try await read(buffer.bytes), count > 0 {

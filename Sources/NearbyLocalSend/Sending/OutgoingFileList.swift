@@ -2,11 +2,11 @@ import NearbySystem
 import NearbyTransfer
 
 /// A source in LocalSend's terms: a flat list of files, under their manifest indices as IDs.
-struct Catalogue: Sendable {
+struct OutgoingFileList: Sendable {
   /// The ID of a message, which travels as a file with a preview.
   static let messageID: String = "message"
 
-  private(set) var files: [String: UploadOffer.File] = [:]
+  private(set) var files: [String: PrepareUploadRequest.File] = [:]
   /// The indices of the files, in order.
   private(set) var indices: [Int] = []
   /// The entries that cannot be offered, and why.
@@ -16,7 +16,7 @@ struct Catalogue: Sendable {
   private var checksumBudget: UInt64 = LocalSendLimits.checksummedBytes
 
   init(message text: String) {
-    files[Self.messageID] = UploadOffer.File(
+    files[Self.messageID] = PrepareUploadRequest.File(
       id: Self.messageID, fileName: "message-\([UInt8].random(count: 4).hex).txt",
       size: UInt64(text.utf8.count),
       fileType: MediaType.plainText, preview: text)
@@ -75,10 +75,10 @@ struct Catalogue: Sendable {
       notices.append("\(path) is not UTF-8, so it is sent as \(name)")
     }
     indices.append(entry.index)
-    files[id] = UploadOffer.File(
+    files[id] = PrepareUploadRequest.File(
       id: id, fileName: name, size: entry.size, fileType: MediaType.of(fileNamed: name),
       sha256: checksum?.hex,
-      metadata: entry.attributes.modified?.rfc3339.map { UploadOffer.File.Metadata(modified: $0) })
+      metadata: entry.attributes.modified?.rfc3339.map { PrepareUploadRequest.File.Metadata(modified: $0) })
   }
 
   private mutating func checksum(of file: any ContentReader, size: UInt64, _ buffer: Buffer) async throws

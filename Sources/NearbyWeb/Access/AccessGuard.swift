@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// Decides whether a request may see anything at all. It does no I/O.
-struct Gate: Sendable {
+struct AccessGuard: Sendable {
   enum Verdict: Equatable {
     /// With the part of the path that follows the token.
     case admitted([[UInt8]])

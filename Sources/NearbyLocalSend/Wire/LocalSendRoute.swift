@@ -2,7 +2,7 @@ import NearbyHTTPServer
 import NearbySystem
 
 /// The calls of the protocol that a device makes and serves.
-enum Route: String {
+enum LocalSendRoute: String {
   /// Apps up to 1.17 scan a network with the old call.
   case oldInfo = "v1/info"
   case info = "v2/info"

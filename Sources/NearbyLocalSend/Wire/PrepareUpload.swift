@@ -1,5 +1,5 @@
 /// The body of `prepare-upload`: a sender's offer.
-struct UploadOffer: JSONMessage {
+struct PrepareUploadRequest: JSONMessage {
   struct File: JSONMessage {
     struct Metadata: JSONMessage {
       /// In the form of RFC 3339.
@@ -23,7 +23,7 @@ struct UploadOffer: JSONMessage {
 }
 
 /// The answer to an offer of files.
-struct UploadPermit: JSONMessage {
+struct PrepareUploadResponse: JSONMessage {
   var sessionId: String
   /// A token for the ID of each file that is wanted.
   var files: [String: String]
