@@ -14,6 +14,8 @@ enum DiscoveryLimits {
   static let recordsPerQuestion: Int = 16
   /// Addresses listed for one peer, since each may be dialled. The least promising are dropped.
   static let addressesPerPeer: Int = 16
+  /// Askers whose further known answers are awaited at once. Others are answered without the wait.
+  static let deferredAskers: Int = 64
   /// Packets read from one socket before timers and the other sockets get a turn.
   static let packetsPerTurn: Int = 64
 

@@ -61,6 +61,37 @@ import Testing
     #expect(counts == [1, 0, 1])
   }
 
+  private func truncated(_ questions: [DNSQuestion]) -> DNSMessage {
+    var query = DNSMessage(asking: questions)
+    query.isTruncated = true
+    return query
+  }
+
+  @Test func waitsAfterEachTruncatedPacketForMoreKnownAnswers() throws {
+    var responder = settled()
+    let question = DNSQuestion(name: service.instanceName, type: .srv)
+    for (questions, time) in [([question], now), ([], now + .milliseconds(300))] {
+      responder.receive(heard(truncated(questions)), at: time)
+      #expect(responder.poll(at: time).isEmpty)
+      #expect((.milliseconds(400) ... .milliseconds(500)).contains(try #require(responder.deadline) - time))
+    }
+    #expect(types(responder.poll(at: now + .milliseconds(800)).first?.message.answers) == [.srv])
+    #expect(responder.deadline == nil)
+  }
+
+  @Test(arguments: [
+    (["10.0.0.1"], "10.0.0.1", 0), (["10.0.0.1"], "10.0.0.3", 1), (["10.0.0.1", "10.0.0.3"], "10.0.0.1", 1),
+  ])
+  func aLaterKnownAnswerSpeaksOnlyForItsOwnAsker(askers: [String], knower: String, responses: Int) {
+    var responder = settled()
+    for asker in askers { responder.receive(heard(truncated([Samples.listing]), from: asker), at: now) }
+    let rest = DNSMessage(asking: [], knowing: [DNSAnswer(record: pointer, ttl: 120)])
+    responder.receive(heard(rest, from: knower), at: now + .milliseconds(10))
+    var count = 0
+    while let deadline = responder.deadline { count += responder.poll(at: deadline).count }
+    #expect(count == responses)
+  }
+
   @Test func defendsItsNameAgainstEachProbe() {
     var responder = settled()
     var probe = DNSMessage(asking: [DNSQuestion(name: service.instanceName, type: .any)])

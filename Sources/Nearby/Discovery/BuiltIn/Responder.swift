@@ -7,18 +7,28 @@ import NearbySystem
 struct Responder: Sendable {
   typealias Instant = MulticastDNS.Instant
 
+  /// What one asker is owed, unless the rest of its known answers say otherwise (§7.2).
+  private struct DeferredAnswers {
+    var answers: Set<DNSAnswer>
+    var time: Instant
+  }
+
   private let interface: NetworkInterface
   private var records: [DNSAnswer] = []
   private var announcements: Backoff?
   private var lastAnnounced: Instant?
   private var due: [DNSAnswer: Instant] = [:]
+  /// By the asker's IP address.
+  private var deferred: [[UInt8]: DeferredAnswers] = [:]
   private var lastMulticast: [DNSAnswer: Instant] = [:]
   private var ready: [OutgoingDNSMessage] = []
 
   init(on interface: NetworkInterface) { self.interface = interface }
 
   /// When `poll` next has something to send, unless something else happens first.
-  var deadline: Instant? { (Array(due.values) + [announcements?.next].compactMap { $0 }).min() }
+  var deadline: Instant? {
+    (Array(due.values) + deferred.values.map(\.time) + [announcements?.next].compactMap { $0 }).min()
+  }
 
   /// Changes what is announced. Nil says goodbye.
   mutating func publish(_ service: AnnouncedService?, at now: Instant) {
@@ -35,6 +45,7 @@ struct Responder: Sendable {
     }
     records = current
     due = [:]
+    deferred = [:]
     lastMulticast = [:]
     let start = lastAnnounced.map { max(now, $0 + DiscoveryLimits.changeInterval) } ?? now
     announcements = current.isEmpty ? nil : Backoff(startingAt: start)
@@ -43,7 +54,7 @@ struct Responder: Sendable {
   mutating func receive(_ incoming: IncomingDNSMessage, at now: Instant) {
     let message = incoming.message
     switch (message.isResponse, incoming.source.port == MulticastDNS.port) {
-    case (false, true): answer(message, at: now)
+    case (false, true): answer(message, from: incoming.source.ip, at: now)
     case (false, false): reply(to: message, from: incoming.source)
     case (true, true): defend(against: message, at: now)
     case (true, false): break
@@ -52,6 +63,10 @@ struct Responder: Sendable {
 
   /// What to send now.
   mutating func poll(at now: Instant) -> [OutgoingDNSMessage] {
+    for (asker, owed) in deferred where owed.time <= now {
+      deferred[asker] = nil
+      for answer in owed.answers { due[answer] = now }
+    }
     var answers = due.filter { $0.value <= now }.map(\.key)
     if announcements?.fire(at: now) == true {
       answers = records
@@ -62,6 +77,7 @@ struct Responder: Sendable {
       let message = response(with: answers)
       for answer in message.answers + message.additionals {
         due[answer] = nil
+        for asker in deferred.keys { deferred[asker]?.answers.remove(answer) }
         lastMulticast[answer] = now
       }
       ready.append(.multicast(message))
@@ -70,19 +86,27 @@ struct Responder: Sendable {
     return ready
   }
 
-  private mutating func answer(_ query: DNSMessage, at now: Instant) {
+  private mutating func answer(_ query: DNSMessage, from asker: [UInt8], at now: Instant) {
+    func isKnown(_ answer: DNSAnswer) -> Bool {
+      query.answers.contains { $0.record == answer.record && $0.ttl >= (answer.ttl + 1) / 2 }
+    }
     let asked = Set(query.questions.flatMap(answers))
-    guard !asked.isEmpty else { return }
     let isProbe = !query.authorities.isEmpty
+    // A record goes out once a second at most, or four times to defend its name (§6).
+    let pause: Duration = isProbe ? .milliseconds(250) : .seconds(1)
+    let wanted = asked.filter { !isKnown($0) && lastMulticast[$0].map { now >= $0 + pause } ?? true }
+    let owed = deferred[asker]?.answers.filter { !isKnown($0) }
+    if query.isTruncated, !isProbe, owed != nil || deferred.count < DiscoveryLimits.deferredAskers {
+      let all = wanted.union(owed ?? [])
+      deferred[asker] =
+        all.isEmpty
+        ? nil : DeferredAnswers(answers: all, time: now + .milliseconds(Int.random(in: 400...500)))
+      return
+    }
+    if let owed { deferred[asker]?.answers = owed }
     let isOursAlone = query.questions.count == 1 && asked.allSatisfy(\.flushesCache)
     let time = isProbe || isOursAlone ? now : now + MulticastDNS.jitter()
-    for answer in asked {
-      let isKnown = query.answers.contains { $0.record == answer.record && $0.ttl >= (answer.ttl + 1) / 2 }
-      // A record goes out once a second at most, or four times to defend its name (§6).
-      let pause: Duration = isProbe ? .milliseconds(250) : .seconds(1)
-      let isFresh = lastMulticast[answer].map { now < $0 + pause } ?? false
-      if !isKnown && !isFresh { due[answer] = min(time, due[answer] ?? time) }
-    }
+    for answer in wanted { due[answer] = min(time, due[answer] ?? time) }
   }
 
   /// Answers a one-shot query (§6.7). Only neighbours get a reply, so that none can be aimed elsewhere.
