@@ -89,6 +89,19 @@ import Testing
     }
   }
 
+  @Test(arguments: [(0xF999_9999, false), (0xFFFF_FFFF, false), (1 << 32, true)] as [(UInt64, Bool)])
+  func sizesTake64BitsOnlyWhereTheyNeedThem(size: UInt64, isWide: Bool) throws {
+    let zip = try ZipWriter(compresses: true)
+    zip.begin(entry("f"), size: size)
+    #expect(zip.output.count == 31 + (isWide ? 20 : 0))
+    for sizes in [(size, 9), (9, size)] {
+      var (entry, descriptor): (ZipEntry, [UInt8]) = (entry("f"), [])
+      (entry.size, entry.storedSize) = sizes
+      entry.writeDataDescriptor(to: &descriptor)
+      #expect(descriptor.count == (isWide ? 24 : 16))
+    }
+  }
+
   @Test(arguments: [(0xFFFF_FFFE, false), (0xFFFF_FFFF, true), (1 << 40, true)] as [(UInt64, Bool)])
   func anOffsetThatFills32BitsMovesToAZip64Field(offset: UInt64, isWide: Bool) {
     var (entry, record, expected): (ZipEntry, [UInt8], [UInt8]) = (entry("f"), [], [])

@@ -15,7 +15,7 @@ struct ZipEntry {
 
   /// Deflated, with its checksum and sizes after the data.
   var isStreamed: Bool = false
-  /// Whether its sizes take 64 bits.
+  /// Whether it is known in advance that its sizes take 64 bits.
   var isLarge: Bool = false
   var checksum: UInt32 = 0
   var size: UInt64 = 0
@@ -42,14 +42,16 @@ struct ZipEntry {
     bytes += name + extra
   }
 
+  /// Readers of a stream, such as Java's, expect 64 bits exactly when the bytes that they counted need them.
   func writeDataDescriptor(to bytes: inout [UInt8]) {
+    let isWide = max(size, storedSize) > Self.overflow
     bytes.put(0x0807_4B50, width: 4)
     bytes.put(UInt64(checksum), width: 4)
-    for value in [storedSize, size] { bytes.put(value, width: isLarge ? 8 : 4) }
+    for value in [storedSize, size] { bytes.put(value, width: isWide ? 8 : 4) }
   }
 
   func writeDirectoryRecord(to bytes: inout [UInt8]) {
-    let isWide = isLarge || offset >= Self.overflow
+    let isWide = max(size, storedSize, offset) >= Self.overflow
     let extra = extraFields(wide: isWide ? [size, storedSize, offset] : [])
     let isFolder = mode & 0o170000 == Kind.folder.rawValue
     bytes.put(0x0201_4B50, width: 4)

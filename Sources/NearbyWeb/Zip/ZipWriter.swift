@@ -4,9 +4,6 @@
 /// stored file whose size comes after it. Only the directory grows, by about 55 bytes and the path for
 /// each entry.
 final class ZipWriter {
-  /// From this size on a file is written as ZIP64. The margin is for data that grows when deflated.
-  private static let largeFile: UInt64 = 0xF000_0000
-
   private(set) var output: [UInt8] = []
 
   private let deflater: Deflater
@@ -44,7 +41,7 @@ final class ZipWriter {
   func begin(_ entry: ZipEntry, size: UInt64?) {
     guard size != 0 else { return add(entry, contents: []) }
     var entry = entry
-    (entry.offset, entry.isStreamed, entry.isLarge) = (position, true, size ?? .max >= Self.largeFile)
+    (entry.offset, entry.isStreamed, entry.isLarge) = (position, true, size ?? 0 > ZipEntry.overflow)
     entry.writeLocalHeader(to: &output)
     deflater.begin(compressing: compresses)
     open = (entry, position)
