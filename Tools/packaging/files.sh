@@ -57,7 +57,10 @@ for service in "$here"/firewalld/*.xml; do
 done
 file 755 "$prefix/libexec/nearby/send-window" relocated send-window.sh
 file 644 "$share/applications/nearby.desktop" relocated nearby.desktop
+file 644 "$share/nautilus-python/extensions/nearby.py" relocated nautilus-menu.py
 file 644 "$share/Thunar/sendto/nearby.desktop" relocated thunar-send-to.desktop
-file 644 "$share/kio/servicemenus/nearby.desktop" relocated dolphin-menu.desktop
+# Dolphin runs an entry that root does not own only if it is executable.
+[[ $prefix == /usr ]] && menu_mode=644 || menu_mode=755
+file "$menu_mode" "$share/kio/servicemenus/nearby.desktop" relocated dolphin-menu.desktop
 
 [[ $action == install ]] || rmdir "$destdir$prefix/libexec/nearby" 2>/dev/null || true
