@@ -13,6 +13,17 @@ enum WebLimits {
   static let previewBytes: UInt64 = 16 << 20
   /// What is read, and written to a connection, at a time.
   static let blockBytes: Int = 128 << 10
+  /// Pieces of a file that add up to less, as when a player reads an index, are not shown as a transfer.
+  static let probeBytes: UInt64 = 256 << 10
+  /// How long after a visitor's last request its download is taken to be over. Clients that fetch in
+  /// pieces, or retry by themselves, ask again sooner.
+  static let downloadPause: Duration = .seconds(3)
+  /// How often a download's progress is looked at.
+  static let downloadProgressInterval: Duration = .milliseconds(100)
+  /// Separate runs of bytes on record for one download. Beyond it, all but the first are forgotten.
+  static let downloadPieces: Int = 4096
+  /// Downloads on record. Beyond it, those that have ended are forgotten.
+  static let rememberedDownloads: Int = 256
   /// Left-out files that a ZIP names; the rest are counted.
   static let namedOmissions: Int = 1000
 

@@ -4,6 +4,7 @@ import os
 import struct
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lab import wait_until
@@ -59,13 +60,14 @@ def test_files_and_a_folder_are_downloaded(bob, browser):
     )
     browser.check_page()
     browser.photograph("download")
+    assert "choose Keep" in browser.find("#keep").text
     assert sender.events("offer") == []
 
     for file, link in zip(files, browser.all("a.row")[1:], strict=True):
-        saved = browser.download(link)
+        saved = browser.download(link, is_held_back=file.suffix == ".pdf")
         assert (saved.name, saved.read_bytes()) == (file.name, file.read_bytes())
         sender.event("file", path=file.name, status="saved")
-    archive = browser.download(browser.find("a.zip"))
+    archive = browser.download(browser.find("a.zip"), is_held_back=True)
     assert archive.name == "Holiday.zip"
     zipfile.ZipFile(archive).extractall(browser.downloads)
     assert_same(folder, browser.downloads / "Holiday")
@@ -74,10 +76,26 @@ def test_files_and_a_folder_are_downloaded(bob, browser):
     browser.wait_for("h1", "Holiday")
     browser.check_page()
     for name in AWKWARD:
-        saved = browser.download(browser.all("a.row")[browser.texts(".name").index(name)])
+        link = browser.all("a.row")[browser.texts(".name").index(name)]
+        saved = browser.download(link, is_held_back=not name.endswith(".txt"))
         assert (saved.name, saved.read_bytes()) == (name, (folder / name).read_bytes())
     browser.find("a.back").click()
     browser.wait_for("h1", "From bob")
+
+
+def test_a_download_in_parallel_pieces_is_one_transfer(alice, bob):
+    film = make_file(bob.home / "film.mp4", 30_000_000)
+    sender, url = offer(bob, film)
+    bob.cable.limit("40mbit")
+    with chromium(alice, "enable-features=ParallelDownloading") as browser, ThreadPoolExecutor(1) as thread:
+        browser.driver.get(url)
+        saving = thread.submit(browser.download, browser.find("#all"))
+        busy = "ss -Htn state established | awk '$2 > 10000'"
+        wait_until(lambda: len(bob.shell(busy).splitlines()) > 1, "several pieces at once")
+        assert_same(film, saving.result())
+    sender.event("done", bytes=30_000_000, reused_bytes=0)
+    sender.stop()
+    assert [len(sender.events(name)) for name in ("offer", "done", "error")] == [1, 1, 0]
 
 
 def test_names_stay_text_and_offered_pages_never_run(bob, browser):
@@ -92,7 +110,7 @@ def test_names_stay_text_and_offered_pages_never_run(bob, browser):
     assert browser.all("main img") == []
     browser.check_page()
     for name in ["page.html", "drawing.svg"]:
-        assert browser.download(browser.find(f'a[href$="{name}"]')).name == name
+        assert browser.download(browser.find(f'a[href$="{name}"]'), is_held_back=True).name == name
     assert browser.driver.current_url == url
     assert browser.driver.execute_script("return localStorage.ran") is None
 
@@ -145,6 +163,17 @@ def test_files_folders_and_text_are_uploaded(alice, bob, browser):
     wait_until(lambda: browser.texts(".status") == ["Sent to bob"] * 4, "four cards")
     browser.check_page()
     browser.photograph("uploaded")
+
+
+def test_a_name_that_cannot_be_used_fails_alone(alice, bob, browser):
+    receiver, url = collect(bob, "--yes", "--once")
+    files = [make_file(alice.home / name, 10) for name in ["fine", ".Nearby-Partial"]]
+    browser.driver.get(url)
+    browser.choose("#files-input", *files)
+    browser.wait_for(".status", "1 file did not arrive")
+    browser.wait_for("li.failed .detail", "cannot name a file")
+    assert receiver.wait() == 5
+    assert os.listdir(bob.home / "in") == ["fine"]
 
 
 def test_an_upload_goes_on_after_a_dropped_connection(alice, bob, browser):

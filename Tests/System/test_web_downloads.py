@@ -111,6 +111,15 @@ def test_a_download_resumes_unless_the_file_has_changed(alice, bob):
     sender.event("file", status="failed")
 
 
+def test_a_download_managers_pieces_are_one_transfer(alice, bob):
+    sender, url = offer(bob, make_file(bob.home / "film", 1_000_000))
+    for piece in ["800000-", "0-99999", "500000-799999", "100000-599999", "900000-"]:
+        assert Client(alice, url).get("files/film", Range="bytes=" + piece).status == 206
+    sender.event("done", bytes=1_000_000, reused_bytes=0)
+    sender.stop()
+    assert [len(sender.events(name)) for name in ("offer", "done", "error")] == [1, 1, 0]
+
+
 @pytest.mark.parametrize("path", ["files/film", "all.zip"])
 def test_a_file_that_changes_midway_breaks_its_download(alice, bob, path):
     file = make_file(bob.home / "film", 40_000_000)

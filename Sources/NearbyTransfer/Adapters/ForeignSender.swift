@@ -6,7 +6,7 @@ import NearbySystem
 /// For each entry, `open` and read it if it is a file, then `report` what became of it. Reading blocks
 /// on the disk, so do it on a thread of its own. Several files may be open at once.
 package final class ForeignSender: Sendable {
-  /// Of the chosen entries alone.
+  /// Of the chosen entries alone. Sending it again starts afresh, so it is not resumable.
   package let offer: Offer
   package let manifest: Manifest
   package let indices: Range<Int>
@@ -25,7 +25,9 @@ package final class ForeignSender: Sendable {
   package init(_ source: Source, only entry: Int? = nil, rateLimit: UInt64? = nil) {
     manifest = source.manifest
     indices = entry.map(manifest.subtree) ?? manifest.indices
-    offer = entry.map(manifest.offer) ?? source.makeOffer()
+    var offer = entry.map(manifest.offer) ?? source.makeOffer()
+    offer.isResumable = false
+    self.offer = offer
     reporter = Reporter(offer: offer) { [onEvent] event in onEvent.withLock { $0 }?.call(event) }
     pacer = Locked(rateLimit.map(Pacer.init))
   }
@@ -36,7 +38,7 @@ package final class ForeignSender: Sendable {
     reporter.start()
   }
 
-  /// Opens a file. Bytes before `range` count as reused.
+  /// Opens a file, or a `range` of it.
   ///
   /// - Throws: `SourceProblem`.
   package func open(_ index: Int, range: Range<UInt64>? = nil) async throws -> ForeignReader {
@@ -46,7 +48,6 @@ package final class ForeignSender: Sendable {
     let content = try await openContent(index)
     reporter.begin(manifest.path(at: index), size: size)
     let start = range?.lowerBound ?? 0
-    if start > 0 { advance(index, to: start, .reused) }
     return ForeignReader(content, index: index, position: start, end: range?.upperBound ?? size, sender: self)
   }
 
@@ -89,13 +90,13 @@ package final class ForeignSender: Sendable {
   }
 
   /// A file that is read a second time counts once.
-  fileprivate func advance(_ index: Int, to position: UInt64, _ step: Reporter.Step) {
+  fileprivate func advance(_ index: Int, to position: UInt64) {
     let news = positions.withLock { positions in
       let furthest = positions[index, default: 0]
       positions[index] = max(furthest, position)
       return position - min(furthest, position)
     }
-    reporter.advance(news, step)
+    reporter.advance(news, .sent)
   }
 }
 
@@ -140,7 +141,7 @@ package final class ForeignReader {
     }
     if let due = sender.pacer.withLock({ $0?.schedule(count, at: .now) }) { try await Task.sleep(until: due) }
     sender.reporter.countWireBytes(count)
-    sender.advance(index, to: position, .sent)
+    sender.advance(index, to: position)
     return count
   }
 }

@@ -15,10 +15,17 @@ package struct DownloadSite: Site {
     package init() {}
   }
 
+  private struct DownloadKey: Hashable {
+    let ip: [UInt8]
+    let index: Int
+  }
+
   private let source: Source
   private let host: String
   private let options: Options
   private let makeWatcher: @Sendable (Visitor, Offer) -> any TransferWatcher
+  private let downloads: Locked<[DownloadKey: FileDownload]> = Locked([:])
+  private let transfers: TaskScope = TaskScope()
 
   private var manifest: Manifest { source.manifest }
 
@@ -59,7 +66,7 @@ package struct DownloadSite: Site {
     return .notFound
   }
 
-  package func close() {}
+  package func close() async { await transfers.close() }
 
   /// The inner nil is the top level.
   private func folder(at path: RelativePath) -> Int?? {
@@ -109,16 +116,41 @@ package struct DownloadSite: Site {
     }
 
     response.body = .stream(length: range.map { $0.upperBound - $0.lowerBound }) { write in
-      // Previews, and pieces that resume nothing, are not worth a line on the terminal.
-      guard type == nil, range?.upperBound == size, !FileSelection.asksForTail(request.header("Range")) else {
-        return try await sender.copy(entry.index, range, to: write)
-      }
+      // A preview is not worth a line on the terminal.
+      guard type == nil else { return try await sender.copy(entry.index, range, to: write) }
+      if let range { return try await join(entry, range, from: sender, for: request).send(range, to: write) }
       try await watching(sender, for: request) {
-        try await sender.copy(entry.index, range, to: write)
+        try await sender.copy(entry.index, nil, to: write)
         sender.report(entry.index, .saved)
       }
     }
     return response
+  }
+
+  /// Adds a request to the visitor's download of the file, which is shown as a transfer if it is not yet.
+  private func join(
+    _ entry: Entry, _ range: Range<UInt64>, from sender: ForeignSender, for request: HTTPRequest
+  )
+    -> FileDownload
+  {
+    let key = DownloadKey(ip: request.client.ip, index: entry.index)
+    let isOpenEnded = FileSelection.isOpenEnded(request.header("Range"))
+    let (download, isNew) = downloads.withLock { downloads in
+      if downloads.count >= WebLimits.rememberedDownloads {
+        downloads = downloads.filter {
+          $0.value.ledger.phase != .finished && !$0.value.ledger.isQuiet(at: .now)
+        }
+      }
+      let known = downloads[key].flatMap { $0.ledger.continues(with: range, at: .now) ? $0 : nil }
+      let download = known ?? FileDownload(of: entry, from: sender)
+      downloads[key] = download
+      return (download, download.beginRequest(for: range, isOpenEnded: isOpenEnded))
+    }
+    if isNew {
+      let visitor = Visitor(named: nil, at: request.client)
+      transfers.run { try? await show(download.offer, to: visitor, download.follow) }
+    }
+    return download
   }
 
   /// Sets the status and the validators, and returns the bytes to send.
@@ -154,35 +186,33 @@ package struct DownloadSite: Site {
   private func watching(_ sender: ForeignSender, for request: HTTPRequest, _ body: () async throws -> Void)
     async throws
   {
-    let visitor = Visitor(named: nil, at: request.client)
-    let watcher = makeWatcher(visitor, sender.offer)
+    try await show(sender.offer, to: Visitor(named: nil, at: request.client)) { onEvent in
+      sender.start(onEvent: onEvent)
+      try await body()
+      return sender.finish()
+    }
+  }
+
+  /// `transfer` gives nil, or throws, if it ends early.
+  private func show(
+    _ offer: Offer, to visitor: Visitor,
+    _ transfer: (@escaping @Sendable (TransferEvent) -> Void) async throws -> TransferSummary?
+  ) async throws {
+    let watcher = makeWatcher(visitor, offer)
     var failure: (any Error)?
     await watcher.watch {
       do {
-        sender.start(onEvent: watcher.handle)
-        try await body()
-        return sender.finish()
+        if let summary = try await transfer(watcher.handle) { return summary }
       } catch {
         failure = error
-        let name = sender.offer.names.first.map { "'\($0)'" } ?? "the ZIP"
-        if error is SourceProblem {
-          throw NearbyError(.unreadableSource, "the download of \(name) was cut: \(error)")
-        }
-        throw NearbyError(
-          .linkLost, "the download of \(name) by \(visitor.name) stopped before its end", cause: error)
       }
+      let name = offer.names.first.map { "'\($0)'" } ?? "the ZIP"
+      if let problem = failure as? SourceProblem {
+        throw NearbyError(.unreadableSource, "the download of \(name) was cut: \(problem)")
+      }
+      throw NearbyError(
+        .linkLost, "the download of \(name) by \(visitor.name) stopped before its end", cause: failure)
     }
     if let failure { throw failure }
-  }
-}
-
-extension ForeignSender {
-  fileprivate func copy(_ index: Int, _ range: Range<UInt64>?, to write: HTTPResponse.Writer) async throws {
-    let reader = try await open(index, range: range)
-    let buffer = Buffer(capacity: WebLimits.blockBytes)
-    defer { withExtendedLifetime(buffer) {} }
-    while case let count = try await reader.read(into: buffer.bytes), count > 0 {
-      try await write(UnsafeRawBufferPointer(buffer[0..<count]))
-    }
   }
 }

@@ -31,9 +31,9 @@ enum FileSelection: Equatable {
     }
   }
 
-  /// Whether a range counts from the file's end, as when a player looks for an index there.
-  static func asksForTail(_ range: String?) -> Bool {
-    if case (nil, _?) = bounds(of: range ?? "") { true } else { false }
+  /// Whether a range asks for all from some byte on, as a download that resumes does.
+  static func isOpenEnded(_ range: String?) -> Bool {
+    if case (_?, nil) = bounds(of: range ?? "") { true } else { false }
   }
 
   /// The numbers before and after the dash. Both are nil unless it is one well-formed range of bytes.

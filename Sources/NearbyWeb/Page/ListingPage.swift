@@ -50,8 +50,10 @@ struct ListingPage {
   private func summary(of offer: Offer) -> String {
     guard offer.fileCount > 0 else { return offer.text != nil ? "A message for you" : "No files" }
     return NumberText.count(offer.fileCount, "file")
-      + (offer.byteCount.map { " · " + NumberText.bytes(Double($0)) } ?? "")
+      + (offer.byteCount.map { " · " + Self.sizeText($0) } ?? "")
   }
+
+  private static func sizeText(_ size: UInt64) -> String { NumberText.bytes(Double(size)) }
 
   private func link(_ route: DownloadRoute) -> Markup { "\(text: root + route.url)" }
 
@@ -77,7 +79,12 @@ struct ListingPage {
     guard let first = entries.first else { return "" }
     var (route, label): (DownloadRoute, Markup) = (.archive(path), "Download all as ZIP")
     if entries.count == 1, first.isFile { (route, label) = (.file(path.appending(first.name)), "Download") }
-    return "<a id=\"all\" class=\"button primary\" href=\"\(link(route))\">\(Self.icon("down"))\(label)</a>"
+    // Over plain HTTP, Chromium holds back all but a few kinds of file, and the server cannot tell.
+    return """
+      <a id="all" class="button primary" href="\(link(route))">\(Self.icon("down"))\(label)</a>
+      <p id="keep">If your browser blocks a download as insecure, choose <b>Keep</b> or \
+      <b>Download insecure file</b>. Until then it is not saved.</p>
+      """
   }
 
   private func row(for entry: Entry) -> Markup {
@@ -96,7 +103,7 @@ struct ListingPage {
           "\(picture)<img src=\"\(link(.preview(path)))\" alt=\"\" loading=\"lazy\" decoding=\"async\">"
       }
       return """
-        <li><a class="row" href="\(link(.file(path)))">\(label(picture, size.map(Double.init).map(NumberText.bytes) ?? "Size unknown"))\
+        <li><a class="row" href="\(link(.file(path)))">\(label(picture, size.map(Self.sizeText) ?? "Size unknown"))\
         <span class="end">\(Self.icon("down"))</span></a></li>\n
         """
     case .folder:

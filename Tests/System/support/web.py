@@ -19,6 +19,10 @@ from . import require, start_receiver
 
 CLONE_NEWNET = 0x40000000
 PHONE = {"width": 390, "height": 760, "pixelRatio": 2}
+HELD_BACK = """
+    const item = document.querySelector("downloads-manager")?.shadowRoot?.querySelector("downloads-item");
+    return item?.data?.isInsecure && item;
+"""
 
 
 def offer(host: Host, *arguments, **how) -> tuple[Process, str]:
@@ -119,11 +123,23 @@ class Browser:
                 "Input.dispatchDragEvent", {"type": step, "x": 100, "y": 100, "data": data}
             )
 
-    def download(self, link) -> Path:
+    def keep(self):
+        """Does as the page advises: chooses "Download insecure file" for the newest download."""
+        page = self.driver.current_window_handle
+        self.driver.switch_to.new_window("tab")
+        self.driver.get("chrome://downloads")
+        item = wait_until(lambda: self.driver.execute_script(HELD_BACK), "a download that is held back")
+        for button in ["#more-actions", "#save-dangerous"]:
+            item.shadow_root.find_element("css selector", button).send_keys("\n")
+        self.driver.switch_to.window(page)
+
+    def download(self, link, is_held_back=False) -> Path:
         """Clicks a link, and returns the file once it is whole."""
         before = set(self.downloads.iterdir())
         self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", link)
         link.click()
+        if is_held_back:
+            self.keep()
 
         def finished():
             new = set(self.downloads.iterdir()) - before
@@ -152,14 +168,14 @@ class Browser:
 
 
 @contextmanager
-def chromium(host: Host):
-    """Runs headless Chromium on `host`, at a phone's size."""
+def chromium(host: Host, *switches: str):
+    """Runs headless Chromium on `host`, at a phone's size, with its default download settings."""
     require("chromium", "chromedriver")
     webdriver = pytest.importorskip("selenium.webdriver")
     launcher = host.home / "chromium"
     launcher.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, host.command("chromium")))} "$@"\n')
     launcher.chmod(0o755)
-    downloads = host.home / "downloads"
+    downloads = host.home / "Downloads"
     downloads.mkdir()
     options = webdriver.ChromeOptions()
     options.binary_location = str(launcher)
@@ -170,6 +186,7 @@ def chromium(host: Host):
         "disable-gpu",
         "disable-dev-shm-usage",
         "remote-debugging-pipe",
+        *switches,
     ]:
         options.add_argument(f"--{switch}")
     options.add_experimental_option("mobileEmulation", {"deviceMetrics": PHONE})
@@ -177,9 +194,6 @@ def chromium(host: Host):
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"), env=host.env)
     driver = webdriver.Chrome(options=options, service=service)
     try:
-        driver.execute_cdp_cmd(
-            "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)}
-        )
         yield Browser(driver, downloads)
     finally:
         driver.quit()
