@@ -37,9 +37,42 @@ struct DeviceClient: Sendable {
       origin + route.target(arguments), headers: body.isEmpty ? [:] : ["Content-Type": "application/json"],
       body: .bytes(body), patience: nil)
     let limit = route == .prepareUpload ? LocalSendLimits.offerBytes : LocalSendLimits.descriptionBytes
-    let reply = try await withTimeout(time) { try await Self.reply(to: http.start(request), limit: limit) }
-    guard let reply else { throw HTTPClientError(.timedOut, "it did not answer in time") }
-    return reply
+    return try await Self.within(time) { try await Self.reply(to: http.start(request), limit: limit) }
+  }
+
+  func info() async throws -> Reply {
+    let request = HTTPClientRequest(origin + LocalSendRoute.info.target([:]))
+    return try await Self.within(LocalSendLimits.callTime) {
+      try await Self.reply(to: http.start(request), limit: LocalSendLimits.descriptionBytes)
+    }
+  }
+
+  /// Offers a message to an app, which shows it at once but answers only when its user closes it.
+  ///
+  /// Refusals come at once, so silence from an app that still answers other calls means that the message
+  /// is on its screen. That is given as 204, like the answer that would follow.
+  func show(message offer: [UInt8], pin: String?, within time: Duration?) async throws -> Reply {
+    let request = HTTPClientRequest(
+      origin + LocalSendRoute.prepareUpload.target(["pin": pin]),
+      headers: ["Content-Type": "application/json"],
+      body: .streamed(length: UInt64(offer.count)), patience: nil)
+    return try await Self.within(time) {
+      let (exchange, buffer) = (try http.start(request), Buffer(capacity: offer.count))
+      defer { withExtendedLifetime(buffer) {} }
+      buffer.bytes.copyBytes(from: offer)
+      _ = try await exchange.write(UnsafeRawBufferPointer(buffer[0..<offer.count]))
+      exchange.patience = LocalSendLimits.refusalTime
+      var isAlive = false
+      while true {
+        do {
+          _ = try await exchange.response()
+          return try await Self.reply(to: exchange, limit: LocalSendLimits.descriptionBytes)
+        } catch let error as HTTPClientError where error.kind == .timedOut {
+          if isAlive { return Reply(status: 204, body: [], certificateDigest: nil) }
+          isAlive = (try? await info()) != nil
+        }
+      }
+    }
   }
 
   /// Sends `size` bytes from `read`, which returns 0 after the last.
@@ -70,6 +103,15 @@ struct DeviceClient: Sendable {
     await withoutCancellation {
       _ = try? await call(.cancel, ["sessionId": session], within: LocalSendLimits.farewellTime)
     }
+  }
+
+  private static func within(_ time: Duration?, _ call: @escaping @Sendable () async throws -> Reply)
+    async throws -> Reply
+  {
+    guard let reply = try await withTimeout(time, call) else {
+      throw HTTPClientError(.timedOut, "it did not answer in time")
+    }
+    return reply
   }
 
   private static func reply(to exchange: HTTPExchange, limit: Int) async throws -> Reply {

@@ -44,16 +44,19 @@ struct LocalSendEndpoint: Sendable {
 
   /// Asks whoever listens at `address` who it is. The fingerprint is that of the certificate that it showed.
   func device(at address: SocketAddress) async throws -> LocalSendDevice {
-    func ask(trust: HTTPClient.Trust?) async throws -> DeviceClient.Reply {
-      try await client(at: address, trust: trust).call(
-        .register, body: info.json, within: LocalSendLimits.callTime)
-    }
-    let reply: DeviceClient.Reply
+    var client = try self.client(at: address, trust: .anyone)
+    var reply: DeviceClient.Reply
+    // Unlike `register`, this leaves no record of a port that will soon be closed.
     do {
-      reply = try await ask(trust: .anyone)
+      reply = try await client.info()
     } catch let error as HTTPClientError where error.kind == .unreachable {
       // A port serves either HTTPS or HTTP, and nothing but trying tells which.
-      reply = try await ask(trust: nil)
+      client = try self.client(at: address, trust: nil)
+      reply = try await client.info()
+    }
+    // The protocol calls `info` a means of debugging, and so not every program serves it.
+    if reply.status != 200 {
+      reply = try await client.call(.register, body: info.json, within: LocalSendLimits.callTime)
     }
     guard reply.status == 200, let other = try? DeviceInfo(json: reply.body), !other.onlySends else {
       throw NearbyError(.unreachable, "what listens there is not a LocalSend receiver")

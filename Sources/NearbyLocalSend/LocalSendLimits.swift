@@ -45,6 +45,8 @@ enum LocalSendLimits {
 
   // MARK: Sending
 
+  /// How long an app may take to refuse a message, before and after it has shown that it is alive.
+  static let refusalTime: Duration = .milliseconds(750)
   /// Uploads at once, as in the app: one file's round trips hide behind another's bytes.
   static let uploadsAtOnce: Int = 2
   /// Tries of a file whose checksum did not match, as in the app.

@@ -37,10 +37,10 @@ import Testing
   }
 
   @Test(arguments: ["..", "a/../b", "/a", "", "a/", "./a", #"a\u0000"#, ".nearby-partial/a", #"..\/\u0301"#])
-  func aNameThatIsNotConfinedRefusesTheOffer(name: String) {
-    #expect(throws: NearbyError.self) {
-      try offer(#""fileName": "fine", "size": 1"#, #""fileName": "\#(name)", "size": 1"#)
-    }
+  func aNameThatIsNotConfinedGetsNoToken(name: String) throws {
+    let bad = #""fileName": "\#(name)", "size": 1"#
+    #expect(try Array(offer(#""fileName": "fine", "size": 1"#, bad).files.keys) == ["0"])
+    #expect(throws: NearbyError.self) { try offer(bad) }
   }
 
   @Test(arguments: ["-1", "18446744073709551616", "1e400", "0.5", "null", "\"1\""])

@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+from urllib.parse import quote
 
 import pytest
 from support import assert_same, make_file, require, start_receiver
@@ -134,7 +135,7 @@ def test_bad_offers_are_refused_before_anything_is_written(alice, bob, receiver)
     code = r"""
         names = ["../x", "a/../../x", "/tmp/x", "", ".", "a//b", "a/", "a\0b", ".nearby-partial/x", "n" * 256]
         for name in [*names, "a/" * 300 + "b"]:
-            assert app.offer(host, [{"fileName": "fine"}, {"fileName": name}])[0] == 400, name
+            assert app.offer(host, [{"fileName": name}])[0] == 400, name
         for file in [{"size": -1}, {"size": 2**64}, {"size": 1.5}, {"size": "1"}, {"sha256": "zz"}]:
             assert app.offer(host, [{"fileName": "a", **file}])[0] == 400, file
         for body in [b"", b"{}", b"[" * 100_000, b"\xff", {"info": app.info, "files": {}}]:
@@ -147,6 +148,21 @@ def test_bad_offers_are_refused_before_anything_is_written(alice, bob, receiver)
     """
     run_script(alice, bob, code)
     assert receiver.status is None and list((bob.home / "in").iterdir()) == []
+
+
+def test_names_that_cannot_be_used_fail_and_the_rest_arrives(alice, bob):
+    receiver = start_receiver(bob, "--localsend", "--yes", "--once")
+    code = r"""
+        names = ["d/fine", "d/" + "\u5199" * 90, "../x", "/x", "", "a\0b", ".nearby-partial/x", "a/" * 300]
+        status, permit = app.offer(host, [{"fileName": name, "size": 2} for name in names])
+        assert (status, list(permit["files"])) == (200, ["0"])
+        assert app.upload(host, permit, 0, [b"ok"]) == 200
+    """
+    run_script(alice, bob, code)
+    assert receiver.wait() == 5
+    reasons = [file["reason"] for file in receiver.events("file") if file["status"] == "failed"]
+    assert len(reasons) == 7 and sum("longer than 255 bytes" in reason for reason in reasons) == 1
+    assert read_tree(bob.home / "in") == {"d/fine": "ok"}
 
 
 def test_a_sender_is_held_to_its_offer(lab, alice, bob, receiver):
@@ -199,6 +215,24 @@ def test_a_pin_is_asked_for_and_guessing_is_locked_out(alice, bob):
         assert statuses == [401, 200, 401, 401, 401, 429]
     """
     run_script(alice, bob, code)
+
+
+@pytest.mark.parametrize("pin", ["a+b", "a&b=c&", "%41+%"])
+def test_a_pin_is_right_whether_or_not_the_sender_escapes_it(alice, bob, pin):
+    start_receiver(bob, "--localsend", "--yes", "--localsend-pin", pin)
+    queries = [pin, quote(pin, safe=""), pin[:-2], pin + "x"]
+    code = f"""
+        statuses = [app.offer(host, [{{"fileName": "a"}}], "?pin=" + query)[0] for query in {queries}]
+        assert statuses == [200, 200, 401, 401], statuses
+    """
+    run_script(alice, bob, code)
+
+
+def test_a_stopped_receiver_promises_no_resume(alice, bob, receiver):
+    start_script(alice, bob, HALF_AN_UPLOAD, stdin=subprocess.PIPE).event("begun")
+    receiver.stop(signal.SIGINT)
+    message = receiver.event("error")["message"]
+    assert "stopped" in message and "resume" not in message
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,23 @@ def test_text_is_a_message(alice, bob):
     app = start_app(bob)
     alice.run("nearsend", "--to", PHONE, "--text", 'café "1"\n2')
     app.event("text", text='café "1"\n2')
+    assert [request["route"] for request in app.events("request")] == ["prepare-upload"]
+
+
+def test_a_text_that_is_not_on_a_screen_is_no_success(lab, alice, bob):
+    start_app(bob, "--answer", "409")
+    alice.run("nearsend", "--to", PHONE, "--text", "a", status=4)
+    frozen = start_app(lab.host("phone"), "--alias", "frozen", "--answer", "freeze")
+    alice.run("nearsend", "--timeout", "3", "--to", "frozen", "--text", "a", status=4)
+    frozen.kill()
+
+
+def test_sending_by_address_registers_nothing_and_repeats_no_file_id(alice, bob, note):
+    app = start_app(bob)
+    for _ in range(2):
+        alice.run("nearsend", "--protocol", "localsend", "--to", bob.address, note)
+    assert app.event("offer")["files"][0]["id"] != app.event("offer")["files"][0]["id"]
+    assert not app.events("device")
 
 
 def test_devices_are_listed_beside_ours_and_one_that_speaks_both_once(lab, alice, bob, note):

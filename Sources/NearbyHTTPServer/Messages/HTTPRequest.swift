@@ -36,6 +36,17 @@ package struct HTTPRequest: Sendable {
     arguments.first { $0.name.elementsEqual(name.utf8) }.map { String(decoding: $0.value, as: UTF8.self) }
   }
 
+  /// Whether the query is what a client's becomes when it sends `text` without escaping anything.
+  package func hasUnescapedQuery(_ text: String) -> Bool {
+    let spaced = text.utf8.map { $0 == UInt8(ascii: "+") ? UInt8(ascii: " ") : $0 }
+    let fields = spaced.split(separator: UInt8(ascii: "&")).map { field in
+      let name = field.prefix { $0 != UInt8(ascii: "=") }
+      return [name, field.dropFirst(name.count + 1)].map(PercentCoding.decode)
+    }
+    return fields.filter { $0 != [[], []] }
+      == arguments.map { [$0.name, $0.value] }.filter { $0 != [[], []] }
+  }
+
   /// The header of that name, in any letter case. Repeated ones are joined by commas.
   package func header(_ name: String) -> String? {
     let values = headers.filter { $0.name.elementsEqual(name.utf8) { $0 | 32 == $1 | 32 } }

@@ -14,6 +14,8 @@ package struct LocalSendDevice: Hashable, Sendable {
   package internal(set) var addresses: [SocketAddress]
   /// What it gives as its fingerprint. Without encryption that proves nothing, but tells it from a namesake.
   private(set) var label: String?
+  /// Whether it shows a message unasked, as the apps do. Programs without a screen may ask their user first.
+  private(set) var showsMessages: Bool = false
 
   package init(name: String, fingerprint: DeviceID?, nearbyID: DeviceID? = nil, addresses: [SocketAddress]) {
     self.name = name
@@ -37,5 +39,6 @@ package struct LocalSendDevice: Hashable, Sendable {
       name: info.name, fingerprint: fingerprint, nearbyID: info.nearbyId.flatMap(DeviceID.init),
       addresses: [address])
     label = info.fingerprint
+    showsMessages = ["mobile", "desktop"].contains(info.deviceType?.lowercased())
   }
 }

@@ -13,11 +13,10 @@ struct CheckedOffer: Sendable {
 
   let sender: DeviceInfo
   let contents: ForeignOffer
-  /// By the sender's ID for each. A message has none.
+  /// By the sender's ID for each. A message has none, nor has a file whose name cannot be used.
   private(set) var files: [String: File] = [:]
 
-  /// - Throws: `MalformedData`, or `NearbyError` for a name or a size that cannot be taken. One such file
-  ///   refuses the whole offer.
+  /// - Throws: `MalformedData`, or what `ForeignOffer` throws.
   init(json: [UInt8]) throws {
     let offer = try PrepareUploadRequest(json: json)
     sender = offer.info
@@ -29,10 +28,10 @@ struct CheckedOffer: Sendable {
     var items: [ForeignOffer.Item] = []
     // JSON keeps no order, and of two files of one name the same should get the counter each time.
     for (id, file) in offer.files.sorted(by: { ($0.value.fileName, $0.key) < ($1.value.fileName, $1.key) }) {
-      files[id] = File(item: items.count, checksum: try Self.checksum(of: file))
       let modified = file.metadata?.modified.flatMap(Timestamp.init(rfc3339:))
-      items.append(
-        ForeignOffer.Item(try RelativePath(file.fileName), .file(size: file.size), modified: modified))
+      let item = ForeignOffer.Item(named: file.fileName, .file(size: file.size), modified: modified)
+      if item.refusal == nil { files[id] = File(item: items.count, checksum: try Self.checksum(of: file)) }
+      items.append(item)
     }
     contents = try ForeignOffer(items)
   }

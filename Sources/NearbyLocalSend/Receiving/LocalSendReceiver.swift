@@ -79,7 +79,12 @@ package final class LocalSendReceiver: Sendable {
     _ request: HTTPRequest, _ handler: @escaping Handler, onRefusal: (SocketAddress, String) -> Void
   ) async -> HTTPResponse {
     let client = request.client
-    switch state.withLock({ $0.pinGuard?.check(request.query("pin"), from: client.ip, at: .now) }) {
+    // The app 1.18 escapes nothing, so a `+`, `&` or `%` in its PIN reads as something else.
+    let unescaped = state.withLock(\.pinGuard?.pin).flatMap {
+      request.hasUnescapedQuery("pin=" + $0) ? $0 : nil
+    }
+    switch state.withLock({ $0.pinGuard?.check(unescaped ?? request.query("pin"), from: client.ip, at: .now) }
+    ) {
     case .missingOrWrong: return HTTPResponse(401, error: "the PIN is missing or wrong")
     case .lockedOut: return HTTPResponse(429, error: "too many wrong PINs")
     case .right, nil: break

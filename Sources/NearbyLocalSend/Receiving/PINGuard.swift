@@ -2,7 +2,7 @@
 struct PINGuard {
   enum Verdict { case right, missingOrWrong, lockedOut }
 
-  private let pin: String
+  let pin: String
   private var misses: [[UInt8]: (count: Int, last: ContinuousClock.Instant)] = [:]
 
   init(pin: String) { self.pin = pin }

@@ -1,11 +1,8 @@
 import NearbySystem
 import NearbyTransfer
 
-/// A source in LocalSend's terms: a flat list of files, under their manifest indices as IDs.
+/// A source in LocalSend's terms: a flat list of files.
 struct OutgoingFileList: Sendable {
-  /// The ID of a message, which travels as a file with a preview.
-  static let messageID: String = "message"
-
   private(set) var files: [String: PrepareUploadRequest.File] = [:]
   /// The indices of the files, in order.
   private(set) var indices: [Int] = []
@@ -15,9 +12,15 @@ struct OutgoingFileList: Sendable {
 
   private var checksumBudget: UInt64 = LocalSendLimits.checksummedBytes
 
+  /// The app keys its history by file IDs, so those of two offers must differ.
+  private let idPrefix: String = [UInt8].random(count: 12).hex
+
+  /// The ID of a message, which travels as a file with a preview.
+  var messageID: String { idPrefix }
+
   init(message text: String) {
-    files[Self.messageID] = PrepareUploadRequest.File(
-      id: Self.messageID, fileName: "message-\([UInt8].random(count: 4).hex).txt",
+    files[messageID] = PrepareUploadRequest.File(
+      id: messageID, fileName: "message-\([UInt8].random(count: 4).hex).txt",
       size: UInt64(text.utf8.count),
       fileType: MediaType.plainText, preview: text)
   }
@@ -57,6 +60,8 @@ struct OutgoingFileList: Sendable {
     if emptyFolders > 0 { notices.append("LocalSend has no empty folders; \(emptyFolders) left out") }
   }
 
+  func id(of index: Int) -> String { "\(idPrefix)-\(index)" }
+
   /// JSON holds only text, so bytes that are not UTF-8 become `%E9`, which keeps different names apart.
   static func name(for path: RelativePath) -> String {
     var (name, rest) = ("", path.bytes[...])
@@ -70,7 +75,7 @@ struct OutgoingFileList: Sendable {
   }
 
   private mutating func add(_ entry: Entry, as path: RelativePath, checksum: [UInt8]?) {
-    let (id, name) = (String(entry.index), Self.name(for: path))
+    let (id, name) = (id(of: entry.index), Self.name(for: path))
     if !name.utf8.elementsEqual(path.bytes) {
       notices.append("\(path) is not UTF-8, so it is sent as \(name)")
     }

@@ -103,7 +103,12 @@ package struct OutgoingSession: Sendable {
   private func offer(_ json: [UInt8], to client: DeviceClient) async throws -> PrepareUploadResponse {
     var (pin, misses): (String?, Int) = (nil, 0)
     while true {
-      let reply = try await client.call(.prepareUpload, ["pin": pin], body: json, within: options.timeout)
+      let reply =
+        if transfer.offer.text != nil, device.showsMessages {
+          try await client.show(message: json, pin: pin, within: options.timeout)
+        } else {
+          try await client.call(.prepareUpload, ["pin": pin], body: json, within: options.timeout)
+        }
       switch reply.status {
       case 200:
         guard let permit = try? PrepareUploadResponse(json: reply.body) else {

@@ -47,11 +47,11 @@ struct Uploader: Sendable {
 
   /// A device that shows messages has it already. Others ask for it as a file.
   private func sendMessage() async throws {
-    guard let text = transfer.offer.text, let token = permit.files[OutgoingFileList.messageID] else { return }
+    guard let text = transfer.offer.text, let token = permit.files[fileList.messageID] else { return }
     var rest = Array(text.utf8)[...]
     let buffer = Buffer(capacity: rest.count)
     let reply = try await upload(
-      OutgoingFileList.messageID, token: token, size: UInt64(rest.count), through: buffer
+      fileList.messageID, token: token, size: UInt64(rest.count), through: buffer
     ) {
       $0.copyBytes(from: rest)
       return exchange(&rest, with: []).count
@@ -79,7 +79,7 @@ struct Uploader: Sendable {
   }
 
   private func send(_ index: Int, through buffer: Buffer) async throws {
-    guard let token = permit.files[String(index)] else {
+    guard let token = permit.files[fileList.id(of: index)] else {
       return transfer.report(index, .skipped, reason: "\(name) did not choose it")
     }
     let problem: String?
@@ -102,7 +102,7 @@ struct Uploader: Sendable {
       let reply: DeviceClient.Reply
       do {
         reply = try await upload(
-          String(index), token: token, size: size, through: buffer, read: transfer.open(index).read)
+          fileList.id(of: index), token: token, size: size, through: buffer, read: transfer.open(index).read)
       } catch let error as HTTPClientError where error.kind == .interrupted {
         // The device may have closed a connection that it thought idle, and then the token is still good.
         guard exchange(&breakage, with: error) == nil else { return "its upload broke off: \(error)" }

@@ -15,6 +15,20 @@ package struct ForeignOffer: Sendable {
     package let kind: Kind
     /// Kept for files only.
     package let modified: Timestamp?
+    /// Why the sender's name for it cannot be used. It then fails, under a stand-in for that name.
+    package private(set) var refusal: String?
+
+    /// Takes a path as the sender spells it.
+    package init(named name: String, _ kind: Kind, modified: Timestamp?) {
+      do {
+        self.init(try RelativePath(name), kind, modified: modified)
+      } catch {
+        let start = String(String.UnicodeScalarView(name.unicodeScalars.prefix(60))).utf8
+        let flat = start.map { $0 == 0 || $0 == BytePath.separator ? UInt8(ascii: "_") : $0 }
+        self.init(RelativePath(components: [FileName(checked: flat + "…".utf8)]), .file(size: 0))
+        refusal = "\(error)"
+      }
+    }
 
     package init(_ path: RelativePath, _ kind: Kind, modified: Timestamp? = nil) {
       self.path = path
@@ -43,10 +57,13 @@ package struct ForeignOffer: Sendable {
   private(set) var nodes: [Node] = []
   /// The node of each item.
   private(set) var itemNodes: [Int] = []
+  /// The items that fail from the start.
+  private(set) var refusals: [(item: Int, reason: String)] = []
 
   /// Two files of one path are both taken, the later under a numbered name.
   ///
-  /// - Throws: `limitExceeded` for too many entries or too long a text, `tooLarge` for absurd sizes.
+  /// - Throws: `limitExceeded` for too many entries or too long a text, `tooLarge` for absurd sizes,
+  ///   `invalidArgument` when no name can be used.
   package init(_ items: [Item], text: String? = nil) throws { try self.init(items, text: text) { $0 } }
 
   /// Checks a sender's list one entry at a time, since parsed paths take far more memory than their text.
@@ -57,6 +74,7 @@ package struct ForeignOffer: Sendable {
     }
     offer.text = text
     offer.byteCount = 0
+    offer.isResumable = false
     var folders: [Key: Int] = [:]
     for listed in list {
       let item = try check(listed)
@@ -70,7 +88,11 @@ package struct ForeignOffer: Sendable {
         parent = try add(Node(name: name, parent: parent, kind: item.kind, modified: item.modified))
       }
       guard let parent else { throw NearbyError(.invalidArgument, "a path is empty") }
+      if let reason = item.refusal { refusals.append((itemNodes.count, reason)) }
       itemNodes.append(parent)
+    }
+    if let first = refusals.first, refusals.count == list.count {
+      throw NearbyError(.invalidArgument, first.reason)
     }
     separateNamesakes(besides: folders.keys)
     let names = nodes.filter { $0.parent == nil }.map(\.name)

@@ -109,12 +109,7 @@ extension ForeignReceiver {
       settle(
         file, as: try (error as? ForeignInboxWriter.Refusal)?.outcome ?? writer.writer.outcome(of: error))
     } catch {
-      var reason = error
-      // The inbox's own wording promises a resume.
-      if let full = error as? NearbyError, full.code == .noSpace, let inbox = writer?.writer.inbox {
-        reason = NearbyError(
-          .noSpace, "no space left in '\(inbox.folder)'; make room, and send again", cause: full.cause)
-      }
+      let reason = withoutPromiseOfResume(error)
       stop(reason)
       throw reason
     }

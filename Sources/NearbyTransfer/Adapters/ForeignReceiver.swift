@@ -63,6 +63,7 @@ package final class ForeignReceiver: Sendable {
       try await withOwnThread(named: "nearby-receive") {
         let writer = try await open()
         state.withLock { $0.writer = writer }
+        for refusal in contents.refusals { await fail(refusal.item, reason: refusal.reason) }
         readiness.succeed(())
         defer { writer?.writer.close(isFinished: false) }
         do { try await waitForFiles(patience: patience) } catch { stop(error) }
@@ -73,8 +74,9 @@ package final class ForeignReceiver: Sendable {
         try writer?.publishRemainingFolders()
       }
     } catch {
-      stop(error)
-      throw error
+      let reason = withoutPromiseOfResume(error)
+      stop(reason)
+      throw reason
     }
     return reporter.summary
   }
@@ -134,6 +136,15 @@ package final class ForeignReceiver: Sendable {
       state.files[node] = ForeignFile(node: node, size: contents.nodes[node].size)
       return state.files[node]
     }
+  }
+
+  /// The inbox says of a disk that has filled up that the transfer resumes.
+  func withoutPromiseOfResume(_ error: any Error) -> any Error {
+    guard let full = error as? NearbyError, full.code == .noSpace, full.cause != nil,
+      case .inbox(let inbox) = target
+    else { return error }
+    return NearbyError(
+      .noSpace, "no space left in '\(inbox.folder)'; make room, and send again", cause: full.cause)
   }
 
   private static func asToldToSender(_ reason: any Error) -> any Error {

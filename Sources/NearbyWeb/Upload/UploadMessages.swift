@@ -27,14 +27,14 @@ struct UploadOffer: Decodable {
     }
   }
 
-  /// - Throws: `invalidArgument` for a path that could lead out of the inbox, and what `ForeignOffer` throws.
+  /// - Throws: `invalidArgument` for an empty offer, and what `ForeignOffer` throws.
   func contents() throws -> ForeignOffer {
     guard items?.isEmpty == false || text?.isEmpty == false else {
       throw NearbyError(.invalidArgument, "there is nothing to send")
     }
     return try ForeignOffer(items ?? [], text: text) { item in
       ForeignOffer.Item(
-        try RelativePath(item.path), item.size.map { .file(size: $0) } ?? .folder,
+        named: item.path, item.size.map { .file(size: $0) } ?? .folder,
         modified: item.modified.flatMap(Self.timestamp))
     }
   }

@@ -13,7 +13,13 @@ extension Parser {
     return [["1": file], ["1": file, "2": file]].map { PrepareUploadRequest(info: info, files: $0).json }
   } read: { input in
     let offer = try CheckedOffer(json: input)
-    try require(offer.files.count == offer.contents.offer.fileCount, "every file has its token")
+    let usable = try PrepareUploadRequest(json: input).files.filter {
+      (try? RelativePath($1.fileName)) != nil
+    }
+    try require(
+      offer.contents.offer.text != nil || Set(offer.files.keys) == Set(usable.keys),
+      "the files with usable names have tokens")
+    try requireConfined(offer.contents.offer.names)
     try require((1...63).contains(offer.sender.name.utf8.count), "the sender's name is fit to show")
   }
 

@@ -13,6 +13,7 @@ import hashlib
 import http.client
 import json
 import os
+import signal
 import socket
 import ssl
 import subprocess
@@ -133,6 +134,14 @@ class Handler(BaseHTTPRequestHandler):
             left -= len(piece)
             yield piece
 
+    def describe(self):
+        self.reply(200, {k: v for k, v in self.server.me.info.items() if k not in ("port", "protocol")})
+
+    def do_GET(self):
+        if self.path != API + "info":
+            return self.reply(404)
+        self.describe()
+
     def do_POST(self):
         url = urlsplit(self.path)
         route, query = url.path.removeprefix(API), dict(parse_qsl(url.query))
@@ -154,7 +163,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def register(self, body):
         say("device", host=self.client_address[0], **self.caller(body))
-        self.reply(200, {k: v for k, v in self.server.me.info.items() if k not in ("port", "protocol")})
+        self.describe()
 
     def prepare_upload(self, body, pin=None):
         app, options = self.server, self.server.options
@@ -170,6 +179,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(409)
         say("offer", files=list(files.values()), alias=sender["alias"])
         first = next(iter(files.values()))
+        if options.answer == "freeze":
+            os.kill(os.getpid(), signal.SIGSTOP)
         if options.answer == "never":
             self.rfile.read(1)
             return say("hung_up")
@@ -178,7 +189,9 @@ class Handler(BaseHTTPRequestHandler):
         if len(files) == 1 and first["fileType"].startswith("text/") and first.get("preview") is not None:
             assert first["size"] == len(first["preview"].encode())
             say("text", text=first["preview"])
-            return self.reply(204)
+            # The answer would wait for a user to close the message.
+            self.close_connection = True
+            return self.rfile.read(1)
         app.session, app.sender = str(uuid.uuid4()), (self.client_address[0], sender)
         app.waiting = {k: (str(uuid.uuid4()), f) for k, f in files.items() if f["fileName"] != options.skip}
         self.reply(200, {"sessionId": app.session, "files": {k: v[0] for k, v in app.waiting.items()}})
@@ -247,7 +260,7 @@ def main():
     parser.add_argument("--protocol", default="https")
     parser.add_argument("--claim", help="announce this fingerprint instead of the certificate's")
     parser.add_argument("--pin")
-    parser.add_argument("--answer", help="answer every offer with this status, or `never`")
+    parser.add_argument("--answer", help="answer every offer with this status, `never`, or `freeze`")
     parser.add_argument("--skip", help="leave out the file of this name")
     parser.add_argument("--cancel", action="store_true", help="cancel when an upload begins")
     parser.add_argument("--mismatches", type=int, default=0, help="answer 422 this many times")
