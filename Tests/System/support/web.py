@@ -153,7 +153,9 @@ class Browser:
     def check_page(self):
         """The page fits the screen, nothing on it has failed, and all that can be used has a name."""
         assert self.driver.execute_script("return document.documentElement.scrollWidth") <= PHONE["width"]
-        assert [each["message"] for each in self.driver.get_log("browser") if each["level"] == "SEVERE"] == []
+        errors = [each["message"] for each in self.driver.get_log("browser") if each["level"] == "SEVERE"]
+        # Chromium logs this for every download over plain HTTP.
+        assert [each for each in errors if "This file should be served over HTTPS" not in each] == []
         for node in self.driver.execute_cdp_cmd("Accessibility.getFullAXTree", {})["nodes"]:
             if node.get("role", {}).get("value") in ("link", "button", "textbox", "progressbar"):
                 assert node["name"]["value"], node
