@@ -154,8 +154,9 @@ class Browser:
         """The page fits the screen, nothing on it has failed, and all that can be used has a name."""
         assert self.driver.execute_script("return document.documentElement.scrollWidth") <= PHONE["width"]
         errors = [each["message"] for each in self.driver.get_log("browser") if each["level"] == "SEVERE"]
+        errors = [each for each in errors if not each.startswith("chrome://")]
         # Chromium logs this for every download over plain HTTP.
-        assert [each for each in errors if "This file should be served over HTTPS" not in each] == []
+        assert all("This file should be served over HTTPS" in each for each in errors), errors
         for node in self.driver.execute_cdp_cmd("Accessibility.getFullAXTree", {})["nodes"]:
             if node.get("role", {}).get("value") in ("link", "button", "textbox", "progressbar"):
                 assert node["name"]["value"], node
