@@ -59,3 +59,12 @@ import Testing
     #expect(neighbours.allSatisfy { $0.host.hasPrefix("10.1.2.") && $0.host != host && $0.port == 53317 })
   }
 }
+
+@Test(arguments: [
+  ("mobile", false, true), ("desktop", false, true), ("desktop", true, false), ("headless", false, false),
+])
+func onlyAnAppIsTakenToShowMessages(type: String, offersDownloads: Bool, shows: Bool) {
+  let info = DeviceInfo(alias: "a", deviceType: type, download: offersDownloads)
+  let device = LocalSendDevice(info, fingerprint: nil, at: SocketAddress(host: "10.0.0.2", port: 1)!)
+  #expect(device.showsMessages == shows)
+}

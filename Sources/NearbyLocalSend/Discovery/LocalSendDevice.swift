@@ -39,6 +39,7 @@ package struct LocalSendDevice: Hashable, Sendable {
       name: info.name, fingerprint: fingerprint, nearbyID: info.nearbyId.flatMap(DeviceID.init),
       addresses: [address])
     label = info.fingerprint
-    showsMessages = ["mobile", "desktop"].contains(info.deviceType?.lowercased())
+    // localsendd asks first, and differs from the desktop app only in always offering downloads.
+    showsMessages = ["mobile", "desktop"].contains(info.deviceType?.lowercased()) && info.download != true
   }
 }
