@@ -23,6 +23,7 @@ package struct Command: Sendable {
     let signals: SignalTrap
     do {
       signals = try SignalTrap(for: [.interrupt, .terminate] + (Signal.hangUp.isIgnored ? [] : [.hangUp]))
+      try ResourceLimits.prepareProcess()
     } catch {
       Self.exit(with: CommandOutput(command: table.command, isJSON: false).fail(error))
     }

@@ -24,6 +24,23 @@ package enum OpenSSL {
     if isStarted { SSL_CTX_free(SSL_CTX_new(TLS_method())) }
   }
 
+  /// Throws `systemPolicy` if the system's security level rules out `keys`, whose strength is `bits`.
+  package static func requirePolicy(
+    toAllow keys: String, ofStrength bits: Int, in context: OpaquePointer? = nil
+  ) throws {
+    try start()
+    let own = context == nil ? try made(SSL_CTX_new(TLS_method())) : nil
+    defer { SSL_CTX_free(own) }
+    let level = Int(SSL_CTX_get_security_level(context ?? own))
+    // SSL_CTX_set_security_level(3) lists what each level demands.
+    let highest = [80, 112, 128, 192, 256].count { $0 <= bits }
+    guard level > highest else { return }
+    throw NearbyError(
+      .systemPolicy,
+      "this system's OpenSSL policy (SECLEVEL=\(level)) forbids \(keys); "
+        + "name a file with SECLEVEL=\(highest) or lower in OPENSSL_CONF, or ask the administrator")
+  }
+
   static func require(_ succeeded: Bool) throws {
     guard succeeded else {
       let cause = OpenSSLError()

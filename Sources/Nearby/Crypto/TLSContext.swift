@@ -9,6 +9,7 @@ final class TLSContext: @unchecked Sendable {
 
   init(key: SigningKey) throws {
     context = try OpenSSL.made(SSL_CTX_new(TLS_method()))
+    try OpenSSL.requirePolicy(toAllow: "the Ed25519 keys that Nearby uses", ofStrength: 128, in: context)
     let suites = ["TLS_AES_128_GCM_SHA256", "TLS_CHACHA20_POLY1305_SHA256"]
     let preference = copenssl_cpu_has_aes() ? suites : suites.reversed()
     try OpenSSL.require(copenssl_restrict(context))

@@ -38,6 +38,8 @@ extension NearbyError.Code {
   public static let invalidArgument: Self = Self(rawValue: "invalid_argument")
   /// The operating system or a system library refused.
   public static let systemFailure: Self = Self(rawValue: "system_failure")
+  /// This system's security policy forbids what the protocol needs. Trying again is of no use.
+  public static let systemPolicy: Self = Self(rawValue: "system_policy")
   /// A stored file cannot be read, and was left as it is.
   public static let damagedFile: Self = Self(rawValue: "damaged_file")
   /// A documented limit was reached.

@@ -17,6 +17,7 @@ package final class LocalSendSender: Sendable {
 
   /// Takes a free port, at `address` or else at every address.
   package init(name: String, certificate: LocalSendCertificate, address: SocketAddress? = nil) throws {
+    try OpenSSL.requirePolicy(toAllow: "the RSA-2048 keys that LocalSend uses", ofStrength: 112)
     endpoint = try LocalSendEndpoint(
       name: name, nearbyID: nil, certificate: certificate, address: address, port: 0)
   }

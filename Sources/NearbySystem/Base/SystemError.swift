@@ -41,7 +41,21 @@ package struct SystemError: Error, Hashable, CustomStringConvertible {
     self.code = code
   }
 
-  package var description: String { String(cString: strerror(code.rawValue)) }
+  package var description: String { exhaustedLimit ?? String(cString: strerror(code.rawValue)) }
+
+  /// Whether the process has used up what it may have, which no peer or file is to blame for.
+  package var isOutOfResources: Bool { exhaustedLimit != nil }
+
+  private var exhaustedLimit: String? {
+    switch code.rawValue {
+    case EAGAIN where call == "pthread_create":
+      "this process may start no more threads; raise the limit on processes (ulimit -u, or TasksMax)"
+    case ENOMEM where call == "mmap":
+      "this process may use no more memory; raise its limit (ulimit -v and -d)"
+    case EMFILE: "this process may open no more files; raise its limit (ulimit -n)"
+    default: nil
+    }
+  }
 }
 
 /// Runs a call that fails by returning -1, again whenever a signal interrupts it.

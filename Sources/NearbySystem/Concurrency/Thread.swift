@@ -2,7 +2,7 @@ import CLinux
 import Glibc
 
 /// Starts a detached thread. `name` shows in profilers, cut to 15 bytes.
-package func startThread(named name: String, _ body: @escaping @Sendable () -> Void) throws(SystemError) {
+package func startThread(named name: String, _ body: @escaping @Sendable () -> Void) throws {
   final class Start {
     let name: String
     let body: @Sendable () -> Void
@@ -14,18 +14,29 @@ package func startThread(named name: String, _ body: @escaping @Sendable () -> V
   }
 
   let start = Unmanaged.passRetained(Start(name: name, body: body))
-  var thread = pthread_t()
-  let code = pthread_create(
-    &thread, nil,
-    { pointer in
-      let start = Unmanaged<Start>.fromOpaque(pointer!).takeRetainedValue()
-      clinux_name_this_thread(start.name)
-      start.body()
-      return nil
-    }, start.toOpaque())
-  guard code == 0 else {
+  do {
+    try ResourceLimits.withRoomForThread {
+      let thread = try createThread(with: start.toOpaque()) { pointer in
+        let start = Unmanaged<Start>.fromOpaque(pointer!).takeRetainedValue()
+        clinux_name_this_thread(start.name)
+        start.body()
+        ResourceLimits.threadEnded()
+        return nil
+      }
+      pthread_detach(thread)
+    }
+  } catch {
     start.release()
-    throw SystemError("pthread_create", SystemError.Code(rawValue: code))
+    throw error
   }
-  pthread_detach(thread)
+}
+
+func createThread(
+  with argument: UnsafeMutableRawPointer,
+  running body: @convention(c) (UnsafeMutableRawPointer?) -> UnsafeMutableRawPointer?
+) throws(SystemError) -> pthread_t {
+  var thread = pthread_t()
+  let code = pthread_create(&thread, nil, body, argument)
+  guard code == 0 else { throw SystemError("pthread_create", SystemError.Code(rawValue: code)) }
+  return thread
 }

@@ -46,7 +46,7 @@ package final class Poller: Sendable {
   private let epoll: Descriptor
   private let table: Locked<Table> = Locked(Table())
 
-  private init() throws(SystemError) {
+  private init() throws {
     epoll = Descriptor(owning: try checked("epoll_create1") { epoll_create1(Int32(EPOLL_CLOEXEC)) })
     try startThread(named: "nearby-poller") { self.run() }
   }
