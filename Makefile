@@ -5,6 +5,9 @@ SWIFT_FLAGS ?=
 # Debian's Python, which sees the Python packages that Debian installs.
 PYTHON ?= /usr/bin/python3
 ARGS ?=
+# Version 1.0.0, and where its commands are. They are built there unless they exist.
+RELEASED := 1a2bfa6
+RELEASED_BIN ?= .build/released/$(RELEASED)
 
 BIN := .build/release
 COMMANDS := nearsend nearrecv nearpeer nearchat
@@ -17,7 +20,7 @@ LINKING := --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld -Xli
 RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 
 .PHONY: build help demo test unit-test system-test lint format fuzz soak bench
-.PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent clean
+.PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent check-compat clean
 # SwiftPM allows one build at a time, and uses every core itself.
 .NOTPARALLEL:
 
@@ -99,6 +102,14 @@ check-docs: build ## Build the libraries' DocC reference into .build/docs
 check-dependent: build ## Build and run a new package that depends on the last commit by URL and tag
 	@$(NEED) test
 	Tools/checks/dependent.sh $(BIN)
+
+check-compat: build $(RELEASED_BIN)/nearpeer ## Run the released commands against these, both ways (as root)
+	@$(NEED) test
+	NEARBY_BIN=$(BIN) NEARBY_RELEASED_BIN=$(RELEASED_BIN) $(PYTHON) -m pytest Tests/System/check_released.py $(ARGS)
+
+$(RELEASED_BIN)/nearpeer:
+	@$(NEED) build
+	Tools/checks/build-released.sh $(RELEASED) $(RELEASED_BIN)
 
 clean: ## Remove all that was built
 	rm -rf .build
