@@ -40,8 +40,14 @@ enum Limits {
   static let silence: Duration = .seconds(12)
   /// After this machine has slept, or when a second link competes, a link has this long to show life.
   static let proofOfLife: Duration = .seconds(4)
-  /// How long a closing link waits for the peer to read what was sent.
+  /// How long a closing link waits for the peer to read what has reached it.
   static let goodbye: Duration = .seconds(2)
+  /// Bytes a second that count as progress: a fortieth of slow Bluetooth, and far above keep-alives.
+  static let slowestRate: Int = 250
+  /// So few bytes take no time worth allowing for. It covers a greeting with a small context.
+  static let promptSize: Int64 = 2 << 10
+  /// How often a wait looks whether more than that is still on its way.
+  static let deliveryCheck: Duration = .milliseconds(200)
 
   // MARK: Streams
 
@@ -81,8 +87,11 @@ enum Limits {
   static let dialStagger: Duration = .milliseconds(30)
   /// Addresses tried for one peer. The rest are ignored.
   static let addressesPerPeer: Int = 16
-  /// From connecting to the invitation, and from accepting to confirming. Then the link is closed.
+  /// From connecting to the invitation, not counting time in which that is arriving, and from accepting to
+  /// confirming. Then the link is closed.
   static let greeting: Duration = .seconds(10)
+  /// The bytes that can earn a stranger more time: the largest invitation, and what comes before it.
+  static let greetingSize: Int = contextSize + (64 << 10)
   /// The least time allowed for reaching a peer, however short the wait for its answer.
   static let shortestDial: Duration = .seconds(2)
   /// How long a probe is answered.

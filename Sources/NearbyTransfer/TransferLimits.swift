@@ -23,8 +23,10 @@ package enum TransferLimits {
   package static let textBytes: Int = 128 << 10
   /// A reason is one line.
   static let reasonBytes: Int = 1024
-  /// The offer is a stream's first message, sent at once; a silent stream must not block later ones.
-  static let offerWait: Duration = .seconds(5)
+  /// An offer that takes longer to arrive lets later ones pass.
+  static let offerTurn: Duration = .milliseconds(250)
+  /// The longest pause within an offer: one TLS record on the slowest link. Then its stream is cancelled.
+  static let offerPause: Duration = .seconds(70)
 
   // MARK: The stream
 

@@ -32,8 +32,9 @@ struct DiscoveryProbe {
     let options = DiscoveryOptions(interfaces: Array(arguments.dropFirst(2)))
     try await withBrowser(for: type, excluding: peer, options: options) { browser in
       async let _ = report(browser.events)
-      try await withAnnouncement(of: peer, serviceType: type, port: 9, options: options, isVisible: false) {
-        try await obeyInput($0)
+      try await withAnnouncements(of: peer, serviceType: type, ports: [9], options: options, isVisible: false)
+      {
+        try await obeyInput($0[0])
       }
     }
   }

@@ -1,30 +1,37 @@
 import NearbySystem
 
-/// Announces `peer` on the network while `body` runs, and says goodbye after it.
+/// Announces `peer` on each of the media in `options` while `body` runs, and says goodbye after it.
 ///
-/// `body` starts at once, unless Avahi is demanded: then that must work first.
+/// `ports` has one for each medium. `body` starts at once, unless Avahi is demanded: then that must work first.
 ///
 /// - Throws: `invalidArgument` for bad info or options, and `systemFailure` when Avahi is demanded in vain.
-package func withAnnouncement<Result>(
-  of peer: Peer, serviceType: ServiceType, port: UInt16, info: [String: String] = [:],
+package func withAnnouncements<Result>(
+  of peer: Peer, serviceType: ServiceType, ports: [UInt16], info: [String: String] = [:],
   options: DiscoveryOptions = DiscoveryOptions(), isVisible: Bool = true,
-  isolation: isolated (any Actor)? = #isolation, _ body: (Announcement) async throws -> Result
+  isolation: isolated (any Actor)? = #isolation, _ body: ([Announcement]) async throws -> Result
 ) async throws -> Result {
   try PeerTXTRecord.validate(info)
   let options = try options.resolved()
   let txt = PeerTXTRecord(peer: peer, info: info, revision: millisecondsSince1970())
-  let announcement = Announcement(
-    AnnouncedService(type: serviceType, port: port, txt: txt), isVisible: isVisible)
-  defer { announcement.end() }
-  return try await withDriver(wokenBy: announcement.waker) {
-    AnnouncementDriver(for: announcement, options: options)
-  } during: {
-    if options.backEnd == .avahi, let problem = await announcement.established() { throw problem }
-    return try await body(announcement)
+  let announcements = ports.map {
+    Announcement(
+      AnnouncedService(type: serviceType, port: $0, txt: txt), options: options, isVisible: isVisible)
+  }
+  defer { for announcement in announcements { announcement.end() } }
+  let sources: [@Sendable () async -> Void] = zip(options.media, announcements).map { medium, announcement in
+    { await medium.discovery.announce(announcement) }
+  }
+  return try await withDiscovery(sources) {
+    if options.demandsAvahi, let index = options.media.firstIndex(of: .ip),
+      let problem = await announcements[index].established()
+    {
+      throw problem
+    }
+    return try await body(announcements)
   }
 }
 
-/// A peer's presence on the network. Changes take effect in the background.
+/// A peer's presence on one medium. Changes take effect in the background.
 package final class Announcement: Sendable {
   private struct State {
     var service: AnnouncedService
@@ -39,10 +46,12 @@ package final class Announcement: Sendable {
     }
   }
 
+  package let options: DiscoveryOptions
   let waker: DriverWaker = DriverWaker()
   private let state: Monitor<State>
 
-  fileprivate init(_ service: AnnouncedService, isVisible: Bool) {
+  fileprivate init(_ service: AnnouncedService, options: DiscoveryOptions, isVisible: Bool) {
+    self.options = options
     state = Monitor(State(service: service, isVisible: isVisible))
   }
 
@@ -79,6 +88,25 @@ package final class Announcement: Sendable {
     let wanted = state.read(\.service.txt.revision)
     try? await state.waitUntil { !$0.isVisible || $0.hasEnded || $0.settledRevision ?? 0 >= wanted }
     return state.read { $0.isVisible ? $0.problem : nil }
+  }
+
+  package var peer: Peer { state.read(\.service.txt.peer) }
+
+  package var serviceType: ServiceType { state.read(\.service.type) }
+
+  /// The port of the medium's `PipeListener`.
+  package var port: UInt16 { state.read(\.service.port) }
+
+  /// Calls `publish` now and after each change, until the task is cancelled.
+  ///
+  /// It gets the discovery info, or nil while the peer is hidden, and returns why it failed, if it did.
+  package func follow(_ publish: ([String: String]?) async -> NearbyError?) async {
+    while !Task.isCancelled {
+      let service = visibleService
+      let problem = await publish(service?.txt.info)
+      if let service { settle(service, problem: problem) }
+      await waker.wait(until: [])
+    }
   }
 
   var visibleService: AnnouncedService? { state.read { $0.isVisible ? $0.service : nil } }

@@ -25,12 +25,13 @@ public func withBrowser<Result>(
   _ body: (Browser) async throws -> Result
 ) async throws -> Result {
   let options = try options.resolved()
-  let browser = Browser(for: serviceType)
+  let browser = Browser(for: serviceType, excluding: excluded)
   defer { browser.end() }
-  return try await withDriver(wokenBy: browser.waker) {
-    BrowserDriver(for: browser, excluding: excluded, options: options)
-  } during: {
-    if options.backEnd == .avahi, let problem = try await browser.started.value { throw problem }
+  let sources: [@Sendable () async -> Void] = options.media.enumerated().map { rank, medium in
+    { await medium.discovery.browse(into: Browser.Feed(options: options, browser: browser, rank: rank)) }
+  }
+  return try await withDiscovery(sources) {
+    if options.demandsAvahi, let problem = try await browser.started.value { throw problem }
     return try await body(browser)
   }
 }
@@ -75,16 +76,33 @@ public final class Browser: Sendable {
     public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(browser: browser) }
   }
 
+  /// What one `DiscoverySource` is to look for, and where it reports.
+  package struct Feed: Sendable {
+    package let options: DiscoveryOptions
+    let browser: Browser
+    let rank: Int
+
+    package var serviceType: ServiceType { browser.serviceType }
+
+    /// Replaces all that this source has reported.
+    package func show(_ peers: [DiscoveredPeer]) { browser.show(peers, from: rank) }
+  }
+
   /// The kind of program that it looks for.
   public let serviceType: ServiceType
 
-  let waker: DriverWaker = DriverWaker()
+  let excluded: Peer?
   /// Nil once Avahi has been reached, or the reason why it was not.
   let started: Promise<NearbyError?> = Promise()
   /// Nil after the end.
   private let list: Monitor<[DiscoveredPeer]?> = Monitor([])
+  /// What each medium's source last reported, by the medium's place in the options.
+  private let reports: Locked<[Int: [DiscoveredPeer]]> = Locked([:])
 
-  init(for serviceType: ServiceType) { self.serviceType = serviceType }
+  init(for serviceType: ServiceType, excluding excluded: Peer? = nil) {
+    self.serviceType = serviceType
+    self.excluded = excluded
+  }
 
   /// The peers that are nearby now, ordered by name.
   public var peers: [DiscoveredPeer] { list.read { $0 ?? [] } }
@@ -95,7 +113,17 @@ public final class Browser: Sendable {
   /// change since it last looked.
   public var events: Events { Events(browser: self) }
 
-  func show(_ peers: [DiscoveredPeer]) { list.update { $0 = peers } }
+  /// A peer that several sources see has the info of the first, and the addresses of each in turn.
+  func show(_ peers: [DiscoveredPeer], from rank: Int = 0) {
+    reports.withLock { reports in
+      reports[rank] = peers.filter { $0.peer != excluded }
+      let all = reports.sorted { $0.key < $1.key }.flatMap(\.value)
+      let merged = Dictionary(grouping: all, by: \.peer).values.map {
+        DiscoveredPeer(peer: $0[0].peer, info: $0[0].info, addresses: $0.flatMap(\.addresses))
+      }
+      list.update { $0 = merged.sorted { ($0.peer.name, $0.peer) < ($1.peer.name, $1.peer) } }
+    }
+  }
 
   func end() { list.update { $0 = nil } }
 

@@ -23,6 +23,8 @@ public struct DiscoveryOptions: Hashable, Sendable {
   ///
   /// When empty, every interface that can multicast is used, except point-to-point tunnels.
   public var interfaces: [String]
+  /// Where browsers look, and where advertisers listen and are announced, the best first.
+  package var media: [Medium] = [.ip]
 
   /// Makes options. The defaults suit nearly every program.
   public init(backEnd: BackEnd = .automatic, interfaces: [String] = []) {
@@ -38,6 +40,8 @@ extension DiscoveryOptions {
   }
 
   package static let variable: String = "NEARBY_DISCOVERY"
+
+  var demandsAvahi: Bool { backEnd == .avahi && media.contains(.ip) }
 
   package func obstacle(to interface: NetworkInterface) -> Obstacle? {
     let (flags, isChosen) = (interface.flags, interfaces.contains(interface.name))
@@ -65,8 +69,9 @@ extension DiscoveryOptions {
         .invalidArgument, "there is no interface '\(unknown)': choose from \(names.joined(separator: ", "))")
     }
     guard backEnd == .automatic, let setting = CurrentProcess.environment(Self.variable) else { return self }
-    let chosen = try BackEnd(setting: String(decoding: setting, as: UTF8.self))
-    return DiscoveryOptions(backEnd: chosen, interfaces: interfaces)
+    var resolved = self
+    resolved.backEnd = try BackEnd(setting: String(decoding: setting, as: UTF8.self))
+    return resolved
   }
 }
 

@@ -22,15 +22,16 @@ public func withAdvertiser<Result>(
 ) async throws -> Result {
   let scope = TaskScope()
   let queue = InvitationQueue(for: local.peer)
-  let listener = try Listener(
-    local, port: options.port, fallsBackToFreePort: options.fallsBackToFreePort, scope: scope)
+  let media = options.discovery.media
+  let listener = Listener(local, on: try media.map { try $0.transport.listen(as: options) }, scope: scope)
   return try await running {
     try listener.start(queue.greet)
-    return try await withAnnouncement(
-      of: local.peer, serviceType: serviceType, port: listener.port, info: info, options: options.discovery,
+    return try await withAnnouncements(
+      of: local.peer, serviceType: serviceType, ports: listener.ports, info: info, options: options.discovery,
       isVisible: options.isVisible
-    ) { announcement in
-      try await body(Advertiser(local.peer, port: listener.port, queue, announcement))
+    ) { announcements in
+      let port = media.firstIndex(of: .ip).map { listener.ports[$0] } ?? 0
+      return try await body(Advertiser(local.peer, port: port, queue, announcements))
     }
   } thenAlways: {
     listener.stop()
@@ -69,13 +70,14 @@ public final class Advertiser: Sendable {
   /// The TCP port on which it listens, on every address.
   public let port: UInt16
   private let queue: InvitationQueue
-  private let announcement: Announcement
+  private let announcements: [Announcement]
 
-  fileprivate init(_ localPeer: Peer, port: UInt16, _ queue: InvitationQueue, _ announcement: Announcement) {
+  fileprivate init(_ localPeer: Peer, port: UInt16, _ queue: InvitationQueue, _ announcements: [Announcement])
+  {
     self.localPeer = localPeer
     self.port = port
     self.queue = queue
-    self.announcement = announcement
+    self.announcements = announcements
   }
 
   /// The invitations, oldest first. Each goes to one reader; one that ends before it is read is skipped.
@@ -98,14 +100,22 @@ public final class Advertiser: Sendable {
   ///
   /// - Throws: ``NearbyError`` with the code `invalidArgument`, unless keys are printable ASCII without `=`,
   ///   differ in more than case and do not start with `nb.`, each `key=value` fits 255 bytes, and all fit 1,000.
-  public func update(info: [String: String]) throws { try announcement.update(info: info) }
+  public func update(info: [String: String]) throws {
+    for announcement in announcements { try announcement.update(info: info) }
+  }
 
   /// Shows the peer to browsers, or hides it. It goes on taking invitations either way.
-  public func setVisible(_ isVisible: Bool) { announcement.setVisible(isVisible) }
+  public func setVisible(_ isVisible: Bool) {
+    for announcement in announcements { announcement.setVisible(isVisible) }
+  }
 
   /// Waits until browsers can find the peer as it now is. It returns at once while the peer is hidden.
   ///
   /// - Returns: The reason, if the peer cannot be announced at all. It can still be invited by address.
   @discardableResult
-  public func established() async -> NearbyError? { await announcement.established() }
+  public func established() async -> NearbyError? {
+    var problems: [NearbyError?] = []
+    for announcement in announcements { problems.append(await announcement.established()) }
+    return problems.allSatisfy { $0 != nil } ? problems.first ?? nil : nil
+  }
 }

@@ -30,7 +30,7 @@ public final class Invitation: Sendable {
     self.link = link
     self.onEnd = onEnd
     (context, timeout, endpoints) = (invite.context, invite.timeout, invite.endpoints)
-    address = PeerAddress(link.address)
+    address = link.address
   }
 
   /// Makes the inviter a member of `session`, and returns once it is connected.

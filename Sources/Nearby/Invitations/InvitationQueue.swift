@@ -60,7 +60,7 @@ final class InvitationQueue: Sendable {
   }
 
   private func takeToken(for link: Link) async throws {
-    while !throttle.withLock({ $0.takeToken(for: link.address.ip, now: .now) }) {
+    while !throttle.withLock({ $0.takeToken(for: link.address.hostKey, now: .now) }) {
       if let ending = try await withTimeout(Limits.guessRetry, { try await link.ending }) { throw ending }
     }
   }
@@ -72,23 +72,23 @@ final class InvitationQueue: Sendable {
       guard let error, error.code != .limitExceeded, error.code != .declined,
         presented.duration(to: .now) < Limits.glance
       else { return }
-      self.throttle.withLock { $0.charge(link.address.ip, now: .now) }
+      self.throttle.withLock { $0.charge(link.address.hostKey, now: .now) }
       self.reportAbandoned(by: peer, on: link)
     }
     try link.deliver { if case .ended(let error) = $0 { invitation.end(because: error) } }
-    throttle.withLock { $0.returnToken(for: link.address.ip) }
+    throttle.withLock { $0.returnToken(for: link.address.hostKey) }
     // The inviter keeps the time. This deadline is for one that does not.
     link.allow(invite.timeout.map { $0 + Limits.heartbeat })
     let evicted = state.update { state in
       state.lastSerial += 1
       // One that has ended by now has already tried to leave.
       return invitation.isOpen
-        ? state.waiting.admit((state.lastSerial, invitation), id: link.id, from: link.address.ip) : nil
+        ? state.waiting.admit((state.lastSerial, invitation), id: link.id, from: link.address.hostKey) : nil
     }
     evicted?.invitation.turnAway(saying: Goodbye(.busy))
   }
 
   private func reportAbandoned(by peer: Peer, on link: Link) {
-    abandonedExchanges.send(AbandonedExchange(peer: peer, address: PeerAddress(link.address)))
+    abandonedExchanges.send(AbandonedExchange(peer: peer, address: link.address))
   }
 }

@@ -14,7 +14,15 @@ public func withProbe<Result>(
   _ local: LocalPeer, to destination: Destination, timeout: Duration = .seconds(10),
   isolation: isolated (any Actor)? = #isolation, _ body: (Probe) async throws -> Result
 ) async throws -> Result {
-  let greeted = try await Dialer(local: local, destination: destination)
+  try await withProbe(local, to: destination, over: [.ip], timeout: timeout, body)
+}
+
+/// The same over any of `media`.
+package func withProbe<Result>(
+  _ local: LocalPeer, to destination: Destination, over media: [Medium], timeout: Duration = .seconds(10),
+  isolation: isolated (any Actor)? = #isolation, _ body: (Probe) async throws -> Result
+) async throws -> Result {
+  let greeted = try await Dialer(local: local, destination: destination, media: media)
     .dial(saying: Hello(from: local.peer, for: .probe), within: min(timeout, Limits.greeting))
   defer { greeted.link.dismiss(saying: Goodbye(.left)) }
   return try await body(Probe(peer: greeted.peer, link: greeted.link))
@@ -27,7 +35,7 @@ public struct Probe: Sendable {
   fileprivate let link: Link
 
   /// The address that answered.
-  public var address: PeerAddress { PeerAddress(link.address) }
+  public var address: PeerAddress { link.address }
 
   /// Measures one round trip.
   ///

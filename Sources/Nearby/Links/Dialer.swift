@@ -2,6 +2,8 @@ import NearbySystem
 
 /// Reaches a peer at whichever of its addresses first proves the right identity, and trades hellos.
 struct Dialer: Sendable {
+  private typealias Route = (address: PeerAddress, transport: any PipeTransport)
+
   /// A link on which both ends have said hello.
   struct Greeted: Sendable {
     let link: Link
@@ -11,6 +13,7 @@ struct Dialer: Sendable {
 
   let local: LocalPeer
   let destination: Destination
+  let media: [Medium]
 
   /// - Throws: `unreachable`, `identityMismatch`, or the reason with which the peer refused.
   func dial(saying hello: Hello, within limit: Duration) async throws -> Greeted {
@@ -33,12 +36,20 @@ struct Dialer: Sendable {
     return greeted
   }
 
+  /// The addresses that can be dialled, the best medium's first.
+  private var routes: [Route] {
+    media.flatMap { medium in
+      destination.addresses.filter { $0.medium == medium.name }
+        .flatMap { $0.socketAddress.map { LocalNetwork.scoped($0).map(PeerAddress.init) } ?? [$0] }
+        .prefix(Limits.addressesPerPeer).map { ($0, medium.transport) }
+    }
+  }
+
   /// The race runs to the end of the handshake, since an address may lead to some other peer.
   private func race() async throws -> Link {
-    var addresses = destination.addresses.map(\.socketAddress).flatMap(LocalNetwork.scoped).prefix(
-      Limits.addressesPerPeer)
-    guard addresses.count > 1 else {
-      guard let only = addresses.first else {
+    var untried = routes[...]
+    guard untried.count > 1 else {
+      guard let only = untried.first else {
         throw NearbyError(.unreachable, "no address is known for \(destination)")
       }
       return try await secure(only)
@@ -47,9 +58,9 @@ struct Dialer: Sendable {
       var outcome: Result<Link, any Error> = .failure(CancellationError())
       repeat {
         // A failure, or the end of a head start, lets the next address go.
-        if !Task.isCancelled, let address = addresses.popFirst() {
-          group.addTask { try await secure(address) }
-          if !addresses.isEmpty { group.addTask { try await headStart() } }
+        if !Task.isCancelled, let route = untried.popFirst() {
+          group.addTask { try await secure(route) }
+          if !untried.isEmpty { group.addTask { try await headStart() } }
         }
         do {
           guard let link = try await group.next() ?? nil else { continue }
@@ -59,7 +70,7 @@ struct Dialer: Sendable {
           if case .failure(let kept as NearbyError) = outcome, kept.code == .identityMismatch { continue }
           outcome = .failure(error)
         }
-      } while !group.isEmpty || (!addresses.isEmpty && !Task.isCancelled)
+      } while !group.isEmpty || (!untried.isEmpty && !Task.isCancelled)
       group.cancelAll()
       while let late = await group.nextResult() { try? late.get()?.abort() }
       return outcome
@@ -72,10 +83,11 @@ struct Dialer: Sendable {
     return nil
   }
 
-  private func secure(_ address: SocketAddress) async throws -> Link {
+  private func secure(_ route: Route) async throws -> Link {
+    let address = route.address
     var link: Link?
     do {
-      let dialled = try Link(.connecting(to: address), to: address, role: .dialer, context: local.tls)
+      let dialled = try Link(over: route.transport.dial(address), role: .dialer, context: local.tls)
       link = dialled
       let id = try await dialled.provenID
       if let expected = destination.id, id != expected {
@@ -90,6 +102,9 @@ struct Dialer: Sendable {
 
   /// A link that breaks before the hellos is a peer that was never reached.
   private func unreachable(for error: any Error) -> any Error {
+    if let error = error as? SystemError, error.isOutOfResources {
+      return NearbyError(.systemFailure, "cannot dial \(destination): \(error)", cause: error)
+    }
     var cause: (any Error)? = error as? SystemError
     if let error = error as? NearbyError, [.linkLost, .timedOut, .peerLeft].contains(error.code) {
       cause = error.cause ?? MalformedData("no answer")

@@ -1,25 +1,31 @@
 import NearbySystem
 
-/// A link's socket and TLS, and the records that wait between them. Guarded by the link's lock.
+/// A link's pipe and TLS, and the records that wait between them. Guarded by the link's lock.
 final class EncryptedPipe {
   /// The plaintext that one TLS record holds.
   private static let recordSize: Int = 16 << 10
 
-  let socket: Socket
+  let pipe: any BytePipe
   let tls: TLSConnection
-  var watch: Poller.Watch?
   /// Why sending failed. The link goes on reading, since the peer's last words may still be waiting.
-  private(set) var sendFailure: SystemError?
+  private(set) var sendFailure: (any Error)?
+  /// The bytes that the pipe has taken.
+  private var sentCount: Int64 = 0
   private var isBlocked: Bool = false
   private var isClosing: Bool = false
 
-  init(_ socket: Socket, context: TLSContext, role: LinkRole) throws {
-    self.socket = socket
+  init(_ pipe: any BytePipe, context: TLSContext, role: LinkRole) throws {
+    self.pipe = pipe
     tls = try TLSConnection(context, role: role)
-    try socket.favourLatency(unsentLimit: Limits.unsentInKernel)
   }
 
   var backlog: Int { tls.output.count }
+
+  /// The bytes of all records so far.
+  var writtenCount: Int64 { sentCount + Int64(backlog) }
+
+  /// How many of those have reached the other machine. Asking costs a system call.
+  var deliveredCount: Int64 { sentCount - Int64(pipe.undeliveredCount) }
 
   /// Whether a writer may add `size` bytes now.
   func hasRoom(for size: Int) -> Bool {
@@ -39,7 +45,7 @@ final class EncryptedPipe {
     try tls.encrypt(payload.part(from: start.count))
   }
 
-  /// Ends TLS, and the socket's sending half once the backlog has gone.
+  /// Ends TLS, and the pipe's sending half once the backlog has gone.
   func close() {
     isClosing = true
     tls.close()
@@ -51,17 +57,18 @@ final class EncryptedPipe {
     return isBlocked
   }
 
-  /// Sends as much of the backlog as the socket takes.
+  /// Sends as much of the backlog as the pipe takes.
   func flush() {
     while !isBlocked, let bytes = tls.output.bytes {
       do {
-        let sent = sendFailure == nil ? try socket.send(bytes) : bytes.count
+        let sent = sendFailure == nil ? try pipe.send(bytes) : bytes.count
         tls.output.removeFirst(sent ?? 0)
+        sentCount += Int64(sent ?? 0)
         isBlocked = sent == nil
       } catch {
         sendFailure = error
       }
-      if isClosing && backlog == 0 { socket.finishSending() }
+      if isClosing && backlog == 0 { pipe.finishSending() }
     }
   }
 }

@@ -25,8 +25,13 @@ extension Link {
     }
   }
 
-  /// Gives the link `limit` from now to become open. Nil is no limit.
-  func allow(_ limit: Duration?) { update { $0.deadline = limit.map { .now + $0 } } }
+  /// Gives the link `limit` from now to become open, whatever arrives meanwhile. Nil is no limit.
+  func allow(_ limit: Duration?) {
+    update { state in
+      state.deadline = limit.map { ProgressDeadline(patience: $0, now: .now) }
+      state.greetingCredit = 0
+    }
+  }
 
   /// Bytes that only the two ends can compute.
   func exportSecret(label: String, context: [UInt8] = [], count: Int) throws -> [UInt8] {

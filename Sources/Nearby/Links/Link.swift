@@ -4,7 +4,7 @@ import Synchronization
 /// Tells a process's links apart.
 typealias LinkID = Int
 
-/// One TCP connection under mutual TLS, carrying frames.
+/// One `BytePipe` under mutual TLS, carrying frames.
 ///
 /// It has no task of its own. Writers encrypt and send on their own threads, the poller's thread receives
 /// and decrypts, and one lock keeps them apart. It lives until it is closed, lost or aborted.
@@ -15,30 +15,32 @@ final class Link: Sendable {
   let id: LinkID = Link.lastID.wrappingAdd(1, ordering: .relaxed).newValue
   let role: LinkRole
   /// The other end.
-  let address: SocketAddress
-  let localAddress: SocketAddress?
+  let address: PeerAddress
+  let localIP: SocketAddress?
   private let state: Locked<LinkState>
 
-  /// Takes over a socket that is connected or connecting, and starts the handshake.
-  init(_ socket: Socket, to address: SocketAddress, role: LinkRole, context: TLSContext) throws {
+  /// Takes over a pipe that is connected or connecting, and starts the handshake.
+  init(over pipe: any BytePipe, role: LinkRole, context: TLSContext) throws {
     self.role = role
-    self.address = address
-    localAddress = socket.localAddress
-    let transport = try EncryptedPipe(socket, context: context, role: role)
-    if role == .dialer { _ = try transport.tls.shakeHands() }
+    address = pipe.remoteAddress
+    localIP = pipe.localIP
+    let transport = try EncryptedPipe(pipe, context: context, role: role)
     state = Locked(
       LinkState(multiplexer: Multiplexer(role: role, peerName: "\(address)"), transport: transport))
     do {
       try update { _ in
+        if role == .dialer { _ = try transport.tls.shakeHands() }
         transport.flush()
         try Heartbeat.add(self)
-        transport.watch = try Poller.watch(socket.descriptor, for: [.readable, .writable]) { self.handle($0) }
+        try pipe.start { self.handle($0) }
       }
     } catch {
       abort()
       throw error
     }
   }
+
+  var isLoopback: Bool { address.socketAddress?.isLoopback ?? false }
 
   /// Changes the state under the lock and sends what that produced. Then tells the owner and wakes tasks.
   @discardableResult
@@ -99,28 +101,28 @@ final class Link: Sendable {
   }
 
   private func handle(_ readiness: Poller.Readiness) {
-    let socket = update { state in
+    let pipe = update { state in
       if readiness.contains(.writable), state.transport?.becameWritable() == true {
         state.multiplexer.effects.hasNews = true
       }
-      return state.transport?.socket
+      return state.transport?.pipe
     }
-    if let socket, readiness.contains(.readable) { receive(from: socket) }
+    if let pipe, readiness.contains(.readable) { receive(from: pipe) }
   }
 
-  private func receive(from socket: Socket) {
+  private func receive(from pipe: any BytePipe) {
     let buffer = Self.receiveBuffers.take()
     defer { Self.receiveBuffers.giveBack(buffer) }
     for _ in 0..<Limits.turnLength {
       do {
         // Outside the lock, which gives readers and writers their turn.
-        guard let count = try socket.receive(into: buffer) else { return }
+        guard let count = try pipe.receive(into: buffer) else { return }
         guard count > 0 else { return abort() }
         update { $0.receive(UnsafeRawBufferPointer(buffer).part(from: 0, upTo: count)) }
       } catch {
         return abort(because: error)
       }
     }
-    update { $0.transport?.watch?.rearm() }
+    update { $0.transport?.pipe.rearm() }
   }
 }

@@ -5,13 +5,15 @@ struct LinkState {
   typealias Owner = @Sendable (LinkArrival) -> Void
 
   var multiplexer: Multiplexer
-  /// Nil once the socket is closed, which after a goodbye is later than the multiplexer's end.
+  /// Nil once the pipe is closed, which after a goodbye is later than the multiplexer's end.
   var transport: EncryptedPipe?
   /// The peer's ID, once the handshake has proven it.
   var provenID: DeviceID?
   var liveness: Liveness = Liveness(now: .now)
   /// When the link is given up unless it is open by then.
-  var deadline: ContinuousClock.Instant? = .now + Limits.greeting
+  var deadline: ProgressDeadline? = ProgressDeadline(patience: Limits.greeting, now: .now)
+  /// How many more of the peer's bytes may put the deadline off.
+  var greetingCredit: Int = Limits.greetingSize
   /// Takes the arrivals. Until there is one, frames of the greeting wait in `earlyFrames`.
   var owner: Owner?
   var earlyFrames: Queue<Frame> = Queue()
@@ -20,11 +22,11 @@ struct LinkState {
 
   // MARK: Bytes in and out
 
-  /// Takes records from the socket through TLS to the multiplexer.
+  /// Takes records from the pipe through TLS to the multiplexer.
   mutating func receive(_ records: UnsafeRawBufferPointer) {
     // After a goodbye, reading goes on only to see the peer close.
     guard let transport, multiplexer.ending == nil else { return }
-    liveness.hasHeard = true
+    liveness.heardCount += records.count
     transport.tls.input = records
     do {
       if provenID == nil {
@@ -61,7 +63,7 @@ struct LinkState {
     }
   }
 
-  /// Encrypts the frames that the multiplexer wants sent, and sends what the socket takes.
+  /// Encrypts the frames that the multiplexer wants sent, and sends what the pipe takes.
   mutating func flush() {
     do {
       for frame in multiplexer.effects.outgoing {
@@ -100,8 +102,16 @@ struct LinkState {
 
   mutating func beat(now: ContinuousClock.Instant) {
     guard multiplexer.ending == nil else { return }
-    if let deadline, now >= deadline, multiplexer.stage != .open {
-      return dismiss(saying: Goodbye(.timedOut))
+    if multiplexer.stage != .open {
+      let earned = min(liveness.heardCount, greetingCredit)
+      greetingCredit -= earned
+      if deadline?.hasPassed(at: now, after: Int64(earned)) == true {
+        return dismiss(saying: Goodbye(.timedOut))
+      }
+    }
+    if liveness.heardCount == 0, let transport {
+      liveness.sending = Liveness.SendQueue(
+        written: transport.writtenCount, delivered: transport.deliveredCount)
     }
     switch liveness.beat(now: now) {
     case .lost: lose(because: MalformedData("it stopped answering"))
@@ -113,7 +123,7 @@ struct LinkState {
 
   // MARK: Ending
 
-  /// Says goodbye after all that was written, and leaves the socket open for the peer to read it.
+  /// Says goodbye after all that was written, and leaves the pipe open for the peer to read it.
   mutating func close(saying goodbye: Goodbye) {
     guard multiplexer.ending == nil else { return }
     let error = goodbye.error(saidTo: multiplexer.peerName)
@@ -124,7 +134,7 @@ struct LinkState {
     transport?.close()
   }
 
-  /// Says goodbye and closes the socket at once, for a peer that is not worth waiting for.
+  /// Says goodbye and closes the pipe at once, for a peer that is not worth waiting for.
   mutating func dismiss(saying goodbye: Goodbye) {
     close(saying: goodbye)
     flush()
@@ -148,7 +158,7 @@ struct LinkState {
   }
 
   private mutating func release() {
-    transport.take()?.watch?.cancel()
+    transport.take()?.pipe.close()
     multiplexer.effects.hasNews = true
   }
 }

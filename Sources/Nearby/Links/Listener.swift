@@ -6,43 +6,35 @@ final class Listener: Sendable {
   typealias HelloHandler = @Sendable (Link, Peer, Hello) async throws -> Void
 
   private struct State {
-    var socket: Socket?
-    var watch: Poller.Watch?
+    /// Empty after `stop`.
+    var sources: [any PipeListener]
     var strangers: FairEvictionQueue<Link> = FairEvictionQueue(capacity: Limits.strangers)
   }
 
-  let port: UInt16
+  /// The port of each source, in their order.
+  let ports: [UInt16]
   private let local: LocalPeer
   private let scope: TaskScope
   private let state: Locked<State>
 
-  /// Binds at once; connections wait in the kernel until `start`. Greetings run in `scope`.
-  init(_ local: LocalPeer, port wanted: UInt16 = 0, fallsBackToFreePort: Bool = false, scope: TaskScope)
-    throws
-  {
-    let socket: Socket
-    do {
-      socket = try .bound(.tcp, port: wanted)
-    } catch {
-      guard error.code == .addressInUse && fallsBackToFreePort else {
-        throw NearbyError(
-          error.code == .addressInUse ? .portInUse : .systemFailure,
-          "cannot listen on port \(wanted): \(error)",
-          cause: error)
-      }
-      socket = try NearbyError.wrapping("cannot listen") { try .bound(.tcp, port: 0) }
-    }
+  /// Connections wait in `sources` until `start`. Greetings run in `scope`.
+  init(_ local: LocalPeer, on sources: [any PipeListener], scope: TaskScope) {
     self.local = local
     self.scope = scope
-    port = socket.localAddress?.port ?? wanted
-    state = Locked(State(socket: socket))
+    ports = sources.map(\.port)
+    state = Locked(State(sources: sources))
+  }
+
+  convenience init(onFreeTCPPortFor local: LocalPeer, scope: TaskScope) throws {
+    self.init(local, on: [try Medium.ip.transport.listen(as: AdvertiserOptions())], scope: scope)
   }
 
   func start(_ greet: @escaping HelloHandler) throws {
     try NearbyError.wrapping("cannot listen") {
       try state.withLock { state in
-        guard let socket = state.socket else { return }
-        state.watch = try Poller.watch(socket.descriptor, for: .readable) { _ in self.acceptSome(greet) }
+        for (index, source) in state.sources.enumerated() {
+          try source.start { self.acceptSome(from: index, greet) }
+        }
       }
     }
   }
@@ -50,32 +42,31 @@ final class Listener: Sendable {
   /// Stops accepting. Closing the scope then ends the greetings.
   func stop() {
     state.withLock { state in
-      state.watch.take()?.cancel()
-      state.socket = nil
+      for source in state.sources { source.close() }
+      state.sources = []
     }
   }
 
-  private func acceptSome(_ greet: @escaping HelloHandler) {
+  private func acceptSome(from index: Int, _ greet: @escaping HelloHandler) {
     var evicted: [Link?] = []
     // Under the lock, so that no greeting starts after `stop` has returned.
     state.withLock { state in
+      guard let source = state.sources.dropFirst(index).first else { return }
       do {
         for _ in 0..<Limits.turnLength {
-          guard let (socket, address) = try state.socket?.accept() else { return }
-          guard let link = try? Link(socket, to: address, role: .listener, context: local.tls) else {
-            continue
-          }
-          evicted.append(state.strangers.admit(link, id: link.id, from: address.ip))
+          guard let pipe = try source.accept() else { return }
+          guard let link = try? Link(over: pipe, role: .listener, context: local.tls) else { continue }
+          evicted.append(state.strangers.admit(link, id: link.id, from: link.address.hostKey))
           scope.run { await self.attend(link, greet) }
         }
-        state.watch?.rearm()
+        source.rearm()
       } catch {
         // Out of descriptors or memory: make room if a stranger holds some, or else wait for it.
         let stranger = state.strangers.evict()
         evicted.append(stranger)
-        scope.run { [watch = state.watch] in
+        scope.run {
           if stranger == nil { try? await Task.sleep(for: Limits.redialPause.lowerBound) }
-          watch?.rearm()
+          self.state.withLock { $0.sources.dropFirst(index).first?.rearm() }
         }
       }
     }

@@ -6,9 +6,10 @@ extension SessionEndpoints {
   /// What the peer on `link` said of itself, led by the address at which it is known to be.
   func ofPeer(on link: Link) -> SessionEndpoints {
     var endpoints = self
-    var seen = link.address
+    endpoints.hosts.removeAll(where: \.isLoopback)
+    guard var seen = link.address.socketAddress else { return endpoints }
     seen.port = 0
-    endpoints.hosts.removeAll { $0.isLoopback || $0.ip == seen.ip }
+    endpoints.hosts.removeAll { $0.ip == seen.ip }
     endpoints.prefer([seen])
     return endpoints
   }
@@ -24,7 +25,7 @@ extension MemberProfile {
 
   /// The profile as the peer on `link` can use it.
   func told(on link: Link) -> MemberProfile {
-    guard !link.address.isLoopback, let own = link.localAddress else { return self }
+    guard !link.isLoopback, let own = link.localIP else { return self }
     var profile = self
     profile.endpoints.hosts = endpoints.hosts.map { $0.isLoopback ? own : $0 }
     return profile
@@ -33,7 +34,7 @@ extension MemberProfile {
   /// The profile without the addresses that the peer on `link` cannot have meant.
   func heard(on link: Link) -> MemberProfile {
     var profile = self
-    if !link.address.isLoopback { profile.endpoints.hosts.removeAll(where: \.isLoopback) }
+    if !link.isLoopback { profile.endpoints.hosts.removeAll(where: \.isLoopback) }
     return profile
   }
 }

@@ -40,7 +40,7 @@ extension MeshDriver {
     guard !Task.isCancelled, let profile = update({ $0.mesh.beginDial(peer, ticket: ticket) }) else { return }
     var failure: NearbyError.Code?
     do {
-      let greeted = try await Dialer(local: local, destination: profile.destination)
+      let greeted = try await Dialer(local: local, destination: profile.destination, media: options.media)
         .dial(saying: Hello(from: local.peer, for: .join), within: Limits.greeting)
       if greeted.peer == peer {
         try await request(
@@ -82,7 +82,9 @@ extension MeshDriver {
 
   /// A link that is confirmed just as time runs out, or the task is cancelled, is kept.
   private func wait(for outcome: JoinOutcome, on link: Link, upTo limit: Duration?) async throws {
-    if outcome.result == nil { _ = try? await withTimeout(limit) { try await outcome.value } }
+    if outcome.result == nil {
+      _ = try? await link.withTimeoutAfterDelivery(limit, stallingAtMost: limit) { try await outcome.value }
+    }
     if outcome.result == nil {
       update { $0.mesh.abandon(link.id, saying: Goodbye(Task.isCancelled ? .withdrawn : .timedOut)) }
       await withoutCancellation { _ = try? await outcome.value }
@@ -94,7 +96,7 @@ extension MeshDriver {
 
   private func ownEndpoints(on link: Link) -> SessionEndpoints {
     SessionEndpoints(
-      membership: read(\.mesh.membership), port: listener?.port ?? 0, datagramPort: datagrams?.port ?? 0,
-      hosts: listener == nil || link.address.isLoopback ? [] : LocalNetwork.hosts)
+      membership: read(\.mesh.membership), port: listener?.ports[0] ?? 0, datagramPort: datagrams?.port ?? 0,
+      hosts: listener == nil || link.isLoopback ? [] : LocalNetwork.hosts)
   }
 }

@@ -34,7 +34,7 @@ final class MeshDriver: Sendable {
     self.local = local
     self.options = options
     scope = TaskScope()
-    listener = options.listens ? try Listener(local, scope: scope) : nil
+    listener = options.listens ? try Listener(onFreeTCPPortFor: local, scope: scope) : nil
     datagrams = try NearbyError.wrapping("cannot open a port for unreliable messages") { [messages] in
       options.allowsUnreliableMessages ? try DatagramPort(deliveringTo: messages) : nil
     }

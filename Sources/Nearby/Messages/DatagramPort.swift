@@ -30,10 +30,10 @@ final class DatagramPort: Sendable {
   }
 
   func add(_ link: Link, to profile: MemberProfile) throws {
+    guard var address = link.address.socketAddress else { return }
     let secret = try link.exportSecret(
       label: DatagramChannel.exporterLabel, count: DatagramChannel.secretSize)
     let channel = try DatagramChannel(secret: secret, role: link.role)
-    var address = link.address
     address.port = profile.endpoints.datagramPort
     state.withLock { state in
       state.correspondents[link.id] = Correspondent(peer: profile.peer, address: address, channel: channel)

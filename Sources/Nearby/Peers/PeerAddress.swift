@@ -2,9 +2,19 @@ package import NearbySystem
 
 /// An IP address and port at which a peer may be dialled.
 public struct PeerAddress: Hashable, Sendable, LosslessStringConvertible {
-  package let socketAddress: SocketAddress
+  private enum Location: Hashable {
+    case ip(SocketAddress)
+    case other(medium: String, host: String, port: UInt16)
+  }
 
-  package init(_ socketAddress: SocketAddress) { self.socketAddress = socketAddress }
+  private let location: Location
+
+  package init(_ ip: SocketAddress) { location = .ip(ip) }
+
+  /// An address on a medium other than `Medium.ip`. Its description is for people, and cannot be read back.
+  package init(medium: String, host: String, port: UInt16) {
+    location = .other(medium: medium, host: host, port: port)
+  }
 
   /// Takes a numeric host: `10.0.0.1`, `::1` or `fe80::1%eth0`.
   public init?(host: String, port: UInt16) {
@@ -24,11 +34,32 @@ public struct PeerAddress: Hashable, Sendable, LosslessStringConvertible {
   }
 
   /// The numeric host, with `%interface` when it is link-local IPv6.
-  public var host: String { socketAddress.host }
+  public var host: String {
+    switch location {
+    case .ip(let ip): ip.host
+    case .other(_, let host, _): host
+    }
+  }
 
   /// The TCP port.
-  public var port: UInt16 { socketAddress.port }
+  public var port: UInt16 {
+    switch location {
+    case .ip(let ip): ip.port
+    case .other(_, _, let port): port
+    }
+  }
 
   /// The form that ``init(_:)`` reads.
-  public var description: String { socketAddress.description }
+  public var description: String { socketAddress?.description ?? "\(host) (\(medium))" }
+
+  /// Nil on a medium that has no IP addresses.
+  package var socketAddress: SocketAddress? { if case .ip(let ip) = location { ip } else { nil } }
+
+  /// The name of the `Medium` on which it can be dialled.
+  package var medium: String {
+    if case .other(let medium, _, _) = location { medium } else { Medium.ip.name }
+  }
+
+  /// The same for all addresses of one host, whose share of a listener's resources is bounded.
+  var hostKey: [UInt8] { socketAddress?.ip ?? Array("\(medium) \(host)".utf8) }
 }

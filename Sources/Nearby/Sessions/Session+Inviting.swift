@@ -9,13 +9,13 @@ extension Session {
   /// - Parameters:
   ///   - destination: Whom to invite.
   ///   - context: Up to 512 KiB for the other program to decide by.
-  ///   - timeout: How long to wait for an answer, or nil for no limit. Reaching the peer may take as long
-  ///     again, but no less than 2 and no more than 10 seconds.
+  ///   - timeout: How long to wait for an answer, or nil for no limit. It does not run while a slow link
+  ///     carries the context. Reaching the peer may take as long again, but from 2 to 10 seconds.
   ///   - onContact: Learns who answered, and throws to stop before the context is sent. It must return within
   ///     a few seconds. The other side sees the comparison code only afterwards, so do not ask a person here.
   /// - Returns: The new member.
   /// - Throws: ``NearbyError``. With the code `unreachable` or `identityMismatch`, the peer was never reached.
-  ///   After that come `declined`, `timedOut`, `linkLost`, `limitExceeded` when the peer is flooded, and
+  ///   After that come `declined`, also when the peer has too many invitations, `timedOut`, `linkLost`, and
   ///   `sessionFull`, `identityRefused` or `suspended` from either session.
   @discardableResult
   public func invite(
@@ -26,12 +26,13 @@ extension Session {
     let nonce = CodeExchange.makeNonce()
     let hello = Hello(from: localPeer, for: .invitation, codeShare: try CodeExchange.commitment(to: nonce))
     let limit = min(max(timeout ?? Limits.greeting, Limits.shortestDial), Limits.greeting)
-    let greeted = try await Dialer(local: driver.local, destination: destination).dial(
-      saying: hello, within: limit)
+    let greeted = try await Dialer(local: driver.local, destination: destination, media: driver.options.media)
+      .dial(
+        saying: hello, within: limit)
     let (link, peer) = (greeted.link, greeted.peer)
     do {
       let code = try code(of: greeted, nonce: nonce)
-      try await onContact(Contact(peer: peer, code: code, address: PeerAddress(link.address)))
+      try await onContact(Contact(peer: peer, code: code, address: link.address))
       try Task.checkCancellation()
     } catch {
       link.dismiss(saying: Goodbye(.withdrawn))

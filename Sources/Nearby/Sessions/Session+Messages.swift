@@ -84,6 +84,13 @@ extension Session {
       let whose = driver.datagrams == nil ? "this session" : "the session of \(unable!.name)"
       throw NearbyError(.unsupported, "\(whose) was made without the option allowsUnreliableMessages")
     }
-    for link in links { try port.send(datagram, beside: link.id) }
+    for link in links {
+      // A medium without IP has no datagrams, so there the link takes the message if it has room.
+      if link.address.socketAddress == nil {
+        _ = link.offer(message: datagram)
+      } else {
+        try port.send(datagram, beside: link.id)
+      }
+    }
   }
 }

@@ -1,3 +1,5 @@
+import NearbySystem
+
 extension Session {
   /// Opens a two-way stream to a member. It takes no round trip: writing can start at once.
   ///
@@ -28,5 +30,14 @@ extension Session {
   /// The sequence ends with the session. While 512 streams wait to be taken, further ones are cancelled.
   public func incomingStreams(channel: String = "") -> AsyncStream<ByteStream> {
     AsyncStream { [streams = driver.streams] in await streams.next(on: channel) }
+  }
+
+  /// Puts an incoming stream back once `prepare` returns true, so that a slow one holds up no other.
+  package func requeue(
+    _ stream: ByteStream, on channel: String, after prepare: @escaping @Sendable () async -> Bool
+  ) {
+    driver.scope.run { [streams = driver.streams] in
+      if await prepare() { streams.add(stream, to: channel) }
+    }
   }
 }

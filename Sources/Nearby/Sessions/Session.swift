@@ -3,7 +3,8 @@ import NearbySystem
 /// Runs `body` with a session that has no members yet.
 ///
 /// When `body` ends, even by cancellation, what was written is flushed and the members are told that this
-/// peer has left. That takes at most two seconds, and no task, socket or link of the session is left after it.
+/// peer has left. That takes at most two seconds, unless a slow link is still carrying what was written and the
+/// task is not cancelled. No task, socket or link of the session is left after it.
 ///
 /// - Parameters:
 ///   - local: The peer that this program is.

@@ -17,6 +17,9 @@ public struct SessionOptions: Sendable {
   /// peer more than once. The peer waits about ten seconds for the answer.
   public var admits: @Sendable (Peer) async -> Bool
 
+  /// Where the session dials those it invites. Members that were introduced are dialled over IP alone.
+  package var media: [Medium] = [.ip]
+
   /// Makes options. By default a session takes up to 32 members and admits whoever a member brings in.
   public init(
     maximumPeers: Int = 32, allowsUnreliableMessages: Bool = false, reconnectsPair: Bool = false,

@@ -1,4 +1,4 @@
-import NearbySystem
+package import NearbySystem
 
 /// A named, reliable, two-way flow of bytes between two members of a session.
 ///
@@ -10,6 +10,8 @@ import NearbySystem
 public final class ByteStream: Sendable {
   /// The member at the other end.
   public let peer: Peer
+  /// Bytes that one reader has taken and leaves for the next, across `Session.requeue`.
+  package let readAhead: Locked<[UInt8]> = Locked([])
   private let link: Link
   private let state: StreamState
 

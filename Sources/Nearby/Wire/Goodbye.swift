@@ -38,7 +38,10 @@ struct Goodbye: Equatable, Error {
     case .declined: error(.declined, "\(peer) declined")
     case .withdrawn: error(.withdrawn, "\(peer) withdrew the invitation")
     case .timedOut: error(.timedOut, "\(peer) stopped waiting for an answer")
-    case .busy: error(.limitExceeded, "\(peer) has too many invitations waiting; try again later")
+    case .busy:
+      NearbyError(
+        .declined, "\(peer) is busy: it has too many invitations waiting; try again later",
+        cause: NearbyError(.limitExceeded, "too many invitations are waiting"))
     case .refused: error(.identityRefused, "\(peer) does not admit this identity")
     case .full: error(.sessionFull, "the session of \(peer) is full")
     case .dropped: error(.dropped, "\(peer) dropped this peer from its session")

@@ -139,7 +139,7 @@ extension Examination {
   }
 
   private func isLocal(_ address: PeerAddress) -> Bool {
-    interfaces.flatMap(\.addresses).contains { $0.ip == address.socketAddress.ip }
+    interfaces.flatMap(\.addresses).contains { $0.ip == address.socketAddress?.ip }
   }
 
   private func opening(_ ports: String) -> String {

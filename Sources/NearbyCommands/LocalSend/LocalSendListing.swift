@@ -9,7 +9,7 @@ extension LocalSendDevice {
   func isAlso(_ found: DiscoveredPeer) -> Bool {
     guard DeviceName.matches(name, found.peer.name) else { return false }
     return nearbyID == found.peer.id
-      || found.addresses.contains { other in addresses.contains { $0.ip == other.socketAddress.ip } }
+      || found.addresses.contains { other in addresses.contains { $0.ip == other.socketAddress?.ip } }
   }
 }
 

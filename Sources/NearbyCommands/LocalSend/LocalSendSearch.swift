@@ -60,9 +60,9 @@ struct LocalSendSearch: Sendable {
           }
         }
       }
-      if let remembered = choice.remembered, let address = remembered.address {
+      if let remembered = choice.remembered, let address = remembered.address?.socketAddress {
         group.addTask {
-          let device = try? await dispatch.localSend.sender().device(at: address.socketAddress)
+          let device = try? await dispatch.localSend.sender().device(at: address)
           return device?.fingerprint == remembered.id ? device.map(Finding.device) : nil
         }
       }
@@ -103,7 +103,7 @@ struct LocalSendSearch: Sendable {
 
   private func device(at selector: PeerSelector) async throws -> LocalSendDevice {
     var failure: any Error = SearchFailure.silence(at: selector)
-    for var address in try await selector.addresses().map(\.socketAddress) {
+    for var address in try await selector.addresses().compactMap(\.socketAddress) {
       // That is what an address without a port was read as.
       if address.port == TransferService.defaultPort { address.port = LocalSendDevice.defaultPort }
       do {

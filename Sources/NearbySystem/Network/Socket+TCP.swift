@@ -69,6 +69,9 @@ extension Socket {
     try unlessBlocked("recv") { recv(descriptor.raw, buffer.baseAddress, buffer.count, 0) }
   }
 
+  /// The bytes that `send` took and the other end has not acknowledged.
+  package var unacknowledgedCount: Int { Int(clinux_unacknowledged_count(descriptor.raw)) }
+
   /// Tells the other end that nothing more will be sent.
   package func finishSending() { shutdown(descriptor.raw, Int32(SHUT_WR)) }
 

@@ -78,20 +78,27 @@ public struct TransferRequest: Sendable {
     throw error
   }
 
-  /// Reads the offer with which a stream opens, and not a byte more. A stream with none is cancelled.
-  fileprivate static func read(from stream: ByteStream) async -> TransferRequest? {
+  /// Reads the offer with which a stream opens, and not a byte more. A stream with none is cancelled, and
+  /// one whose offer is slow to come returns to `session` when all of that is there.
+  fileprivate static func read(from stream: ByteStream, in session: Session) async -> TransferRequest? {
     do {
-      let request = try await withTimeout(TransferLimits.offerWait) {
-        let header = try ByteReader.reading(
-          try await stream.read(exactly: MessageHeader.size), MessageHeader.init)
-        guard header.type == SenderMessage.Kind.offer.rawValue else {
-          throw Violation("it sent data before an offer")
+      guard
+        let message = try await withTimeout(TransferLimits.offerTurn, { try await stream.readOfferMessage() })
+      else {
+        session.requeue(stream, on: OutgoingTransfer.channel) {
+          do {
+            _ = try await stream.readOfferMessage()
+            return true
+          } catch {
+            stream.cancel(reason: NearbyError(endingTransferWith: stream.peer, error))
+            return false
+          }
         }
-        let offer = try Offer(decoding: try await stream.read(exactly: header.length))
-        return TransferRequest(offer: offer, stream: stream, wireBytes: MessageHeader.size + header.length)
+        return nil
       }
-      guard let request else { throw Violation("it opened a transfer and offered nothing") }
-      return request
+      stream.readAhead.withLock { $0 = [] }
+      let offer = try Offer(decoding: Array(message.dropFirst(MessageHeader.size)))
+      return TransferRequest(offer: offer, stream: stream, wireBytes: message.count)
     } catch {
       stream.cancel(reason: NearbyError(endingTransferWith: stream.peer, error))
       return nil
@@ -99,7 +106,7 @@ public struct TransferRequest: Sendable {
   }
 }
 
-/// The transfers that members of a session offer, in order. It ends with the session.
+/// The transfers that members of a session offer, in the order in which their offers are complete. It ends with the session.
 public struct TransferRequests: AsyncSequence, Sendable {
   fileprivate let session: Session
 
@@ -111,7 +118,7 @@ public struct TransferRequests: AsyncSequence, Sendable {
     /// Waits for the next well-formed offer.
     public mutating func next() async -> TransferRequest? {
       while let stream = await streams.next(isolation: nil) {
-        guard var request = await TransferRequest.read(from: stream) else { continue }
+        guard var request = await TransferRequest.read(from: stream, in: session) else { continue }
         request.agreesWithInvitations = session.invitationsCover(request.offer, from: request.peer)
         return request
       }
@@ -133,14 +140,26 @@ extension Session {
 }
 
 extension ByteStream {
-  fileprivate func read(exactly count: Int) async throws -> [UInt8] {
-    var bytes: [UInt8] = []
-    while bytes.count < count {
-      guard let more = try await read(upTo: count - bytes.count) else {
-        throw Violation("its offer ends early")
-      }
-      bytes += more
+  /// The first message, header included. After a cancellation, another call carries on.
+  fileprivate func readOfferMessage() async throws -> [UInt8] {
+    let start = try await readAhead(to: MessageHeader.size).prefix(MessageHeader.size)
+    let header = try ByteReader.reading(Array(start), MessageHeader.init)
+    guard header.type == SenderMessage.Kind.offer.rawValue else {
+      throw Violation("it sent data before an offer")
     }
-    return bytes
+    return try await readAhead(to: MessageHeader.size + header.length)
+  }
+
+  private func readAhead(to count: Int) async throws -> [UInt8] {
+    while case let missing = count - readAhead.withLock({ $0.count }), missing > 0 {
+      guard
+        let piece = try await withTimeout(TransferLimits.offerPause, { try await self.read(upTo: missing) })
+      else {
+        throw NearbyError(.timedOut, "\(peer.name) opened a transfer, but its offer did not come")
+      }
+      guard let piece else { throw Violation("its offer ends early") }
+      readAhead.withLock { $0 += piece }
+    }
+    return readAhead.withLock { $0 }
   }
 }

@@ -44,9 +44,14 @@ final class BlockWriter: Sendable {
     defer { spares.finish() }
     var pacer = rateLimit.map(Pacer.init)
     while let block = try await filled.next() {
-      if let due = pacer?.schedule(block.count, at: .now) { try await Task.sleep(until: due) }
+      // One message can be far larger than a paced block, and the receiver should see it move.
+      let step = pacer.map { 2 * $0.blockBytes } ?? .max
       do {
-        try await stream.write(UnsafeRawBufferPointer(block.buffer[0..<block.count]))
+        for start in stride(from: 0, to: block.count, by: step) {
+          let bytes = UnsafeRawBufferPointer(block.buffer[0..<block.count]).part(from: start, upTo: step)
+          if let due = pacer?.schedule(bytes.count, at: .now) { try await Task.sleep(until: due) }
+          try await stream.write(bytes)
+        }
       } catch is NearbyError {
         return
       }

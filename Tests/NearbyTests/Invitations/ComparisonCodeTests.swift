@@ -12,9 +12,9 @@ import Testing
   @Test func aRelayThatPassesEveryFrameOnStillMakesTheCodesDiffer() async throws {
     try await withPair(connected: false) { alice, bob in
       let (relay, scope) = (try LocalPeer(name: "relay"), TaskScope())
-      let listener = try Listener(relay, scope: scope)
+      let listener = try Listener(onFreeTCPPortFor: relay, scope: scope)
       try listener.start { near, _, hello in
-        let far = try await Dialer(local: relay, destination: bob.destination).dial(
+        let far = try await Dialer(local: relay, destination: bob.destination, media: [.ip]).dial(
           saying: hello, within: Limits.greeting)
         defer { far.link.abort() }
         near.send(.hello(far.hello))
@@ -22,7 +22,7 @@ import Testing
         _ = try await near.ending
       }
       let contact = Promise<Contact>()
-      async let _ = alice.session.invite(Destination(addresses: [.loopback(listener.port)])) {
+      async let _ = alice.session.invite(Destination(addresses: [.loopback(listener.ports[0])])) {
         contact.succeed($0)
       }
       let invitation = try await bob.nextInvitation()

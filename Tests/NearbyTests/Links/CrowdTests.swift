@@ -63,7 +63,7 @@ private struct Remains {
         try await withPeers(1) { hosts in
           async let _ = CrowdTests.serve(hosts[0])
           let before = try CrowdTests.count("fd")
-          let address = hosts[0].destination.addresses[0].socketAddress
+          let address = hosts[0].destination.addresses[0].socketAddress!
           let silent = try (0..<1000).map { _ in try Socket.connecting(to: address) }
           try await CrowdTests.visit(hosts[0], as: LocalPeer(name: "honest"))
           #expect(try CrowdTests.count("fd") - before - silent.count <= Limits.strangers + 2)
@@ -116,6 +116,8 @@ private struct Remains {
       }
       try await honest.connect(to: host)
       for pushedOut in flood.prefix(10) { #expect(await pushedOut.invitation.ended() != nil) }
+      let busy = Goodbye(try #require(try await flood[0].dialer.goodbye())).error(heardFrom: "host")
+      #expect(busy.code == .declined && (busy.cause as? NearbyError)?.code == .limitExceeded)
       #expect(flood.count { $0.invitation.isOpen } <= Limits.invitations)
     }
   }

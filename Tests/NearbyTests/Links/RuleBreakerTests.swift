@@ -102,7 +102,7 @@ import Testing
   @Test func cannotJoinByClaimingAMembersNameAndNumber() async throws {
     try await withPeers(2) { peers in
       try await peers[0].connect(to: peers[1])
-      let mallory = try await ScriptedPeer(dialling: peers[0].session.driver.listener!.port)
+      let mallory = try await ScriptedPeer(dialling: peers[0].session.driver.listener!.ports[0])
       try await mallory.send(.hello(Hello(from: peers[1].peer, for: .join)))
       #expect(try await mallory.goodbye() == .stranger)
       #expect(peers[0].session.connectedPeers == [peers[1].peer])

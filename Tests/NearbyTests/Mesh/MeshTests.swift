@@ -87,7 +87,7 @@ import Testing
       #expect(peers[2].session.connectedPeers == [peers[1].peer])
 
       let dropped = try await ScriptedPeer(
-        dialling: peers[0].session.driver.listener!.port, as: peers[2].local)
+        dialling: peers[0].session.driver.listener!.ports[0], as: peers[2].local)
       try await dropped.send(.hello(Hello(from: peers[2].peer, for: .join)))
       #expect(try await dropped.goodbye() == .dropped)
       try await formMesh([peers[0], peers[2], peers[1]])

@@ -127,7 +127,7 @@ import Testing
       let true2 = try channel.seal([2, 0])
       let forgeries = true2.indices.map { place in true2.enumerated().map { $0 == place ? $1 ^ 0x80 : $1 } }
       let others = [[], Array(true2.dropLast()), true2 + [0], try mirror.seal([3, 0])]
-      let port = PeerAddress.loopback(hosts[0].session.driver.datagrams!.port).socketAddress
+      let port = PeerAddress.loopback(hosts[0].session.driver.datagrams!.port).socketAddress!
       for datagram in [true1, true1] + forgeries + others + [true1, true2] {
         socket.offer(datagram: datagram, to: port)
       }

@@ -13,7 +13,7 @@ final class ScriptedPeer {
 
   init(dialling port: UInt16, as local: LocalPeer? = nil) async throws {
     self.local = try local ?? LocalPeer(name: "mallory")
-    socket = try .connecting(to: PeerAddress.loopback(port).socketAddress)
+    socket = try .connecting(to: PeerAddress.loopback(port).socketAddress!)
     tls = try TLSConnection(self.local.tls, role: .dialer)
     while try tls.shakeHands() == nil {
       try await flush()

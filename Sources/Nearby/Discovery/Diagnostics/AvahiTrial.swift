@@ -10,8 +10,8 @@ package enum AvahiTrial: Equatable, Sendable {
   package static func run(as peer: Peer) async -> AvahiTrial {
     guard AvahiSupervisor.daemonSeemsToRun else { return .absent }
     do {
-      return try await withAnnouncement(
-        of: peer, serviceType: ServiceType("nearby-trial"), port: 0,
+      return try await withAnnouncements(
+        of: peer, serviceType: ServiceType("nearby-trial"), ports: [0],
         options: DiscoveryOptions(backEnd: .avahi)
       ) { _ in .works }
     } catch {

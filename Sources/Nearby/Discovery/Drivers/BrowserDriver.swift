@@ -8,7 +8,8 @@ final class BrowserDriver: DiscoveryDriver {
     var querier: Querier
   }
 
-  private let browser: Browser
+  private let feed: Browser.Feed
+  private let waker: DriverWaker
   private let tracker: InterfaceTracker
   private let avahi: AvahiSupervisor
   private var attachments: [UInt32: InterfaceState] = [:]
@@ -16,18 +17,19 @@ final class BrowserDriver: DiscoveryDriver {
   /// What the queriers need to know, on any interface.
   private var questions: Set<DNSQuestion>
 
-  init(for browser: Browser, excluding excluded: Peer?, options: DiscoveryOptions) {
-    self.browser = browser
-    tracker = InterfaceTracker(options: options, waker: browser.waker)
-    avahi = AvahiSupervisor(backEnd: options.backEnd, waker: browser.waker)
-    list = PeerList(excluding: excluded)
-    questions = [DNSQuestion(name: browser.serviceType.domainName, type: .ptr)]
+  init(for feed: Browser.Feed, waker: DriverWaker) {
+    self.feed = feed
+    self.waker = waker
+    tracker = InterfaceTracker(options: feed.options, waker: waker)
+    avahi = AvahiSupervisor(backEnd: feed.options.backEnd, waker: waker)
+    list = PeerList(excluding: feed.browser.excluded)
+    questions = [DNSQuestion(name: feed.serviceType.domainName, type: .ptr)]
   }
 
   func step(at now: ContinuousClock.Instant) -> [ContinuousClock.Instant?] {
     var hasNews = followInterfaces(at: now)
     let report = avahi.exchange(AvahiRequest(questions: questions), at: now)
-    if report.isConnected || report.problem != nil { browser.started.succeed(report.problem) }
+    if report.isConnected || report.problem != nil { feed.browser.started.succeed(report.problem) }
 
     for (index, var attachment) in attachments {
       if avahi.hasGivenUp { attachment.sockets.joinGroup() }
@@ -50,10 +52,10 @@ final class BrowserDriver: DiscoveryDriver {
     for index in changed {
       let earlier = attachments.removeValue(forKey: index)
       guard let interface = tracker.interfaces[index] else { continue }
-      var querier = Querier(for: browser.serviceType, on: interface)
+      var querier = Querier(for: feed.serviceType, on: interface)
       if let earlier { querier.inherit(from: earlier.querier, at: now) }
       attachments[index] = InterfaceState(
-        sockets: InterfaceSockets(on: interface, waker: browser.waker), querier: querier)
+        sockets: InterfaceSockets(on: interface, waker: waker), querier: querier)
     }
     return !changed.isEmpty
   }
@@ -61,10 +63,10 @@ final class BrowserDriver: DiscoveryDriver {
   private func publish() {
     let resolutions = attachments.values.map(\.querier.resolution)
     list.update(from: resolutions.flatMap(\.sightings))
-    browser.show(list.peers)
+    feed.show(list.peers)
     let needed = Set(resolutions.flatMap(\.questions))
     guard needed != questions else { return }
     questions = needed
-    if !avahi.hasGivenUp { browser.waker.wake() }
+    if !avahi.hasGivenUp { waker.wake() }
   }
 }

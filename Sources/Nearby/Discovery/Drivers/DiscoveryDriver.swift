@@ -9,21 +9,24 @@ protocol DiscoveryDriver: AnyObject {
   func stop() async
 }
 
-/// Runs the driver that `make` returns, in a task of its own, for as long as `body` runs.
-///
-/// The driver outlasts a cancellation of `body`, which may still have use for it while it cleans up.
-func withDriver<Result>(
-  wokenBy waker: DriverWaker, _ make: @escaping @Sendable () -> any DiscoveryDriver,
-  isolation: isolated (any Actor)? = #isolation, during body: () async throws -> Result
-) async throws -> Result {
-  let task = Task.detached {
-    let driver = make()
-    while !Task.isCancelled { await waker.wait(until: driver.step(at: .now)) }
-    await driver.stop()
+extension DiscoveryDriver {
+  /// Runs until the task is cancelled.
+  func run(wokenBy waker: DriverWaker) async {
+    while !Task.isCancelled { await waker.wait(until: step(at: .now)) }
+    await stop()
   }
-  return try await running(body) {
-    task.cancel()
-    await task.value
+}
+
+/// The discovery of `Medium.ip`: DNS-SD over multicast DNS.
+struct MulticastDNSSource: DiscoverySource {
+  func announce(_ announcement: Announcement) async {
+    await AnnouncementDriver(for: announcement, options: announcement.options).run(
+      wokenBy: announcement.waker)
+  }
+
+  func browse(into feed: Browser.Feed) async {
+    let waker = DriverWaker()
+    await BrowserDriver(for: feed, waker: waker).run(wokenBy: waker)
   }
 }
 

@@ -1,0 +1,47 @@
+import NearbySystem
+
+/// A deadline that moving bytes put off, so that a slow link gets through and a trickle does not.
+///
+/// Each byte earns the time that it would take at `Limits.slowestRate`, and no more than `patience` can be
+/// saved up.
+struct ProgressDeadline {
+  private let patience: Duration
+  private var deadline: ContinuousClock.Instant
+
+  init(patience: Duration, now: ContinuousClock.Instant) {
+    // An instant cannot hold every duration.
+    self.patience = min(patience, .seconds(Int32.max))
+    deadline = now + self.patience
+  }
+
+  /// Counts the bytes that have moved since the last call.
+  mutating func hasPassed(at now: ContinuousClock.Instant, after count: Int64) -> Bool {
+    deadline = min(deadline + .seconds(count) / Limits.slowestRate, now + patience)
+    return now >= deadline
+  }
+}
+
+extension Link {
+  /// Waits for `event` until `limit` after what has been written so far has reached the peer.
+  ///
+  /// `event` may be started several times, so it should only wait.
+  ///
+  /// - Returns: Nil when the time is over, or the bytes have stopped moving for `patience`. With no
+  ///   patience, the time starts at once.
+  func withTimeoutAfterDelivery<Value: Sendable>(
+    _ limit: Duration?, stallingAtMost patience: Duration?,
+    _ event: @escaping @Sendable () async throws -> Value
+  ) async throws -> Value? {
+    if limit != nil, let patience, let goal = update({ $0.transport?.writtenCount }), goal > Limits.promptSize
+    {
+      var deadline = ProgressDeadline(patience: patience, now: .now)
+      var earlier: Int64?
+      while let delivered = update({ $0.transport?.deliveredCount }), goal - delivered > Limits.promptSize {
+        if deadline.hasPassed(at: .now, after: delivered - (earlier ?? delivered)) { return nil }
+        earlier = delivered
+        if let value = try await withTimeout(Limits.deliveryCheck, event) { return value }
+      }
+    }
+    return try await withTimeout(limit, event)
+  }
+}
