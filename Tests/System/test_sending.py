@@ -161,8 +161,8 @@ def test_sixty_four_senders_at_once(alice, bob):
         assert_same(file, bob.home / "in" / file.name)
 
 
-def test_a_pipe_given_as_the_only_path_is_an_error(alice):
-    assert "the PATH -" in alice.run("bash", "-c", "nearsend --to bob <(echo data)", status=1).stderr
+def test_a_device_given_as_the_only_path_is_an_error(alice):
+    assert "it is a device" in alice.run("nearsend", "--to", "bob", "/dev/null", status=5).stderr
 
 
 def test_a_mistyped_name_gets_a_suggestion(alice, bob):

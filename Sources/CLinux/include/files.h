@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <sys/xattr.h>
 
 int clinux_openat(int folder, const char *path, int flags, mode_t mode);
 int clinux_rename_without_replacing(int from_folder, const char *from, int to_folder, const char *to);

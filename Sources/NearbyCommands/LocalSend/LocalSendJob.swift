@@ -60,22 +60,21 @@ struct LocalSendJob: Sendable {
     return session
   }
 
-  /// An offer must state every size, so standard input is first read to its end.
+  /// An offer must state every size, so each stream is first read to its end.
   private func sizedSource() async throws -> Source {
-    let manifest = source.manifest
-    guard let index = manifest.indices.first(where: { manifest.entry(at: $0).kind == .file(size: nil) })
-    else {
-      return source
-    }
-    let spool = try await output.whileWaiting(
-      say: "Reading standard input to its end, as LocalSend needs its size"
-    ) {
-      try await withOwnThread(named: "nearby-spool") {
-        var cursor = SourceCursor(manifest)
-        return try await Spool(cursor.open(index))
+    var streams = source.streams.filter { $0.size == nil }
+    for (place, stream) in streams.enumerated() {
+      let spool = try await output.whileWaiting(
+        say: "Reading \(stream.name.description) to its end, as LocalSend needs its size"
+      ) {
+        try await withOwnThread(named: "nearby-spool") {
+          var cursor = SourceCursor(source.manifest)
+          return try await Spool(cursor.open(stream.index))
+        }
       }
+      (streams[place].read, streams[place].size) = (spool.read, spool.size)
     }
-    return try await dispatch.request.source(reading: spool.read, size: spool.size)
+    return try source.replacing(streams)
   }
 
   /// An option that promises something is refused, not ignored, where the protocol cannot keep the promise.

@@ -11,6 +11,8 @@ struct OptionValues: Sendable {
   }
 
   private var entries: [Entry] = []
+  /// How many of the first entries are defaults.
+  private var defaultCount: Int = 0
   var operands: [[UInt8]] = []
 
   /// Records a switch. `spelling` turns a long name into the form that an error should show.
@@ -41,7 +43,15 @@ struct OptionValues: Sendable {
       }
     }
     merged.entries = kept + entries
+    merged.defaultCount += kept.count
     return merged
+  }
+
+  /// What the command line itself gave.
+  var withoutDefaults: OptionValues {
+    var own = self
+    (own.entries, own.defaultCount) = (Array(entries.dropFirst(defaultCount)), 0)
+    return own
   }
 
   func has(_ option: Option) -> Bool {

@@ -1,21 +1,36 @@
 import Nearby
+import NearbySystem
 import NearbyTerminal
 import NearbyTransfer
 
 extension CommandOutput {
   /// Prints what `--dry-run` would offer: a line or an event for each entry, and the totals.
-  func describe(_ source: Source, options: OutgoingTransfer.Options) throws -> ExitStatus {
+  func describe(_ source: Source, options: OutgoingTransfer.Options) async throws -> ExitStatus {
     let offer = OutgoingTransfer(source, options: options).offer
-    var status = ExitStatus.success
     event("offer") { $0.add(offer, code: nil) }
-    for index in source.manifest.indices {
-      let (path, entry) = (source.manifest.path(at: index), source.manifest.entry(at: index))
-      if case .folder = entry.kind {
+    let status = try await withOwnThread(named: "nearby-dry-run") { try await list(source.manifest) }
+    try checkNothingLost()
+    message("Would offer \(offer.headline)")
+    return status
+  }
+
+  /// Names each entry, or why it cannot be sent. It blocks.
+  func list(_ manifest: Manifest) async throws -> ExitStatus {
+    var status = ExitStatus.success
+    var cursor = SourceCursor(manifest)
+    for index in manifest.indices {
+      try Task.checkCancellation()
+      let path = manifest.path(at: index)
+      var problem: String?
+      switch manifest.entry(at: index).kind {
+      case .folder:
         result("\(bytes: path.bytes)/")
         continue
+      case .unavailable(let reason): problem = reason
+      case .file where cursor.isRepeatable(index):
+        do { _ = try await cursor.open(index) } catch { problem = SourceProblem(error).description }
+      default: break
       }
-      var problem: String?
-      if case .unavailable(let reason) = entry.kind { problem = reason }
       event("file") {
         $0.add("path", path: path.bytes, exactKey: "path_hex")
         $0.add("status", problem == nil ? "offered" : "failed")
@@ -28,8 +43,6 @@ extension CommandOutput {
         result("\(bytes: path.bytes)")
       }
     }
-    try checkNothingLost()
-    message("Would offer \(offer.headline)")
     return status
   }
 }

@@ -62,21 +62,24 @@ struct SendCommand: Sendable {
     guard picks || verifies else { return }
     output.console.usesControllingTerminal = request.usesInput
     guard !output.console.canAsk else { return }
+    let advice = request.hint ?? "name one with --to (--list shows them)"
     throw UsageError(
       picks
-        ? "there is no terminal to choose a receiver on; name one with --to (--list shows them)"
+        ? "there is no terminal to choose a receiver on; \(advice)"
         : "--verify needs a terminal to ask on; in a script, give the receiver's whole ID to --to")
   }
 
   private func source(for request: SendRequest) async throws -> Source {
     let isWorthSaying = output.console.isLive && options.bytes(.text) == nil
+    let identity = try? invocation.settings.identityPath
+    let keyFiles = identity.map { [LocalPath($0), LocalPath($0 + "-localsend")] } ?? []
     let source = try await output.whileWaiting(say: isWorthSaying ? "Listing the files" : nil) {
-      try await request.source()
+      try await request.source(keyFiles: keyFiles)
     }
     for notice in source.notices { output.notice(notice) }
-    guard source.notices.isEmpty || !source.manifest.indices.isEmpty else {
-      throw NearbyError(
-        .unreadableSource, "no PATH is a file or folder; to send what a pipe gives, feed it to the PATH -")
+    if source.manifest.hasOnlyFailures, !options.has(.dryRun) {
+      _ = try await output.list(source.manifest)
+      throw NearbyError(.incomplete, "no PATH can be sent")
     }
     return source
   }
@@ -92,15 +95,17 @@ struct SendCommand: Sendable {
     _ source: Source, _ request: SendRequest, to recipients: [Recipient], dispatch: Dispatch
   ) async throws -> ExitStatus {
     let settings = request.transferOptions(recipients: recipients.count)
-    let input = request.streamsInput && recipients.count > 1 ? SharedInput(branches: recipients.count) : nil
+    let streams = recipients.count > 1 ? source.streams : []
+    let inputs = streams.map { _ in SharedInput(branches: recipients.count) }
     var jobs: [SendJob] = []
     for (index, recipient) in recipients.enumerated() {
-      var own = source
-      if let branch = input?.branches[index] { own = try await request.source(reading: branch.read) }
+      var branches = streams
+      for place in streams.indices { branches[place].read = inputs[place].branches[index].read }
+      let own = try source.replacing(branches)
       jobs.append(SendJob(of: own, options: settings, to: recipient, in: dispatch))
     }
     for job in jobs { job.report.isOneOfSeveral = jobs.count > 1 }
-    let outcomes = await run(jobs, sharing: input)
+    let outcomes = await run(jobs, sharing: Array(zip(inputs, streams)))
     try Task.checkCancellation()
     let status = outcomes.compactMap { $0 }.first { $0 != .success }
     guard options.has(.removeSource), options.bytes(.text) == nil else { return status ?? .success }
@@ -110,17 +115,17 @@ struct SendCommand: Sendable {
   }
 
   /// Runs all jobs at once, and returns their outcomes in order.
-  private func run(_ jobs: [SendJob], sharing input: SharedInput?) async -> [ExitStatus?] {
+  private func run(_ jobs: [SendJob], sharing inputs: [(SharedInput, Source.Stream)]) async -> [ExitStatus?] {
     await withTaskGroup(of: (Int, ExitStatus?)?.self) { group in
-      if let input {
+      for (input, stream) in inputs {
         group.addTask {
-          await input.pump(from: StandardInput(signals: invocation.signals))
+          await input.pump(from: stream.read)
           return nil
         }
       }
       for (index, job) in jobs.enumerated() {
         group.addTask {
-          defer { input?.branches[index].close() }
+          defer { for (input, _) in inputs { input.branches[index].close() } }
           return (index, await job.run())
         }
       }

@@ -4,20 +4,22 @@ import NearbyTransfer
 
 /// What the command line asks `nearsend` to send, checked for sense.
 struct SendRequest: Sendable {
-  /// Reads the next piece of a stream, or returns 0 at its end.
-  typealias Reader = @Sendable (UnsafeMutableRawBufferPointer) async throws -> Int
-
   private static let dash: [UInt8] = Array("-".utf8)
 
   private let input: StandardInput
   private let options: OptionValues
   private let streamName: FileName
+  /// The PATH that `--as` names in place of standard input.
+  private let namedPipe: [UInt8]?
   private let folder: RelativePath?
 
   init(_ options: OptionValues, input: StandardInput) throws {
     self.options = options
     self.input = input
     let streams = options.operands.count { $0 == Self.dash }
+    let namesPipe = streams == 0 && options.bytes(.streamName) != nil
+    let pipes = namesPipe ? options.operands.filter { Self.kind(of: $0) == .pipe } : []
+    namedPipe = pipes.first
     let rules: [(isBroken: Bool, message: String)] = [
       (options.operands.isEmpty && options.bytes(.text) == nil, "nothing to send; give a PATH or --text"),
       (
@@ -26,9 +28,7 @@ struct SendRequest: Sendable {
       ),
       (options.bytes(.text) != nil && options.has(.check), "--check compares files, so it takes no --text"),
       (streams > 1, "standard input can be sent only once"),
-      (
-        streams == 0 && options.bytes(.streamName) != nil, "--as names standard input, so it needs the PATH -"
-      ),
+      (namesPipe && pipes.count != 1, "--as names standard input, so it needs the PATH -, or one pipe"),
       (streams > 0 && options.has(.check), "--check cannot compare standard input"),
       (
         streams > 0 && options.operands.count > 1 && options.has(.removeSource),
@@ -47,21 +47,59 @@ struct SendRequest: Sendable {
   /// Whether standard input carries data, and so cannot answer questions.
   var usesInput: Bool { streamsInput || options.bytes(.text) == Self.dash }
 
-  /// Walks the PATHs. `read` supplies the PATH `-`, in place of standard input, which is of `size` if that is known.
-  func source(reading read: Reader? = nil, size: UInt64? = nil)
-    async throws -> Source
-  {
+  /// Walks the PATHs, and leaves out of folders what is in `keyFiles`.
+  func source(keyFiles: [LocalPath]) async throws -> Source {
     if let text = try await text() { return try await Source([.text(text)]) }
     var selection = Source.Options()
-    selection.exclusionLines =
-      try options.allBytes(.excludeFrom).flatMap(Self.patterns) + options.allBytes(.exclude)
+    try selection.addExclusions(from: options)
     selection.obeysGitignore = options.has(.gitignore)
     selection.followsLinks = options.has(.followLinks)
-    let items: [Source.Item] = options.operands.map { operand in
-      operand == Self.dash
-        ? .stream(named: streamName, size: size, read: read ?? input.read) : .path(LocalPath(bytes: operand))
+    selection.keyFiles = keyFiles
+    selection.notesUncarriedTraits = options.has(.removeSource)
+    let source: Source
+    do {
+      source = try await Source(options.operands.map(item), options: selection)
+    } catch let error as NearbyError where (error.cause as? SystemError)?.code == .notFound {
+      throw hinting(at: error)
     }
-    return try await Source(items, options: selection)
+    var streams = source.streams
+    guard streams.isEmpty || !options.has(.check) else { throw UsageError("--check cannot compare a pipe") }
+    for index in streams.indices { streams[index].read = input.guarding(streams[index].read) }
+    return try source.replacing(streams)
+  }
+
+  /// Adds to the error of a missing PATH what else the user may have meant by it.
+  private func hinting(at error: NearbyError) -> NearbyError {
+    hint.map { NearbyError(error.code, "\(error.message), or \($0)", cause: error.cause) } ?? error
+  }
+
+  /// Advice for the first PATH that does not exist, if it looks like a link or a receiver.
+  var hint: String? {
+    let missing = options.operands.firstIndex { $0 != Self.dash && Self.kind(of: $0) == nil }
+    guard let missing else { return nil }
+    let word = String(decoding: options.operands[missing], as: UTF8.self)
+    if word.hasPrefix("www.") || word.drop(while: \.isLetter).hasPrefix("://") {
+      return "to send it as a link, use: --text \(shellQuoted(word))"
+    }
+    guard options.operands.count > 1, options.withoutDefaults.bytes(.to) == nil, !options.has(.webDownloads)
+    else { return nil }
+    // As scp has it, `user@desk:folder`.
+    let host = word.split(separator: "@").last.map(String.init) ?? word
+    let isAddress = host.last?.isNumber == true && !host.contains("/")
+    let peer = isAddress ? host : String(host.prefix { $0 != ":" })
+    let isFileName =
+      peer.contains("/") || peer.contains(".") && !isAddress && peer == word && !peer.hasSuffix(".local")
+    return peer.isEmpty || isFileName ? nil : "if that is the receiver, use: --to \(shellQuoted(peer))"
+  }
+
+  private func item(for operand: [UInt8]) -> Source.Item {
+    if operand == Self.dash { return .stream(named: streamName, read: input.read) }
+    let path = LocalPath(bytes: operand)
+    return operand == namedPipe ? .pipe(at: path, named: streamName) : .path(path)
+  }
+
+  private static func kind(of operand: [UInt8]) -> FileStatus.Kind? {
+    try? Folder.current.status(of: BytePath(operand), followingLink: true)?.kind
   }
 
   /// `recipients` share `--limit` evenly.
@@ -97,14 +135,6 @@ struct SendRequest: Sendable {
       throw NearbyError(.unreadableSource, "the text is not UTF-8; \(advice)")
     }
     return text
-  }
-
-  private static func patterns(in file: [UInt8]) throws -> [[UInt8]] {
-    guard let contents = try SmallFile(BytePath(file)).read() else {
-      throw NearbyError(
-        .unreadableSource, "the file given to --exclude-from does not exist: \(BytePath(file))")
-    }
-    return TextFile(decoding: contents).lines.map(\.bytes)
   }
 
   /// Takes a folder as people write it, with `./` before it or slashes after it.

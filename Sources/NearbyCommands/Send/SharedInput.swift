@@ -1,6 +1,7 @@
 import NearbySystem
+import NearbyTransfer
 
-/// Standard input, read once and copied to several recipients.
+/// A stream, read once and copied to several recipients.
 ///
 /// Nothing is kept on disk, so the slowest recipient sets the pace once it lags by `streamLag` pieces.
 final class SharedInput: Sendable {
@@ -30,11 +31,11 @@ final class SharedInput: Sendable {
   }
 
   /// Copies until the input ends or the task is cancelled.
-  func pump(from input: StandardInput) async {
+  func pump(from read: Source.Stream.Reader) async {
     let result = await Result(awaiting: {
       try await withOwnThread(named: "input") {
         let buffer = Buffer(capacity: CommandLimits.streamPiece)
-        while case let count = try await input.read(into: buffer.bytes), count > 0 {
+        while case let count = try await read(buffer.bytes), count > 0 {
           let piece = Array(buffer[0..<count])
           for branch in branches { try? await branch.pieces.send(piece) }
           try Task.checkCancellation()

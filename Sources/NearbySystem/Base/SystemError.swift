@@ -14,6 +14,7 @@ package struct SystemError: Error, Hashable, CustomStringConvertible {
     package static let connectionRefused: Code = Code(rawValue: ECONNREFUSED)
     package static let notFound: Code = Code(rawValue: ENOENT)
     package static let exists: Code = Code(rawValue: EEXIST)
+    package static let noData: Code = Code(rawValue: ENODATA)
     package static let notAFolder: Code = Code(rawValue: ENOTDIR)
     package static let linkLoop: Code = Code(rawValue: ELOOP)
     package static let nameTooLong: Code = Code(rawValue: ENAMETOOLONG)

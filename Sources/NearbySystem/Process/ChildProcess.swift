@@ -16,6 +16,9 @@ package struct ChildProcess: Sendable {
     case signalled(Int32)
   }
 
+  /// Which of this process's variables the program gets, by name.
+  package var inherits: @Sendable (String) -> Bool = { _ in true }
+
   /// The program, which is looked up on `PATH`, and its arguments.
   private let arguments: [[UInt8]]
   private let variables: [String: [UInt8]]
@@ -41,18 +44,18 @@ package struct ChildProcess: Sendable {
   private func launch() throws -> (pid_t, Promise<Ending>) {
     let child = try spawn()
     let ending = Promise<Ending>()
-    try startThread(named: "child") {
-      var status: Int32 = 0
-      ending.complete(
-        with: Result {
-          try checked("waitpid") { waitpid(child, &status, 0) }
-          return status & 0x7F == 0 ? .exited((status >> 8) & 0xFF) : .signalled(status & 0x7F)
-        })
-    }
+    try startThread(named: "child") { ending.complete(with: Result { try Self.wait(for: child) }) }
     return (child, ending)
   }
 
-  private func spawn() throws(SystemError) -> pid_t {
+  static func wait(for child: pid_t) throws -> Ending {
+    var status: Int32 = 0
+    try checked("waitpid") { waitpid(child, &status, 0) }
+    return status & 0x7F == 0 ? .exited((status >> 8) & 0xFF) : .signalled(status & 0x7F)
+  }
+
+  /// `streams` take the place of its standard input, output and error.
+  func spawn(streams: [Descriptor] = []) throws(SystemError) -> pid_t {
     var actions = posix_spawn_file_actions_t()
     posix_spawn_file_actions_init(&actions)
     defer { posix_spawn_file_actions_destroy(&actions) }
@@ -61,6 +64,10 @@ package struct ChildProcess: Sendable {
       posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0)
     }
     if output != .inherited { posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) }
+    for (number, stream) in streams.enumerated() {
+      posix_spawn_file_actions_adddup2(&actions, stream.raw, Int32(number))
+    }
+    defer { withExtendedLifetime(streams) {} }
 
     // The child would otherwise keep the signals that we ignore, and those that this thread blocks.
     var attributes = posix_spawnattr_t()
@@ -91,7 +98,7 @@ package struct ChildProcess: Sendable {
     while let text = entry?.pointee {
       let setting = CurrentProcess.bytes(of: text)
       let name = String(decoding: setting.prefix { $0 != equals }, as: UTF8.self)
-      if variables[name] == nil { settings.append(setting) }
+      if variables[name] == nil, inherits(name) { settings.append(setting) }
       entry = entry?.successor()
     }
     return settings

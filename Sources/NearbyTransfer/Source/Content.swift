@@ -60,6 +60,18 @@ struct StreamContent: Content, ContentReader {
 
   init(read: @escaping Source.Stream.Reader) { readNext = read }
 
+  init(pipe path: BytePath) {
+    let opened = Locked<Descriptor?>(nil)
+    readNext = { buffer in
+      let pipe = try opened.withLock { pipe in
+        let descriptor = try pipe ?? Folder.current.openFile(path, followingLink: true).descriptor
+        pipe = descriptor
+        return descriptor
+      }
+      return try await pipe.readWhenReady(into: buffer)
+    }
+  }
+
   func open() throws -> any ContentReader {
     try wasOpened.withLock { wasOpened in
       guard !wasOpened else { throw SourceProblem("a stream cannot be read a second time") }

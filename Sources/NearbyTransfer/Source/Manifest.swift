@@ -47,6 +47,11 @@ package struct Manifest: Sendable {
 
   package var indices: Range<Int> { records.indices }
 
+  /// Whether there are entries, and none of them can be sent.
+  package var hasOnlyFailures: Bool {
+    !records.isEmpty && indices.allSatisfy { if case .unavailable = details[$0] { true } else { false } }
+  }
+
   package func entry(at index: Int) -> Entry {
     let record = records[index]
     var attributes = Attributes(permissions: record.permissions, modified: record.modified)
@@ -79,7 +84,8 @@ package struct Manifest: Sendable {
   /// Adds an entry and returns its index. Without a detail, `status` is a file's or a folder's.
   @discardableResult
   mutating func append(
-    _ name: FileName, in parent: Int?, status: FileStatus?, detail: Detail? = nil, isFollowed: Bool = false
+    _ name: FileName, in parent: Int?, status: FileStatus?, permissions: UInt16? = nil,
+    detail: Detail? = nil, isFollowed: Bool = false
   ) throws -> Int {
     guard records.count < TransferLimits.entries else {
       throw NearbyError(
@@ -88,7 +94,8 @@ package struct Manifest: Sendable {
     var record = Record(nameStart: names.count, nameLength: UInt8(name.bytes.count), isFollowed: isFollowed)
     if let parent { (record.parent, record.depth) = (Int32(parent), records[parent].depth + 1) }
     if let status {
-      (record.size, record.modified, record.permissions) = (status.size, status.modified, status.permissions)
+      (record.size, record.modified) = (status.size, status.modified)
+      record.permissions = permissions ?? status.permissions
       (record.changed, record.stamp) = (status.changed.wrappingNanoseconds, status.stamp)
       if detail == nil { record.kind = status.kind == .folder ? .folder : .file }
     }

@@ -9,7 +9,7 @@ extension Source {
 
     let kind: Kind
 
-    /// A file, or a folder with all that it holds.
+    /// A file, or a folder with all that it holds. A named pipe is sent as a stream.
     public static func path(_ path: LocalPath) -> Item { Item(kind: .path(path)) }
 
     /// Bytes in memory, sent as a file.
@@ -33,6 +33,11 @@ extension Source {
 
     /// A message of up to 128 KiB, which travels in the offer.
     public static func text(_ text: String) -> Item { Item(kind: .text(text)) }
+
+    /// What is written to the pipe at `path`, which is opened only when its turn comes.
+    package static func pipe(at path: LocalPath, named name: FileName) -> Item {
+      content(StreamContent(pipe: path.raw), named: name, size: nil)
+    }
 
     package static func content(
       _ content: any Content, named name: FileName, size: UInt64?,

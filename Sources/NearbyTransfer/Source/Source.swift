@@ -8,24 +8,38 @@ import NearbySystem
 public struct Source: Sendable {
   /// What to leave out of folders, and what to follow.
   public struct Options: Sendable {
-    /// Patterns by gitignore's rules, relative to each folder that is sent. A top-level item is left
-    /// out when its own name matches. They win over `.gitignore` files.
+    /// Patterns by gitignore's rules, relative to each folder that is sent. They win over what git ignores.
+    ///
+    /// One may also start with the folder's name, or with its path on this machine. A top-level item is
+    /// left out, with a notice, when its own name or path matches. Within `.git`, only the patterns that
+    /// name or match `.git` apply.
     public var exclusions: [String] {
       get { exclusionLines.map { String(decoding: $0, as: UTF8.self) } }
       set { exclusionLines = newValue.map { Array($0.utf8) } }
     }
-    /// Whether the `.gitignore` files found in the folders are obeyed too.
+    /// Whether what git ignores is left out too.
+    ///
+    /// In a repository, `git` is run, and what `git ls-files -co --exclude-standard` lists is sent, with
+    /// `.git` and empty folders. Elsewhere the `.gitignore` files found in the folders are obeyed.
     public var obeysGitignore: Bool = false
     /// Whether links inside folders are replaced by what they point to. A top-level link always is.
     public var followsLinks: Bool = false
+    /// Files that hold this device's keys, such as its stored identity.
+    ///
+    /// A file in a folder that has the contents of one is left out, with a notice. A top-level one is sent.
+    public var keyFiles: [LocalPath] = []
     /// ``exclusions`` as bytes.
     package var exclusionLines: [[UInt8]] = []
+    /// The notice to give if that one of the exclusions matches nothing.
+    package var noticesIfUnmatched: [[UInt8]: String] = [:]
+    /// Whether a notice says what the copies will lack, for originals that are to be deleted.
+    package var notesUncarriedTraits: Bool = false
 
     /// Options that send everything, links as links.
     public init() {}
   }
 
-  /// What was left out though no rule excludes it, such as sockets and pipes, or is sent under another name.
+  /// What the user may not expect: that a socket or a top-level path is left out, say, or a name changed.
   public let notices: [String]
 
   package internal(set) var manifest: Manifest
@@ -33,8 +47,9 @@ public struct Source: Sendable {
 
   /// Lists `items`. Two of one name are both sent, the later under a numbered name.
   ///
-  /// - Throws: `NearbyError` with the code `unreadableSource` when a path does not exist, or
-  ///   `limitExceeded` when there is too much. Anything else that cannot be read fails on its own, later.
+  /// - Throws: `NearbyError` with the code `unreadableSource` when a path does not exist or git cannot say
+  ///   what it ignores, or `limitExceeded` when there is too much. Anything else that cannot be read fails on
+  ///   its own, later.
   public init(_ items: [Item], options: Options = Options()) async throws {
     let texts = items.compactMap { if case .text(let text) = $0.kind { text } else { nil } }
     text = texts.isEmpty ? nil : texts.joined(separator: "\n")
@@ -43,9 +58,12 @@ public struct Source: Sendable {
         .limitExceeded, "the text is longer than \(TransferLimits.textBytes >> 10) KiB; send it as a file")
     }
     (manifest, notices) = try await withOwnThread(named: "nearby-walk") {
-      var walker = TreeWalker(options: options)
-      try walker.add(items)
-      return (walker.manifest, walker.notices)
+      while true {
+        var walker = try TreeWalker(items, options: options)
+        try walker.walk()
+        // A key that was made meanwhile, as on a first run, may have been listed.
+        if walker.knewAllKeys { return (walker.manifest, walker.notices) }
+      }
     }
   }
 

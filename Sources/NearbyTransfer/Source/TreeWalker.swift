@@ -6,27 +6,40 @@ struct TreeWalker {
   private(set) var manifest: Manifest = Manifest()
   private(set) var notices: [String] = []
 
+  private let items: [Source.Item]
   private let options: Source.Options
   private var filter: ExclusionFilter
+  /// Read at the first folder, since a top-level file is sent whatever it holds.
+  private var keys: KeyFiles?
+  private var uncarried: UncarriedTraits?
   /// The folders being walked, outermost first, to catch a loop of links.
-  private var ancestors: [FileStatus.Identity] = []
+  private var ancestors: [(identity: FileStatus.Identity, location: BytePath)] = []
 
-  init(options: Source.Options) {
-    self.options = options
-    filter = ExclusionFilter(rules: ExclusionRules(lines: options.exclusionLines))
+  init(_ items: [Source.Item], options: Source.Options) throws {
+    (self.items, self.options) = (items, options)
+    let paths = items.compactMap { if case .path(let path) = $0.kind { path.raw } else { nil } }
+    filter = try ExclusionFilter(options: options, paths: paths)
+    uncarried = options.notesUncarriedTraits ? UncarriedTraits() : nil
   }
 
+  /// False if a key has changed since the walk began to look out for it.
+  var knewAllKeys: Bool { keys.map { $0 == KeyFiles(options.keyFiles) } ?? true }
+
   /// Adds the top-level items, after checking that all their paths exist.
-  mutating func add(_ items: [Source.Item]) throws {
+  mutating func walk() throws {
     var named: [(name: FileName, item: Source.Item)] = []
     var seenPaths: Set<[BytePath]> = []
     for item in items {
       switch item.kind {
       case .path(let path):
         let (name, status) = try Self.find(path.raw)
-        let isNew = seenPaths.insert([path.raw.isAbsolute ? "/" : ""] + path.raw.components).inserted
-        if isNew, !filter.excludesTopLevel(name, isFolder: status.kind == .folder) {
-          named.append((name, item))
+        guard seenPaths.insert([path.raw.isAbsolute ? "/" : ""] + path.raw.components).inserted else { break }
+        if let reason = try filter.reasonToExclude(
+          topLevel: path.raw, named: name, isFolder: status.kind == .folder)
+        {
+          notices.append("'\(path)' is left out: \(reason)")
+        } else {
+          named.append((name, status.kind == .pipe ? .pipe(at: path, named: name) : item))
         }
       case .content(_, let name, _, _): named.append((name, item))
       case .text: break
@@ -44,6 +57,9 @@ struct TreeWalker {
       case .text, nil: break
       }
     }
+    notices += filter.gitignore?.warnings ?? []
+    notices += filter.patterns.unmatched.compactMap { options.noticesIfUnmatched[$0] }
+    if let notice = uncarried?.notice { notices.append(notice) }
   }
 
   /// The status of a user's path, and the name under which it is sent.
@@ -81,54 +97,84 @@ struct TreeWalker {
   private mutating func visit(_ location: BytePath, in folder: Folder, as name: FileName, parent: Int?) throws
   {
     do {
-      guard var status = try folder.status(of: location) else { return }
+      guard var status = try folder.status(of: location) else {
+        if parent == nil { throw SystemError("fstatat", .notFound) }
+        return
+      }
       var isFollowed = false
       if status.kind == .link, options.followsLinks || parent == nil {
         let target = try? folder.status(of: location, followingLink: true)
-        if let target, !ancestors.contains(target.identity) {
+        if let target, !ancestors.contains(where: { $0.identity == target.identity }) {
           (status, isFollowed) = (target, true)
         } else {
           notice(name, in: parent, "is sent as a link: it leads \(target == nil ? "nowhere" : "in a loop")")
         }
       }
-      guard parent == nil || !filter.excludes(name, isFolder: status.kind == .folder) else { return }
+      guard try parent == nil || !filter.excludes(name, isFolder: status.kind == .folder) else { return }
       switch status.kind {
+      case .file where try parent != nil && keys?.contains(location, in: folder, size: status.size) == true:
+        notice(name, in: parent, "is left out: it holds this device's key; to send it, name it by itself")
       case .file:
-        try manifest.append(name, in: parent, status: status, isFollowed: isFollowed)
+        try manifest.append(
+          name, in: parent, status: status, permissions: examine(location, status), isFollowed: isFollowed)
       case .link:
         try manifest.append(
           name, in: parent, status: status, detail: .link(try folder.linkTarget(of: location)))
       case .folder:
         let child = try folder.openFolder(location, followingLink: isFollowed)
-        try walk(child, status: status, as: name, parent: parent, isFollowed: isFollowed)
+        try Task.checkCancellation()
+        let walked = WalkedFolder(
+          name: name, location: whole(location), handle: child, listing: try child.names(),
+          isFollowed: isFollowed)
+        try walk(walked, status: status, permissions: examine(location, status), parent: parent)
       case .pipe, .socket, .device:
+        guard parent != nil else { throw SourceProblem("it is a \(status.kind), not a file or folder") }
         notice(name, in: parent, "is left out: it is a \(status.kind)")
       }
     } catch let error where error is SystemError || error is SourceProblem {
-      guard parent == nil || !filter.excludes(name, isFolder: true) else { return }
+      guard try parent == nil || !filter.excludes(name, isFolder: true) else { return }
       try manifest.append(
         name, in: parent, status: nil, detail: .unavailable(SourceProblem(error).description))
     }
   }
 
-  private mutating func walk(
-    _ folder: Folder, status: FileStatus, as name: FileName, parent: Int?, isFollowed: Bool
-  ) throws {
-    try Task.checkCancellation()
-    let listing = try folder.names()
-    guard listing.isEmpty || ancestors.count + 1 < TransferLimits.pathDepth else {
+  /// The path on this machine of something in the current folder.
+  private func whole(_ location: BytePath) -> BytePath {
+    ancestors.last?.location.appending(location) ?? location
+  }
+
+  /// Looks at what `stat` does not tell, and returns the permissions that a copy may have.
+  private mutating func examine(_ location: BytePath, _ status: FileStatus) -> UInt16 {
+    // The copy of a file in a folder is spared the look where its group gets only what everybody has.
+    let shared = status.permissions & (0o707 | status.permissions << 3 & 0o070)
+    guard shared != status.permissions || status.kind == .folder || ancestors.isEmpty || uncarried != nil
+    else { return shared }
+    let path = whole(location)
+    uncarried?.examine(path, status: status)
+    do {
+      return try AccessList(of: path)?.narrowing(status.permissions) ?? status.permissions
+    } catch {
+      return shared
+    }
+  }
+
+  private mutating func walk(_ folder: WalkedFolder, status: FileStatus, permissions: UInt16, parent: Int?)
+    throws
+  {
+    guard folder.listing.isEmpty || ancestors.count + 1 < TransferLimits.pathDepth else {
       throw SourceProblem("it is more than \(TransferLimits.pathDepth - 1) folders deep")
     }
-    let ownRules = options.obeysGitignore ? try Self.gitignore(in: folder) : nil
-    let index = try manifest.append(name, in: parent, status: status, isFollowed: isFollowed)
-    filter.enter(parent == nil ? nil : name, rules: ownRules)
-    ancestors.append(status.identity)
+    keys = keys ?? KeyFiles(options.keyFiles)
+    try filter.enter(folder)
+    ancestors.append((status.identity, folder.location))
     defer {
       filter.leave()
       ancestors.removeLast()
     }
+    let index = try manifest.append(
+      folder.name, in: parent, status: status, permissions: permissions, isFollowed: folder.isFollowed)
     var children: [FileName] = []
-    for child in listing {
+    for child in folder.listing {
       if let fault = FileName.fault(in: child.bytes) {
         notices.append("'\(manifest.path(at: index))/\(child)' is left out: \(fault)")
       } else {
@@ -136,14 +182,8 @@ struct TreeWalker {
       }
     }
     for child in FileName.inSendingOrder(children) {
-      try visit(child.raw, in: folder, as: child, parent: index)
+      try visit(child.raw, in: folder.handle, as: child, parent: index)
     }
-  }
-
-  private static func gitignore(in folder: Folder) throws -> ExclusionRules? {
-    guard try folder.status(of: ".gitignore")?.kind == .file else { return nil }
-    let bytes = try folder.openFile(".gitignore").contents(limit: TransferLimits.ignoreFileBytes)
-    return ExclusionRules(lines: TextFile(decoding: bytes).lines.map(\.bytes))
   }
 
   private mutating func notice(_ name: FileName, in parent: Int?, _ text: String) {

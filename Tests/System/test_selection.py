@@ -1,0 +1,160 @@
+"""What `nearsend` leaves out or cannot carry, and what it says of that."""
+
+import os
+import signal
+import socket
+
+import pytest
+from support import require, start_receiver
+from support.commands import device_id, read_tree, settings, write_tree
+from support.localsend import start_app
+
+
+def dry_run(host, *words, **how):
+    """The files that would be offered, and the notices."""
+    run = host.run("nearsend", "--dry-run", "--json", *words, **how)
+    files = {file["path"] for file in run.events("file") if file["status"] == "offered"}
+    return files, [notice["message"] for notice in run.events("notice")]
+
+
+@pytest.fixture
+def tree(alice):
+    return write_tree(alice.home / "w/p", {"secret/key": "", "a[1].txt": "", "sub/secret/kept": ""})
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["p/secret", "./p/secret/", "w/p/secret", "./w//p/secret/", "{}/secret", "~/w/p/s*t/key", "via/secret"],
+)
+def test_a_pattern_may_be_a_path(alice, tree, pattern):
+    (alice.home / "via").symlink_to(tree)
+    offered = dry_run(alice, "--exclude", pattern.format(tree), "--exclude", "p/a[1].txt", "w/p")
+    assert offered == ({"p/sub/secret/kept"}, [])
+
+
+def test_a_pattern_that_matches_the_folders_above_leaves_a_path_alone(alice, tree):
+    assert len(dry_run(alice, "--exclude", f"/{tree.parts[1]}/*", "--exclude", "w/*", "w/p")[0]) == 3
+
+
+def test_a_typed_pattern_that_matches_nothing_gets_a_notice(alice, tree):
+    (settings(alice) / "config").write_text("exclude = *.tmp\nexclude = *,v\n")
+    _, notices = dry_run(alice, "--exclude", "secrets", "--exclude", "*.txt", "--exclude", "a*", tree)
+    assert notices == ["--exclude 'secrets' matches nothing; --dry-run shows the paths"]
+
+
+def test_other_programs_forms_get_a_notice(alice, tree):
+    (settings(alice) / "config").write_text("exclude = key, kept\n")
+    (alice.home / "list").write_text("# one, two\n- key\n- kept\n*.tmp\n")
+    _, (rsync, comma) = dry_run(alice, "--exclude-from", "list", tree)
+    assert rsync.startswith("list:2: '- key' matches nothing; that is rsync's form")
+    assert "'exclude = key, kept' in the config file" in comma and "not a list" in comma
+
+
+@pytest.mark.parametrize("pattern", ["*.tmp", "./r.tmp"])
+def test_a_path_that_is_excluded_gets_a_notice(alice, pattern):
+    write_tree(alice.home, {"r.tmp": "", "a.txt": ""})
+    offered = dry_run(alice, "--exclude", pattern, "r.tmp", "a.txt")
+    assert offered == ({"a.txt"}, ["'r.tmp' is left out: a pattern excludes it"])
+
+
+def test_the_keys_are_left_out_unless_named(alice):
+    device_id(alice)
+    key = settings(alice) / "identity"
+    write_tree(alice.home, {".config/nearby/identity-localsend": "key", "d/of-that-size": "yek"})
+    os.link(key, alice.home / "d/hard")
+    (alice.home / "d/soft").symlink_to(key)
+    files, notices = dry_run(alice, "--follow-links", alice.home)
+    assert files == {"home/d/of-that-size"}
+    assert len(notices) == 4 and all("holds this device's key" in notice for notice in notices)
+    assert dry_run(alice, key) == ({"identity"}, [])
+
+
+@pytest.mark.parametrize(
+    ("mode", "entry", "expected"),
+    [(0o600, "u:nobody:rw", 0o600), (0o640, "u:nobody:rw", 0o640), (0o664, "u:nobody:-", 0o600)],
+)
+def test_an_acls_mask_is_not_taken_for_the_groups_bits(alice, bob, mode, entry, expected):
+    require("setfacl")
+    folder = write_tree(alice.home / "d", {"f": "x"})
+    folder.chmod(0o700)
+    (folder / "f").chmod(mode)
+    alice.shell(f"setfacl -m {entry} d/f; setfacl -m u:nobody:rx d")
+    start_receiver(bob, "--yes")
+    alice.run("nearsend", "--to", bob.address, "d")
+    assert [(bob.home / "in" / path).stat().st_mode & 0o777 for path in ("d", "d/f")] == [0o700, expected]
+
+
+def test_removing_the_source_says_once_what_is_not_carried(alice):
+    require("setfacl")
+    folder = write_tree(alice.home / "d", {"a": "", "tagged": "", "shared": "", "plain": ""})
+    os.link(folder / "a", folder / "b")
+    os.setxattr(folder / "tagged", "user.tag", b"red")
+    alice.run("setfacl", "-m", "u:nobody:r", "d/shared")
+    assert dry_run(alice, "d")[1] == []
+    assert dry_run(alice, "--remove-source", "d")[1] == [
+        "not carried, and so lost with the originals: hard links ('d/a' and 1 more), "
+        "user.* attributes ('d/tagged'), ACLs ('d/shared')"
+    ]
+
+
+def test_pipes_are_streamed_to_every_recipient(lab, alice, bob):
+    carol, phone = lab.host("carol"), lab.host("phone")
+    start_receiver(bob, "--yes")
+    start_receiver(carol, "--yes")
+    start_app(phone)
+    write_tree(alice.home, {"notes": "n"})
+    os.mkfifo(alice.home / "named")
+    alice.start("sh", "-c", "seq 100000 >named")
+    send = f"nearsend --to {bob.address} --to {carol.address} --to 'Nice Orange' notes named /dev/fd/7"
+    alice.run("bash", "-c", f"{send} 7< <(echo hi)")
+    expected = {"notes": "n", "7": "hi\n", "named": "".join(f"{n + 1}\n" for n in range(100000))}
+    for folder in (bob.home / "in", carol.home / "in", phone.home / "phone"):
+        assert read_tree(folder) == expected
+    alice.run("bash", "-c", f"nearsend --to {bob.address} <(echo hi) --as greeting")
+    assert (bob.home / "in/greeting").read_text() == "hi\n"
+
+
+def test_an_interrupted_pipe_is_not_published(alice, bob):
+    receiver = start_receiver(bob, "--yes", "--once")
+    os.mkfifo(alice.home / "named")
+    pipe = os.open(alice.home / "named", os.O_RDWR)
+    os.write(pipe, b"half")
+    sender = alice.start("nearsend", "--to", bob.address, "named")
+    receiver.event("offer")
+    sender.signal(signal.SIGINT)
+    os.close(pipe)
+    assert sender.wait() == 130 and receiver.wait() != 0
+    assert not (bob.home / "in/named").exists()
+
+
+def test_a_path_that_cannot_be_sent_gives_status_5(alice, bob, monkeypatch):
+    start_receiver(bob, "--yes")
+    monkeypatch.chdir(write_tree(alice.home, {"notes": "n"}))
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind("plug")
+    said = alice.run("nearsend", "--to", bob.address, "notes", "plug", "/dev/null", status=5).stderr
+    assert "it is a socket" in said and "it is a device" in said
+    assert read_tree(bob.home / "in") == {"notes": "n"}
+
+
+def test_a_dry_run_names_what_is_unreadable(alice):
+    folder = write_tree(alice.home_of("nobody") / "d", {"open": "", "locked": ""})
+    (folder / "locked").chmod(0)
+    run = alice.run("nearsend", "--dry-run", "d", user="nobody", status=5)
+    assert run.stdout == "d/\nd/open\n"
+    assert "d/locked: the sender cannot read it: Permission denied" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "hint"),
+    [
+        (["a.txt", "desk"], 2, "--to desk"),
+        (["-n", "a.txt", "me@desk:in"], 1, "--to desk"),
+        (["-n", "a.txt", "10.0.0.2"], 1, "--to 10.0.0.2"),
+        (["--to", "desk", "https://example.org/?a"], 1, "--text 'https://example.org/?a'"),
+        (["-n", "a.txt", "b.txt"], 1, "check the path"),
+    ],
+)
+def test_a_path_that_is_something_else_gets_a_hint(alice, words, status, hint):
+    write_tree(alice.home, {"a.txt": ""})
+    assert alice.run("nearsend", *words, status=status).stderr.endswith(hint + "\n")
