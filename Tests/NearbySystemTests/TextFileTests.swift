@@ -13,11 +13,15 @@ struct TextFileTests {
 
   @Test(arguments: ["\n", "\r\n", "\r"], ["", "\u{FEFF}"])
   func everyWayOfSavingReadsTheSame(lineEnd: String, mark: String) {
-    for expected in [["name = Zoë 📦", "", "# note"], ["一一一"]] {
+    for expected in [["name = Zoë 📦", "", "# note"], [mark.isEmpty ? "#一一一" : "一一一"]] {
       for contents in encodings(of: mark + expected.map { $0 + lineEnd }.joined()) {
         #expect(lines(contents) == expected)
       }
     }
+  }
+
+  @Test func brokenUTF16SpoilsOnlyItself() {
+    #expect(lines([0xFF, 0xFE, 0x23, 0, 0, 0xD8, 0x0A, 0, 0x61, 0, 0x0A]) == ["#\u{FFFD}", "a"])
   }
 
   @Test func linesAreNumberedAsInAnEditor() {

@@ -1,5 +1,4 @@
-/// A small text file as people save it: UTF-8 or UTF-16, with or without a byte order mark, and with
-/// LF, CRLF or CR line ends.
+/// A small text file as people save it: UTF-8 or UTF-16, and with LF, CRLF or CR line ends.
 ///
 /// Lines are bytes, because a line may name a file. Anything that is not UTF-16 passes through unchanged,
 /// valid UTF-8 or not.
@@ -15,16 +14,18 @@ package struct TextFile: Sendable, Equatable {
   package let lines: [Line]
 
   package init(decoding contents: [UInt8]) {
-    lines = Self.split(Self.utf8(from: contents))
+    let text = Self.utf8(from: contents)
+    lines = Self.split(text.dropFirst(text.starts(with: "\u{FEFF}".utf8) ? 3 : 0))
   }
 
-  private static func utf8(from contents: [UInt8]) -> ArraySlice<UInt8> {
-    var text = contents[...]
-    if let order = ByteOrder(detectedIn: contents) {
-      text = order.transcode(contents)[...]
+  /// UTF-16 starts with its mark or, as every `config` does, with an ASCII character.
+  private static func utf8(from contents: [UInt8]) -> [UInt8] {
+    let isBigEndian = contents.starts(with: [0xFE, 0xFF]) || contents.first == 0
+    guard isBigEndian || contents.starts(with: [0xFF, 0xFE]) || contents.dropFirst().first == 0 else {
+      return contents
     }
-    let mark: [UInt8] = [0xEF, 0xBB, 0xBF]
-    return text.starts(with: mark) ? text.dropFirst(mark.count) : text
+    let units = contents.withUnsafeBytes { Array($0.bindMemory(to: UInt16.self)) }
+    return Array(String(decoding: units.map(isBigEndian ? \.bigEndian : \.littleEndian), as: UTF16.self).utf8)
   }
 
   private static func split(_ text: ArraySlice<UInt8>) -> [Line] {
@@ -38,44 +39,5 @@ package struct TextFile: Sendable, Equatable {
       rest = rest.dropFirst(rest.starts(with: [carriageReturn, lineFeed]) ? 2 : 1)
     }
     return lines
-  }
-}
-
-/// The two forms of UTF-16.
-private enum ByteOrder {
-  case littleEndian
-  case bigEndian
-
-  /// Without a mark, zero bytes tell: other text has none, and in UTF-16 every ASCII character has one.
-  init?(detectedIn contents: [UInt8]) {
-    if contents.starts(with: [0xFF, 0xFE]) {
-      self = .littleEndian
-    } else if contents.starts(with: [0xFE, 0xFF]) {
-      self = .bigEndian
-    } else {
-      guard contents.count.isMultiple(of: 2), contents.contains(0) else { return nil }
-      let isLittle = Self.littleEndian.likelihood(for: contents) >= Self.bigEndian.likelihood(for: contents)
-      self = isLittle ? .littleEndian : .bigEndian
-    }
-  }
-
-  func transcode(_ contents: [UInt8]) -> [UInt8] {
-    Array(String(decoding: codeUnits(of: contents), as: UTF16.self).utf8)
-  }
-
-  /// Counts ASCII characters. A line end weighs more, since some ideographs, such as U+4E00, read as
-  /// ASCII letters in the wrong order.
-  private func likelihood(for contents: [UInt8]) -> Int {
-    codeUnits(of: contents).reduce(0) { score, unit in
-      if unit == 0x0A || unit == 0x0D { return score + 16 }
-      return unit < 0x80 ? score + 1 : score
-    }
-  }
-
-  private func codeUnits(of contents: [UInt8]) -> [UInt16] {
-    stride(from: 0, to: contents.count - 1, by: 2).map { index in
-      let (first, second) = (UInt16(contents[index]), UInt16(contents[index + 1]))
-      return self == .littleEndian ? second << 8 | first : first << 8 | second
-    }
   }
 }
