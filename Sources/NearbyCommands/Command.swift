@@ -53,6 +53,7 @@ package struct Command: Sendable {
       }
       let settings = try SettingsFolder()
       if !options.has(.noConfig) { options = options.over(try settings.defaults(for: table)) }
+      try options.checkFaults()
       output = CommandOutput(command: table.command, options: options)
       return try await body(
         Invocation(options: options, settings: settings, output: output, signals: signals))

@@ -22,6 +22,7 @@ struct Options: Sendable {
           --json            print one JSON object a line
       -q, --quiet           print only messages, answers and errors
       -v, --verbose         also report who is connecting
+          --completions SH  print a completion script for bash, zsh or fish
           --help            print this text
           --version         print the version
 
@@ -55,6 +56,7 @@ struct Options: Sendable {
       case "--json": printsJSON = true
       case "-q", "--quiet": isQuiet = true
       case "-v", "--verbose": isVerbose = true
+      case "--completions": answer = try Self.completions(for: value())
       case "--help": answer = Self.help
       case "--version": answer = "nearchat (Nearby) 1.0.0"
       case "--": (rooms, rest) = (rooms + rest, [])
@@ -67,9 +69,22 @@ struct Options: Sendable {
     guard room.utf8.count <= 63 else { throw Self.misuse("a room's name may have at most 63 bytes") }
   }
 
+  private static var names: [Substring] {
+    help.split(whereSeparator: \.isWhitespace).filter { $0.hasPrefix("--") }
+  }
+
+  private static func completions(for shell: String) throws -> String {
+    let words = names.joined(separator: " ")
+    switch shell.lowercased() {
+    case "bash": return "# shellcheck shell=bash\ncomplete -W '\(words)' nearchat"
+    case "zsh": return "#compdef nearchat\ncompadd -- \(words)"
+    case "fish": return names.map { "complete -c nearchat -f -l \($0.dropFirst(2))" }.joined(separator: "\n")
+    default: throw misuse("--completions needs one of bash, zsh, fish")
+    }
+  }
+
   private static func unknown(_ option: Substring) -> NearbyError {
-    let known = help.split(whereSeparator: \.isWhitespace).filter { $0.hasPrefix("--") }
-    let close = known.first { Array($0).difference(from: Array(option)).count <= 2 }
+    let close = names.first { Array($0).difference(from: Array(option)).count <= 2 }
     return misuse("unknown option \(option)" + (close.map { " (did you mean \($0)?)" } ?? ""))
   }
 

@@ -41,8 +41,6 @@ relocated() {
 
 for command in nearsend nearrecv nearpeer nearchat; do
   file 755 "$prefix/bin/$command" stripped "$programs/$command"
-done
-for command in nearsend nearrecv nearpeer; do
   file 644 "$share/bash-completion/completions/$command" "$programs/$command" --completions bash
   file 644 "$share/zsh/$zsh/_$command" "$programs/$command" --completions zsh
   file 644 "$share/fish/vendor_completions.d/$command.fish" "$programs/$command" --completions fish

@@ -23,7 +23,10 @@ extension OptionTable {
       Subcommand(name: "ping", operand: "PEER", help: "Print round-trip times to a receiver"),
       Subcommand(name: "doctor", operand: "", help: "Say why peers cannot be seen or reached"),
     ],
-    options: [.renew, .count, .peerWait] + Option.common,
+    groups: [
+      ("Options", [.renew, .count, .peerWait]),
+      ("Common options", Option.common),
+    ],
     examples: [
       "nearpeer trust laptop      find it, show its ID and ask",
       "nearpeer forget desk       after desk was reinstalled",

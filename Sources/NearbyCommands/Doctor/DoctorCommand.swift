@@ -1,4 +1,5 @@
 import Nearby
+import NearbySystem
 import NearbyTerminal
 
 /// `nearpeer doctor`: tries what discovery and transfers need, and says what to do about what fails.
@@ -10,12 +11,19 @@ struct DoctorCommand: Sendable {
     let settings = invocation.settings
     let findings = try await invocation.output.whileWaiting(say: "Checking the network...") {
       try await Examination(
-        options: invocation.discovery, port: try receiverPort(), known: try settings.knownDevices.load(),
+        options: invocation.discovery, port: try receiverPort(), id: storedID,
+        known: try settings.knownDevices.load(),
         wait: invocation.options.time(.wait) ?? CommandLimits.doctorWait
       ).findings
     }
     findings.forEach(report)
     return findings.contains { $0.verdict == .problem } ? .failure : .success
+  }
+
+  /// Nil when this device has no identity yet. The doctor makes none.
+  private var storedID: DeviceID? {
+    guard let contents = try? SmallFile(BytePath(invocation.settings.identityPath)).read() else { return nil }
+    return try? IdentityFormat.decode(contents).id
   }
 
   /// The port that `config` gives `nearrecv`.

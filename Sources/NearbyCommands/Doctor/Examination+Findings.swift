@@ -118,6 +118,11 @@ extension Examination {
   /// Nil for a remembered receiver that is simply away.
   private func finding(about receiver: Receiver) -> Finding? {
     switch (receiver.outcome, receiver.isSeen) {
+    case (.success(let address), _) where receiver.sharesOurID:
+      return Finding(
+        .peers, .problem, "\(receiver.name) at \(address) is another host with this device's ID",
+        advice: "Its key was copied, so each can pass for the other. On one of them, run: nearpeer id --renew"
+      )
     case (.success(let address), true):
       return Finding(.peers, .ok, "\(receiver.name) answers at \(address)")
     case (.success(let address), false):
@@ -138,7 +143,7 @@ extension Examination {
     }
   }
 
-  private func isLocal(_ address: PeerAddress) -> Bool {
+  func isLocal(_ address: PeerAddress) -> Bool {
     interfaces.flatMap(\.addresses).contains { $0.ip == address.socketAddress?.ip }
   }
 

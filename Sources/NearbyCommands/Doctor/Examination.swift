@@ -10,6 +10,8 @@ struct Examination: Sendable {
     let name: String
     let addresses: [PeerAddress]
     var isSeen: Bool = true
+    /// It claims this device's ID at addresses that are not this machine's.
+    var sharesOurID: Bool = false
     var outcome: Result<PeerAddress, NearbyError>
   }
 
@@ -31,16 +33,20 @@ struct Examination: Sendable {
 
 extension Examination {
   /// Runs every check side by side. It changes nothing that is stored and prompts nobody.
-  init(options: DiscoveryOptions, port: UInt16, known: KnownDevices, wait: Duration) async throws {
+  init(options: DiscoveryOptions, port: UInt16, id: DeviceID?, known: KnownDevices, wait: Duration)
+    async throws
+  {
     self.init(options: try options.resolved(), interfaces: try NetworkInterface.all(), port: port)
     let local = try LocalPeer(name: "nearpeer doctor", identity: Identity())
     isPortFree = Self.canListen(on: port)
     firewall = Self.activeFirewall
     // Where Avahi is demanded and fails, the report should say so and still cover the rest.
     let browsing = DiscoveryOptions(backEnd: .builtIn, interfaces: options.interfaces)
-    async let multicast = MulticastTrial.run(on: networks, for: wait)
+    let machine = self
+    async let multicast = MulticastTrial.run(on: machine.networks, for: wait)
     async let avahi = AvahiTrial.run(as: local.peer)
-    async let receivers = Self.dialReceivers(from: local, options: browsing, known: known, wait: wait)
+    async let receivers = machine.dialReceivers(
+      from: local, ownID: id, options: browsing, known: known, wait: wait)
     (self.multicast, self.avahi, self.receivers) = try await (multicast, avahi, receivers)
   }
 
@@ -62,13 +68,16 @@ extension Examination {
     return lines.contains { $0.bytes.starts(with: "ENABLED=yes".utf8) } ? .ufw : nil
   }
 
-  private static func dialReceivers(
-    from local: LocalPeer, options: DiscoveryOptions, known: KnownDevices, wait: Duration
+  private func dialReceivers(
+    from local: LocalPeer, ownID: DeviceID?, options: DiscoveryOptions, known: KnownDevices, wait: Duration
   ) async throws -> [Receiver] {
     let seen = try await PeerDirectory.open(options: options) { try await $0.peers(after: wait) }
     let unseen = known.entries.filter { entry in !seen.contains { $0.peer.id == entry.id } }
     return await withTaskGroup(of: Receiver.self) { group in
       func dial(_ name: String, _ id: DeviceID, at addresses: [PeerAddress], isSeen: Bool) {
+        // Two receivers of one name and ID are seen as one, with the addresses of both.
+        let foreign = id == ownID ? addresses.filter { !isLocal($0) } : []
+        let addresses = foreign.isEmpty ? addresses : foreign
         group.addTask {
           let destination = Destination(addresses: addresses, id: id)
           let outcome = await Result(awaiting: {
@@ -76,6 +85,7 @@ extension Examination {
           })
           return Receiver(
             name: "\(name) (\(id.short))", addresses: addresses, isSeen: isSeen,
+            sharesOurID: !foreign.isEmpty,
             outcome: outcome.mapError(NearbyError.init(wrapping:)))
         }
       }

@@ -74,7 +74,8 @@ struct ArgumentParser {
     if let owner, owner.command != table.command, table.option(named: name) == nil {
       return UsageError("\(problem); it belongs to \(owner.command)")
     }
-    guard name.count > 1, let guess = Suggestion.closest(to: name, among: table.options.map(\.name)) else {
+    let names = table.options.map(\.name) + table.options.compactMap(\.oppositeName)
+    guard name.count > 1, let guess = Suggestion.closest(to: name, among: names) else {
       return UsageError("\(problem); see '\(table.command) --help'")
     }
     return UsageError("\(problem); did you mean '--\(guess)'?")

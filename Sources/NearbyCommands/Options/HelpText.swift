@@ -8,7 +8,9 @@ extension OptionTable {
     if !subcommands.isEmpty {
       lines += ["", "Commands:"] + subcommands.flatMap { Self.row("  \($0.name) \($0.operand)", $0.help) }
     }
-    lines += ["", "Options:"] + options.flatMap { Self.row($0.synopsis, $0.help) }
+    for group in groups {
+      lines += ["", group.title + ":"] + group.options.flatMap { Self.row($0.synopsis, $0.help) }
+    }
     lines.append("")
     if options.contains(where: { $0.value == .size }) {
       lines.append("A SIZE is 500k, 10M, 1.5GB or 2GiB.")

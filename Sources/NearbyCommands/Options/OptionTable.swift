@@ -14,11 +14,14 @@ struct OptionTable: Sendable {
   /// How a shell completes an operand.
   let operandValue: Option.Value
   var subcommands: [Subcommand] = []
-  let options: [Option]
+  /// The options, under the headings of `--help`.
+  let groups: [(title: String, options: [Option])]
   /// The last lines of `--help`.
   let examples: [String]
 
   static let all: [OptionTable] = [.nearsend, .nearrecv, .nearpeer]
+
+  var options: [Option] { groups.flatMap(\.options) }
 
   /// The option with this long name, and whether the name is the one that turns it off.
   func option(named name: String) -> (option: Option, isOpposite: Bool)? {

@@ -8,6 +8,7 @@ struct OptionValues: Sendable {
     /// Empty for a switch.
     let bytes: [UInt8]
     let isOn: Bool
+    var fault: UsageError?
   }
 
   private var entries: [Entry] = []
@@ -31,6 +32,17 @@ struct OptionValues: Sendable {
     }
     try set(option, isOn: true, spelling: spelling)
     entries[entries.count - 1] = Entry(option: option, bytes: bytes, isOn: true)
+  }
+
+  /// Notes that the last value is of no use, which matters only to a command that would use it.
+  mutating func spoilLast(by fault: UsageError) { entries[entries.count - 1].fault = fault }
+
+  /// Throws the fault of any value that counts.
+  func checkFaults() throws(UsageError) {
+    for entry in entries where entry.option.name != Option.dir.name || operands.isEmpty {
+      let counts = entry.option.repetition != .replaces || bytes(entry.option) == entry.bytes
+      if counts, let fault = entry.fault { throw fault }
+    }
   }
 
   /// These values, with `defaults` filling in whatever they neither give nor contradict.

@@ -16,6 +16,8 @@ struct CommandOutput: Sendable {
 
   var console: Console { .shared }
 
+  private var columns: Int? { console.columns(of: .messages) }
+
   /// Whether progress and messages for people are wanted.
   var isChatty: Bool { !isJSON && detail > .quiet }
 
@@ -81,7 +83,7 @@ struct CommandOutput: Sendable {
       context(&$0)
       $0.add("message", sentence)
     }
-    message("\(command + ":", .warning) \(TerminalText(sentence: sentence))")
+    message(TerminalText("\(command + ":", .warning)", sentence: sentence, columns: columns))
   }
 
   /// Reports a failure and returns the status that stands for it.
@@ -101,7 +103,7 @@ struct CommandOutput: Sendable {
   /// Prints an error line.
   func complain(_ sentence: String) {
     guard admitsLines else { return }
-    console.log("\(command + ":", .failure) \(TerminalText(sentence: sentence))")
+    console.log(TerminalText("\(command + ":", .failure)", sentence: sentence, columns: columns))
   }
 
   /// Runs `body`, and prints what `text` then gives if that takes long enough to notice.

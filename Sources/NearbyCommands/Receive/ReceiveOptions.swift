@@ -30,10 +30,13 @@ extension OptionTable {
     summary: "Receive files, folders and text from nearby machines, into DIR.",
     operands: "[DIR]",
     operandValue: .folder,
-    options: [
-      .yes, .trustedOnly, .from, .dir, .bySender, .once, .port, .hidden, .onConflict, .maxSize, .stdout,
-      .exec, .noSync, .noNotify, .webUploads, .webPort, .localSend, .localSendPIN,
-    ] + Option.common,
+    groups: [
+      ("Whom to accept", [.yes, .trustedOnly, .from, .maxSize]),
+      ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .noSync]),
+      ("After a transfer", [.once, .exec, .noNotify]),
+      ("Being reached", [.port, .hidden, .webUploads, .webPort, .localSend, .localSendPIN]),
+      ("Common options", Option.common),
+    ],
     examples: [
       "nearrecv ~/in                          ask about each offer",
       "nearrecv --trusted-only /srv/drop      an unattended drop folder",

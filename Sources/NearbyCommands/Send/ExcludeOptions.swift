@@ -43,6 +43,7 @@ extension Source.Options {
     if words.count > 1, ["-", "+", "exclude", "include"].contains(words[0]) {
       return "that is rsync's form: write a pattern alone, or after ! to include"
     }
+    if text.hasPrefix("$HOME") || text.hasPrefix("${HOME}") { return "write ~/ for the home folder" }
     // `*,v` is one pattern, and so is `[,;]`.
     let isList =
       !text.contains("[") && text.split { ",;|".contains($0) }.count { $0 != "*" } > 1

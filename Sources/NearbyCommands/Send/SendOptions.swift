@@ -14,7 +14,7 @@ extension Option {
     "text", value: .text("TEXT"), help: "Send a message; - reads it from standard input",
     isConfigurable: false)
   static let streamName: Option = Option(
-    "as", value: .text("NAME"), help: "The file name for standard input, given as the PATH -",
+    "as", value: .text("NAME"), help: "The file name for standard input, given as the PATH -, or a pipe",
     isConfigurable: false)
   static let exclude: Option = Option(
     "exclude", value: .text("PATTERN"), help: "Leave out what matches, by gitignore's rules; repeatable",
@@ -22,7 +22,7 @@ extension Option {
   static let excludeFrom: Option = Option(
     "exclude-from", value: .file, help: "Read such patterns from a file; repeatable",
     repetition: .accumulates)
-  static let gitignore: Option = Option("gitignore", help: "Also obey the .gitignore files found on the way")
+  static let gitignore: Option = Option("gitignore", help: "Also leave out what git ignores")
   static let into: Option = Option(
     "into", value: .text("FOLDER"), help: "Put it all in this folder below the receiver's own")
   static let update: Option = Option(
@@ -50,11 +50,16 @@ extension OptionTable {
     summary: "Send files, folders or text to a nearby machine that runs nearrecv.",
     operands: "PATH...",
     operandValue: .file,
-    options: [
-      .to, .list, .sendingProtocol, .wait, .timeout, .retry, .text, .streamName, .exclude, .excludeFrom,
-      .gitignore, .into, .update, .check, .removeSource, .verify, .followLinks, .dryRun, .limit, .compress,
-      .webDownloads, .webPort,
-    ] + Option.common,
+    groups: [
+      ("Choosing the receiver", [.to, .list, .sendingProtocol, .wait, .timeout, .retry, .verify]),
+      (
+        "Choosing what to send",
+        [.text, .streamName, .exclude, .excludeFrom, .gitignore, .followLinks, .dryRun]
+      ),
+      ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress]),
+      ("To a phone or a browser", [.webDownloads, .webPort]),
+      ("Common options", Option.common),
+    ],
     examples: [
       "nearsend photos/ film.mkv              choose the receiver from a list",
       "nearsend --to desk --update project/   bring a copy up to date",

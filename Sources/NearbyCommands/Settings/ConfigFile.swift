@@ -15,7 +15,8 @@ struct ConfigFile {
         switch try ConfigLine(text) {
         case .blank: break
         case .section(let name): section = try Self.table(named: name)
-        case .setting(let key, let value): try read(key, value, in: section, home: home)
+        case .setting(let key, let value):
+          try read(key, value, in: section, home: home, at: "\(path):\(index + 1)")
         }
       } catch {
         throw UsageError("\(path):\(index + 1): \(error.message)")
@@ -35,15 +36,15 @@ struct ConfigFile {
   }
 
   private mutating func read(
-    _ key: String, _ value: String?, in section: OptionTable?, home: [UInt8]
+    _ key: String, _ value: String?, in section: OptionTable?, home: [UInt8], at place: String
   ) throws(UsageError) {
     var isKnown = false
     for table in section.map({ [$0] }) ?? OptionTable.all {
       guard let (option, isOpposite) = table.option(named: key) else { continue }
       guard option.isConfigurable else {
         let owner = OptionTable.all.first { $0.option(named: key)?.option.isConfigurable == true }
-        let place = owner.map { " and under [\($0.command)]" } ?? ""
-        throw UsageError("'\(key)' works only on the command line\(place)")
+        let section = owner.map { " and under [\($0.command)]" } ?? ""
+        throw UsageError("'\(key)' works only on the command line\(section)")
       }
       var values = (section == nil ? shared : sections)[table.command] ?? OptionValues()
       if let kind = option.value {
@@ -51,6 +52,10 @@ struct ConfigFile {
         let isUnderHome = (kind == .file || kind == .folder) && (value == "~" || value.hasPrefix("~/"))
         try values.set(option, to: isUnderHome ? home + value.utf8.dropFirst() : Array(value.utf8)) {
           "'\($0)'"
+        }
+        if kind == .file || kind == .folder, value.hasPrefix("$") {
+          values.spoilLast(
+            by: UsageError("\(place): '\(key) = \(value)' needs a shell; write ~/ for the home folder"))
         }
       } else {
         try values.set(option, isOn: try Self.isOn(value, key: key) != isOpposite) { "'\($0)'" }

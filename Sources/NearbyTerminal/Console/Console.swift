@@ -107,8 +107,12 @@ public final class Console: Sendable {
 
   /// Breaks prose at spaces to fit the stream's terminal, if it is one. Not for what a user may paste.
   package func wrapped(_ text: TerminalText, for stream: Stream) -> TerminalText {
-    guard let terminal = outlet(for: stream).descriptor.withLock({ Terminal($0) }) else { return text }
-    return TerminalText(joining: text.wrapped(to: terminal.size.columns), separator: "\n")
+    columns(of: stream).map { TerminalText(joining: text.wrapped(to: $0), separator: "\n") } ?? text
+  }
+
+  /// Nil unless `stream` is a terminal.
+  package func columns(of stream: Stream) -> Int? {
+    outlet(for: stream).descriptor.withLock { Terminal($0) }?.size.columns
   }
 
   private func outlet(for stream: Stream) -> Outlet {
