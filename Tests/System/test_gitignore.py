@@ -141,7 +141,7 @@ def test_a_pattern_takes_back_what_git_ignores(home):
 
 
 def test_a_folder_in_no_repository_obeys_its_own_files_without_git(home):
-    write_tree(home.path, {"d/.gitignore": ".*\n", "d/.env": "", "d/f": ""})
+    write_tree(home.path, {"d/.gitignore": ".*\n", "d/.env": "", "d/f": "", "d/.git/HEAD": ""})
     assert home.offered("d", PATH="/nonexistent") == {"d/f"}
     home.git(home.repository("d/app", {".env": "", ".tracked": ""}), "add", ".tracked")
     assert home.offered("d") == {"d/f", "d/app/.tracked"}
@@ -157,6 +157,17 @@ def test_a_repositorys_config_runs_nothing_and_the_callers_repository_does_not_c
     assert not (home.path / "ran").exists()
     home.git(top, "ls-files", "-co")
     assert (home.path / "ran").exists()
+
+
+def test_a_partial_clone_fetches_nothing(home):
+    top = home.repository("top", {"f": ""})
+    home.git(top, "update-index", "--add", "--cacheinfo", f"100644,{'1' * 40},.gitignore")
+    home.git(top, "update-index", "--skip-worktree", ".gitignore")
+    remote = {"promisor": "true", "url": str(top), "uploadpack": f"touch {home.path}/ran #"}
+    for key, value in remote.items():
+        home.git(top, "config", f"remote.origin.{key}", value)
+    assert home.offered("top") == {"top/f"}
+    assert not (home.path / "ran").exists()
 
 
 @pytest.mark.parametrize("fault", ["no git", "damaged index", "lost worktree"])

@@ -27,12 +27,12 @@ final class GitRepository {
     listingComplaints = git.complaints
   }
 
-  /// Whether `folder` is the top of a working tree.
+  /// Whether `folder` is the top of a working tree: its `.git` is a file, or has all that git looks for.
   static func isTop(_ folder: BytePath) -> Bool {
-    let mark = folder.appending(".git")
-    return [mark, mark.appending("HEAD")].contains {
-      (try? Folder.current.status(of: $0, followingLink: true))?.kind == .file
+    func kind(_ path: BytePath) -> FileStatus.Kind? {
+      try? Folder.current.status(of: folder.appending(path), followingLink: true)?.kind
     }
+    return kind(".git") == .file || [".git/HEAD", ".git/objects", ".git/refs"].allSatisfy { kind($0) != nil }
   }
 
   /// The working tree in which a path without links lies. Like git, it looks within one file system.
