@@ -2,6 +2,8 @@
 #include "sockets.h"
 
 #include <linux/sockios.h>
+#include <linux/tcp.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -14,6 +16,14 @@ int clinux_unacknowledged_count(int socket) {
   int count = 0;
   ioctl(socket, SIOCOUTQ, &count);
   return count;
+}
+
+void clinux_count_packets(int socket, unsigned *received, unsigned *acknowledged) {
+  struct tcp_info info = {0};
+  socklen_t size = sizeof info;
+  getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &size);
+  *received = info.tcpi_data_segs_in;
+  *acknowledged = info.tcpi_delivered;
 }
 
 void clinux_set_thread_stack_size(size_t size) {

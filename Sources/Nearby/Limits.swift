@@ -44,6 +44,8 @@ enum Limits {
   static let goodbye: Duration = .seconds(2)
   /// Bytes a second that count as progress: a fortieth of slow Bluetooth, and far above keep-alives.
   static let slowestRate: Int = 250
+  /// What a packet is taken to hold when only packets can be counted: less than any path allows.
+  static let smallPacketSize: Int64 = 500
   /// So few bytes take no time worth allowing for. It covers a greeting with a small context.
   static let promptSize: Int64 = 2 << 10
   /// How often a wait looks whether more than that is still on its way.

@@ -54,6 +54,11 @@ class Cable:
         device = f"dev {self.interface}"
         self._host.shell(f"ip -4 address flush {device}; ip address add {ipv4}/24 broadcast + {device}")
 
+    def queue(self, rate: str, size: str) -> None:
+        """Has what is sent to the host wait at the switch, in a queue of `size` that drains at `rate`."""
+        device = f"dev {self._switch.interface}"
+        self._switch.shell(f"tc qdisc replace {device} root tbf rate {rate} burst 2kb limit {size}")
+
     def limit(self, rate: str) -> None:
         """Limits what the host sends, to a rate such as `100mbit`."""
         self._host.shell(

@@ -24,8 +24,13 @@ final class EncryptedPipe {
   /// The bytes of all records so far.
   var writtenCount: Int64 { sentCount + Int64(backlog) }
 
-  /// How many of those have reached the other machine. Asking costs a system call.
-  var deliveredCount: Int64 { sentCount - Int64(pipe.undeliveredCount) }
+  /// Asking costs system calls.
+  var progress: LinkProgress {
+    let traffic = pipe.traffic
+    return LinkProgress(
+      written: writtenCount, delivered: sentCount - Int64(traffic.undeliveredBytes),
+      receivedPackets: traffic.receivedPackets, acknowledgedPackets: traffic.acknowledgedPackets)
+  }
 
   /// Whether a writer may add `size` bytes now.
   func hasRoom(for size: Int) -> Bool {

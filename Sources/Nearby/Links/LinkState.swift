@@ -102,16 +102,14 @@ struct LinkState {
 
   mutating func beat(now: ContinuousClock.Instant) {
     guard multiplexer.ending == nil else { return }
+    if liveness.heardCount == 0 { liveness.progress = transport?.progress }
     if multiplexer.stage != .open {
-      let earned = min(liveness.heardCount, greetingCredit)
+      let heard = liveness.isReceivingOutOfOrder ? 2 * Int(Limits.smallPacketSize) : liveness.heardCount
+      let earned = min(heard, greetingCredit)
       greetingCredit -= earned
       if deadline?.hasPassed(at: now, after: Int64(earned)) == true {
         return dismiss(saying: Goodbye(.timedOut))
       }
-    }
-    if liveness.heardCount == 0, let transport {
-      liveness.sending = Liveness.SendQueue(
-        written: transport.writtenCount, delivered: transport.deliveredCount)
     }
     switch liveness.beat(now: now) {
     case .lost: lose(because: MalformedData("it stopped answering"))

@@ -2,18 +2,12 @@
 struct Liveness {
   enum Verdict: Equatable { case well, sendKeepAlive, sendPing, lost }
 
-  /// The bytes that a link has written, and how many of them have reached the other machine.
-  struct SendQueue {
-    let written: Int64
-    let delivered: Int64
-  }
-
   /// What has come and gone since the last beat. The hot path reads no clock.
   var heardCount: Int = 0
   var hasSpoken: Bool = false
   /// Set before a beat at which nothing has been heard.
-  var sending: SendQueue?
-  private var earlierSending: SendQueue?
+  var progress: LinkProgress?
+  private var earlierProgress: LinkProgress?
   private var lastBeat: ContinuousClock.Instant
   private var deadline: ContinuousClock.Instant
 
@@ -23,22 +17,28 @@ struct Liveness {
   }
 
   mutating func beat(now: ContinuousClock.Instant) -> Verdict {
-    defer { (lastBeat, heardCount, hasSpoken, earlierSending) = (now, 0, false, sending.take()) }
+    defer { (lastBeat, heardCount, hasSpoken, earlierProgress) = (now, 0, false, progress.take()) }
     if now - lastBeat > Limits.heartbeat * 3 {
       // This end was asleep or stopped. The silence was its own, but the peer has probably given up.
       deadline = now + Limits.proofOfLife
       return .sendPing
     }
-    if heardCount > 0 || isDrainingLongQueue { deadline = now + Limits.silence }
+    if heardCount > 0 || isReceivingOutOfOrder || isDrainingLongQueue { deadline = now + Limits.silence }
     // The margin keeps a beat that comes a little early from costing a whole period.
     if now + Limits.heartbeat / 4 >= deadline { return .lost }
     return hasSpoken ? .well : .sendKeepAlive
   }
 
+  /// Whether packets keep coming behind a lost one. A single one may only be a repeat.
+  var isReceivingOutOfOrder: Bool {
+    guard let progress, let earlierProgress else { return false }
+    return progress.receivedPackets &- earlierProgress.receivedPackets > 1
+  }
+
   /// The acknowledgements that the peer's keep-alives need wait in that queue too, so none may come.
   /// A short queue proves nothing: the kernel of a stopped peer empties it as well.
   private var isDrainingLongQueue: Bool {
-    guard let sending, let earlierSending else { return false }
-    return sending.delivered > earlierSending.delivered && sending.delivered < earlierSending.written
+    guard let progress, let earlierProgress else { return false }
+    return progress.bytesSent(since: earlierProgress) > 0 && progress.delivered < earlierProgress.written
   }
 }

@@ -1,5 +1,21 @@
 import NearbySystem
 
+/// How far a link's traffic has come at one moment.
+struct LinkProgress {
+  /// The bytes that the link has written, and how many of them have reached the other machine.
+  var written: Int64 = 0
+  var delivered: Int64 = 0
+  var receivedPackets: UInt32 = 0
+  var acknowledgedPackets: UInt32 = 0
+
+  /// At least this many bytes have reached the other machine, in order or not.
+  func bytesSent(since earlier: LinkProgress) -> Int64 {
+    max(
+      delivered - earlier.delivered,
+      Int64(acknowledgedPackets &- earlier.acknowledgedPackets) * Limits.smallPacketSize)
+  }
+}
+
 /// A deadline that moving bytes put off, so that a slow link gets through and a trickle does not.
 ///
 /// Each byte earns the time that it would take at `Limits.slowestRate`, and no more than `patience` can be
@@ -35,10 +51,10 @@ extension Link {
     if limit != nil, let patience, let goal = update({ $0.transport?.writtenCount }), goal > Limits.promptSize
     {
       var deadline = ProgressDeadline(patience: patience, now: .now)
-      var earlier: Int64?
-      while let delivered = update({ $0.transport?.deliveredCount }), goal - delivered > Limits.promptSize {
-        if deadline.hasPassed(at: .now, after: delivered - (earlier ?? delivered)) { return nil }
-        earlier = delivered
+      var earlier: LinkProgress?
+      while let progress = update({ $0.transport?.progress }), goal - progress.delivered > Limits.promptSize {
+        if deadline.hasPassed(at: .now, after: progress.bytesSent(since: earlier ?? progress)) { return nil }
+        earlier = progress
         if let value = try await withTimeout(Limits.deliveryCheck, event) { return value }
       }
     }

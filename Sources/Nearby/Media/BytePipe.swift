@@ -7,8 +7,8 @@ package protocol BytePipe: Sendable {
   var remoteAddress: PeerAddress { get }
   /// This end's address, on a medium that has IP addresses.
   var localIP: SocketAddress? { get }
-  /// The bytes that `send` took and the other end has yet to get. Zero if there is no telling.
-  var undeliveredCount: Int { get }
+  /// Asked only of a link that is silent or slow.
+  var traffic: PipeTraffic { get }
 
   /// Calls `handler` whenever the pipe becomes ready, or is so already, as `Poller.watch` does: one call
   /// at a time, and never from within a call to the pipe.
@@ -28,6 +28,21 @@ package protocol BytePipe: Sendable {
 
   /// Ends both directions, at the latest when the pipe is released, and lets go of the handler.
   func close()
+}
+
+/// What shows that a pipe still moves when nothing can be read from it. Each is zero if there is no telling.
+package struct PipeTraffic: Sendable {
+  /// The bytes that `send` took and the other end has yet to get.
+  let undeliveredBytes: Int
+  /// These count on behind a lost packet, which holds up the bytes. They wrap around.
+  let receivedPackets: UInt32
+  let acknowledgedPackets: UInt32
+
+  package init(undeliveredBytes: Int = 0, receivedPackets: UInt32 = 0, acknowledgedPackets: UInt32 = 0) {
+    self.undeliveredBytes = undeliveredBytes
+    self.receivedPackets = receivedPackets
+    self.acknowledgedPackets = acknowledgedPackets
+  }
 }
 
 /// Takes the pipes that others dial. Its calls come one at a time, and none may block.

@@ -36,7 +36,12 @@ private final class TCPPipe: BytePipe {
 
   var localIP: SocketAddress? { socket.localAddress }
 
-  var undeliveredCount: Int { socket.unacknowledgedCount }
+  var traffic: PipeTraffic {
+    let packets = socket.packetCounts
+    return PipeTraffic(
+      undeliveredBytes: socket.unacknowledgedCount, receivedPackets: packets.received,
+      acknowledgedPackets: packets.acknowledged)
+  }
 
   func start(_ handler: @escaping @Sendable (Poller.Readiness) -> Void) throws {
     try watch.withLock {

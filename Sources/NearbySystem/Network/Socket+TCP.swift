@@ -72,6 +72,13 @@ extension Socket {
   /// The bytes that `send` took and the other end has not acknowledged.
   package var unacknowledgedCount: Int { Int(clinux_unacknowledged_count(descriptor.raw)) }
 
+  /// The data packets that have come, and those that the other end has acknowledged, in order or not.
+  package var packetCounts: (received: UInt32, acknowledged: UInt32) {
+    var (received, acknowledged): (UInt32, UInt32) = (0, 0)
+    clinux_count_packets(descriptor.raw, &received, &acknowledged)
+    return (received, acknowledged)
+  }
+
   /// Tells the other end that nothing more will be sent.
   package func finishSending() { shutdown(descriptor.raw, Int32(SHUT_WR)) }
 

@@ -34,16 +34,22 @@ import Testing
   }
 
   /// The first beat at which a link that hears nothing is lost.
-  private func loss(sending: (Int64) -> Liveness.SendQueue) -> Int? {
+  private func loss(sending: (Int64) -> LinkProgress) -> Int? {
     var liveness = Liveness(now: start)
     return (1...100).first { beat in
-      liveness.sending = sending(Int64(beat))
+      liveness.progress = sending(Int64(beat))
       return liveness.beat(now: start + Limits.heartbeat * beat) == .lost
     }
   }
 
   @Test func aLongSendQueueThatDrainsShowsLifeUntilItStops() {
     #expect(loss { .init(written: 900_000, delivered: min($0, 50) * 16_000) } == 56)
+  }
+
+  @Test func packetsBehindALostOneShowLifeOnBothEndsButRepeatsDoNot() {
+    #expect(loss { .init(written: 900_000, acknowledgedPackets: UInt32($0) * 10) } == nil)
+    #expect(loss { .init(receivedPackets: UInt32($0) * 10) } == nil)
+    #expect(loss { .init(receivedPackets: UInt32($0)) } == 6)
   }
 
   @Test func theKernelOfAStoppedPeerShowsNoLife() {

@@ -74,7 +74,7 @@ import Testing
       stream.finish()
       #expect(await events.first { $0.state == .notConnected }?.reason?.code == .peerLeft)
     }
-    #expect(memory.traffic.withLock { $0 } > 2 * large.count)
+    #expect(memory.byteCount.withLock { $0 } > 2 * large.count)
   }
 
   @Test func carriesATransfer() async throws {

@@ -10,7 +10,7 @@ final class MemoryMedium: PipeTransport, DiscoverySource {
   private let advertisedPorts = Monitor<Set<UInt16>>([])
   private let pace: Duration?
   /// The bytes that have crossed it.
-  let traffic = Locked(0)
+  let byteCount = Locked(0)
 
   /// With a `pace`, each direction of a pipe carries one packet in that time.
   init(pace: Duration? = nil) { self.pace = pace }
@@ -26,8 +26,9 @@ final class MemoryMedium: PipeTransport, DiscoverySource {
     let (there, back) = (Lane(), Lane())
     listener.add(
       MemoryPipe(
-        remoteAddress: self.address(0), outgoing: back, incoming: there, traffic: traffic, pace: pace))
-    return MemoryPipe(remoteAddress: address, outgoing: there, incoming: back, traffic: traffic, pace: pace)
+        remoteAddress: self.address(0), outgoing: back, incoming: there, byteCount: byteCount, pace: pace))
+    return MemoryPipe(
+      remoteAddress: address, outgoing: there, incoming: back, byteCount: byteCount, pace: pace)
   }
 
   func listen(as options: AdvertiserOptions) -> any PipeListener {
@@ -95,12 +96,12 @@ private struct MemoryPipe: BytePipe {
   let remoteAddress: PeerAddress
   let outgoing: Lane
   let incoming: Lane
-  let traffic: Locked<Int>
+  let byteCount: Locked<Int>
   let pace: Duration?
 
   var localIP: SocketAddress? { nil }
 
-  var undeliveredCount: Int { outgoing.packets.withLock { $0.reduce(0) { $0 + $1.count } } }
+  var traffic: PipeTraffic { PipeTraffic(undeliveredBytes: outgoing.packets.withLock { $0.joined().count }) }
 
   func start(_ handler: @escaping @Sendable (Poller.Readiness) -> Void) {
     incoming.reader.start(pace: pace) {
@@ -130,7 +131,7 @@ private struct MemoryPipe: BytePipe {
       return nil
     }
     buffer.copyBytes(from: packet)
-    traffic.withLock { $0 += packet.count }
+    byteCount.withLock { $0 += packet.count }
     rearm()
     outgoing.reader.signal()
     return packet.count
