@@ -1,4 +1,3 @@
-import FoundationEssentials
 import Nearby
 import NearbyTerminal
 import NearbyTransfer
@@ -89,14 +88,13 @@ actor Files {
     }
   }
 
-  /// No shell has read the line, so quotes from dragging a file in, and `~/`, are dealt with here.
+  /// No shell has read the line, so quotes from dragging a file in are dealt with here.
   private static func path(from typed: String) -> LocalPath {
     var path = typed.drop(while: \.isWhitespace)
     while path.last?.isWhitespace == true { path.removeLast() }
     if path.count > 2, path.first == path.last, path.first == "'" || path.first == "\"" {
       path = path.dropFirst().dropLast()
     }
-    let home = ProcessInfo.processInfo.environment["HOME"] ?? "~"
-    return LocalPath(path.hasPrefix("~/") ? home + path.dropFirst() : String(path))
+    return LocalPath(String(path))
   }
 }

@@ -14,7 +14,8 @@ public struct Identity: Sendable {
 
   /// Loads the identity in the file at `path`, first making it and its folders if it is missing.
   ///
-  /// Only the user can read a new file. Programs that start at once all get the same identity.
+  /// `~/` is the home folder. Only the user can read a new file. Programs that start at once all get the
+  /// same identity.
   ///
   /// - Throws: ``NearbyError`` with the code `damagedFile` when the file holds anything else. It is never
   ///   replaced, since peers may trust the key that it held. `systemFailure` when it cannot be read or made.
@@ -47,12 +48,17 @@ public struct Identity: Sendable {
     }
   }
 
+  private static func exists(_ file: SmallFile) -> Bool { (try? Folder.current.status(of: file.path)) != nil }
+
   private static func using(_ path: String, _ body: (SmallFile) throws -> Identity) throws -> Identity {
-    guard let file = SmallFile(path: path) else {
+    guard let literal = SmallFile(path: path), path != "~" else {
       throw NearbyError(.invalidArgument, "'\(path)' is not the path of a file")
     }
     do {
-      return try body(file)
+      // A key that version 1.0.0 stored below a folder named `~` stays in use, since peers may trust it.
+      let expanded = SmallFile(BytePath(expandingHome: path))
+      let isLiteral = expanded.path != literal.path && !exists(expanded) && exists(literal)
+      return try body(isLiteral ? literal : expanded)
     } catch let error as MalformedData {
       throw NearbyError(
         .damagedFile,

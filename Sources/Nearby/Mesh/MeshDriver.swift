@@ -65,7 +65,10 @@ final class MeshDriver: Sendable {
   func update<Value>(_ change: (inout State) throws -> Value) rethrows -> Value {
     let (value, isWorker) = try state.update { state in
       let value = try change(&state)
-      for action in state.mesh.actions { state.work.append(.action(action)) }
+      for action in state.mesh.actions {
+        if case .report(let event) = action { messages.place(event) }
+        state.work.append(.action(action))
+      }
       state.mesh.actions.removeAll()
       let isWorker = !state.isWorking && !state.work.isEmpty
       if isWorker { state.isWorking = true }
@@ -138,6 +141,8 @@ final class MeshDriver: Sendable {
       scope.run { await self.dial(peer, after: pause, ticket: ticket) }
     case .report(let event):
       events.send(event)
+      messages.wake()
+      streams.wake()
     }
   }
 

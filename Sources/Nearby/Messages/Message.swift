@@ -1,4 +1,4 @@
-import FoundationEssentials
+public import FoundationEssentials
 
 /// A whole message from a member of a session.
 public struct Message: Sendable {
@@ -27,6 +27,9 @@ public struct Message: Sendable {
   /// The contents. Those of a value are its JSON.
   public var bytes: [UInt8] { body.bytes }
 
+  /// The contents, as `Data`.
+  public var data: Data { Data(bytes) }
+
   /// The name of the value's type. Empty for plain bytes.
   public var type: String { body.type }
 
@@ -39,10 +42,17 @@ public struct Message: Sendable {
   public func value<Value: Decodable>(as valueType: Value.Type, named name: String? = nil) throws -> Value? {
     guard type == name ?? String(describing: valueType) else { return nil }
     do {
-      return try JSONDecoder().decode(valueType, from: Data(bytes))
+      return try JSONDecoder().decode(valueType, from: data)
     } catch {
       throw NearbyError(.undecodable, "the message from \(peer.name) is not a valid \(type)", cause: error)
     }
+  }
+}
+
+extension Message {
+  /// Makes up a reliable message for a test or a preview.
+  public init(from peer: Peer, bytes: [UInt8], type: String = "") {
+    self.init(peer: peer, delivery: .reliable, body: MessageBody(bytes: bytes, type: type))
   }
 }
 

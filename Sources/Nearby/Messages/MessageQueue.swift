@@ -1,11 +1,14 @@
 import NearbySystem
 
-/// A session's unread messages. A reliable one keeps its sender's credit until the program takes it.
+/// A session's unread messages, and the events among them. A reliable message keeps its sender's credit
+/// until the program takes it.
 final class MessageQueue: Sendable {
   private struct Entry {
     let message: Message
     /// Nil for an unreliable message.
     let link: Link?
+    /// How many events came before it.
+    let earlierEvents: Int
   }
 
   private struct State {
@@ -13,6 +16,21 @@ final class MessageQueue: Sendable {
     var reliableCost: Int = 0
     var unreliableCount: Int = 0
     var isFinished: Bool = false
+    var events: Queue<SessionEvent> = Queue()
+    var takenEvents: Int = 0
+    /// Who is connected, by the events taken so far.
+    var members: Set<Peer> = []
+
+    mutating func append(_ message: Message, on link: Link?) {
+      append(Entry(message: message, link: link, earlierEvents: takenEvents + events.count))
+    }
+
+    mutating func popEvent() -> SessionEvent? {
+      guard let event = events.popFirst() else { return nil }
+      takenEvents += 1
+      if event.state == .connected { members.insert(event.peer) } else { members.remove(event.peer) }
+      return event
+    }
 
     mutating func append(_ entry: Entry) {
       entries.append(entry)
@@ -30,16 +48,27 @@ final class MessageQueue: Sendable {
 
   func add(_ body: MessageBody, from peer: Peer, on link: Link) {
     state.update {
-      $0.append(Entry(message: Message(peer: peer, delivery: .reliable, body: body), link: link))
+      $0.append(Message(peer: peer, delivery: .reliable, body: body), on: link)
     }
   }
 
   func add(unreliable body: MessageBody, from peer: Peer) {
     state.update { state in
       guard state.unreliableCount < Limits.unreadDatagrams else { return }
-      state.append(Entry(message: Message(peer: peer, delivery: .unreliable, body: body), link: nil))
+      state.append(Message(peer: peer, delivery: .unreliable, body: body), on: nil)
     }
   }
+
+  /// Gives `event` its place among the messages. This is done under the mesh's lock, before the peer can
+  /// act on it, so readers are woken later, by `wake`.
+  func place(_ event: SessionEvent) {
+    state.updateWithoutWaking { state in
+      state.events.append(event)
+      if state.events.count > Limits.unreadEvents { _ = state.popEvent() }
+    }
+  }
+
+  func wake() { state.update { _ in } }
 
   /// Each new link brings new credit, so a program that never reads must not keep every old link's messages.
   func linkEnded(_ id: LinkID) {
@@ -59,6 +88,25 @@ final class MessageQueue: Sendable {
     }
     if let entry { entry.link?.free(entry.message.body) }
     return entry?.message
+  }
+
+  /// As `next`, with the events in their places.
+  func nextActivity() async -> SessionActivity? {
+    while true {
+      var link: Link?
+      var isFromMember = true
+      let activity = try? await state.wait { (state: inout State) -> SessionActivity?? in
+        if state.takenEvents < state.entries.first?.earlierEvents ?? .max, let event = state.popEvent() {
+          return .event(event)
+        }
+        guard let entry = state.popFirst() else { return state.isFinished ? .some(nil) : nil }
+        (link, isFromMember) = (entry.link, state.members.contains(entry.message.peer))
+        return .message(entry.message)
+      }
+      if case .message(let message) = activity { link?.free(message.body) }
+      // A message can cross the end of its link, and is then lost with it.
+      if isFromMember { return activity }
+    }
   }
 
   func finish() { state.update { $0.isFinished = true } }

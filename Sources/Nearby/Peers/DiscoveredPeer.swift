@@ -7,7 +7,8 @@ public struct DiscoveredPeer: Hashable, Sendable {
   /// Where it may be dialled, on every link on which it was seen, the most promising first.
   public let addresses: [PeerAddress]
 
-  package init(peer: Peer, info: [String: String], addresses: [PeerAddress]) {
+  /// Makes a listing, as a test or another source of discovery needs.
+  public init(peer: Peer, info: [String: String] = [:], addresses: [PeerAddress] = []) {
     self.peer = peer
     self.info = info
     self.addresses = addresses

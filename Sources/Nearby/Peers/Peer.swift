@@ -1,3 +1,5 @@
+import NearbySystem
+
 /// One running program: an identity and a random instance number, since programs may share an identity.
 ///
 /// Two values are the same peer when both match. The name is only a label.
@@ -16,6 +18,11 @@ public struct Peer: Hashable, Comparable, Sendable, CustomStringConvertible {
     self.id = id
     self.instance = instance
     self.name = name
+  }
+
+  /// Makes up a peer for a test or a preview. Its ID is random unless one is given.
+  public init(name: String, id: DeviceID? = nil) {
+    self.init(id: id ?? DeviceID(bytes: .random(count: 32))!, instance: 0, name: name)
   }
 
   /// The name and the short ID.

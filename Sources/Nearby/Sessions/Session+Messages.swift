@@ -6,6 +6,13 @@ extension Session {
   /// The sequence ends with the session. Senders of reliable messages wait while it is not read.
   public var messages: AsyncStream<Message> { AsyncStream(unfolding: driver.messages.next) }
 
+  /// The events and the messages in one order, from the session's start: a peer's messages come after it has
+  /// connected and before it has left.
+  ///
+  /// Read it in one task, in place of ``messages``. It ends with the session. A reader more than 4,096 events
+  /// behind loses the oldest.
+  public var activity: AsyncStream<SessionActivity> { AsyncStream(unfolding: driver.messages.nextActivity) }
+
   /// Sends one message.
   ///
   /// A reliable send suspends while a recipient is behind, without holding up the other recipients. A return

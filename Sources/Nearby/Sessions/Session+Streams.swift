@@ -40,4 +40,15 @@ extension Session {
       if await prepare() { streams.add(stream, to: channel) }
     }
   }
+
+  /// The streams that one member opens on `channel`. Those of other members stay for other readers.
+  ///
+  /// The sequence ends when none is waiting and `peer` is neither connected nor connecting.
+  public func incomingStreams(from peer: Peer, channel: String = "") -> AsyncStream<ByteStream> {
+    AsyncStream { [driver] in
+      await driver.streams.next(on: channel, from: peer) {
+        driver.read { ($0.mesh.members[peer]?.reported ?? .notConnected) == .notConnected }
+      }
+    }
+  }
 }

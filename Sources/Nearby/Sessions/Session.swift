@@ -50,7 +50,7 @@ public final class Session: Sendable {
   /// A new sequence of changes, which starts with the peers that are connected or connecting now.
   ///
   /// It ends with the session. A reader more than 4,096 events behind loses the oldest. Events are not
-  /// ordered with ``messages``: a peer's last message may be read after the event that says it has left.
+  /// ordered with ``messages``: for both in one order, read ``activity``.
   public var events: AsyncStream<SessionEvent> { driver.makeEvents() }
 
   /// Measures one round trip to a member, behind whatever else is on its way there.

@@ -19,4 +19,22 @@ public struct SessionEvent: Sendable {
   /// The usual codes are `peerLeft`, `linkLost`, `suspended`, `dropped`, `declined`, `timedOut`,
   /// `identityRefused`, `sessionFull`, and `cancelled` when this side left or gave up.
   public let reason: NearbyError?
+
+  /// Makes an event, as a test or a preview needs.
+  public init(peer: Peer, state: State, reason: NearbyError? = nil) {
+    self.peer = peer
+    self.state = state
+    self.reason = reason
+  }
+}
+
+/// One step of ``Session/activity``.
+///
+/// Later versions may add cases, so a `switch` needs an `@unknown default`.
+@nonexhaustive
+public enum SessionActivity: Sendable {
+  /// A peer's state has changed.
+  case event(SessionEvent)
+  /// A connected peer has sent a message.
+  case message(Message)
 }

@@ -83,7 +83,7 @@ public final class ByteStream: Sendable {
   /// Waits for bytes, as ``read(into:)`` does, and returns at most `count` of them, or nil at the end.
   public func read(upTo count: Int = 64 << 10) async throws -> [UInt8]? {
     let buffer = UnsafeMutableRawBufferPointer.allocate(
-      byteCount: min(max(count, 0), Limits.streamWindow), alignment: 1)
+      byteCount: Swift.min(Swift.max(count, 0), Limits.streamWindow), alignment: 1)
     defer { buffer.deallocate() }
     let filled = try await read(into: buffer)
     return filled > 0 ? Array(buffer.part(from: 0, upTo: filled)) : nil

@@ -79,3 +79,17 @@ extension BytePath: CustomStringConvertible {
     return text
   }
 }
+
+extension BytePath {
+  /// A path as people write it, where a first component of `~` is the home folder.
+  package init(expandingHome text: String) {
+    let rest = text.utf8.dropFirst()
+    if text.utf8.first == UInt8(ascii: "~"), rest.isEmpty || rest.first == Self.separator,
+      let home = CurrentProcess.homeFolder
+    {
+      self.init(home.bytes + rest)
+    } else {
+      self.init(text)
+    }
+  }
+}

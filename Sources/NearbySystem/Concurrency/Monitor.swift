@@ -31,6 +31,9 @@ package final class Monitor<State>: Sendable {
     return result
   }
 
+  /// Changes the state for a caller that holds another lock, and so must leave waking to a later `update`.
+  package func updateWithoutWaking(_ body: (inout State) -> Void) { guarded.withLock { body(&$0.state) } }
+
   /// Suspends until `attempt` returns a value or throws. Only a successful attempt may change the state.
   ///
   /// - Throws: `CancellationError` when the task is cancelled and would have to wait.

@@ -1,3 +1,5 @@
+public import FoundationEssentials
+
 /// Why the user gave no answer.
 ///
 /// A dialog whose task is cancelled throws `CancellationError` instead.
@@ -19,4 +21,9 @@ public struct ConsoleError: Error, Hashable, CustomStringConvertible {
   public static func ~= (pattern: ConsoleError, error: any Error) -> Bool {
     pattern == error as? ConsoleError
   }
+}
+
+extension ConsoleError: LocalizedError {
+  /// The reason, which makes it the `localizedDescription` too.
+  public var errorDescription: String? { description }
 }

@@ -42,7 +42,8 @@ public struct FileResult: Hashable, Sendable {
   /// Whether the entry is a folder.
   public let isFolder: Bool
 
-  package init(
+  /// Makes a result, as a test or a preview needs.
+  public init(
     path: RelativePath, status: Status, savedAs: RelativePath? = nil, reason: String? = nil,
     isFolder: Bool = false
   ) {

@@ -21,22 +21,43 @@ public struct TransferProgress: Hashable, Sendable {
     public internal(set) var doneBytes: UInt64
     /// Its size, or nil for a stream of unknown length.
     public let totalBytes: UInt64?
+
+    /// Makes the figures of one file, as a test or a preview needs.
+    public init(path: RelativePath, doneBytes: UInt64, totalBytes: UInt64?) {
+      self.path = path
+      self.doneBytes = doneBytes
+      self.totalBytes = totalBytes
+    }
   }
 
   /// What the transfer is busy with.
-  public internal(set) var phase: Phase = .transferring
+  public internal(set) var phase: Phase
   /// Bytes that are dealt with: sent, reused, or of files that will not arrive. Never above the total.
-  public internal(set) var doneBytes: UInt64 = 0
+  public internal(set) var doneBytes: UInt64
   /// The offer's size, or nil when it holds a stream of unknown length.
   public let totalBytes: UInt64?
   /// Files and links that are dealt with.
-  public internal(set) var doneFiles: Int = 0
+  public internal(set) var doneFiles: Int
   /// Files and links in the offer.
   public let totalFiles: Int
   /// The recent rate of bytes that were really sent, before compression.
-  public internal(set) var bytesPerSecond: Double = 0
+  public internal(set) var bytesPerSecond: Double
   /// The file being worked on, if any.
   public internal(set) var currentFile: CurrentFile?
+
+  /// Makes the figures of a transfer, as a test or a preview needs.
+  public init(
+    phase: Phase = .transferring, doneBytes: UInt64 = 0, totalBytes: UInt64?, doneFiles: Int = 0,
+    totalFiles: Int = 1, bytesPerSecond: Double = 0, currentFile: CurrentFile? = nil
+  ) {
+    self.phase = phase
+    self.doneBytes = min(doneBytes, totalBytes ?? .max)
+    self.totalBytes = totalBytes
+    self.doneFiles = min(doneFiles, totalFiles)
+    self.totalFiles = totalFiles
+    self.bytesPerSecond = bytesPerSecond
+    self.currentFile = currentFile
+  }
 
   /// The share that is done, from 0 to 1, or nil when the size is unknown.
   public var fractionDone: Double? {

@@ -21,3 +21,17 @@ public struct TransferSummary: Hashable, Sendable {
   /// Whether the receiver holds all that was offered. Check it: files that fail do not throw.
   public var isComplete: Bool { counts.keys.allSatisfy(\.isWhole) }
 }
+
+extension TransferSummary {
+  /// Adds up `results` as a transfer would, for a test or a preview.
+  public init(
+    results: [FileResult], byteCount: UInt64 = 0, reusedByteCount: UInt64 = 0, duration: Duration = .zero
+  ) {
+    var tally = ResultCounter()
+    for (index, result) in results.enumerated() { _ = tally.record(result, at: index, size: 0) }
+    self = tally.summary
+    self.byteCount = byteCount
+    self.reusedByteCount = reusedByteCount
+    self.duration = duration
+  }
+}

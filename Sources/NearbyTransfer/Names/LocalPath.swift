@@ -6,14 +6,14 @@ public struct LocalPath: Hashable, Sendable, ExpressibleByStringInterpolation, C
 
   package init(raw: BytePath) { self.raw = raw }
 
-  /// Makes a path from its bytes.
+  /// Makes a path from its bytes, taken literally.
   public init(bytes: [UInt8]) { raw = BytePath(bytes) }
 
-  /// Makes a path from text.
-  public init(_ text: String) { raw = BytePath(text) }
+  /// Makes a path from text. A first component of `~` is the home folder.
+  public init(_ text: String) { raw = BytePath(expandingHome: text) }
 
-  /// Makes a path from a literal.
-  public init(stringLiteral text: String) { raw = BytePath(text) }
+  /// Makes a path from a literal, as from any other text.
+  public init(stringLiteral text: String) { self.init(text) }
 
   /// The path's bytes.
   public var bytes: [UInt8] { raw.bytes }

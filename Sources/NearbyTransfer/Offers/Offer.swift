@@ -49,5 +49,22 @@ public struct Offer: Hashable, Sendable {
   /// An offer of nothing, under a new ID.
   package init() {}
 
+  /// Makes up an offer for a test or a preview. A real one comes from an ``OutgoingTransfer``.
+  ///
+  /// Without a `fileCount`, each name stands for one file.
+  public init(
+    names: [FileName], fileCount: Int? = nil, folderCount: Int = 0, byteCount: UInt64?, text: String? = nil,
+    folder: RelativePath? = nil, intent: Intent = .save
+  ) {
+    self.names = Array(names.prefix(TransferLimits.offeredNames))
+    otherNameCount = names.count - self.names.count
+    self.fileCount = fileCount ?? names.count
+    self.folderCount = folderCount
+    self.byteCount = byteCount
+    self.text = text
+    self.folder = folder
+    self.intent = intent
+  }
+
   var entryCount: Int { fileCount + folderCount }
 }

@@ -106,9 +106,11 @@ public struct TransferRequest: Sendable {
   }
 }
 
-/// The transfers that members of a session offer, in the order in which their offers are complete. It ends with the session.
+/// The transfers that members of a session offer, in the order in which their offers are complete.
 public struct TransferRequests: AsyncSequence, Sendable {
   fileprivate let session: Session
+  /// Nil for every member.
+  fileprivate let sender: Peer?
 
   /// The iterator of ``TransferRequests``.
   public struct AsyncIterator: AsyncIteratorProtocol {
@@ -128,15 +130,24 @@ public struct TransferRequests: AsyncSequence, Sendable {
 
   /// Begins iterating. Each request goes to one iterator.
   public func makeAsyncIterator() -> AsyncIterator {
-    AsyncIterator(
-      session: session,
-      streams: session.incomingStreams(channel: OutgoingTransfer.channel).makeAsyncIterator())
+    let channel = OutgoingTransfer.channel
+    let streams =
+      sender.map { session.incomingStreams(from: $0, channel: channel) }
+      ?? session.incomingStreams(channel: channel)
+    return AsyncIterator(session: session, streams: streams.makeAsyncIterator())
   }
 }
 
 extension Session {
   /// The transfers that members offer. They do not show among the session's other streams.
-  public var transferRequests: TransferRequests { TransferRequests(session: self) }
+  ///
+  /// The sequence ends with the session, and not when members leave, since others may join.
+  public var transferRequests: TransferRequests { TransferRequests(session: self, sender: nil) }
+
+  /// The transfers that one member offers. The sequence ends when that member has left or its link is lost.
+  public func transferRequests(from peer: Peer) -> TransferRequests {
+    TransferRequests(session: self, sender: peer)
+  }
 }
 
 extension ByteStream {

@@ -44,7 +44,7 @@ func ask(_ question: String, of peer: Peer, on session: Session) async throws ->
   try await stream.write(Array(question.utf8))
   stream.finish()
   var answer: [UInt8] = []
-  while let bytes = try await stream.read() { answer += bytes }
+  for try await bytes in stream { answer += bytes }
   return String(decoding: answer, as: UTF8.self)
 }
 
@@ -53,12 +53,45 @@ func echo(on session: Session) async {
     for await stream in session.incomingStreams() {
       group.addTask {
         do {
-          while let bytes = try await stream.read() { try await stream.write(bytes) }
+          for try await bytes in stream { try await stream.write(bytes) }
           stream.finish()
         } catch {
           print("\(stream.peer.name) broke off: \(error)")
         }
       }
     }
+  }
+}
+
+@MainActor final class Room {
+  private(set) var lines: [String] = []
+  private var session: Session?
+  private var visit: Task<Void, any Error>?
+
+  func enter(as name: String) {
+    visit = Task {
+      try await withOpenSession(LocalPeer(name: name), serviceType: ServiceType("room")) { session, _ in
+        await follow(session)
+      }
+    }
+  }
+
+  func follow(_ session: Session) async {
+    self.session = session
+    defer { self.session = nil }
+    for await step in session.activity {
+      switch step {
+      case .event(let event): lines.append("\(event.peer.name) is \(event.state)")
+      case .message(let message): lines.append(String(decoding: message.bytes, as: UTF8.self))
+      @unknown default: break
+      }
+    }
+  }
+
+  func say(_ line: String) async throws { try await session?.send(Array(line.utf8)) }
+
+  func leave() async throws {
+    visit?.cancel()
+    try await visit?.value
   }
 }
