@@ -2,8 +2,12 @@
 #include "files.h"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 int clinux_openat(int folder, const char *path, int flags, mode_t mode) {
@@ -28,3 +32,20 @@ int64_t clinux_file_system_type(int descriptor) {
   struct statfs facts;
   return fstatfs(descriptor, &facts) == 0 ? (int64_t)(uint32_t)facts.f_type : -1;
 }
+
+uint64_t clinux_mount_id(int descriptor) {
+  struct statx facts;
+  if (statx(descriptor, "", AT_EMPTY_PATH, STATX_MNT_ID, &facts) != 0) return 0;
+  return facts.stx_mask & STATX_MNT_ID ? facts.stx_mnt_id : 0;
+}
+
+bool clinux_folds_case(int descriptor) {
+  int flags = 0;
+  return ioctl(descriptor, FS_IOC_GETFLAGS, &flags) == 0 && (flags & FS_CASEFOLD_FL) != 0;
+}
+
+ssize_t clinux_default_acl(int descriptor, void *value, size_t capacity) {
+  return fgetxattr(descriptor, "system.posix_acl_default", value, capacity);
+}
+
+int clinux_open_unlisted(int folder, const char *path, int flags) { return openat(folder, path, flags | O_PATH); }

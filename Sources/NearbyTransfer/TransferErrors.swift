@@ -23,7 +23,17 @@ struct Violation: Error {
   init(outOfPlace message: SenderMessage) { rule = "its '\(message.kind)' message is out of place" }
 }
 
+/// As an error's cause: its message, without what is this machine's own business.
+struct WordsForPeer: Error, CustomStringConvertible {
+  let description: String
+}
+
 extension NearbyError {
+  /// The error as the other end may hear it.
+  package var asToldToPeer: NearbyError {
+    (cause as? WordsForPeer).map { NearbyError(code, $0.description) } ?? self
+  }
+
   static func tooLarge(limit: UInt64) -> NearbyError {
     NearbyError(.tooLarge, "the transfer is larger than the receiver's limit of \(limit) bytes")
   }

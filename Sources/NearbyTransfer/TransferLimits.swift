@@ -8,6 +8,8 @@ package enum TransferLimits {
   static let linkTargetBytes: Int = 4095
   /// Components of a path. Each folder on the way costs a descriptor while it is in use.
   package static let pathDepth: Int = 255
+  /// Room for so many names is taken at once when a path is put together.
+  static let usualDepth: Int = 8
   /// Files, links and folders in one offer. The sender's list takes about 70 bytes for each.
   package static let entries: Int = 20_000_000
   /// Bytes in a file or an offer: far past any disk, and low enough that no sum of two overflows.
@@ -85,6 +87,16 @@ package enum TransferLimits {
   /// How long a transfer waits for an earlier one of the same sender and names, whose partial files it
   /// may need. Longer than a dead link takes to be noticed.
   static let predecessorWait: Duration = .seconds(20)
+  /// Kinds of folder, by disk, group and default ACL, that get a staging area in one transfer. Each holds descriptors.
+  static let stagingAreas: Int = 64
+  /// From this size on, trying a file's name out on an unusual file system costs less than sending it in vain.
+  static let triedFileBytes: UInt64 = 256 << 10
+  /// Every file system takes a file of this size.
+  static let universalFileBytes: UInt64 = (1 << 31) - 1
+  /// Things in protected folders that are also known by other ways to them. Each transfer looks at them first.
+  static let protectedItems: Int = 10_000
+  /// Links followed to protected things, which may form a loop.
+  static let protectedLinks: Int = 1000
   /// Partial files are deleted when their transfer has not been resumed for this long.
   package static let partialLifetimeDays: Int64 = 14
 

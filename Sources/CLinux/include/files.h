@@ -13,3 +13,10 @@ int64_t clinux_seek_data(int descriptor, int64_t offset);
 int64_t clinux_seek_hole(int descriptor, int64_t offset);
 /// The file system's magic number, or -1.
 int64_t clinux_file_system_type(int descriptor);
+/// The number of the mount, or 0 where the kernel does not tell.
+uint64_t clinux_mount_id(int descriptor);
+/// Whether the folder has the attribute by which Linux's own file systems ignore letter case.
+bool clinux_folds_case(int descriptor);
+ssize_t clinux_default_acl(int descriptor, void *value, size_t capacity);
+/// Opens a folder for use in `*at` calls alone, which needs no permission to read it.
+int clinux_open_unlisted(int folder, const char *path, int flags);

@@ -33,12 +33,14 @@ extension JSONLine {
     add("path", path: file.path.bytes, exactKey: "path_hex")
     add("status", file.status.description)
     if let savedAs = file.savedAs { add("saved_as", path: savedAs.bytes, exactKey: "saved_as_hex") }
+    add("replaced", file.isReplaced)
     if let reason = file.reason { add("reason", reason) }
     if file.isFolder { add("folder", true) }
   }
 
   mutating func add(_ summary: TransferSummary) {
     add("files", summary.fileCount)
+    add("replaced", summary.replacedCount)
     add("bytes", summary.byteCount)
     add("reused_bytes", summary.reusedByteCount)
     add("wire_bytes", summary.wireByteCount)

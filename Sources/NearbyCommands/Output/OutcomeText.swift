@@ -20,7 +20,7 @@ struct OutcomeText {
       direction == .sending
       ? "Sent \(offer.title) to \(party.text)" : "Received \(offer.title) from \(party.text)"
     if offer.names.isEmpty { return direction == .sending ? start : nil }
-    return "\(start): \(figures)"
+    return "\(start): \(figures)\(replacements)"
   }
 
   /// Why the status is 5, if it is.
@@ -34,10 +34,10 @@ struct OutcomeText {
       let place = direction == .sending ? "at \(party.description)" : "checked by \(party.description)"
       return "\(place): \(counts), \(whole) identical"
     }
-    let advice =
-      canUpdate && summary.count(of: .skipped) > 0 ? "; 'nearsend --update' replaces files that differ" : ""
+    let advice = summary.count(of: .skipped) > 0 ? "; the receiver is set to keep files that differ" : ""
     let way = direction == .sending ? "at" : "from"
-    return "not everything arrived \(way) \(party.description): \(counts), \(whole) whole\(advice)"
+    return
+      "not everything arrived \(way) \(party.description): \(counts), \(whole) whole\(replacements)\(advice)"
   }
 
   func hint(aboutRenames count: Int) -> String? {
@@ -48,6 +48,8 @@ struct OutcomeText {
 
   /// Browsers and LocalSend have no such request.
   private var canUpdate: Bool { party.protocolName == "nearby" }
+
+  private var replacements: String { summary.replacedCount > 0 ? ", \(summary.replacedCount) replaced" : "" }
 
   private var figures: String {
     let size = Quantity.bytes(summary.byteCount)

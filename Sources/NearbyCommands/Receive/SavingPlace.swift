@@ -25,6 +25,7 @@ struct SavingPlace: Sendable {
     settings.conflictPolicy = policies.first { $0.description == options.choice(.onConflict) } ?? .rename
     settings.flushes = !options.has(.noSync)
     settings.createsParents = chosen == nil
+    settings.protectedPaths = [LocalPath(raw: invocation.settings.path)]
     let folder = chosen ?? invocation.settings.downloadFolder.appending("Nearby")
     inbox = try await Inbox(LocalPath(raw: folder), options: settings)
   }

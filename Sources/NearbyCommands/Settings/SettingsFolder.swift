@@ -6,7 +6,7 @@ struct SettingsFolder: Sendable {
   private let configHome: BytePath
   private let home: BytePath
 
-  private var path: BytePath { configHome.appending("nearby") }
+  var path: BytePath { configHome.appending("nearby") }
 
   init() throws {
     // The specification says to ignore a relative path.

@@ -31,6 +31,7 @@ package struct SystemError: Error, Hashable, CustomStringConvertible {
     package static let notImplemented: Code = Code(rawValue: ENOSYS)
     package static let otherDevice: Code = Code(rawValue: EXDEV)
     package static let noSuchAddress: Code = Code(rawValue: ENXIO)
+    package static let badDescriptor: Code = Code(rawValue: EBADF)
     package static let brokenPipe: Code = Code(rawValue: EPIPE)
   }
 

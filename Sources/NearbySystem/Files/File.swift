@@ -36,8 +36,9 @@ package struct File: OpenItem {
     let (own, others) = (Buffer(capacity: 64 << 10), Buffer(capacity: 64 << 10))
     defer { withExtendedLifetime((own, others)) {} }
     var offset: UInt64 = 0
+    var (ownRuns, otherRuns) = (DataRuns(of: self, size: size), DataRuns(of: other, size: size))
     while offset < size {
-      let runs = [data(from: offset, size: size), other.data(from: offset, size: size)]
+      let runs = [ownRuns.first(in: offset..<size), otherRuns.first(in: offset..<size)]
       let run = runs[0].lowerBound <= runs[1].lowerBound ? runs[0] : runs[1]
       for start in stride(from: run.lowerBound, to: run.upperBound, by: own.capacity) {
         try Task.checkCancellation()

@@ -23,11 +23,12 @@ package struct Timestamp: Hashable, Comparable, Sendable {
     (left.seconds, left.nanoseconds) < (right.seconds, right.nanoseconds)
   }
 
-  /// The argument of `utimensat` that sets the modification time alone.
+  /// The argument of `utimensat` that sets the modification time. The access time is set to now, since
+  /// libfuse 2 ignores a call that leaves it out.
   var asModificationTime: [timespec] {
-    let omit = (1 << 30) - 2  // UTIME_OMIT, a macro that Swift does not import.
+    let now = (1 << 30) - 1  // UTIME_NOW, a macro that Swift does not import.
     return [
-      timespec(tv_sec: 0, tv_nsec: omit), timespec(tv_sec: Int(clamping: seconds), tv_nsec: Int(nanoseconds)),
+      timespec(tv_sec: 0, tv_nsec: now), timespec(tv_sec: Int(clamping: seconds), tv_nsec: Int(nanoseconds)),
     ]
   }
 }

@@ -13,9 +13,12 @@ extension Folder {
       let parent = try ignoring(.accessDenied) { try current.openFolder(path.parent, followingLink: true) }
       if flushes { try parent?.flushNames() }
     }
-    return try current.openFolder(path, followingLink: true)
+    return try current.enterFolder(path, followingLink: true)
   }
 
   /// Some network file systems cannot flush a folder; their servers commit a rename before they answer.
-  package func flushNames() throws { _ = try ignoring(.invalidArgument, .unsupported) { try flush() } }
+  /// Nor can a drop box be flushed.
+  package func flushNames() throws {
+    _ = try ignoring(.invalidArgument, .unsupported, .notImplemented, .badDescriptor) { try flush() }
+  }
 }

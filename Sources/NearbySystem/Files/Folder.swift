@@ -135,7 +135,9 @@ package struct Folder: OpenItem {
       }
     }
     guard moved == nil else { return }
-    let linked = try ignoring(.notPermitted, .notImplemented, .unsupported) {
+    let linked = try ignoring(
+      .notPermitted, .accessDenied, .invalidArgument, .otherDevice, .notImplemented, .unsupported
+    ) {
       try fileCall("linkat", newName) { new in name.withCString { linkat(from, $0, to, new, 0) } }
     }
     guard linked == nil else { return try removeFile(name) }

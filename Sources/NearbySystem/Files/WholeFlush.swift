@@ -9,14 +9,16 @@ package enum WholeFlush: Sendable {
   /// It may not reach the disk, as on network and FUSE file systems.
   case unknown
 
+  static let zfs: Int64 = 0x2FC1_2FC1
+
   /// `type` is the magic number of statfs(2).
   init(fileSystemType type: Int64) {
     let (ext, xfs, btrfs, f2fs, tmpfs): (Int64, Int64, Int64, Int64, Int64) =
       (0xEF53, 0x5846_5342, 0x9123_683E, 0xF2F5_2010, 0x0102_1994)
-    let (zfs, overlay): (Int64, Int64) = (0x2FC1_2FC1, 0x794C_7630)
+    let overlay: Int64 = 0x794C_7630
     switch type {
     case ext, xfs, btrfs, f2fs, tmpfs: self = Self.kernelReportsErrors ? .reliable : .silent
-    case zfs, overlay: self = .silent
+    case Self.zfs, overlay: self = .silent
     default: self = .unknown
     }
   }

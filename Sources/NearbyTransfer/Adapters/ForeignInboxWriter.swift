@@ -36,13 +36,13 @@ final class ForeignInboxWriter: Sendable {
 
   /// Opens a file for writing, making the folders around it.
   ///
-  /// - Throws: `Refusal` when its folder cannot be made.
+  /// - Throws: `Refusal` when it cannot be stored.
   func stage(_ node: Int) throws -> PartialFile {
     try state.withLock { state in
       let destination = try destination(of: node, in: &state)
-      if let absence = destination.parent.absence { throw Refusal(outcome: absence) }
       let attributes = Attributes(permissions: 0o666, modified: offer.nodes[node].modified)
-      let existing = try state.stager.existingCopies(ofFile: destination, size: offer.nodes[node].size)
+      let existing = try state.stager.existingCopies(
+        ofFile: destination, size: offer.nodes[node].size, attributes: attributes)
       return try state.stager.stage(
         file: destination, size: offer.nodes[node].size, attributes: attributes, existing: existing)
     }
@@ -94,12 +94,5 @@ final class ForeignInboxWriter: Sendable {
   private func note(_ target: TargetFolder, as node: Int?, in state: inout State) {
     for child in numberedNames[node] ?? [] { _ = target.destination(for: child.name) }
     state.targets[node] = target
-  }
-}
-
-extension ForeignInboxWriter {
-  /// A file cannot be stored, for a reason that leaves the others unaffected.
-  struct Refusal: Error {
-    let outcome: Outcome
   }
 }

@@ -106,12 +106,10 @@ extension ForeignReceiver {
   private func blame(_ error: any Error, on file: ForeignFile, writer: ForeignInboxWriter?) throws {
     do {
       guard let writer else { throw error }
-      settle(
-        file, as: try (error as? ForeignInboxWriter.Refusal)?.outcome ?? writer.writer.outcome(of: error))
+      settle(file, as: try writer.writer.outcome(of: error))
     } catch {
-      let reason = withoutPromiseOfResume(error)
-      stop(reason)
-      throw reason
+      stop(error)
+      throw Self.asToldToSender(error)
     }
   }
 

@@ -74,9 +74,8 @@ package final class ForeignReceiver: Sendable {
         try writer?.publishRemainingFolders()
       }
     } catch {
-      let reason = withoutPromiseOfResume(error)
-      stop(reason)
-      throw reason
+      stop(error)
+      throw error
     }
     return reporter.summary
   }
@@ -138,17 +137,11 @@ package final class ForeignReceiver: Sendable {
     }
   }
 
-  /// The inbox says of a disk that has filled up that the transfer resumes.
-  func withoutPromiseOfResume(_ error: any Error) -> any Error {
-    guard let full = error as? NearbyError, full.code == .noSpace, full.cause != nil,
-      case .inbox(let inbox) = target
-    else { return error }
-    return NearbyError(
-      .noSpace, "no space left in '\(inbox.folder)'; make room, and send again", cause: full.cause)
-  }
-
-  private static func asToldToSender(_ reason: any Error) -> any Error {
-    reason is CancellationError ? NearbyError(.cancelled, "the receiver cancelled the transfer") : reason
+  static func asToldToSender(_ reason: any Error) -> any Error {
+    guard !(reason is CancellationError) else {
+      return NearbyError(.cancelled, "the receiver cancelled the transfer")
+    }
+    return (reason as? NearbyError)?.asToldToPeer ?? reason
   }
 
   private func open() async throws -> ForeignInboxWriter? {

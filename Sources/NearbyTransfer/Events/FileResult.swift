@@ -31,6 +31,12 @@ public struct FileResult: Hashable, Sendable {
     }
   }
 
+  /// What a saved entry has taken the place of, by their times of modification.
+  enum Replaced: UInt8, Sendable {
+    case olderCopy = 1
+    case newerCopy = 2
+  }
+
   /// The path as offered.
   public let path: RelativePath
   /// What became of it.
@@ -42,17 +48,32 @@ public struct FileResult: Hashable, Sendable {
   /// Whether the entry is a folder.
   public let isFolder: Bool
 
+  let replaced: Replaced?
+
   /// Makes a result, as a test or a preview needs.
   public init(
     path: RelativePath, status: Status, savedAs: RelativePath? = nil, reason: String? = nil,
-    isFolder: Bool = false
+    isFolder: Bool = false, isReplaced: Bool = false
+  ) {
+    self.init(
+      path: path, status: status, savedAs: savedAs, reason: reason, isFolder: isFolder,
+      replaced: isReplaced ? .olderCopy : nil)
+  }
+
+  init(
+    path: RelativePath, status: Status, savedAs: RelativePath?, reason: String?, isFolder: Bool,
+    replaced: Replaced?
   ) {
     self.path = path
     self.status = status
     self.savedAs = savedAs
     self.reason = reason
     self.isFolder = isFolder
+    self.replaced = status == .saved ? replaced : nil
   }
+
+  /// Whether it was saved in place of a different file or link. A receiver of version 1.0 does not tell its sender.
+  public var isReplaced: Bool { replaced != nil }
 
   /// Whether its own name was taken, so that it is held under a numbered one.
   public var isRenamed: Bool { savedAs.map { $0.components.last != path.components.last } ?? false }

@@ -87,12 +87,16 @@ package final class Reporter: Sendable {
 
   /// Counts and delivers the result of the entry at `index`, unless an earlier run has said the same.
   ///
-  /// - Returns: The status that stands: what was saved stays saved when a later run finds it identical.
+  /// - Returns: The result that stands: what was saved stays saved when a later run finds it identical.
   @discardableResult
-  package func report(_ result: FileResult, at index: Int, size: UInt64) -> FileResult.Status {
-    let (status, isNews) = state.withLock { $0.results.record(result, at: index, size: size) }
-    if isNews { deliver(.file(result)) }
-    return status
+  package func report(_ result: FileResult, at index: Int, size: UInt64) -> StandingResult {
+    let (standing, isNews) = state.withLock { $0.results.record(result, at: index, size: size) }
+    guard isNews else { return standing }
+    deliver(.file(result))
+    if result.replaced == .newerCopy {
+      notice("replaced '\(result.savedAs ?? result.path)', although the receiver's copy was newer")
+    }
+    return standing
   }
 
   /// How many entries have a result.

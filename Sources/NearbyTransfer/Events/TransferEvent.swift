@@ -8,6 +8,6 @@ public enum TransferEvent: Sendable {
   case progress(TransferProgress)
   /// The receiver's word on a file or link, or on a folder that failed, is missing or was renamed.
   case file(FileResult)
-  /// Something that a user would want to know, though no file was lost by it.
+  /// Something that a user would want to know, though nothing failed by it.
   case notice(String)
 }

@@ -2,6 +2,8 @@
 public struct TransferSummary: Hashable, Sendable {
   /// Files and links that the receiver holds whole: saved or identical.
   public internal(set) var fileCount: Int = 0
+  /// How many of those replaced a different file or link: see ``FileResult/isReplaced``.
+  public internal(set) var replacedCount: Int = 0
   /// The size of those files.
   public internal(set) var byteCount: UInt64 = 0
   /// Bytes that were not sent, because the receiver had them.

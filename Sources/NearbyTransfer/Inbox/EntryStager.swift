@@ -2,158 +2,207 @@ import NearbySystem
 
 /// Finds each entry's place in the inbox: makes folders, looks at what is there, and stages files.
 ///
-/// It throws `SystemError`s, which `InboxWriter.outcome(of:)` sorts into one entry's and the transfer's.
-package final class EntryStager {
+/// What it throws, `InboxWriter.outcome(of:)` sorts into one entry's failure and the transfer's.
+final class EntryStager {
   let writer: InboxWriter
   var cursor: FolderCursor
   private var stagedFolderCount: Int = 0
 
-  package init(_ writer: InboxWriter) {
+  init(_ writer: InboxWriter) {
     self.writer = writer
     cursor = FolderCursor(root: writer.root)
   }
 
   /// Makes the folder into which the whole transfer goes, and flushes it. It keeps default attributes.
-  package func base(_ path: RelativePath) throws -> TargetFolder {
-    var target = TargetFolder(
-      sentPath: .top, savedPath: .top, state: .present(isNew: false, isOnOtherDevice: false))
+  func base(_ path: RelativePath) throws -> TargetFolder {
     do {
-      for name in path.components where target.absence == nil {
-        let (inner, outcome) = try folder(at: target.destination(for: name), attributes: nil)
-        if outcome.status == .saved, writer.inbox.options.flushes {
-          try cursor.open(target.savedPath).flushNames()
+      let root = try writer.root.status()
+      var target = TargetFolder(
+        .init(
+          area: writer.rootArea, absence: writer.protected.contains(root) ? .protected : nil,
+          protectedWays: writer.protected.ways(from: root)))
+      for name in path.components where target.facts.absence == nil {
+        let outer = try cursor.open(target)
+        // The user means the folder that the name finds, however it is spelt there.
+        let isThere = (try? outer.status(of: name.raw)) != nil
+        let listed = isThere ? try writer.withSpellings(of: target, in: outer) { $0.spelling(of: name) } : nil
+        let destination = target.destination(for: (listed ?? nil) ?? name)
+        let outcome: Outcome
+        do {
+          (target, outcome) = try folder(at: destination, attributes: nil, isSent: false)
+        } catch let refusal as Refusal {
+          (target, outcome) = absent(destination, refusal.outcome, isSent: false)
         }
-        target = inner
+        if outcome.status == .saved, writer.inbox.options.flushes { try outer.flushNames() }
       }
+      return target
     } catch {
-      throw writer.inbox.failure(error)
+      throw writer.failure(error)
     }
-    return TargetFolder(sentPath: .top, savedPath: target.savedPath, state: target.state)
   }
 
-  /// Whether any file of `offer` may have a partial, or something under its name.
-  func mayHold(_ offer: Offer, in base: TargetFolder) throws -> Bool {
-    if writer.staging.hasAdoptable || base.absence != nil { return true }
-    let folder = try cursor.open(base.savedPath)
-    if offer.otherNameCount > 0 { return try !folder.names().isEmpty }
+  /// Whether the sender should wait for a word on each file: it may have a partial, or something under its name,
+  /// or be one that cannot be stored.
+  func needsAsking(_ offer: Offer, in base: TargetFolder) throws -> Bool {
+    guard writer.intent != .check, base.facts.absence == nil, base.area.isNative, !base.area.hasAdoptable,
+      !writer.rootArea.hasAdoptable, offer.byteCount ?? offer.dataByteCount <= base.area.safeFileSize
+    else { return true }
+    let folder = try cursor.open(base)
+    guard (try? folder.checkWritable()) != nil else { return true }
+    if offer.otherNameCount > 0 { return !base.facts.protectedWays.isEmpty || (try? folder.names()) != [] }
     return offer.names.contains { name in
+      guard base.protectedWays(through: name).isEmpty else { return true }
       do { return try folder.status(of: name.raw) != nil } catch { return true }
     }
   }
 
   /// Makes a folder or merges with one. Where something else has the name, it takes a numbered one.
   ///
-  /// - Parameter mayCrate: Whether a folder in a new one may begin as a staged folder. It must be the same for a whole
-  ///   transfer, as a folder in a staged folder has nowhere else to be made.
-  package func enter(_ destination: EntryDestination, attributes: Attributes?, mayStage: Bool = false) throws
+  /// - Parameter mayStage: Whether a folder in a new one may begin as a `StagedFolder`. It must be the same for a
+  ///   whole transfer, as a folder in a staged one has nowhere else to be made.
+  func enter(_ destination: EntryDestination, attributes: Attributes?, mayStage: Bool = false) throws
     -> (TargetFolder, PendingEntry)
   {
     let (target, outcome): (TargetFolder, Outcome)
     do {
-      if mayStage, let attributes,
-        let stagedFolder = try stagedFolder(at: destination, attributes: attributes)
-      {
-        return stagedFolder
+      if mayStage, let attributes, let staged = try stageFolder(at: destination, attributes: attributes) {
+        return staged
       }
-      (target, outcome) =
-        try destination.parent.absence.map { absent(destination, $0) }
-        ?? folder(at: destination, attributes: attributes)
+      (target, outcome) = try folder(at: destination, attributes: attributes, isSent: true)
     } catch {
-      (target, outcome) = absent(destination, try writer.outcome(of: error))
+      (target, outcome) = absent(destination, try writer.outcome(of: error), isSent: true)
     }
     return (target, PendingEntry(destination, .decided(outcome), isFolder: true))
   }
 
-  /// Nil unless the folder around it is new, and on the inbox's own local disk.
-  private func stagedFolder(at destination: EntryDestination, attributes: Attributes) throws -> (
-    TargetFolder, PendingEntry
-  )? {
+  /// Without a staging folder no file can arrive, so its failure is the transfer's.
+  func stagingFolder(for target: TargetFolder) throws -> Folder {
+    do { return try target.area.folder() } catch { throw writer.failure(error) }
+  }
+
+  /// Takes over what an earlier run left under `key`. Version 1.0 left it all in the inbox's own area.
+  func adopt(_ key: BytePath, for target: TargetFolder) throws -> FileStatus? {
+    try target.area.adopt(key) ?? target.area.adopt(key, from: writer.rootArea)
+  }
+
+  /// Nil unless the folder around it is new, and on a local disk.
+  private func stageFolder(at destination: EntryDestination, attributes: Attributes) throws
+    -> (TargetFolder, PendingEntry)?
+  {
     let outer = destination.parent
-    guard outer.isNew, !outer.isOnOtherDevice, writer.wholeFlush != .unknown else { return nil }
+    guard outer.facts.isNew, !outer.facts.isOnOtherDevice, outer.area.isNative,
+      destination.obstacle(isFolder: true) == nil
+    else { return nil }
     stagedFolderCount += 1
-    let stagedFolder = StagedFolder(number: stagedFolderCount, permissions: attributes.permissions | 0o700)
-    try mark(StagingArea.key(for: destination.name, in: outer.savedPath, isFolder: true))
-    try stagingFolder().createFolder(stagedFolder.key, permissions: stagedFolder.permissions)
-    let path = outer.savedPath.appending(destination.name)
-    writer.newFolders.withLock { $0.append(path, attributes) }
-    let target = TargetFolder(
-      sentPath: destination.sentPath, savedPath: path, state: .present(isNew: true, isOnOtherDevice: false),
-      attributes: attributes, stagedFolder: stagedFolder)
-    return (target, PendingEntry(destination, .stagedFolder(stagedFolder), isFolder: true))
+    let staged = StagedFolder(number: stagedFolderCount, permissions: attributes.permissions | 0o700)
+    let path = outer.savedPath(of: destination.name)
+    try mark(StagingArea.key(for: path, isFolder: true), in: outer)
+    try stagingFolder(for: outer).createFolder(staged.key, permissions: staged.permissions)
+    setLast(attributes, of: path, in: outer.area, isNew: true)
+    var facts = newFacts(of: destination.name, in: outer, attributes: attributes)
+    facts.stagedFolder = staged
+    let target = TargetFolder(at: destination, savedAs: destination.name, isSent: true, facts)
+    return (target, PendingEntry(destination, .stagedFolder(staged), isFolder: true))
   }
 
   /// A mark in the staging folder lets a resumed transfer know its own folders, and set their attributes.
-  private func mark(_ key: BytePath) throws {
-    _ = try ignoring(.exists) { try stagingFolder().createFile(key, permissions: 0o600) }
+  private func mark(_ key: BytePath, in outer: TargetFolder) throws {
+    _ = try ignoring(.exists) { try stagingFolder(for: outer).createFile(key, permissions: 0o600) }
   }
 
-  private func absent(_ destination: EntryDestination, _ outcome: Outcome) -> (TargetFolder, Outcome) {
+  /// A new folder has its permissions already, unless they would have kept its owner out.
+  private func setLast(_ attributes: Attributes, of path: RelativePath, in area: StagingArea, isNew: Bool) {
+    let isDue = !isNew || attributes.permissions & 0o700 != 0o700
+    let permissions = isDue ? attributes.permissions & ~area.withheldPermissions : nil
+    writer.folderAttributes.withLock {
+      $0.append(path, .init(permissions: permissions, modified: attributes.modified))
+    }
+  }
+
+  private func newFacts(of name: FileName, in outer: TargetFolder, attributes: Attributes?)
+    -> TargetFolder.Facts
+  {
+    TargetFolder.Facts(
+      area: outer.area, isNew: true, isReadOnlyAtSender: (attributes?.permissions ?? 0o200) & 0o200 == 0,
+      isOnOtherDevice: outer.facts.isOnOtherDevice, protectedWays: outer.protectedWays(through: name))
+  }
+
+  private func absent(_ destination: EntryDestination, _ outcome: Outcome, isSent: Bool)
+    -> (TargetFolder, Outcome)
+  {
     let inherited = outcome.status == .different ? Outcome(.missing) : outcome
-    let path = destination.parent.savedPath.appending(destination.name)
-    return (TargetFolder(sentPath: destination.sentPath, savedPath: path, state: .absent(inherited)), outcome)
+    let facts = TargetFolder.Facts(area: destination.parent.area, absence: inherited)
+    return (TargetFolder(at: destination, savedAs: destination.name, isSent: isSent, facts), outcome)
   }
 
-  private func folder(at destination: EntryDestination, attributes: Attributes?) throws -> (
-    TargetFolder, Outcome
-  ) {
+  private func folder(at destination: EntryDestination, attributes: Attributes?, isSent: Bool) throws
+    -> (TargetFolder, Outcome)
+  {
+    if let obstacle = destination.obstacle(isFolder: true) { throw Refusal(outcome: obstacle) }
+    let outer = destination.parent
     for name in destination.names(isFolder: true) {
-      if let result = try folder(named: name, at: destination, attributes: attributes) { return result }
+      let path = outer.savedPath(of: name)
+      let markKey =
+        attributes == nil || writer.intent == .check ? nil : StagingArea.key(for: path, isFolder: true)
+      let isMarked = try markKey.flatMap { try adopt($0, for: outer) } != nil
+      var facts = newFacts(of: name, in: outer, attributes: attributes)
+      var outcome = Outcome(.saved, name: name)
+      switch try make(name, for: destination, attributes: attributes, markKey: markKey) {
+      case .other: continue
+      case .protected: throw Refusal(outcome: .protected)
+      case .none:
+        if let attributes { setLast(attributes, of: path, in: outer.area, isNew: true) }
+      case .namesake(let found):
+        try merge(with: found, at: path, facts: &facts, attributes: attributes, isMarked: isMarked)
+        if !isMarked { outcome = .identical(to: name, found) }
+      }
+      return (TargetFolder(at: destination, savedAs: name, isSent: isSent, facts), outcome)
     }
     preconditionFailure("the names have no end")
   }
 
-  /// Nil when something other than a folder has the name.
-  private func folder(named name: FileName, at destination: EntryDestination, attributes: Attributes?) throws
-    -> (
-      TargetFolder, Outcome
-    )?
-  {
+  /// Makes a folder unless the name is taken, and returns what had it.
+  private func make(
+    _ name: FileName, for destination: EntryDestination, attributes: Attributes?, markKey: BytePath?
+  ) throws -> Occupant {
     let outer = destination.parent
-    let parent = try cursor.open(outer.savedPath)
-    var found = outer.isNew ? nil : try parent.status(of: name.raw)
-    var markKey: BytePath?
-    if writer.intent == .check {
-      if found == nil {
-        return absent(destination, Outcome(name == destination.name ? .missing : .different))
-      }
-    } else if attributes != nil {
-      markKey = StagingArea.key(for: name, in: outer.savedPath, isFolder: true)
+    let parent = try cursor.open(outer)
+    func look() throws -> Occupant {
+      try writer.occupant(of: name, for: destination, kind: .folder, in: parent, isClaiming: true)
     }
-    let isMarked = try markKey.flatMap(writer.staging.adopt) != nil
-    if found == nil {
-      if let markKey { try mark(markKey) }
-      // The owner's own bits stay on until the end, or nothing could be put in it.
-      let permissions = (attributes?.permissions ?? 0o777) | 0o700
-      let created: Void? = try writer.changing(parent, of: outer) {
-        try ignoring(.exists) { try parent.createFolder(name.raw, permissions: permissions) }
-      }
-      if created == nil {
-        guard let occupant = try parent.status(of: name.raw) else { return nil }
-        found = occupant
-      }
+    let occupant = outer.facts.isNew ? .none : try look()
+    guard case .none = occupant else { return occupant }
+    guard writer.intent != .check else {
+      throw Refusal(outcome: Outcome(name == destination.name ? .missing : .different))
     }
-    if let found, try !canMerge(with: found, in: outer) { return nil }
-
-    let path = outer.savedPath.appending(name)
-    let isElsewhere = try found.map { try $0.identity.device != writer.root.status().identity.device }
-    let state = TargetFolder.State.present(
-      isNew: found == nil, isOnOtherDevice: isElsewhere ?? outer.isOnOtherDevice)
-    let target = TargetFolder(
-      sentPath: destination.sentPath, savedPath: path, state: state, attributes: attributes)
-    if let found, !isMarked { return (target, .identical(to: name, found)) }
-    if let attributes { writer.newFolders.withLock { $0.append(path, attributes) } }
-    return (target, Outcome(.saved, name: name))
+    try checkStorable(destination, size: 0, isFolder: true)
+    if let markKey { try mark(markKey, in: outer) }
+    // The owner's own bits stay on until the end, or nothing could be put in it.
+    let permissions = (attributes?.permissions ?? 0o777) | 0o700
+    let created: Void? = try writer.changing(parent, of: outer) {
+      try ignoring(.exists) { try parent.createFolder(name.raw, permissions: permissions) }
+    }
+    guard created == nil else { return .none }
+    let rival = try look()
+    if case .none = rival { return .other }
+    return rival
   }
 
-  /// The hidden folder may answer to other names, such as FAT's short ones, so it is known by its inode.
-  private func canMerge(with found: FileStatus, in target: TargetFolder) throws -> Bool {
-    guard found.kind == .folder else { return false }
-    guard target.savedPath == .top else { return true }
-    return try writer.root.status(of: FileName.partialFolder)?.identity != found.identity
-  }
-
-  /// Without a staging folder no file can arrive, so its failure is the transfer's.
-  func stagingFolder() throws -> Folder {
-    do { return try writer.staging.folder() } catch { throw writer.inbox.failure(error) }
+  /// Takes in the facts of a folder that is there. One that an earlier run made, or that is being updated, gets the
+  /// sender's attributes, unless something protected lies below it.
+  private func merge(
+    with found: FileStatus, at path: RelativePath, facts: inout TargetFolder.Facts, attributes: Attributes?,
+    isMarked: Bool
+  ) throws {
+    let folder = try cursor.open(path)
+    facts.isNew = false
+    facts.protectedWays += writer.protected.ways(from: found)
+    let followed = isMarked || (writer.updatesAttributes && facts.protectedWays.isEmpty) ? attributes : nil
+    if let gained = followed.map({ $0.permissions & 0o700 & ~found.mode }), gained != 0 {
+      try? folder.setPermissions(found.mode | gained)
+    }
+    facts.area = try writer.area(for: folder, inside: facts.area)
+    facts.isOnOtherDevice = found.identity.device != facts.area.inheritance.device
+    if let followed { setLast(followed, of: path, in: facts.area, isNew: !writer.updatesAttributes) }
   }
 }

@@ -15,10 +15,12 @@ final class Flusher {
   func flushData(of items: [StagedItem]) throws {
     guard isOn else { return }
     do {
-      let isProven = try flushWhole(for: items.count) && writer.wholeFlush == .reliable
-      // A write of an earlier run may have failed before this one was there to be told.
-      for item in items where item.status.kind == .file && (!isProven || item.existing.partialSize != nil) {
-        try flush { try item.file ?? writer.staging.folder().openFile(item.key) }
+      for (area, items) in Self.byArea(items, { $0.area }) {
+        let isProven = try flushWhole(area, for: items.count) && area.wholeFlush == .reliable
+        // A write of an earlier run may have failed before this one was there to be told.
+        for item in items where item.status.kind == .file && (!isProven || item.existing.partialSize != nil) {
+          try flush(in: area) { try item.file ?? area.folder().openFile(item.key) }
+        }
       }
     } catch {
       throw failure(error)
@@ -30,24 +32,8 @@ final class Flusher {
   func flushNames(of held: [(pending: PendingEntry, outcome: Outcome)]) throws {
     guard isOn else { return }
     do {
-      let isWhole = try flushWhole(for: held.count)
-      var flushed: Set<ObjectIdentifier> = []
-      for (pending, outcome) in held {
-        let target = pending.destination.parent
-        let isCovered = isWhole && !target.isOnOtherDevice
-        let isUnproven = outcome.match?.kind == .file && !(isCovered && writer.wholeFlush == .reliable)
-        // FAT keeps a file's size with its name, and writes it there only when the file is flushed.
-        let isRenamed = writer.wholeFlush == .unknown && pending.stagedItem?.status.kind == .file
-        if isUnproven || isRenamed, let name = outcome.name {
-          try flush { try folder(of: target).openFile(name.raw) }
-        }
-        if !isCovered, flushed.insert(ObjectIdentifier(target)).inserted {
-          try flush { try folder(of: target) }
-        }
-      }
-      // There, an old name that outlived a crash would also share the file's blocks.
-      if writer.wholeFlush == .unknown, held.contains(where: { $0.pending.stagedItem != nil }) {
-        try writer.staging.folder().flushNames()
+      for (area, held) in Self.byArea(held, { $0.pending.destination.parent.area }) {
+        try flushNames(of: held, in: area)
       }
     } catch {
       distrustMatches(among: held)
@@ -55,22 +41,55 @@ final class Flusher {
     }
   }
 
+  private func flushNames(of held: [(pending: PendingEntry, outcome: Outcome)], in area: StagingArea) throws {
+    let isWhole = try flushWhole(area, for: held.count)
+    var flushed: Set<ObjectIdentifier> = []
+    for (pending, outcome) in held {
+      let target = pending.destination.parent
+      let isCovered = isWhole && !target.facts.isOnOtherDevice
+      let isUnproven = outcome.match?.kind == .file && !(isCovered && area.wholeFlush == .reliable)
+      // FAT keeps a file's size with its name, and writes it there only when the file is flushed.
+      let isRenamed = !area.isNative && pending.stagedItem?.status.kind == .file
+      if isUnproven || isRenamed, let name = outcome.name {
+        try flush(in: area) { try folder(of: target).openFile(name.raw) }
+      }
+      if !isCovered, flushed.insert(ObjectIdentifier(target)).inserted {
+        try flush(in: area) { try folder(of: target) }
+      }
+    }
+    // There, an old name that outlived a crash would also share the file's blocks.
+    if !area.isNative, held.contains(where: { $0.pending.stagedItem != nil }) {
+      try area.folder().flushNames()
+    }
+  }
+
+  private static func byArea<Element>(_ elements: [Element], _ area: (Element) -> StagingArea)
+    -> [(StagingArea, [Element])]
+  {
+    guard let first = elements.first.map(area) else { return [] }
+    guard elements.contains(where: { area($0) !== first }) else { return [(first, elements)] }
+    return Dictionary(grouping: elements) { ObjectIdentifier(area($0)) }.values.map { (area($0[0]), $0) }
+  }
+
   /// Flushes the file system if that is the faster way for so many entries, and returns whether it did.
-  private func flushWhole(for count: Int) throws -> Bool {
-    guard writer.wholeFlush != .unknown, count > TransferLimits.singleFlushes else { return false }
-    try writer.root.flushFileSystem()
+  private func flushWhole(_ area: StagingArea, for count: Int) throws -> Bool {
+    guard area.isNative, count > TransferLimits.singleFlushes else { return false }
+    try area.root.flushFileSystem()
     return true
   }
 
-  private func folder(of target: TargetFolder) throws -> Folder { try cursor.open(target.savedPath) }
+  private func folder(of target: TargetFolder) throws -> Folder { try cursor.open(target) }
 
-  /// What cannot be opened, for its mode or because someone has moved it on, is flushed with all the rest.
-  private func flush(_ open: () throws -> any OpenItem) throws {
-    switch try ignoring(.accessDenied, .notFound, .notAFolder, .linkLoop, from: open) {
-    case let folder as Folder: try folder.flushNames()
-    case let file?: try file.flush()
-    case nil: try writer.root.flushFileSystem()
-    }
+  /// What cannot be opened, for its mode or because someone has moved it on, is flushed with all the rest. So is a
+  /// file whose file system has no call for it, and a drop box.
+  private func flush(in area: StagingArea, _ open: () throws -> any OpenItem) throws {
+    let flushed: Void? =
+      switch try ignoring(.accessDenied, .notFound, .notAFolder, .linkLoop, from: open) {
+      case let folder as Folder: folder.canBeListed ? try folder.flushNames() : nil
+      case let file?: try ignoring(.invalidArgument, .unsupported, .notImplemented) { try file.flush() }
+      case nil: nil
+      }
+    if flushed == nil { try (area.root.canBeListed ? area.root : area.folder()).flushFileSystem() }
   }
 
   /// A failed write is reported once. The next run must not find the file identical in the cache.
@@ -84,6 +103,6 @@ final class Flusher {
 
   private func failure(_ error: any Error) -> any Error {
     writer.distrustStaging()
-    return writer.inbox.failure(error)
+    return writer.failure(error)
   }
 }

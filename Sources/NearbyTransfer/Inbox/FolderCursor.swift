@@ -7,20 +7,26 @@ struct FolderCursor {
   private let root: Folder
   private var path: [FileName] = []
   private var folders: [Folder] = []
+  private var lastTarget: TargetFolder?
 
   init(root: Folder) { self.root = root }
 
+  mutating func open(_ target: TargetFolder) throws -> Folder {
+    if target === lastTarget { return folders.last ?? root }
+    let folder = try open(target.savedPath())
+    lastTarget = target
+    return folder
+  }
+
   mutating func open(_ target: RelativePath) throws -> Folder {
-    if path == target.components { return folders.last ?? root }
+    lastTarget = nil
     let shared = zip(path, target.components).prefix { $0 == $1 }.count
     path.removeSubrange(shared...)
     folders.removeSubrange(shared...)
     for name in target.components[shared...] {
-      folders.append(try (folders.last ?? root).openFolder(name.raw))
+      folders.append(try (folders.last ?? root).enterFolder(name.raw))
       path.append(name)
     }
-    // Sharing the array's storage lets the next comparison end at once.
-    path = target.components
     return folders.last ?? root
   }
 }

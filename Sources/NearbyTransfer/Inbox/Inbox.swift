@@ -17,7 +17,7 @@ public final class Inbox: Sendable {
     public static let rename: ConflictPolicy = ConflictPolicy(description: "rename")
     /// Replace the old file, unless a running transfer has just saved it.
     public static let overwrite: ConflictPolicy = ConflictPolicy(description: "overwrite")
-    /// Keep the old file, and report the newcomer as skipped.
+    /// Keep the old file, also in an update, and report the newcomer as skipped.
     public static let skip: ConflictPolicy = ConflictPolicy(description: "skip")
   }
 
@@ -29,6 +29,11 @@ public final class Inbox: Sendable {
     public var flushes: Bool = true
     /// Whether missing parents of the folder are created too.
     public var createsParents: Bool = false
+    /// Files and folders that no transfer may change, add to or compare with, such as the program's own settings.
+    ///
+    /// They need not exist, or lie in the inbox. The protection holds under other spellings, through links and
+    /// through bind mounts, and covers the links that lead to them. An entry that would touch one fails.
+    public var protectedPaths: [LocalPath] = []
 
     /// Options that keep everything, and flush it.
     public init() {}
@@ -69,7 +74,7 @@ public final class Inbox: Sendable {
   /// Opens the folder afresh, since it may have been moved, removed or mounted over meanwhile.
   func openRoot(forWriting: Bool = true) throws -> Folder {
     do {
-      let root = try Folder.current.openFolder(folder.raw, followingLink: true)
+      let root = try Folder.current.enterFolder(folder.raw, followingLink: true)
       if forWriting { try root.checkWritable() }
       return root
     } catch {
@@ -78,14 +83,21 @@ public final class Inbox: Sendable {
   }
 
   /// The error with which a fault of the file system ends a transfer.
-  package func failure(_ error: any Error) -> any Error {
-    guard let error = error as? SystemError else { return error }
-    guard error.code != .noSpace, error.code != .quotaExceeded else {
-      let message = "no space left in '\(folder)' (\(error)); make room, and the same transfer resumes"
-      return NearbyError(.noSpace, message, cause: error)
+  func failure(_ error: any Error, canResume: Bool = false) -> any Error {
+    guard let fault = error as? SystemError else { return error }
+    guard fault.code != .noSpace, fault.code != .quotaExceeded else {
+      let advice = canResume ? "the same transfer resumes" : "send again"
+      return self.error(.noSpace) { "no space left in \($0) (\(fault)); make room, and \(advice)" }
     }
-    let message = "cannot write to '\(folder)': \(error); mend that or choose another folder"
-    return NearbyError(.unwritableDestination, message, cause: error)
+    return self.error(.unwritableDestination) {
+      "cannot write to \($0): \(fault); mend that or choose another folder"
+    }
+  }
+
+  /// An error whose message names the folder here, and does not when it is told to the sender.
+  func error(_ code: NearbyError.Code, _ message: (_ folder: String) -> String) -> NearbyError {
+    NearbyError(
+      code, message("'\(folder)'"), cause: WordsForPeer(description: message("the receiver's folder")))
   }
 
   private func create(_ path: BytePath) throws {

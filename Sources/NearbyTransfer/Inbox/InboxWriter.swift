@@ -3,73 +3,102 @@ import NearbySystem
 
 /// One sender's writing to an inbox: the only way in, for every protocol.
 ///
-/// A `EntryStager` makes folders and stages files, and a `Publisher` gives them their names. The two may run
+/// An `EntryStager` makes folders and stages files, and a `Publisher` gives them their names. The two may run
 /// on different threads. All of it blocks, so use it from `withOwnThread`.
-package final class InboxWriter: Sendable {
-  package let inbox: Inbox
-  package let intent: Offer.Intent
-
+final class InboxWriter: Sendable {
+  let inbox: Inbox
+  let intent: Offer.Intent
+  let owner: String
   let root: Folder
-  let wholeFlush: WholeFlush
-  let staging: StagingArea
+  /// The staging area of the inbox itself.
+  let rootArea: StagingArea
+  let protected: ProtectedPaths
   let confirmed: ConfirmedFiles
-  let umask: UInt16 = currentUmask()
-  let newFolders: Locked<NewFolders> = Locked(NewFolders())
+  /// Whether the offer's files have no holes, and so need all of their size.
+  let isDense: Bool
+  let folderAttributes: Locked<FolderAttributes> = Locked(FolderAttributes())
+
+  private let isResumable: Bool
   private let onNotice: @Sendable (String) -> Void
+  private let innerAreas: Locked<[Folder.Inheritance: StagingArea]> = Locked([:])
   private let hasWarned: Locked<Bool> = Locked(false)
   private let isStagingTrusted: Locked<Bool> = Locked(true)
 
-  /// Begins a writer of `offer` into `folder`, below the inbox. End it with `close`.
+  /// Begins to write `offer` into `folder`, below the inbox. End it with `close`.
   ///
   /// - Parameter owner: Names the sender. Only the same owner can resume its partial files.
   /// - Throws: `unwritableDestination`, or `noSpace` when the offer cannot fit.
-  package init(
+  init(
     of offer: Offer, from owner: String, into folder: RelativePath, of inbox: Inbox,
     confirmed: ConfirmedFiles = ConfirmedFiles(), onNotice: @escaping @Sendable (String) -> Void
   ) async throws {
     self.inbox = inbox
+    self.owner = owner
     self.onNotice = onNotice
-    intent = offer.intent
-    root = try inbox.openRoot(forWriting: intent != .check)
-    wholeFlush = root.wholeFlush
     self.confirmed = confirmed
+    (intent, isResumable) = (offer.intent, offer.isResumable)
+    isDense = offer.dataByteCount == offer.byteCount
+    root = try inbox.openRoot(forWriting: intent != .check)
+    let inheritance: Folder.Inheritance
+    do { inheritance = try root.inheritance() } catch { throw inbox.failure(error) }
     let names = offer.isResumable && intent != .check ? Set(offer.names) : []
     try await inbox.writers.join(.init(owner: owner, folder: folder, names: names, confirmed: confirmed)) {
       onNotice("waiting for this sender's earlier transfer of the same names to end")
     }
-    staging = StagingArea(root: root, owner: owner)
+    protected = ProtectedPaths(inbox.options.protectedPaths)
+    rootArea = StagingArea(root: root, inheritance: inheritance, owner: owner)
     do {
       if intent != .check { try checkSpace(for: offer, in: folder) }
     } catch {
       close(isFinished: false)
-      throw error
+      throw failure(error)
     }
   }
 
-  var policy: Inbox.ConflictPolicy { intent == .update ? .overwrite : inbox.options.conflictPolicy }
+  /// An update replaces, unless the inbox is set to keep what it has.
+  var policy: Inbox.ConflictPolicy {
+    intent == .update && inbox.options.conflictPolicy != .skip ? .overwrite : inbox.options.conflictPolicy
+  }
+
+  /// Whether what is there already takes the sender's modes and times.
+  var updatesAttributes: Bool { intent == .update && policy == .overwrite }
+
+  /// The staging area for a folder that exists: one whose files can be renamed into it, and have the group and ACL
+  /// that they would get there. Folders alike in that share one, in the first of them that can be written to.
+  func area(for folder: Folder, inside outer: StagingArea) throws -> StagingArea {
+    guard intent != .check else { return outer }
+    let inheritance = try folder.inheritance()
+    guard inheritance != rootArea.inheritance else { return rootArea }
+    return innerAreas.withLock { areas in
+      if areas[inheritance] == nil, areas.count < TransferLimits.stagingAreas,
+        (try? folder.checkWritable()) != nil, (try? protected.contains(folder.status())) == false
+      {
+        areas[inheritance] = StagingArea(root: folder, inheritance: inheritance, owner: owner)
+      }
+      return areas[inheritance] ?? outer
+    }
+  }
 
   /// Ends the writer, once its stager and publisher have stopped.
   ///
   /// A finished one gives its folders their modes and times, which adding files would have disturbed.
   /// An unfinished one keeps its partial files for a resume.
-  package func close(isFinished: Bool) {
+  func close(isFinished: Bool) {
+    let keepsFiles = !isFinished && isStagingTrusted.withLock { $0 }
+    for area in innerAreas.withLock({ $0.values }) { area.close(keepingFiles: keepsFiles) }
     if isFinished {
       var cursor = FolderCursor(root: root)
-      newFolders.withLock { $0 }.forEachInnermostFirst { path, attributes in
-        guard let folder = try? cursor.open(path) else { return }
-        apply(attributes, to: folder, settingPermissions: attributes.permissions & 0o700 != 0o700)
+      folderAttributes.withLock { $0 }.forEachInnermostFirst { path, attributes in
+        if let folder = try? cursor.open(path) { apply(attributes, to: folder) }
       }
     }
-    staging.close(keepingFiles: !isFinished && isStagingTrusted.withLock { $0 })
+    rootArea.close(keepingFiles: keepsFiles)
     inbox.writers.leave(confirmed)
   }
 
-  /// Sets attributes. A file system that has none is worth one notice, and no failure.
-  func apply(_ attributes: Attributes, to item: some OpenItem, settingPermissions: Bool) {
-    do {
-      if let modified = attributes.modified { try item.setModified(modified) }
-      if settingPermissions { try item.setPermissions(attributes.permissions & ~umask) }
-    } catch {
+  /// Sets modes or times. A file system that has none is worth one notice, and no failure.
+  func settingAttributes(_ set: () throws -> Void) {
+    do { try set() } catch {
       guard hasWarned.withLock({ exchange(&$0, with: true) }) == false else { return }
       onNotice("modes or times cannot be kept in '\(inbox.folder)': \(error)")
     }
@@ -80,7 +109,7 @@ package final class InboxWriter: Sendable {
   func changing<Result>(_ folder: Folder, of target: TargetFolder, _ change: () throws -> Result) throws
     -> Result
   {
-    guard target.isReadOnlyAtSender, !target.isNew else { return try change() }
+    guard target.facts.isReadOnlyAtSender, !target.facts.isNew else { return try change() }
     return try inbox.writers.unlocking.withLock { _ in
       let mode = try folder.status().mode
       guard mode & 0o200 == 0, (try? folder.setPermissions(mode | 0o200)) != nil else { return try change() }
@@ -92,19 +121,32 @@ package final class InboxWriter: Sendable {
   /// After a failed flush the cache may show bytes that the disk lacks, so no partial may be reused.
   func distrustStaging() { isStagingTrusted.withLock { $0 = false } }
 
+  /// The error with which a fault of the file system ends this transfer.
+  func failure(_ error: any Error) -> any Error {
+    inbox.failure(error, canResume: isResumable && isStagingTrusted.withLock { $0 })
+  }
+
   /// The outcome of an entry that met `error`.
   ///
   /// - Throws: A `NearbyError` when the fault is the whole disk's, or not the file system's at all.
-  package func outcome(of error: any Error) throws -> Outcome {
+  func outcome(of error: any Error) throws -> Outcome {
+    if let refusal = error as? Refusal { return refusal.outcome }
     guard let fault = error as? SystemError,
       ![.noSpace, .quotaExceeded, .inputOutput, .readOnly].contains(fault.code)
-    else { throw inbox.failure(error) }
-    let hint =
-      switch fault.code {
-      case .invalidArgument, .illegalBytes, .nameTooLong: " (its file system may not allow that name)"
-      case .otherDevice: " (its folder lies on another file system than the inbox)"
-      default: ""
-      }
-    return Outcome(.failed, reason: "the receiver cannot store it: \(fault)\(hint)")
+    else { throw failure(error) }
+    let isOfName = [.invalidArgument, .illegalBytes, .nameTooLong].contains(fault.code)
+    return .unstorable("\(fault)" + (isOfName ? " (its file system may not allow that name)" : ""))
   }
+
+  private func apply(_ attributes: AttributeChanges, to folder: Folder) {
+    if let modified = attributes.modified { settingAttributes { try folder.setModified(modified) } }
+    guard let permissions = attributes.permissions else { return }
+    // The set-group-ID and sticky bits are the receiver's own.
+    settingAttributes { try folder.setPermissions(try folder.status().mode & 0o7000 | permissions) }
+  }
+}
+
+/// An entry cannot be stored, for a reason that leaves the others unaffected.
+struct Refusal: Error {
+  let outcome: Outcome
 }

@@ -1,29 +1,33 @@
 import NearbySystem
 
 /// A file being written in the staging folder. It only grows, so it is always the start of the whole.
-package final class PartialFile {
+final class PartialFile {
   /// How much of the file it holds.
-  package private(set) var length: UInt64
+  private(set) var length: UInt64
 
   private let key: BytePath
   private let stagedFolder: StagedFolder?
+  private let area: StagingArea
   private let file: File
   private let attributes: Attributes
   private let existing: ExistingCopies
   private let writer: InboxWriter
-  private var endsInHole: Bool = false
+  /// How much of the end is a hole that the file does not have yet.
+  private var holeLength: UInt64 = 0
   private var writtenBack: UInt64
   /// What this run has written, which leaves out holes.
   private var dataBytes: UInt64 = 0
 
   /// `file` lies under `key` in the staging folder, and holds the first `length` bytes.
   init(
-    _ file: File, key: BytePath, in stagedFolder: StagedFolder? = nil, length: UInt64 = 0,
+    _ file: File, key: BytePath, in stagedFolder: StagedFolder? = nil, of area: StagingArea,
+    length: UInt64 = 0,
     attributes: Attributes,
     existing: ExistingCopies, writer: InboxWriter
   ) {
     self.file = file
     self.key = key
+    self.area = area
     self.stagedFolder = stagedFolder
     self.length = length
     self.attributes = attributes
@@ -36,12 +40,13 @@ package final class PartialFile {
     dataBytes >= TransferLimits.writebackBytes && writer.inbox.options.flushes
   }
 
-  package func append(_ bytes: UnsafeRawBufferPointer) throws {
+  func append(_ bytes: UnsafeRawBufferPointer) throws {
     guard !bytes.isEmpty else { return }
-    try file.write(bytes, at: length)
+    if try holeLength == 0 || !makeHole(by: { try file.write(bytes, at: length) }) {
+      try file.write(bytes, at: length)
+    }
     length += UInt64(bytes.count)
     dataBytes += UInt64(bytes.count)
-    endsInHole = false
     guard isWrittenOutEarly, length - writtenBack >= TransferLimits.writebackBytes else { return }
     file.startWriteback(of: writtenBack..<length)
     writtenBack = length
@@ -49,13 +54,16 @@ package final class PartialFile {
 
   func appendHole(length: UInt64) {
     self.length += length
-    endsInHole = endsInHole || length > 0
+    holeLength += length
   }
 
   /// Closes the whole file, ready to be published.
-  package func finish() throws -> StagedItem {
-    if endsInHole { try file.resize(to: length) }
-    writer.apply(attributes, to: file, settingPermissions: existing.partialSize != nil)
+  func finish() throws -> StagedItem {
+    if holeLength > 0 { try makeHole { try file.resize(to: length) } }
+    if let modified = attributes.modified { writer.settingAttributes { try file.setModified(modified) } }
+    if existing.partialSize != nil {
+      writer.settingAttributes { try file.setPermissions(attributes.permissions & ~area.withheldPermissions) }
+    }
     let status = try file.status()
     let kept = isWrittenOutEarly ? try file.duplicate() : nil
     do {
@@ -66,9 +74,27 @@ package final class PartialFile {
       throw error
     }
     stagedFolder?.endFile()
-    return StagedItem(key: key, status: status, existing: existing, file: kept, stagedFolder: stagedFolder)
+    return StagedItem(
+      key: key, area: area, status: status, existing: existing, file: kept, stagedFolder: stagedFolder)
   }
 
   /// Deletes the file. Without this, an unfinished one stays for a resume.
-  package func discard() { writer.staging.discard(key) }
+  func discard() { area.discard(key) }
+
+  /// Runs a call that leaves a hole behind it. Where the file system will not, it writes zeros instead and returns false.
+  @discardableResult
+  private func makeHole(by call: () throws -> Void) throws -> Bool {
+    defer { holeLength = 0 }
+    guard try ignoring(.notPermitted, .invalidArgument, .unsupported, .notImplemented, from: call) == nil
+    else {
+      return true
+    }
+    let zeros = [UInt8](repeating: 0, count: Int(min(holeLength, UInt64(TransferLimits.blockBytes))))
+    for start in stride(from: length - holeLength, to: length, by: zeros.count) {
+      try Task.checkCancellation()
+      let count = Int(min(UInt64(zeros.count), length - start))
+      try zeros.prefix(count).withUnsafeBytes { try file.write($0, at: start) }
+    }
+    return false
+  }
 }

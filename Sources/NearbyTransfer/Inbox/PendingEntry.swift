@@ -1,21 +1,28 @@
 import NearbySystem
 
 /// What became of an entry in the inbox.
-package struct Outcome: Sendable {
-  package let status: FileResult.Status
+struct Outcome: Sendable {
+  let status: FileResult.Status
   /// The name under which it is held.
-  package var name: FileName?
-  package var reason: String?
+  var name: FileName?
+  var reason: String?
   /// What was found identical.
   var match: FileStatus?
+  var replaced: FileResult.Replaced?
 
-  package init(_ status: FileResult.Status, name: FileName? = nil, reason: String? = nil) {
+  init(_ status: FileResult.Status, name: FileName? = nil, reason: String? = nil) {
     self.status = status
     self.name = name
     self.reason = reason
   }
 
   static let skipped: Outcome = Outcome(.skipped, reason: "the receiver keeps a different file of that name")
+
+  static let protected: Outcome = Outcome(.failed, reason: "the receiver protects that place from transfers")
+
+  static func unstorable(_ reason: String) -> Outcome {
+    Outcome(.failed, reason: "the receiver cannot store it: \(reason)")
+  }
 
   static func identical(to name: FileName, _ match: FileStatus) -> Outcome {
     var outcome = Outcome(.identical, name: name)
@@ -25,8 +32,9 @@ package struct Outcome: Sendable {
 }
 
 /// A whole file or link in the staging folder.
-package struct StagedItem: Sendable {
+struct StagedItem: Sendable {
   let key: BytePath
+  let area: StagingArea
   let status: FileStatus
   /// What stood in its way before it was sent.
   let existing: ExistingCopies
@@ -37,19 +45,23 @@ package struct StagedItem: Sendable {
 }
 
 /// An entry that is ready for the publisher.
-package struct PendingEntry: Sendable {
-  package indirect enum State: Sendable {
+struct PendingEntry: Sendable {
+  indirect enum State: Sendable {
     case staged(StagedItem)
     case stagedFolder(StagedFolder)
     /// Nothing is left to name, but what is held still has to be flushed before it is confirmed.
     case decided(Outcome)
   }
 
-  package let destination: EntryDestination
-  package let state: State
-  package let isFolder: Bool
+  let destination: EntryDestination
+  let state: State
+  let isFolder: Bool
+  /// The sender's, which a copy that is found identical may have to take.
+  let attributes: Attributes?
 
-  package init(_ destination: EntryDestination, _ state: State, isFolder: Bool = false) {
+  init(_ destination: EntryDestination, _ state: State, isFolder: Bool = false, attributes: Attributes? = nil)
+  {
+    self.attributes = attributes
     self.destination = destination
     self.state = state
     self.isFolder = isFolder
@@ -57,10 +69,10 @@ package struct PendingEntry: Sendable {
 
   var stagedItem: StagedItem? { if case .staged(let item) = state { item } else { nil } }
 
-  package func result(_ outcome: Outcome) -> FileResult {
+  func result(_ outcome: Outcome) -> FileResult {
     FileResult(
       path: destination.sentPath, status: outcome.status,
-      savedAs: outcome.name.map(destination.parent.savedPath.appending),
-      reason: outcome.reason, isFolder: isFolder)
+      savedAs: outcome.name.map(destination.parent.savedPath),
+      reason: outcome.reason, isFolder: isFolder, replaced: outcome.replaced)
   }
 }

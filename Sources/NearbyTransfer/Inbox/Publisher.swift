@@ -3,12 +3,12 @@ import NearbySystem
 /// Gives staged files their final names, a group at a time: flush the data, rename, flush the names.
 ///
 /// In that order a crash leaves the old state or the new under each name, never a part of a file.
-package final class Publisher {
-  private let writer: InboxWriter
-  private var cursor: FolderCursor
-  private lazy var flusher: Flusher = Flusher(writer)
+final class Publisher {
+  let writer: InboxWriter
+  var cursor: FolderCursor
+  lazy var flusher: Flusher = Flusher(writer)
 
-  package init(_ writer: InboxWriter) {
+  init(_ writer: InboxWriter) {
     self.writer = writer
     cursor = FolderCursor(root: writer.root)
   }
@@ -16,12 +16,12 @@ package final class Publisher {
   /// Returns an outcome for each entry. Those that are whole are on the disk, if the inbox flushes.
   ///
   /// - Throws: A `NearbyError` when the disk fails. Nothing of the group may then be confirmed.
-  package func publish(_ pendingEntries: [PendingEntry]) throws -> [Outcome] {
-    let staged = pendingEntries.compactMap(\.stagedItem)
+  func publish(_ entries: [PendingEntry]) throws -> [Outcome] {
+    let staged = entries.compactMap(\.stagedItem)
     try flusher.flushData(of: staged)
-    writer.confirmed.insert(staged.map(\.status))
-    let outcomes = try pendingEntries.map(publish)
-    try flusher.flushNames(of: zip(pendingEntries, outcomes).filter(\.1.status.isWhole))
+    writer.confirmed.insert(staged)
+    let outcomes = try entries.map(publish)
+    try flusher.flushNames(of: zip(entries, outcomes).filter(\.1.status.isWhole))
     return outcomes
   }
 
@@ -30,93 +30,159 @@ package final class Publisher {
     do {
       switch pending.state {
       case .decided(let decided): outcome = decided
-      case .stagedFolder(let stagedFolder): outcome = try name(stagedFolder, at: pending.destination)
+      case .stagedFolder(let folder): outcome = try name(folder, at: pending.destination)
       case .staged(let item) where item.stagedFolder?.isMoved == true:
         return Outcome(.saved, name: pending.destination.name)
-      case .staged(let item): outcome = try name(item, at: pending.destination)
+      case .staged(let item):
+        outcome =
+          try ignoring(.otherDevice) { try name(item, at: pending.destination) }
+          ?? nameCopy(of: item, at: pending.destination)
       }
-      if try !holdsMatch(of: outcome, in: pending.destination.parent) {
+      if try !confirmMatch(of: outcome, for: pending) {
         outcome = Outcome(.failed, reason: "the receiver's copy changed meanwhile; send it again")
       }
     } catch {
       outcome = try writer.outcome(of: error)
     }
-    if let item = pending.stagedItem, outcome.status != .saved { writer.staging.discard(item.key) }
+    if let item = pending.stagedItem, outcome.status != .saved { item.area.discard(item.key) }
     return outcome
   }
 
-  /// A file that was found identical is the only copy too. Checks that it is still there, and counts it as confirmed.
-  private func holdsMatch(of outcome: Outcome, in target: TargetFolder) throws -> Bool {
+  /// A file that was found identical is the only copy too. Checks that it is still there, and keeps it there.
+  private func confirmMatch(of outcome: Outcome, for pending: PendingEntry) throws -> Bool {
     guard let match = outcome.match, let name = outcome.name, match.kind != .folder, writer.intent != .check
     else { return true }
+    let target = pending.destination.parent
+    let folder = try cursor.open(target)
     return try writer.inbox.writers.replacing.withLock { _ in
-      guard let found = try cursor.open(target.savedPath).status(of: name.raw),
-        (found.identity, found.size, found.modified) == (match.identity, match.size, match.modified)
+      guard let found = try folder.status(of: name.raw),
+        (found.size, found.modified) == (match.size, match.modified),
+        isStill(match, found, named: name, in: target)
       else { return false }
-      writer.confirmed.insert([found])
+      let isUpdated = writer.updatesAttributes && update(found, named: name, in: folder, for: pending)
+      writer.confirmed.insert(
+        isUpdated ? try folder.status(of: name.raw) ?? found : found, as: name, in: target)
       return true
     }
+  }
+
+  /// Gives an identical file or link the sender's mode and time, and returns whether there was any to give.
+  private func update(_ found: FileStatus, named name: FileName, in folder: Folder, for pending: PendingEntry)
+    -> Bool
+  {
+    guard let changes = pending.attributes?.changes(to: found, in: pending.destination.parent.area),
+      !changes.isEmpty, found.nameCount == 1
+    else { return false }
+    if let time = changes.modified {
+      writer.settingAttributes { try folder.setModified(of: name.raw, to: time) }
+    }
+    if let permissions = changes.permissions {
+      writer.settingAttributes { try folder.openFile(name.raw).setPermissions(permissions) }
+    }
+    return true
+  }
+
+  /// Whether `found` is the file that was `seen` under that name. FUSE and FAT may number a file anew at any time.
+  private func isStill(_ seen: FileStatus, _ found: FileStatus, named name: FileName, in target: TargetFolder)
+    -> Bool
+  {
+    guard found.kind == seen.kind else { return false }
+    guard found.identity != seen.identity else { return true }
+    return !target.area.isNative
+      && (found.size, found.modified, found.changed) == (seen.size, seen.modified, seen.changed)
+      && !writer.inbox.writers.isConfirmed(found, as: name, in: target)
   }
 
   /// Moves a staged folder into place, or else makes the folder into which its files then go one by one.
-  private func name(_ stagedFolder: StagedFolder, at destination: EntryDestination) throws -> Outcome {
-    let (staging, folder) = (try writer.staging.folder(), try cursor.open(destination.parent.savedPath))
+  private func name(_ staged: StagedFolder, at destination: EntryDestination) throws -> Outcome {
+    let (staging, folder) = (try destination.parent.area.folder(), try cursor.open(destination.parent))
+    let name = destination.name
     let isMade =
-      try stagedFolder.move(from: staging, to: destination.name, in: folder)
-      || ignoring(.exists) {
-        try folder.createFolder(destination.name.raw, permissions: stagedFolder.permissions)
-      } != nil
-    guard try isMade || folder.status(of: destination.name.raw)?.kind == .folder else {
+      try staged.move(from: staging, to: name, in: folder)
+      || ignoring(.exists) { try folder.createFolder(name.raw, permissions: staged.permissions) } != nil
+    guard try isMade || folder.status(of: name.raw)?.kind == .folder else {
       return Outcome(.failed, reason: "something else has taken its name meanwhile; send it again")
     }
-    return Outcome(.saved, name: destination.name)
+    return Outcome(.saved, name: name)
   }
 
   /// Applies the conflict policy to what stands there now, which may not be what the stager saw.
-  private func name(_ item: StagedItem, at destination: EntryDestination) throws -> Outcome {
-    let folder = try cursor.open(destination.parent.savedPath)
-    return try writer.changing(folder, of: destination.parent) { try name(item, at: destination, in: folder) }
-  }
-
-  private func name(_ item: StagedItem, at destination: EntryDestination, in folder: Folder) throws -> Outcome
-  {
-    let staging = try writer.staging.folder()
-    if writer.policy == .overwrite, try replace(destination.name, in: folder, with: item, from: staging) {
-      return Outcome(.saved, name: destination.name)
+  func name(_ item: StagedItem, at destination: EntryDestination) throws -> Outcome {
+    let (folder, staging) = (try cursor.open(destination.parent), try item.area.folder())
+    return try writer.changing(folder, of: destination.parent) {
+      try replaceOccupant(with: item, from: staging, in: folder, of: destination.parent)
+        ?? add(item, from: staging, at: destination, in: folder)
     }
-    var isSkipped = false
-    for name in destination.names() {
-      if !isSkipped,
-        try ignoring(.exists, from: { try staging.move(item.key, to: name.raw, in: folder) }) != nil
-      {
-        return Outcome(.saved, name: name)
-      }
-      guard let found = try folder.status(of: name.raw) else {
-        if isSkipped { return .skipped }
-        continue
-      }
-      guard found.kind == item.status.kind else { continue }
-      if try isSame(item, in: staging, as: found, named: name, in: folder) {
-        return .identical(to: name, found)
-      }
-      if name == destination.name, writer.policy == .skip { isSkipped = true }
-    }
-    preconditionFailure("the names have no end")
   }
 
   /// Replaces only the very file that was there before the transfer, so nothing that has arrived is lost.
-  private func replace(_ name: FileName, in folder: Folder, with item: StagedItem, from staging: Folder)
-    throws -> Bool
-  {
-    guard let occupant = item.existing.occupant else { return false }
-    let writers = writer.inbox.writers
-    return try writers.replacing.withLock { _ in
-      guard let found = try folder.status(of: name.raw), found.identity == occupant.identity,
-        found.kind == occupant.kind,
-        !writers.isConfirmed(found)
-      else { return false }
+  private func replaceOccupant(
+    with item: StagedItem, from staging: Folder, in folder: Folder, of target: TargetFolder
+  ) throws -> Outcome? {
+    guard writer.policy == .overwrite, let (name, seen) = item.existing.occupant else { return nil }
+    return try writer.inbox.writers.replacing.withLock { _ in
+      guard let found = try folder.status(of: name.raw), isStill(seen, found, named: name, in: target),
+        !writer.inbox.writers.isConfirmed(found, as: name, in: target)
+      else { return nil }
       try staging.move(item.key, over: name.raw, in: folder)
-      return true
+      if !target.area.isNative { writer.confirmed.insert(item.status, as: name, in: target) }
+      var outcome = Outcome(.saved, name: name)
+      outcome.replaced = found.modified > item.status.modified ? .newerCopy : .olderCopy
+      return outcome
+    }
+  }
+
+  /// Takes the first free name, unless the same contents stand under an earlier one.
+  private func add(
+    _ item: StagedItem, from staging: Folder, at destination: EntryDestination, in folder: Folder
+  )
+    throws -> Outcome
+  {
+    let target = destination.parent
+    var (counter, isSkipped) = (0, false)
+    var series: String?
+    while true {
+      counter += 1
+      if counter == 2, !isSkipped {
+        // Long names are cut, and others folded, to one series. Its next entry begins where the last one ended.
+        let key = destination.name.numbered(2).raw.folded
+        (series, counter) = (key, target.notes.withLock { $0.lastCounters[key] ?? 1 } + 1)
+      }
+      guard let name = destination.name(numbered: counter) else { continue }
+      if !isSkipped, try move(item, from: staging, to: name, in: folder, of: target) {
+        if let series { target.notes.withLock { $0.lastCounters[series] = counter } }
+        return Outcome(.saved, name: name)
+      }
+      switch try writer.occupant(
+        of: name, for: destination, kind: item.status.kind, in: folder, isClaiming: false)
+      {
+      case .none where isSkipped: return .skipped
+      case .none, .other, .protected: break
+      case .namesake(let found):
+        if try isSame(item, in: staging, as: found, named: name, in: folder) {
+          return .identical(to: name, found)
+        }
+        if counter == 1, writer.policy == .skip { isSkipped = true }
+      }
+    }
+  }
+
+  /// Returns false when the name is taken.
+  private func move(
+    _ item: StagedItem, from staging: Folder, to name: FileName, in folder: Folder, of target: TargetFolder
+  ) throws -> Bool {
+    func move() throws -> Bool {
+      try ignoring(.exists) { try staging.move(item.key, to: name.raw, in: folder) } != nil
+    }
+    guard !target.area.isNative else { return try move() }
+    do {
+      return try writer.inbox.writers.replacing.withLock { _ in
+        guard try move() else { return false }
+        writer.confirmed.insert(item.status, as: name, in: target)
+        return true
+      }
+    } catch let error as SystemError {
+      throw (try? item.area.objection(to: name)).map { Refusal(outcome: .unstorable($0)) } ?? error
     }
   }
 
@@ -126,7 +192,7 @@ package final class Publisher {
   ) throws -> Bool {
     guard found.size == item.status.size else { return false }
     if item.existing.areCandidatesRuledOut,
-      item.existing.candidates.contains(where: { $0.status.stamp == found.stamp })
+      item.existing.candidates.contains(where: { $0.name == name && $0.status.stamp == found.stamp })
     {
       return false
     }

@@ -44,18 +44,39 @@ final class RunningWriters: Sendable {
 
   func leave(_ confirmed: ConfirmedFiles) { claims.update { $0.removeAll { $0.confirmed === confirmed } } }
 
-  func isConfirmed(_ file: FileStatus) -> Bool { claims.read { $0 }.contains { $0.confirmed.contains(file) } }
+  func isConfirmed(_ file: FileStatus, as name: FileName, in target: TargetFolder) -> Bool {
+    claims.read { $0 }.contains { $0.confirmed.contains(file, as: name, in: target) }
+  }
 }
 
-/// The files that one transfer has confirmed, by inode. While it runs, nothing replaces them.
+/// The files that one transfer has confirmed. While it runs, nothing replaces them.
 ///
-/// Inodes, not names, because a file system may fold two names into one.
-package final class ConfirmedFiles: Sendable {
-  private let inodes: Locked<Set<UInt64>> = Locked([])
+/// They are known by inode, since two paths may lead to one file, and by path where that is not enough: for a file
+/// with several names, and on file systems whose numbers do not last.
+final class ConfirmedFiles: Sendable {
+  private let keys: Locked<Set<Int>> = Locked([])
 
-  package init() {}
+  /// Adds files that are about to be named.
+  func insert(_ items: [StagedItem]) {
+    keys.withLock { $0.formUnion(items.lazy.map { Self.key(of: $0.status, in: $0.area) }) }
+  }
 
-  func insert(_ files: [FileStatus]) { inodes.withLock { $0.formUnion(files.lazy.map(\.identity.inode)) } }
+  func insert(_ file: FileStatus, as name: FileName, in target: TargetFolder) {
+    keys.withLock { $0.formUnion([Self.key(of: file, in: target.area), target.pathHash(of: name)]) }
+  }
 
-  func contains(_ file: FileStatus) -> Bool { inodes.withLock { $0.contains(file.identity.inode) } }
+  func contains(_ file: FileStatus, as name: FileName, in target: TargetFolder) -> Bool {
+    keys.withLock {
+      $0.contains(target.pathHash(of: name))
+        || (file.nameCount <= 1 && $0.contains(Self.key(of: file, in: target.area)))
+    }
+  }
+
+  /// A FUSE file system may give many files one number.
+  private static func key(of file: FileStatus, in area: StagingArea) -> Int {
+    guard area.isNative else {
+      return [file.identity.hashValue, file.size.hashValue, file.modified.hashValue].hashValue
+    }
+    return Int(truncatingIfNeeded: file.identity.inode ^ file.identity.device.byteSwapped)
+  }
 }

@@ -4,7 +4,7 @@ import NearbySystem
 ///
 /// It takes files until it is sealed, which is when its group goes to the publisher. It is moved only if it
 /// then holds whole files and nothing else. Otherwise its files are named one by one, like any others.
-package final class StagedFolder: Sendable {
+final class StagedFolder: Sendable {
   private struct State {
     var begunFiles: Int = 0
     var wholeFiles: Int = 0
@@ -50,7 +50,7 @@ package final class StagedFolder: Sendable {
     let filling = state.withLock { $0 }
     guard filling.isSealed, filling.begunFiles == filling.wholeFiles,
       try staging.openFolder(key).names().count == filling.wholeFiles,
-      try ignoring(.exists, from: { try staging.move(key, to: name.raw, in: folder) }) != nil
+      try ignoring(.exists, .otherDevice, from: { try staging.move(key, to: name.raw, in: folder) }) != nil
     else { return false }
     state.withLock { $0.isMoved = true }
     return true

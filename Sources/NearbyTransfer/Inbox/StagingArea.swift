@@ -1,6 +1,6 @@
 import NearbySystem
 
-/// One writer's folder of unfinished data: `.nearby-partial/v1-OWNER-RANDOM/KEY`.
+/// One writer's folder of unfinished data: `.nearby-partial/v1-OWNER-RANDOM/KEY`, in the inbox or a folder below it.
 ///
 /// The folder is locked while its writer runs. A later writer of the same owner adopts single files
 /// from it by renaming them, so a partial has one user at a time. A partial is nothing but the start of
@@ -18,11 +18,20 @@ final class StagingArea: Sendable {
   /// The room that this owner's abandoned files take.
   let adoptableBytes: UInt64
 
-  private let root: Folder
+  let root: Folder
+  let inheritance: Folder.Inheritance
+  let wholeFlush: WholeFlush
+  /// The permission bits that a file made here does not get.
+  let withheldPermissions: UInt16
+  /// The size of the largest file that this process may write.
+  let sizeLimit: UInt64 = File.sizeLimit
+  /// The folder in which names are tried out.
+  let trials: Locked<Folder?> = Locked(nil)
+
   private let prefix: String
   private let state: Locked<State>
 
-  init(root: Folder, owner: String) {
+  init(root: Folder, inheritance: Folder.Inheritance, owner: String) {
     let prefix = "\(Self.format)\(BytePath(Digest.unkeyed(Array(owner.utf8)).hexDigits))-"
     let abandoned = Leftovers.sweep(root, now: .now).abandoned.filter {
       $0.name.bytes.starts(with: prefix.utf8)
@@ -32,16 +41,31 @@ final class StagingArea: Sendable {
       for key in folder.files { state.adoptable[key] = folder.name }
     }
     self.root = root
+    self.inheritance = inheritance
+    wholeFlush = root.canBeListed ? root.wholeFlush : .unknown
+    withheldPermissions = inheritance.withheldPermissions ?? currentUmask()
     self.prefix = prefix
     self.state = Locked(state)
     adoptableBytes = abandoned.reduce(0) { $0 &+ $1.byteCount }
   }
 
   /// The name of the partial for a path in the inbox; for a folder, of the mark that a transfer made it.
-  static func key(for name: FileName, in folder: RelativePath, isFolder: Bool = false) -> BytePath {
-    var path = folder.appending(name).bytes
+  static func key(for savedPath: RelativePath, isFolder: Bool = false) -> BytePath {
+    var path = savedPath.bytes
     if isFolder { path.append(BytePath.separator) }
     return BytePath(Digest.unkeyed(path).hexDigits)
+  }
+
+  /// Whether it is on one of Linux's own file systems, which take any name, and whose inode numbers last.
+  var isNative: Bool { wholeFlush != .unknown }
+
+  /// The size up to which a file needs no trial.
+  var safeFileSize: UInt64 { min(sizeLimit, TransferLimits.universalFileBytes) }
+
+  /// The name of its own folder, by which a sender can tell that it sees this very place.
+  func landmark() throws -> FileName? {
+    _ = try folder()
+    return state.withLock { $0.own }.map { FileName(checked: $0.name.bytes) }
   }
 
   var hasAdoptable: Bool { state.withLock { !$0.adoptable.isEmpty } }
@@ -60,11 +84,12 @@ final class StagingArea: Sendable {
   }
 
   /// Takes over an abandoned file, if there is one under `key` and it is safe to write to.
-  func adopt(_ key: BytePath) throws -> FileStatus? {
-    guard let holder = state.withLock({ $0.adoptable.removeValue(forKey: key) }) else { return nil }
+  func adopt(_ key: BytePath, from other: StagingArea? = nil) throws -> FileStatus? {
+    let source = other ?? self
+    guard let holder = source.state.withLock({ $0.adoptable.removeValue(forKey: key) }) else { return nil }
     let own = try folder()
-    let moved: Void? = try ignoring(.notFound) {
-      try root.openFolder(FileName.partialFolder).openFolder(holder).move(key, over: key, in: own)
+    let moved: Void? = try ignoring(.notFound, .otherDevice) {
+      try source.root.openFolder(FileName.partialFolder).openFolder(holder).move(key, over: key, in: own)
     }
     guard moved != nil, let status = try own.status(of: key) else { return nil }
     // With a second name it is a finished file: the receiver died between linking and unlinking it.
@@ -81,6 +106,7 @@ final class StagingArea: Sendable {
   /// Unlocks the folder, and tidies away whatever is empty.
   func close(keepingFiles: Bool) {
     if let own = state.withLock({ $0.own.take() }) {
+      if trials.withLock({ $0.take() }) != nil { try? own.folder.removeFolder(Self.trialFolder) }
       if !keepingFiles { for key in (try? own.folder.names()) ?? [] { try? own.folder.removeFile(key) } }
       own.folder.unlock()
     }
@@ -90,12 +116,13 @@ final class StagingArea: Sendable {
   private func create() throws -> (Folder, BytePath) {
     let isNew = try ignoring(.exists) { try root.createFolder(FileName.partialFolder) } != nil
     let hidden = try root.openFolder(FileName.partialFolder)
-    // Whoever may write to a shared inbox must be able to stage in it, under the same rules.
-    if isNew, let shared = try? root.status().mode, shared & 0o022 != 0 {
-      try? hidden.setPermissions(shared)
-    }
     let name = BytePath(prefix + [UInt8].random(count: 8).hex)
     try hidden.createFolder(name, permissions: 0o700)
+    // Whoever may write to a shared inbox must be able to stage in it, under the same rules. It comes second, as
+    // it drops the set-group-ID bit for a user outside the group.
+    if isNew, let shared = try? root.status().mode, shared & 0o022 != 0 {
+      try? hidden.setPermissions(shared | 0o700)
+    }
     let folder = try hidden.openFolder(name)
     guard (try? folder.tryLock()) != false, try hidden.status(of: name) != nil else {
       throw SystemError("mkdirat", .notFound)

@@ -1,63 +1,127 @@
 import NearbySystem
 
-/// A folder of a transfer, as it lies in the inbox.
-package final class TargetFolder: Sendable {
-  enum State {
-    /// It is there. A new one was empty, so nothing in it needs to be looked up.
-    case present(isNew: Bool, isOnOtherDevice: Bool)
-    /// It could not be made, or in a check is not there. All that it would hold shares this outcome.
-    case absent(Outcome)
+/// A folder of a transfer, as it lies in the inbox. It holds its own names and the folder around it, since whole
+/// paths would take memory by the square of a tree's depth.
+final class TargetFolder: Sendable {
+  struct Facts {
+    /// Where what goes into it is staged.
+    var area: StagingArea
+    /// A new folder was empty, so nothing in it needs to be looked up.
+    var isNew: Bool = false
+    /// The outcome of all that it would hold, when it could not be made, or in a check is not there.
+    var absence: Outcome?
+    var isReadOnlyAtSender: Bool = false
+    /// It lies on another device than its staging area.
+    var isOnOtherDevice: Bool = false
+    /// Where its first files are staged. It is then not in the inbox before it is published.
+    var stagedFolder: StagedFolder?
+    var protectedWays: [ProtectedPaths.Way] = []
   }
 
-  /// Its path as offered.
-  package let sentPath: RelativePath
-  /// Its path below the inbox.
-  package let savedPath: RelativePath
-  let state: State
-  let isReadOnlyAtSender: Bool
-  /// Where its first files are staged. A folder with a staged folder is not in the inbox before it is published.
-  let stagedFolder: StagedFolder?
-  /// The transfer's own names in this folder that look like counters. They are announced first.
-  private let reserved: Locked<Set<FileName>> = Locked([])
-
-  init(
-    sentPath: RelativePath, savedPath: RelativePath, state: State, attributes: Attributes? = nil,
-    stagedFolder: StagedFolder? = nil
-  ) {
-    isReadOnlyAtSender = attributes.map { $0.permissions & 0o200 == 0 } ?? false
-    self.sentPath = sentPath
-    self.savedPath = savedPath
-    self.state = state
-    self.stagedFolder = stagedFolder
+  /// What the transfer learns of the folder as it goes.
+  struct Notes {
+    /// The transfer's own names here that look like counters. They are announced first.
+    var reserved: Set<FileName> = []
+    /// Set at the first look into the folder, with nil where names are kept apart.
+    var spellings: Spellings??
+    var isKnownWritable: Bool = false
+    /// The last counter given out, by the `folded` first numbered name, which many entries may share.
+    var lastCounters: [String: Int] = [:]
   }
 
-  var isNew: Bool { if case .present(true, _) = state { true } else { false } }
+  let facts: Facts
+  let notes: Locked<Notes> = Locked(Notes())
 
-  var isOnOtherDevice: Bool { if case .present(_, true) = state { true } else { false } }
+  private let outer: TargetFolder?
+  /// Nil for the inbox, and the folders down to the one into which the whole transfer goes.
+  private let sentName: FileName?
+  private let savedName: FileName?
+  private let pathHash: Int
 
-  /// The outcome of everything in this folder, when it is absent.
-  package var absence: Outcome? { if case .absent(let outcome) = state { outcome } else { nil } }
+  /// The inbox itself.
+  init(_ facts: Facts) {
+    (outer, sentName, savedName, pathHash) = (nil, nil, nil, 0)
+    self.facts = facts
+  }
+
+  init(at destination: EntryDestination, savedAs name: FileName, isSent: Bool, _ facts: Facts) {
+    (outer, sentName, savedName) = (destination.parent, isSent ? destination.name : nil, name)
+    pathHash = destination.parent.pathHash(of: name)
+    self.facts = facts
+  }
+
+  var area: StagingArea { facts.area }
+
+  /// The path below the inbox: of this folder, or of `name` in it.
+  func savedPath(of name: FileName? = nil) -> RelativePath { path(endingIn: name) { $0.savedName } }
+
+  /// The path of `name` in this folder, as offered.
+  func sentPath(of name: FileName) -> RelativePath { path(endingIn: name) { $0.sentName } }
+
+  /// The same for one saved path in every transfer of this process.
+  func pathHash(of name: FileName) -> Int {
+    var hasher = Hasher()
+    hasher.combine(pathHash)
+    name.bytes.withUnsafeBytes { hasher.combine(bytes: $0) }
+    return hasher.finalize()
+  }
 
   /// Names an entry of this folder, and keeps counters off that name.
-  package func destination(for name: FileName) -> EntryDestination {
-    if name.looksNumbered { reserved.withLock { _ = $0.insert(name) } }
+  func destination(for name: FileName) -> EntryDestination {
+    if name.looksNumbered { notes.withLock { _ = $0.reserved.insert(name) } }
     return EntryDestination(parent: self, name: name)
   }
 
-  fileprivate func isReserved(_ name: FileName) -> Bool { reserved.withLock { $0.contains(name) } }
+  /// What is left of the ways to protected things that lead through `name`. An empty one ends there.
+  func protectedWays(through name: FileName) -> [ProtectedPaths.Way] {
+    guard !facts.protectedWays.isEmpty else { return [] }
+    let folded = name.raw.folded
+    return facts.protectedWays.filter { $0.first == folded }.map { $0.dropFirst() }
+  }
+
+  private func path(endingIn last: FileName?, _ name: (TargetFolder) -> FileName?) -> RelativePath {
+    var names: [FileName] = []
+    names.reserveCapacity(TransferLimits.usualDepth)
+    if let last { names.append(last) }
+    var folder = self
+    while let next = name(folder), let outer = folder.outer {
+      names.append(next)
+      folder = outer
+    }
+    names.reverse()
+    return RelativePath(components: names)
+  }
 }
 
 /// Where an entry is meant to go: its folder and its own name.
-package struct EntryDestination: Sendable {
-  package let parent: TargetFolder
-  package let name: FileName
+struct EntryDestination: Sendable {
+  let parent: TargetFolder
+  let name: FileName
 
-  package var sentPath: RelativePath { parent.sentPath.appending(name) }
+  var sentPath: RelativePath { parent.sentPath(of: name) }
+
+  /// The outcome of an entry that cannot go here, whatever stands under its name.
+  func obstacle(isFolder: Bool = false) -> Outcome? {
+    parent.facts.absence ?? (isProtected(name, isFolder: isFolder) ? .protected : nil)
+  }
+
+  /// The name with a counter, where 1 is the entry's own. Nil when the entry may not have it.
+  func name(numbered counter: Int, isFolder: Bool = false) -> FileName? {
+    guard counter > 1 else { return name }
+    let numbered = name.numbered(counter, isFolder: isFolder)
+    let isReserved = parent.notes.withLock { $0.reserved.contains(numbered) }
+    return isReserved || isProtected(numbered, isFolder: isFolder) ? nil : numbered
+  }
 
   /// The names that the entry may have, without end: its own, then those with a counter.
   func names(isFolder: Bool = false) -> some Sequence<FileName> {
-    (1...).lazy.map { name.numbered($0, isFolder: isFolder) }.filter { $0 == name || !parent.isReserved($0) }
+    (1...).lazy.compactMap { name(numbered: $0, isFolder: isFolder) }
   }
 
-  func stagingKey() -> BytePath { StagingArea.key(for: name, in: parent.savedPath) }
+  func stagingKey() -> BytePath { StagingArea.key(for: parent.savedPath(of: name)) }
+
+  /// Only a folder may stand on the way to something protected: a link would lead it elsewhere.
+  private func isProtected(_ name: FileName, isFolder: Bool) -> Bool {
+    parent.protectedWays(through: name).contains { $0.isEmpty || !isFolder }
+  }
 }

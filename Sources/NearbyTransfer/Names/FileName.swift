@@ -33,6 +33,14 @@ public struct FileName: Hashable, Sendable, CustomStringConvertible {
   /// The name as text, with `\xNN` for each byte that is not UTF-8. Control characters are not escaped.
   public var description: String { raw.description }
 
+  /// Whether it is short, and of letters, digits and marks that every file system takes.
+  var isPortable: Bool {
+    let isPlain = { (byte: UInt8) in
+      (48...57).contains(byte) || (97...122).contains(byte | 32) || "._- ".utf8.contains(byte)
+    }
+    return bytes.count <= 100 && bytes.allSatisfy(isPlain) && !". ".utf8.contains(bytes[bytes.count - 1])
+  }
+
   static func fault(in bytes: [UInt8]) -> String? {
     let dot = UInt8(ascii: ".")
     if bytes.isEmpty { return "it is empty" }

@@ -44,7 +44,7 @@ extension Offer {
   /// Reads an ``invitationContext`` from a peer.
   ///
   /// - Throws: `NearbyError` with the code `protocolViolation` when the bytes are no offer, break a limit,
-  ///   or hold a name that could lead out of a folder.
+  ///   contradict themselves, or hold a name that could lead out of a folder.
   public init(decoding bytes: [UInt8]) throws {
     self.init()
     id = ""
@@ -52,12 +52,27 @@ extension Offer {
       try ByteReader.reading(bytes) { try $0.fields { try read($0, from: &$1) } }
       let isPlain = id.utf8.allSatisfy { (48...57).contains($0) || (97...122).contains($0) }
       guard isPlain, (1...64).contains(id.utf8.count) else { throw MalformedData("it has no usable ID") }
-      guard entryCount <= TransferLimits.entries, names.count + otherNameCount <= entryCount else {
-        throw MalformedData("its counts are past the limit or do not add up")
-      }
+      if let disagreement { throw MalformedData(disagreement) }
     } catch {
       throw NearbyError(.protocolViolation, "the offer cannot be accepted: \(error)", cause: error)
     }
+  }
+
+  /// How the fields contradict each other, if they do. Whoever is asked sees only some of them.
+  private var disagreement: String? {
+    let topCount = names.count + otherNameCount
+    if entryCount > TransferLimits.entries || topCount > entryCount {
+      return "its counts are past the limit or do not add up"
+    }
+    if otherNameCount > 0, names.count < TransferLimits.offeredNames {
+      return "it keeps back names that it has room for"
+    }
+    if Set(names).count < names.count { return "it lists a name twice" }
+    if topCount < entryCount, topCount == 0 || folderCount == 0 {
+      return "it counts files or folders that none of its names could hold"
+    }
+    if dataByteCount > byteCount ?? .max { return "it has more data than bytes" }
+    return fileCount == 0 && byteCount ?? dataByteCount > 0 ? "it counts bytes and no files" : nil
   }
 
   private mutating func read(_ field: Field, from value: inout ByteReader) throws {

@@ -1,4 +1,5 @@
 import Nearby
+import NearbySystem
 
 /// Holds a sender to its offer and to the order of the protocol. Every message passes it before it is
 /// acted on, so the code behind it can rely on indices, depths and lengths. It does no I/O.
@@ -15,27 +16,41 @@ struct Audit {
     case receiving(index: Int, left: UInt64?)
   }
 
+  /// What the runs of one transfer have announced. They share the offer, so coming back gains a sender nothing.
+  final class History: Sendable {
+    fileprivate struct State {
+      /// By index, a hash of each entry's folder, name, kind and size. 0 is none.
+      var entries: [Int] = []
+      var names: Set<FileName> = []
+      var otherNameCount: Int = 0
+      var fileCount: Int = 0
+      var folderCount: Int = 0
+      var bytes: UInt64 = 0
+      var streamBytes: [Int: UInt64] = [:]
+    }
+
+    fileprivate let state: Locked<State> = Locked(State())
+  }
+
   private let offer: Offer
+  private let offeredNames: Set<FileName>
   private let sizeLimit: UInt64
+  private let history: History
   private var phase: Phase = .unstarted
-  private var unsentNames: Set<FileName>
-  private var otherNamesLeft: Int
-  private var filesLeft: Int
-  private var foldersLeft: Int
-  private var bytes: UInt64 = 0
   private var nextIndex: Int = 0
-  /// How many folders lie around the next entry at most.
-  private var openFolders: Int = 0
+  /// The indices of the folders that may lie around the next entry.
+  private var openFolders: [Int] = []
   private var openFiles: [Int: OpenFile] = [:]
   private var listedChunks: Int = 0
 
+  /// Begins a run. A check stores nothing, so no size limit applies to it.
+  ///
   /// - Throws: `tooLarge` when the offer itself is past `sizeLimit`.
-  init(offer: Offer, sizeLimit: UInt64?) throws {
+  init(offer: Offer, sizeLimit: UInt64?, history: History = History()) throws {
     self.offer = offer
-    self.sizeLimit = min(sizeLimit ?? .max, TransferLimits.bytes)
-    unsentNames = Set(offer.names)
-    otherNamesLeft = offer.otherNameCount
-    (filesLeft, foldersLeft) = (offer.fileCount, offer.folderCount)
+    self.history = history
+    self.sizeLimit = min(offer.intent == .check ? .max : sizeLimit ?? .max, TransferLimits.bytes)
+    offeredNames = Set(offer.names)
     if offer.byteCount ?? offer.dataByteCount > self.sizeLimit {
       throw NearbyError.tooLarge(limit: self.sizeLimit)
     }
@@ -60,11 +75,11 @@ struct Audit {
       phase = .listing(index: index, left: try chunks.reduce(left) { try Self.take($1.length, from: $0) })
     case (.listing, .end):
       phase = .between
-    case (.between, .file(let index)):
+    case (.between, .file(let index)) where offer.intent != .check:
       guard let file = openFiles[index] else { throw Violation("it sent a file that it had not announced") }
       phase = .receiving(index: index, left: file.size)
     case (.receiving(let index, let left), .data(_, let data)):
-      phase = .receiving(index: index, left: try admit(length: UInt64(data.count), left: left))
+      phase = .receiving(index: index, left: try admit(length: UInt64(data.count), left: left, of: index))
     case (.receiving(let index, let left?), .hole(let length)),
       (.receiving(let index, let left?), .reuse(let length)):
       phase = .receiving(index: index, left: try Self.take(length, from: left))
@@ -73,6 +88,11 @@ struct Audit {
       close(index)
       phase = .between
     case (.between, .finish) where openFiles.isEmpty:
+      let isAll = history.state.withLock {
+        ($0.fileCount, $0.folderCount, $0.names.count, $0.otherNameCount)
+          == (offer.fileCount, offer.folderCount, offeredNames.count, offer.otherNameCount)
+      }
+      guard isAll else { throw Violation("it sent less than it offered") }
       phase = .finished
     default:
       throw Violation(outOfPlace: message)
@@ -88,38 +108,69 @@ struct Audit {
     guard entry.index >= nextIndex, entry.index < offer.entryCount else {
       throw Violation("its entries are out of order")
     }
-    guard entry.depth <= openFolders else {
+    guard entry.depth <= openFolders.count else {
       throw Violation("it put '\(entry.name)' in something that is not a folder")
     }
     nextIndex = entry.index + 1
-    openFolders = entry.depth + (entry.kind == .folder ? 1 : 0)
-    if entry.depth == 0, unsentNames.remove(entry.name) == nil {
-      guard otherNamesLeft > 0 else { throw Violation("it sent '\(entry.name)', which it had not offered") }
-      otherNamesLeft -= 1
-    }
-    if entry.kind == .folder { foldersLeft -= 1 } else { filesLeft -= 1 }
-    guard filesLeft >= 0, foldersLeft >= 0 else { throw Violation("it sent more files than it offered") }
+    openFolders.removeLast(openFolders.count - entry.depth)
+    try history.state.withLock { try record(entry, in: &$0) }
+    if entry.kind == .folder { openFolders.append(entry.index) }
     guard case .file(let size) = entry.kind else { return }
-    guard size != nil || offer.byteCount == nil else {
-      throw Violation("it sent a stream that it had not offered")
-    }
     guard openFiles.count < TransferLimits.openFiles else {
       throw Violation("it announced too many files at once")
     }
-    try count(entry.size)
     openFiles[entry.index] = OpenFile(size: size)
   }
 
-  private mutating func admit(length: UInt64, left: UInt64?) throws -> UInt64? {
+  /// Counts an entry against the offer, unless an earlier run has. One that is refused leaves no trace.
+  private func record(_ entry: Entry, in history: inout History.State) throws {
+    var hasher = Hasher()
+    hasher.combine(openFolders.last ?? -1)
+    hasher.combine(entry.kind)
+    entry.name.bytes.withUnsafeBytes { hasher.combine(bytes: $0) }
+    let hash = hasher.finalize() | 1
+    if entry.index >= history.entries.count {
+      history.entries += repeatElement(0, count: entry.index + 1 - history.entries.count)
+    }
+    guard history.entries[entry.index] == 0 else {
+      guard history.entries[entry.index] == hash else { throw Violation("it came back with other entries") }
+      history.bytes -= history.streamBytes.removeValue(forKey: entry.index) ?? 0
+      return
+    }
+    let isNamed = entry.depth == 0 && offeredNames.contains(entry.name)
+    let isOther = entry.depth == 0 && !isNamed
+    guard
+      isNamed
+        ? !history.names.contains(entry.name) : !isOther || history.otherNameCount < offer.otherNameCount
+    else { throw Violation("it sent '\(entry.name)', which it had not offered") }
+    let isFolder = entry.kind == .folder
+    guard isFolder ? history.folderCount < offer.folderCount : history.fileCount < offer.fileCount else {
+      throw Violation("it sent more files than it offered")
+    }
+    guard entry.kind != .file(size: nil) || offer.byteCount == nil else {
+      throw Violation("it sent a stream that it had not offered")
+    }
+    try count(entry.size, in: &history)
+    history.entries[entry.index] = hash
+    if isNamed { history.names.insert(entry.name) }
+    if isOther { history.otherNameCount += 1 }
+    if isFolder { history.folderCount += 1 } else { history.fileCount += 1 }
+  }
+
+  private func admit(length: UInt64, left: UInt64?, of index: Int) throws -> UInt64? {
     if let left { return try Self.take(length, from: left) }
-    try count(length)
+    try history.state.withLock { history in
+      try count(length, in: &history)
+      history.streamBytes[index, default: 0] += length
+    }
     return nil
   }
 
-  private mutating func count(_ size: UInt64) throws {
-    bytes += size
+  private func count(_ size: UInt64, in history: inout History.State) throws {
+    let bytes = history.bytes + size
     guard bytes <= offer.byteCount ?? .max else { throw Violation("it sent more bytes than it offered") }
-    guard bytes <= sizeLimit else { throw NearbyError.tooLarge(limit: self.sizeLimit) }
+    guard bytes <= sizeLimit else { throw NearbyError.tooLarge(limit: sizeLimit) }
+    history.bytes = bytes
   }
 
   private static func take(_ length: UInt64, from left: UInt64) throws -> UInt64 {

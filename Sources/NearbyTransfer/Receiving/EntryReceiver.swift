@@ -24,6 +24,7 @@ final class EntryReceiver {
   }
 
   var answers: MessageBlock = MessageBlock()
+  var group: PendingGroup = PendingGroup()
   private(set) var isFinished: Bool = false
 
   private let stager: EntryStager
@@ -34,9 +35,6 @@ final class EntryReceiver {
   private var targets: [TargetFolder]
   private var openFiles: [Int: OpenFile] = [:]
   private var activity: Activity = .none
-  private var pendingEntries: [IndexedEntry] = []
-  /// How many of the pending entries hold a descriptor.
-  private var openPendingCount: Int = 0
   private var chunkReader: ChunkReader?
 
   init(stager: EntryStager, base: TargetFolder, audit: Audit, answersFirst: Bool, reporter: Reporter) {
@@ -45,21 +43,6 @@ final class EntryReceiver {
     self.answersFirst = answersFirst
     self.reporter = reporter
     targets = [base]
-  }
-
-  var pendingCount: Int { pendingEntries.count }
-
-  var isGroupFull: Bool {
-    pendingEntries.count >= TransferLimits.groupFiles || openPendingCount >= TransferLimits.groupOpenFiles
-  }
-
-  /// The next group for the publisher.
-  func takePendingEntries() -> [IndexedEntry] {
-    for case .stagedFolder(let stagedFolder) in pendingEntries.lazy.map(\.pending.state) {
-      stagedFolder.seal()
-    }
-    openPendingCount = 0
-    return exchange(&pendingEntries, with: [])
   }
 
   /// Deletes the part of a stream that a failed run leaves, since nobody can resume it.
@@ -110,9 +93,7 @@ final class EntryReceiver {
     case .reuse(let length): try assembler.reuse(length: length)
     case .end(let problem):
       activity = .none
-      let pending = PendingEntry(file.destination, try assembler.finish(problem: problem))
-      if pending.stagedItem?.file != nil { openPendingCount += 1 }
-      pendingEntries.append(IndexedEntry(index: file.entry.index, size: assembler.position, pending: pending))
+      hand(file, try assembler.finish(problem: problem), size: assembler.position)
       reporter.endFile(rest: file.entry.size - min(file.entry.size, assembler.position))
     default: throw Violation(outOfPlace: message)
     }
@@ -132,20 +113,17 @@ final class EntryReceiver {
       let (target, pending) = try stager.enter(
         destination, attributes: entry.attributes, mayStage: !answersFirst)
       targets.append(target)
-      return pendingEntries.append(IndexedEntry(index: entry.index, size: 0, pending: pending))
+      return group.append(pending, index: entry.index)
     case .link(let target):
       do {
-        state =
-          try destination.parent.absence.map { .decided($0) }
-          ?? stager.stage(link: destination, to: target, modified: entry.attributes.modified)
+        state = try stager.stage(link: destination, to: target, attributes: entry.attributes)
       } catch {
         state = .decided(try stager.writer.outcome(of: error))
       }
     case .unavailable(let reason):
       state = .decided(Outcome(.failed, reason: reason))
     }
-    pendingEntries.append(
-      IndexedEntry(index: entry.index, size: 0, pending: PendingEntry(destination, state)))
+    group.append(PendingEntry(destination, state, attributes: entry.attributes), index: entry.index)
     reporter.endFile()
   }
 
@@ -154,9 +132,9 @@ final class EntryReceiver {
       openFiles[file.entry.index] = file
       return
     }
-    if let absence = file.destination.parent.absence { return settle(file, absence) }
     do {
-      file.existing = try stager.existingCopies(ofFile: file.destination, size: size)
+      file.existing = try stager.existingCopies(
+        ofFile: file.destination, size: size, attributes: file.entry.attributes)
     } catch {
       return settle(file, try stager.writer.outcome(of: error))
     }
@@ -183,9 +161,14 @@ final class EntryReceiver {
     audit.close(index)
     stager.discardPartial(of: file.destination, existing: file.existing)
     answers.append(ReceiverMessage.answer(index: index, .settled(isHeld: outcome.status.isWhole)))
-    pendingEntries.append(
-      IndexedEntry(index: index, size: size, pending: PendingEntry(file.destination, .decided(outcome))))
+    hand(file, .decided(outcome), size: size)
     reporter.endFile(rest: size, isReused: outcome.status.isWhole)
+  }
+
+  /// Hands a file on to the publisher.
+  private func hand(_ file: OpenFile, _ state: PendingEntry.State, size: UInt64) {
+    let pending = PendingEntry(file.destination, state, attributes: file.entry.attributes)
+    group.append(pending, index: file.entry.index, size: size)
   }
 
   // MARK: Lists and contents
@@ -208,6 +191,15 @@ final class EntryReceiver {
       if let outcome = stager.outcomeWithoutSending(file.existing) {
         let unsure = Outcome(.failed, reason: "the receiver could not compare it with its own copy")
         return settle(file, matcher.areCandidatesRuledOut ? outcome : unsure)
+      }
+      do {
+        // What had no candidates was checked when it was announced.
+        if !file.existing.candidates.isEmpty {
+          try stager.checkStorable(
+            file.destination, size: file.entry.size, held: file.existing.partialSize ?? 0)
+        }
+      } catch {
+        return settle(file, try stager.writer.outcome(of: error))
       }
       file.plan = plan
       file.existing.areCandidatesRuledOut = matcher.areCandidatesRuledOut

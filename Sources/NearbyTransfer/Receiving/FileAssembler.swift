@@ -29,8 +29,6 @@ final class FileAssembler {
   }
 
   func open(size: UInt64?, attributes: Attributes, existing: ExistingCopies) throws {
-    failure = destination.parent.absence
-    guard failure == nil else { return }
     do {
       partial = try stager.stage(
         file: destination, size: size, attributes: attributes, existing: existing, kept: plan.partialLength)

@@ -1,20 +1,13 @@
 import Nearby
 import NearbySystem
 
-/// A pending entry, with what its result needs to name it to the sender and to count it.
-struct IndexedEntry: Sendable {
-  let index: Int
-  let size: UInt64
-  let pending: PendingEntry
-}
-
 /// One run of a transfer into an inbox: this thread receives and stages, another flushes and confirms.
 struct InboxRun: Sendable {
   let offer: Offer
   let channel: ReplyChannel
   let reporter: Reporter
 
-  private let groups: Mailbox<[IndexedEntry]> = Mailbox(capacity: TransferLimits.waitingGroups)
+  private let groups: GroupQueue = GroupQueue()
 
   init(offer: Offer, channel: ReplyChannel, reporter: Reporter) {
     self.offer = offer
@@ -31,69 +24,66 @@ struct InboxRun: Sendable {
     var isFinished = false
     defer { writer.close(isFinished: isFinished) }
     try await withThrowingTaskGroup(of: Void.self) { tasks in
-      tasks.addTask { try await withOwnThread(named: "nearby-publish") { try await publish(writer) } }
+      tasks.addTask { try? await groups.keepTime() }
       tasks.addTask {
         // The publisher passes a failure on, once it has saved the files that came whole before it.
+        var group = PendingGroup()
         do {
-          try await stage(writer, in: folder, audit: audit)
-          groups.finish()
+          try await stage(writer, in: folder, audit: audit, leaving: &group)
+          groups.finish(with: group, throwing: nil)
         } catch {
-          groups.finish(throwing: writer.inbox.failure(error))
+          groups.finish(with: group, throwing: writer.failure(error))
         }
       }
-      while try await tasks.next() != nil {}
+      defer { tasks.cancelAll() }
+      try await withOwnThread(named: "nearby-publish") { try await publish(writer) }
     }
     isFinished = true
   }
 
-  private func stage(_ writer: InboxWriter, in folder: RelativePath, audit: Audit)
-    async throws
-  {
+  private func stage(
+    _ writer: InboxWriter, in folder: RelativePath, audit: Audit, leaving unsent: inout PendingGroup
+  ) async throws {
     let stager = EntryStager(writer)
     let base = try stager.base(folder)
+    let answersFirst = try stager.needsAsking(offer, in: base)
     // Only a sender that got as far as `start` has forgotten what an earlier receiver confirmed.
     let acceptance = ReceiverMessage.Acceptance(
-      answersFirst: try offer.intent == .check || stager.mayHold(offer, in: base),
-      continues: reporter.hasStarted,
-      flushes: writer.inbox.options.flushes, codecs: Codec.allCases, folder: base.savedPath)
+      answersFirst: answersFirst, continues: reporter.hasStarted, flushes: writer.inbox.options.flushes,
+      codecs: Codec.allCases, folder: base.savedPath(),
+      landmark: answersFirst && offer.intent != .check ? try? base.area.landmark() : nil)
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
 
     let receiver = EntryReceiver(
-      stager: stager, base: base, audit: audit, answersFirst: acceptance.answersFirst, reporter: reporter)
+      stager: stager, base: base, audit: audit, answersFirst: answersFirst, reporter: reporter)
     defer {
       receiver.abandon()
-      groups.offer(receiver.takePendingEntries())
+      unsent = receiver.group
     }
     var reader = MessageReader<SenderMessage>()
-    var lastGroup = ContinuousClock.now
     while !receiver.isFinished {
       let message = try reader.next()
       if let message { try receiver.handle(message) }
       if message == nil || receiver.answers.isFull { try await channel.send(&receiver.answers) }
-      let isLate = message == nil && receiver.pendingCount > 0 && .now - lastGroup >= TransferLimits.groupWait
-      if isLate || receiver.isFinished || receiver.isGroupFull {
-        try await groups.send(receiver.takePendingEntries())
-        lastGroup = .now
-      }
-      if message == nil { reporter.countWireBytes(try await reader.refill(from: channel.stream)) }
+      if receiver.isFinished || receiver.group.isFull { try await groups.send(&receiver.group) }
+      guard message == nil else { continue }
+      let count = try await groups.holding(&receiver.group) { try await reader.refill(from: channel.stream) }
+      reporter.countWireBytes(count)
     }
   }
 
-  /// Groups that pile up during one flush share the next, so a slow disk gets fewer, larger flushes.
   private func publish(_ writer: InboxWriter) async throws {
     let publisher = Publisher(writer)
     var results = MessageBlock()
-    while var group = try await groups.next() {
-      for _ in 0..<TransferLimits.waitingGroups { group += groups.poll() ?? [] }
-      for (numbered, outcome) in zip(group, try publisher.publish(group.map(\.pending))) {
-        let status = reporter.report(
-          numbered.pending.result(outcome), at: numbered.index, size: numbered.size)
-        let newName = outcome.name == numbered.pending.destination.name ? nil : outcome.name
-        results.append(
-          ReceiverMessage.result(
-            Receipt(
-              index: numbered.index, status: status, newName: newName, reason: outcome.reason,
-              stamp: outcome.match?.stamp)))
+    while let group = try await groups.next() {
+      for (entry, outcome) in zip(group, try publisher.publish(group.map(\.pending))) {
+        let standing = reporter.report(entry.pending.result(outcome), at: entry.index, size: entry.size)
+        let receipt = Receipt(
+          index: entry.index, status: standing.status,
+          newName: outcome.name == entry.pending.destination.name ? nil : outcome.name,
+          reason: outcome.reason,
+          stamp: outcome.match?.stamp, replaced: standing.replaced)
+        results.append(ReceiverMessage.result(receipt))
         if results.isFull { try await channel.send(&results) }
       }
       try await channel.send(&results)

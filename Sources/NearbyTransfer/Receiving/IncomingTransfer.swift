@@ -41,6 +41,7 @@ public final class IncomingTransfer: Sendable {
   private let hasDeliveredText: Locked<Bool> = Locked(false)
   private let reporter: Reporter
   private let confirmed: ConfirmedFiles = ConfirmedFiles()
+  private let history: Audit.History = Audit.History()
   private let running: Monitor<ByteStream?> = Monitor(nil)
 
   /// Prepares to save `offer` in `inbox`, once the program or its user has said yes to it.
@@ -125,7 +126,7 @@ public final class IncomingTransfer: Sendable {
   public func run(_ request: TransferRequest) async throws -> TransferSummary {
     try await request.stream.runTransfer(named: "nearby-receive") {
       try checkConsent(to: request)
-      let audit = try Audit(offer: offer, sizeLimit: options.sizeLimit)
+      let audit = try Audit(offer: offer, sizeLimit: options.sizeLimit, history: history)
       try await takeOver(with: request.stream)
       defer { running.update { $0 = nil } }
       if let text = request.offer.text { try await deliver(text) }

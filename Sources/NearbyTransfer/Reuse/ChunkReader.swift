@@ -15,7 +15,7 @@ struct ChunkReader {
     if chunk.digest != nil { return (try? read(chunk, from: file, at: offset) { _ in }) == true }
     var position = offset
     while position < end {
-      let data = file.file.data(from: position, size: end)
+      let data = file.runs.first(in: position..<end)
       var isZero = true
       let isWhole = try? read(data, of: file) { isZero = isZero && $0.allSatisfy { $0 == 0 } }
       guard isWhole == true, isZero else { return false }

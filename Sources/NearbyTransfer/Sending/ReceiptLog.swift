@@ -12,6 +12,8 @@ final class ReceiptLog: Sendable {
     var acceptance: ReceiverMessage.Acceptance = ReceiverMessage.Acceptance()
     var renamedFolders: [Int: FileName] = [:]
     var heldStamps: Set<UInt64> = []
+    /// The top-level entries that lie in the very folder into which the receiver saves.
+    var sharedOrigins: Set<Int> = []
   }
 
   private let manifest: Manifest
@@ -35,9 +37,10 @@ final class ReceiptLog: Sendable {
   /// Begins a run. A restarted receiver may have another folder, or have lost what it had not flushed,
   /// so it has to confirm everything afresh.
   func begin(_ acceptance: ReceiverMessage.Acceptance) {
+    let sharedOrigins = manifest.origins(inFolderOf: acceptance)
     state.withLock { state in
       if !acceptance.continues { state = State(confirmations: state.confirmations.map { _ in .none }) }
-      state.acceptance = acceptance
+      (state.acceptance, state.sharedOrigins) = (acceptance, sharedOrigins)
     }
   }
 
@@ -51,6 +54,9 @@ final class ReceiptLog: Sendable {
       let held: Confirmation = state.acceptance.flushes ? .onDisk : .notFlushed
       state.confirmations[index] = receipt.status.isWhole ? held : .notHeld
       if let stamp = receipt.stamp { state.heldStamps.insert(stamp) }
+      if receipt.status == .identical, state.sharedOrigins.contains(lineage[0]) {
+        state.heldStamps.insert(record.stamp)
+      }
       guard receipt.status.isWhole, let base = state.acceptance.folder else { return nil }
       if record.kind == .folder { state.renamedFolders[index] = receipt.newName }
       if receipt.newName == nil, state.renamedFolders.isEmpty { return base.appending(path) }
@@ -61,7 +67,7 @@ final class ReceiptLog: Sendable {
     }
     let result = FileResult(
       path: path, status: receipt.status, savedAs: savedAs, reason: receipt.reason,
-      isFolder: record.kind == .folder)
+      isFolder: record.kind == .folder, replaced: receipt.replaced)
     reporter.report(result, at: index, size: size(at: index))
   }
 
@@ -71,5 +77,30 @@ final class ReceiptLog: Sendable {
   private func size(at index: Int) -> UInt64 {
     if manifest.records[index].kind == .file { return manifest.records[index].size }
     return streamSizes.withLock { $0[index] } ?? manifest.entry(at: index).size
+  }
+}
+
+extension Manifest {
+  /// The top-level entries beside which the receiver's landmark can be seen. Stamps cannot show that on FAT, which
+  /// numbers each spelling of a path anew, or through a network mount. It blocks.
+  fileprivate func origins(inFolderOf acceptance: ReceiverMessage.Acceptance) -> Set<Int> {
+    guard let landmark = acceptance.landmark, let base = acceptance.folder else { return [] }
+    func isShared(_ folder: BytePath) -> Bool {
+      guard var folder = try? folder.resolved() else { return false }
+      var names = base.components[...]
+      while (try? Folder.current.status(of: folder.appending(FileName.partialFolder).appending(landmark.raw)))
+        == nil
+      {
+        guard let name = names.popLast(), name.raw.folded == folder.lastComponent?.folded else {
+          return false
+        }
+        folder = folder.parent
+      }
+      return true
+    }
+    let byFolder = Dictionary(grouping: origins) { _, path in
+      [".", ".."].contains(path.lastComponent) ? path.appending("..") : path.parent
+    }
+    return Set(byFolder.filter { isShared($0.key) }.values.joined().map(\.key))
   }
 }

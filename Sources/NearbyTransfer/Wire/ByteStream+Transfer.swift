@@ -11,7 +11,7 @@ extension ByteStream {
       finish()
     } catch {
       let reason = NearbyError(endingTransferWith: peer, Task.isCancelled ? CancellationError() : error)
-      cancel(reason: reason)
+      cancel(reason: reason.asToldToPeer)
       try Task.checkCancellation()
       throw reason
     }

@@ -9,6 +9,7 @@ struct Receipt: Hashable, Sendable {
   var reason: String?
   /// For an identical entry, the `stamp` of the receiver's copy: it may be the sender's very file.
   var stamp: UInt64?
+  var replaced: FileResult.Replaced?
 }
 
 extension Receipt {
@@ -18,6 +19,7 @@ extension Receipt {
     case newName = 3
     case reason = 4
     case stamp = 5
+    case replaced = 6
   }
 
   func write(to writer: inout ByteWriter) {
@@ -26,6 +28,7 @@ extension Receipt {
     if let newName { writer.field(Field.newName, newName.bytes) }
     if let reason { writer.field(Field.reason, text: reason) }
     if let stamp { writer.field(Field.stamp, number: stamp) }
+    if let replaced { writer.field(Field.replaced, number: replaced.rawValue) }
   }
 
   init(from reader: inout ByteReader) throws {
@@ -37,6 +40,7 @@ extension Receipt {
       case .newName: newName = try value.fileName()
       case .reason: reason = value.reason
       case .stamp: stamp = try value.varint()
+      case .replaced: replaced = .init(rawValue: UInt8(clamping: try value.varint())) ?? .olderCopy
       }
     }
   }

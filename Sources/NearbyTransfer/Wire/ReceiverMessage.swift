@@ -22,6 +22,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
     var codecs: [Codec] = []
     /// Where it all goes, below the inbox. Nil when the receiver keeps no files.
     var folder: RelativePath?
+    /// A name that is in the hidden folder of `folder`, or of one around it, for as long as this run lasts.
+    var landmark: FileName?
   }
 
   /// The reply to a file's entry, and again to its chunk list.
@@ -46,6 +48,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case flushes = 3
     case codec = 4
     case folder = 5
+    case landmark = 6
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -56,6 +59,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       if acceptance.flushes { writer.field(AcceptField.flushes, []) }
       for codec in acceptance.codecs { writer.field(AcceptField.codec, number: codec.rawValue) }
       if let folder = acceptance.folder { writer.field(AcceptField.folder, folder.bytes) }
+      if let landmark = acceptance.landmark { writer.field(AcceptField.landmark, landmark.bytes) }
       return Kind.accept.rawValue
     case .answer(let index, let answer):
       writer.varint(UInt64(index))
@@ -107,6 +111,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       case .continues: acceptance.continues = true
       case .flushes: acceptance.flushes = true
       case .folder: acceptance.folder = value.isAtEnd ? .top : try value.relativePath()
+      case .landmark: acceptance.landmark = try value.fileName()
       case .codec:
         if let codec = Codec(rawValue: UInt8(clamping: try value.varint())) {
           acceptance.codecs.append(codec)

@@ -140,12 +140,11 @@ import Testing
     #expect(try disk.tree("from") == ["f": "x"])
   }
 
-  @Test func aFileFoundIdenticalIsNotOverwrittenUnderItsOtherName() async throws {
-    // Two names for one file, as on a file system that folds case.
+  @Test func aFileFoundIdenticalOutlastsTheReplacementOfItsHardLink() async throws {
     for (path, text) in ["to/d/A": "1", "from/d/A": "1", "from/d/a": "2"] { try disk.write(path, text) }
     link(disk["to/d/A"], disk["to/d/a"])
-    #expect(
-      try await disk.send("d", intent: .update).results() == ["d/A: identical", "d/a: saved as d/a (2)"])
+    #expect(try await disk.send("d", policy: .overwrite).results() == ["d/A: identical", "d/a: saved"])
+    #expect(try disk.tree("to/d") == ["A": "1", "a": "2"])
   }
 
   @Test func aFileThatIsRemovedAfterItWasOpenedForComparisonIsNotConfirmed() async throws {

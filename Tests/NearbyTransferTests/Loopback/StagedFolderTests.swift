@@ -85,12 +85,12 @@ import Testing
   }
 
   @Test func newFoldersAreFinishedAfterAllThatIsInThem() throws {
-    var folders = NewFolders()
+    var folders = FolderAttributes()
     for (index, path) in ["a", "a/b", "a/b/c", "a/old/d", "a/e", "f/g"].enumerated() {
-      folders.append(try RelativePath(path), Attributes(permissions: UInt16(index), modified: nil))
+      folders.append(try RelativePath(path), AttributeChanges(permissions: UInt16(index), modified: nil))
     }
     var visits: [String] = []
-    folders.forEachInnermostFirst { visits.append("\($0) \($1.permissions)") }
+    folders.forEachInnermostFirst { visits.append("\($0) \($1.permissions!)") }
     #expect(visits == ["a/b/c 2", "a/b 1", "a/old/d 3", "a/e 4", "a 0", "f/g 5"])
   }
 }

@@ -6,7 +6,7 @@ extension Parser {
   static let offer: Parser = Parser(name: "offer") {
     var offer = Offer()
     offer.names = [try FileName(bytes: Array("a.txt".utf8))]
-    (offer.id, offer.fileCount, offer.byteCount) = ("id", 2, 300)
+    (offer.id, offer.fileCount, offer.byteCount) = ("id", 1, 300)
     (offer.text, offer.folder, offer.retryTime) = ("hello", try RelativePath("x/y"), .seconds(60))
     return [offer.wireForm]
   } read: { input in
