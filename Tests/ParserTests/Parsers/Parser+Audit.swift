@@ -1,0 +1,135 @@
+import NearbySystem
+
+@testable import NearbyTransfer
+
+extension Parser {
+  /// Whole conversations. Four bytes make each step, so that nearly every input is a sequence of well-formed
+  /// messages, and a count of our own is kept of what the audit lets through.
+  static let audit: Parser = Parser(name: "audit") {
+    let head: [UInt8] = [0, 0, 0, 0, 1, 0, 0, 0, 2, 1, 9, 9]
+    let listed: [UInt8] = [5, 1, 0, 0, 6, 9, 0, 0, 11, 0, 0, 0]
+    let contents: [UInt8] = [7, 1, 0, 0, 8, 3, 0, 0, 9, 3, 0, 0, 10, 3, 0, 0, 11, 0, 0, 0]
+    let (link, finish): ([UInt8], [UInt8]) = ([4, 2, 1, 0], [12, 0, 0, 0])
+    let stream: [UInt8] = [3, 2, 1, 0, 7, 2, 0, 0, 8, 5, 0, 0, 11, 0, 0, 0]
+    let (settle, redial): ([UInt8], [UInt8]) = ([13, 1, 0, 0], [14, 0, 0, 0])
+    return [
+      [[0], head, listed, contents, link, finish], [[0], head, redial, head, contents, link, finish],
+      [[1], head, contents, stream, redial, head, settle, stream, finish],
+      [[2], head, listed, settle, link, finish],
+    ].map { Array($0.joined()) }
+  } read: { input in
+    var conversation = try Conversation(kind: input.first ?? 0)
+    let steps = Array(input.dropFirst())
+    for start in stride(from: 0, to: steps.count - 3, by: 4) {
+      try conversation.take(Array(steps[start..<start + 4]))
+    }
+  }
+}
+
+/// A sender that has offered the folder `a` and the name `b`, and what the code behind the audit would have seen.
+private struct Conversation {
+  private static let sizeLimit: UInt64 = 20
+
+  private var offer: Offer = Offer()
+  private let history: Audit.History = Audit.History()
+  private var audit: Audit
+  /// Over all runs: each entry's size, by its index and path.
+  private var sizes: [[Int]: UInt64] = [:]
+  private var folders: Set<[Int]> = []
+  private var topNames: Set<FileName> = []
+  /// In this run.
+  private var lineage: [Int] = []
+  private var open: [Int: (key: [Int], size: UInt64?)] = [:]
+  private var current: (index: Int, bytes: UInt64, isList: Bool)?
+
+  init(kind: UInt8) throws {
+    offer.names = [try FileName("a"), try FileName("b")]
+    (offer.fileCount, offer.folderCount, offer.byteCount) = (2, 1, kind & 1 == 0 ? 9 : nil)
+    offer.intent = kind & 2 == 0 ? .save : .check
+    audit = try Audit(offer: offer, sizeLimit: Self.sizeLimit, history: history)
+  }
+
+  mutating func take(_ step: [UInt8]) throws {
+    let (index, digest) = (Int(step[1] % 8), Digest(high: 0, low: 0))
+    func size(_ byte: UInt8) -> UInt64 { byte == .max ? TransferLimits.bytes : UInt64(byte) }
+    func entry(_ kind: Entry.Kind) throws -> SenderMessage {
+      let (name, attributes) = (
+        try FileName(bytes: [97 + step[2] % 8]), Attributes(permissions: 0, modified: nil)
+      )
+      return .entry(
+        Entry(index: index, depth: Int(step[2] / 8 % 4), name: name, kind: kind, attributes: attributes))
+    }
+    switch step[0] % 15 {
+    case 0: try send(.start(.init(secret: [])))
+    case 1: try send(entry(.folder))
+    case 2: try send(entry(.file(size: size(step[3]))))
+    case 3: try send(entry(.file(size: nil)))
+    case 4: try send(entry(.link(target: "x")))
+    case 5: try send(.list(index: index))
+    case 6: try send(.chunks([Chunk(length: max(1, size(step[1])), digest: digest)]))
+    case 7: try send(.file(index: index))
+    case 8: try [UInt8](repeating: 0, count: Int(step[1])).withUnsafeBytes { try send(.data(digest, $0)) }
+    case 9: try send(.hole(length: size(step[1])))
+    case 10: try send(.reuse(length: size(step[1])))
+    case 11: try send(.end(problem: step[1] & 1 == 0 ? nil : "problem"))
+    case 12: try send(.finish)
+    case 13 where current == nil:
+      audit.close(index)
+      open[index] = nil
+    default:
+      audit = try Audit(offer: offer, sizeLimit: Self.sizeLimit, history: history)
+      (lineage, open, current) = ([], [:], nil)
+    }
+  }
+
+  private mutating func send(_ message: SenderMessage) throws {
+    try audit.admit(message)
+    switch message {
+    case .entry(let entry): try note(entry)
+    case .list(let index), .file(let index):
+      try Parser.require(current == nil && open[index] != nil, "one announced file is open at a time")
+      try Parser.require(message.kind == .list || offer.intent != .check, "a check carries no contents")
+      current = (index, 0, message.kind == .list)
+    case .chunks(let chunks): try advance(chunks[0].length, isList: true)
+    case .data(_, let bytes): try advance(UInt64(bytes.count), isList: false)
+    case .hole(let length), .reuse(let length): try advance(length, isList: false)
+    case .end(let problem):
+      guard let (index, bytes, isList) = current.take() else {
+        throw Parser.Fault(broken: "an end ends a file")
+      }
+      guard !isList else { break }
+      let size = open.removeValue(forKey: index)?.size
+      try Parser.require(problem != nil || bytes == size ?? bytes, "a file that ends well is whole")
+    case .finish:
+      try Parser.require(open.isEmpty && sizes.count == 3 && topNames.count == 2, "all that was offered came")
+    case .offer, .start: break
+    }
+    let limit = offer.byteCount ?? (offer.intent == .check ? TransferLimits.bytes : Self.sizeLimit)
+    try Parser.require(sizes.values.reduce(0, +) <= limit, "no more bytes come than were offered or allowed")
+  }
+
+  private mutating func note(_ entry: Entry) throws {
+    try Parser.require(current == nil && entry.depth <= lineage.count, "an entry lies in an announced folder")
+    lineage.removeLast(lineage.count - entry.depth)
+    let key = [entry.index, Int(entry.name.bytes[0])] + lineage
+    sizes[key] = entry.size
+    if entry.depth == 0 { topNames.insert(entry.name) }
+    if case .file(let size) = entry.kind { open[entry.index] = (key, size) }
+    if entry.kind == .folder {
+      folders.insert(key)
+      lineage.append(entry.index)
+    }
+    try Parser.require(topNames.isSubset(of: offer.names), "only offered names come")
+    try Parser.require(
+      folders.count <= 1 && sizes.count - folders.count <= 2, "no more entries come than were offered")
+  }
+
+  private mutating func advance(_ length: UInt64, isList: Bool) throws {
+    guard let (index, bytes, isInList) = current, isInList == isList, let file = open[index] else {
+      throw Parser.Fault(broken: "bytes belong to an open file")
+    }
+    current = (index, bytes + length, isList)
+    try Parser.require(bytes + length <= file.size ?? .max, "a file is no longer than was announced")
+    if file.size == nil { sizes[file.key] = bytes + length }
+  }
+}
