@@ -22,7 +22,7 @@ def run(*words) -> str:
 
 
 def test_interrupted_transfers_lose_nothing(namespaces):
-    require("nft")
+    require("nft", "mkfs.exfat", "mount.exfat-fuse")
     assert "soak: 12 passed, 0 failed" in run(
         sys.executable, "-m", "soak", "--programs", PROGRAMS, "--rounds=12"
     )
@@ -44,6 +44,10 @@ def test_the_soak_test_would_notice_damage(tmp_path):
         "file0.bin has wrong contents",
     ]:
         assert fault in faults
+
+    write({}, tmp_path / "emptied")
+    lost = scenario.lost_from(tmp_path / "emptied", folder)
+    assert any("file0.bin is on neither machine" in fault for fault in lost)
 
 
 def test_the_benchmark_runs(namespaces):

@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from lab import Lab, why_unavailable
+from lab.disks import mount_disk
 
 from .round import Interruption, Round
 
@@ -28,8 +29,11 @@ def main() -> None:
         sender, receiver = lab.host("sender"), lab.host("receiver")
         # Slow enough that a blow aimed at the middle of a transfer lands there.
         sender.cable.limit("500mbit")
+        receiver.run("nearpeer", "trust", sender.run("nearpeer", "id").stdout.strip())
+        stick = receiver.home / "stick"
+        mount_disk(receiver, "exfat", stick)
         for number, seed in enumerate(range(arguments.seed, arguments.seed + arguments.rounds), 1):
-            current = Round(seed, sender, receiver)
+            current = Round(seed, sender, receiver, stick)
             try:
                 current.play()
             except (AssertionError, TimeoutError, EOFError) as fault:

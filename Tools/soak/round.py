@@ -5,6 +5,8 @@ import shutil
 import signal
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
 
@@ -34,20 +36,32 @@ STATUSES: dict[Interruption, set[int]] = {
 }
 
 
+def _is_stopped(thread: Path) -> bool:
+    try:
+        return "\nState:\tT" in (thread / "status").read_text()
+    except OSError:
+        return True
+
+
 class Round:
     """The seed fixes the files, the interruptions and their places; the scheduler adds the rest."""
 
-    def __init__(self, seed: int, sender: Host, receiver: Host) -> None:
+    def __init__(self, seed: int, sender: Host, receiver: Host, folding_disk: Path) -> None:
+        """`folding_disk` is where the receiver has a file system that ignores letter case."""
         self._generator: random.Random = random.Random(seed)
         self._scenario: Scenario = Scenario.generate(self._generator)
         self._sender: Host = sender
         self._receiver: Host = receiver
         self._source: Path = sender.home / "out"
-        self._destination: Path = receiver.home / "in"
+        self._inbox: Path = (folding_disk if self._scenario.folds_case else receiver.home) / "in"
+        # The same folder, from outside the receiver.
+        self._destination: Path = Path(f"/proc/{receiver.pid}/root{self._inbox}")
+        self._earlier: list[Process] = [*sender.processes, *receiver.processes]
         self._nearrecv: Process | None = None
         # The interruptions that came before the sender had finished.
         self.hits: Counter[Interruption] = Counter()
-        self.story: list[str] = [f"--on-conflict {self._scenario.policy}"]
+        self.story: list[str] = [f"--on-conflict {self._scenario.policy}", *self._scenario.options]
+        self.story += ["to exFAT"] * self._scenario.folds_case
 
     def play(self) -> None:
         """Raises AssertionError, TimeoutError or EOFError for a fault."""
@@ -55,32 +69,42 @@ class Round:
         write(self._scenario.before, self._destination)
         count = self._generator.randint(1, 3)
         for _ in range(count):
-            self._interrupt(self._generator.choice(list(Interruption)), 1.5 / count)
+            if self._unsent:
+                self._interrupt(self._generator.choice(list(Interruption)), 1.5 / count)
         self.story.append("run to the end")
-        self._check(self._send(redials=False).wait(), set())
-        wait_until(
-            lambda: not list(self._destination.glob(f"{WORK_FOLDER_PREFIX}*")), "the partials to go", 10
-        )
-        assert self._nearrecv
-        self._nearrecv.stop()
+        if self._unsent:
+            self._check(self._send(redials=False).wait(), set())
+            wait_until(
+                lambda: not list(self._destination.glob(f"{WORK_FOLDER_PREFIX}*")), "the partials to go", 10
+            )
+        if self._nearrecv:
+            self._nearrecv.stop()
         self._check(0, set())
-        assert read(self._source) == self._scenario.sent, "the source has changed"
+        left = {} if self._scenario.removes_source else self._scenario.sent
+        assert read(self._source) == left, "the source is not as it should be"
 
     def clean_up(self) -> None:
         for host in (self._sender, self._receiver):
-            while host.processes:
+            while host.processes and host.processes[-1] not in self._earlier:
                 host.processes.pop().kill()
         shutil.rmtree(self._source)
         shutil.rmtree(self._destination)
 
+    @property
+    def _unsent(self) -> list[str]:
+        """The top-level names that `--remove-source` has left."""
+        return sorted(path.name for path in self._source.iterdir())
+
     def _send(self, redials: bool) -> Process:
         if not self._nearrecv:
             options = ["--json", "--yes", "--on-conflict", self._scenario.policy]
-            self._nearrecv = self._receiver.start("nearrecv", *options, self._destination)
+            self._nearrecv = self._receiver.start("nearrecv", *options, self._inbox)
             self._nearrecv.event("ready")
         assert self._nearrecv.status is None, f"the receiver has ended: {self._nearrecv}"
         options = ["--to", self._receiver.address, "--wait", "1", "--retry", "20" if redials else "0.05"]
-        return self._sender.start("nearsend", *options, *self._scenario.top_level_names, cwd=self._source)
+        return self._sender.start(
+            "nearsend", *options, *self._scenario.options, *self._unsent, cwd=self._source
+        )
 
     def _interrupt(self, interruption: Interruption, reach: float) -> None:
         """Strikes some milliseconds after a share of the data has passed, or else near the end."""
@@ -119,7 +143,26 @@ class Round:
                 finally:
                     self._receiver.firewall()
 
+    @contextmanager
+    def _receiver_paused(self) -> Iterator[None]:
+        """It may still be publishing, and FUSE renames a file that is replaced while we read it."""
+        receiver = self._nearrecv if self._scenario.folds_case else None
+        if receiver:
+            receiver.signal(signal.SIGSTOP)
+            threads = Path(f"/proc/{receiver.pid}/task")
+            wait_until(
+                lambda: receiver.status is not None or all(map(_is_stopped, threads.iterdir())),
+                "the receiver to stop",
+            )
+        try:
+            yield
+        finally:
+            if receiver:
+                receiver.signal(signal.SIGCONT)
+
     def _check(self, status: int, allowed: set[int]) -> None:
-        faults = self._scenario.faults_in(self._destination, is_complete=status == 0)
+        with self._receiver_paused():
+            faults = self._scenario.lost_from(self._source, self._destination)
+            faults += self._scenario.faults_in(self._destination, is_complete=status == 0)
         assert not faults, "; ".join(faults[:5])
         assert status == 0 or status in allowed, f"the sender ended with status {status}"

@@ -16,15 +16,24 @@ WORK_FOLDER_PREFIX: str = ".nearby"
 @dataclass
 class Scenario:
     policy: str
+    updates: bool
+    removes_source: bool
+    # Whether the destination ignores letter case. Such a one has no links either.
+    folds_case: bool
     sent: Tree = field(default_factory=dict)
     before: Tree = field(default_factory=dict)
     after: Tree = field(default_factory=dict)
 
     @classmethod
     def generate(cls, generator: random.Random) -> "Scenario":
-        scenario = cls(generator.choice(["rename", "rename", "overwrite"]))
+        updates, removes_source, folds_case = (generator.random() < 0.3 for _ in range(3))
+        scenario = cls(
+            generator.choice(["rename", "rename", "overwrite"]), updates, removes_source, folds_case
+        )
         folders = [PurePath(name) for name in ("tree", "tree/a", "tree/a/deep", "tree/b", "tree/empty")]
-        scenario.sent = {**dict.fromkeys(folders), PurePath("tree/link"): "a/deep"}
+        scenario.sent = dict.fromkeys(folders)
+        if not scenario.folds_case:
+            scenario.sent[PurePath("tree/link")] = "a/deep"
         scenario.after = dict(scenario.sent)
         scenario._hold(PurePath("bystander"), b"not part of the transfer")
 
@@ -39,11 +48,18 @@ class Scenario:
             scenario._send(
                 path, contents, _older(contents, generator) if generator.random() < clash_rate else None
             )
+        if generator.random() < 0.5:
+            scenario._send_twins(generator.choice(folders[:-1]), generator)
         return scenario
 
     @property
-    def top_level_names(self) -> list[str]:
-        return sorted({path.parts[0] for path in self.sent})
+    def options(self) -> list[str]:
+        """The sender's."""
+        return ["--update"] * self.updates + ["--remove-source"] * self.removes_source
+
+    @property
+    def replaces(self) -> bool:
+        return self.updates or self.policy == "overwrite"
 
     @property
     def new_bytes(self) -> int:
@@ -62,11 +78,31 @@ class Scenario:
                 faults.append(f"{path} has wrong contents")
         return faults
 
+    def lost_from(self, source: Path, destination: Path) -> list[str]:
+        """The files whose contents are on neither machine. They only ever move towards the destination."""
+        held = {*read(source).values(), *read(destination).values()}
+        return [
+            f"{path} is on neither machine"
+            for path, entry in self.sent.items()
+            if entry and entry not in held
+        ]
+
+    def _send_twins(self, folder: PurePath, generator: random.Random) -> None:
+        """Two names that differ in letter case alone. The receiver may hold each with the other's contents."""
+        upper, lower = (generator.randbytes(generator.choice([100, 100_000])) for _ in range(2))
+        first, second = folder / "TWIN.BIN", folder / "twin.bin"
+        saved = second.with_stem("twin (2)") if self.folds_case else second
+        self.sent |= {first: upper, second: lower}
+        if self.replaces and generator.random() < 0.7:
+            self._hold(first, lower)
+            self._hold(saved, upper)
+        self.after |= {first: upper, saved: lower}
+
     def _send(self, path: PurePath, contents: bytes, held: bytes | None) -> None:
         self.sent[path] = contents
         if held is not None:
             self._hold(path, held)
-            if held != contents and self.policy == "rename":
+            if held != contents and not self.replaces:
                 path = path.with_stem(f"{path.stem} (2)")
         self.after[path] = contents
 
