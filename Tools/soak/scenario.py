@@ -88,7 +88,7 @@ class Scenario:
         ]
 
     def _send_twins(self, folder: PurePath, generator: random.Random) -> None:
-        """Two names that differ in letter case alone. The receiver may hold each with the other's contents."""
+        """Two names that differ in case alone. The receiver may hold each with the other's contents."""
         upper, lower = (generator.randbytes(generator.choice([100, 100_000])) for _ in range(2))
         first, second = folder / "TWIN.BIN", folder / "twin.bin"
         saved = second.with_stem("twin (2)") if self.folds_case else second

@@ -146,7 +146,12 @@ final class Publisher {
       if counter == 2, !isSkipped {
         // Long names are cut, and others folded, to one series. Its next entry begins where the last one ended.
         let key = destination.name.numbered(2).raw.folded
-        (series, counter) = (key, target.notes.withLock { $0.lastCounters[key] ?? 1 } + 1)
+        series = key
+        if let last = target.notes.withLock({ $0.lastCounters[key] }),
+          try folder.status(of: destination.name.numbered(last).raw) != nil
+        {
+          counter = last + 1
+        }
       }
       guard let name = destination.name(numbered: counter) else { continue }
       if !isSkipped, try move(item, from: staging, to: name, in: folder, of: target) {

@@ -113,6 +113,13 @@ import Testing
     #expect(log.calls.count <= 200)
   }
 
+  @Test func twinsHaveASeriesEachWhereNamesAreKeptApart() async throws {
+    for (path, text) in ["to/d/A": "old", "to/d/a": "old", "from/d/A": "1", "from/d/a": "2"] {
+      try disk.write(path, text)
+    }
+    #expect(try await disk.send("d").results() == ["d/A: saved as d/A (2)", "d/a: saved as d/a (2)"])
+  }
+
   @Test func aFullDiskPromisesAResumeOnlyWhereThereIsOne() async throws {
     try disk.write("from/f", "x")
     let full = failing("pwrite", with: .noSpace)
