@@ -109,10 +109,15 @@ final class Publisher {
   /// Applies the conflict policy to what stands there now, which may not be what the stager saw.
   func name(_ item: StagedItem, at destination: EntryDestination) throws -> Outcome {
     let (folder, staging) = (try cursor.open(destination.parent), try item.area.folder())
-    return try writer.changing(folder, of: destination.parent) {
+    let outcome = try writer.changing(folder, of: destination.parent) {
       try replaceOccupant(with: item, from: staging, in: folder, of: destination.parent)
         ?? add(item, from: staging, at: destination, in: folder)
     }
+    // Some FUSE file systems give a file the time of its renaming.
+    if !item.area.isNative, outcome.status == .saved, let name = outcome.name {
+      try? folder.setModified(of: name.raw, to: item.status.modified)
+    }
+    return outcome
   }
 
   /// Replaces only the very file that was there before the transfer, so nothing that has arrived is lost.
