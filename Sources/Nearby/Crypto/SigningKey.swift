@@ -23,6 +23,15 @@ final class SigningKey: @unchecked Sendable {
     get throws { try Self.id(of: key) }
   }
 
+  var secret: [UInt8] {
+    get throws {
+      var bytes = [UInt8](repeating: 0, count: Self.size)
+      var count = Self.size
+      try OpenSSL.require(EVP_PKEY_get_raw_private_key(key, &bytes, &count))
+      return bytes
+    }
+  }
+
   /// Has `context` present this key, in a certificate whose other fields mean nothing.
   func install(in context: OpaquePointer) throws {
     let draft = try OpenSSL.made(X509_new())

@@ -19,17 +19,7 @@ public struct Identity: Sendable {
   ///
   /// - Throws: ``NearbyError`` with the code `damagedFile` when the file holds anything else. It is never
   ///   replaced, since peers may trust the key that it held. `systemFailure` when it cannot be read or made.
-  public init(storedAt path: String) throws {
-    self = try Self.using(path) { file in
-      while true {
-        if let contents = try file.read(upTo: Limits.identityFileSize + 1) {
-          return try IdentityFormat.decode(contents)
-        }
-        let (identity, contents) = try IdentityFormat.generate()
-        if try file.create(contents) { return identity }
-      }
-    }
-  }
+  public init(storedAt path: String) throws { self = try Self.load(from: path, orStore: Identity.init) }
 
   init(secret: [UInt8]) throws {
     key = try SigningKey(secret: secret)
@@ -42,9 +32,30 @@ public struct Identity: Sendable {
   @discardableResult
   public static func renew(storedAt path: String) throws -> Identity {
     try using(path) { file in
-      let (identity, contents) = try IdentityFormat.generate()
-      try file.replace(with: contents)
+      let identity = try Identity()
+      try file.replace(with: IdentityFormat.encode(identity))
       return identity
+    }
+  }
+
+  /// Makes this identity last, in a file that ``init(storedAt:)-(String)`` loads.
+  ///
+  /// - Throws: As that does, and `invalidArgument` when the file holds another identity, which is kept.
+  public func store(at path: String) throws {
+    guard try Self.load(from: path, orStore: { self }).id == id else {
+      throw NearbyError(.invalidArgument, "\(path) holds another identity; choose another file")
+    }
+  }
+
+  private static func load(from path: String, orStore make: () throws -> Identity) throws -> Identity {
+    try using(path) { file in
+      while true {
+        if let contents = try file.read(upTo: Limits.identityFileSize + 1) {
+          return try IdentityFormat.decode(contents)
+        }
+        let identity = try make()
+        if try file.create(IdentityFormat.encode(identity)) { return identity }
+      }
     }
   }
 

@@ -9,10 +9,8 @@ package enum IdentityFormat {
   private static let title: String = "nearby-identity"
   private static let version: String = "1"
 
-  static func generate() throws -> (identity: Identity, contents: [UInt8]) {
-    let secret = [UInt8].random(count: SigningKey.size)
-    let identity = try Identity(secret: secret)
-    return (identity, Array("\(title) \(version)\nsecret \(secret.hex)\nid \(identity.id)\n".utf8))
+  package static func encode(_ identity: Identity) throws -> [UInt8] {
+    Array("\(title) \(version)\nsecret \(try identity.key.secret.hex)\nid \(identity.id)\n".utf8)
   }
 
   /// Skips blank lines and lines that it does not know.

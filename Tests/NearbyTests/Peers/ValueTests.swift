@@ -21,6 +21,15 @@ import Testing
     #expect(try Message(from: anna, bytes: Array("7".utf8), type: "Int").value(as: Int.self) == 7)
   }
 
+  @Test func storingAnIdentityNeverReplacesAnother() throws {
+    let path = "\(NSTemporaryDirectory())/nearby-test-\(UUID())"
+    defer { unlink(path) }
+    let identity = try Identity()
+    for _ in 1...2 { try identity.store(at: path) }
+    #expect(throws: NearbyError.self) { try Identity().store(at: path) }
+    #expect(try Identity(storedAt: path).id == identity.id)
+  }
+
   @Test func aTildeInAnIdentitysPathIsTheHomeFolder() async throws {
     try await waitingForChild {
       await #expect(processExitsWith: .success) {

@@ -33,7 +33,7 @@ extension Parser {
   }
 
   static let identity: Parser = Parser(name: "identity") {
-    [try IdentityFormat.generate().contents]
+    [try IdentityFormat.encode(Identity())]
   } read: {
     _ = try IdentityFormat.decode($0)
   }
