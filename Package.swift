@@ -39,6 +39,7 @@ let package: Package = Package(
     .library(name: "Nearby", targets: ["Nearby"]),
     .library(name: "NearbyTransfer", targets: ["NearbyTransfer"]),
     .library(name: "NearbyTerminal", targets: ["NearbyTerminal"]),
+    .library(name: "MultipeerConnectivity", targets: ["MultipeerConnectivity"]),
     .executable(name: "nearsend", targets: ["nearsend"]),
     .executable(name: "nearrecv", targets: ["nearrecv"]),
     .executable(name: "nearpeer", targets: ["nearpeer"]),
@@ -73,6 +74,16 @@ let package: Package = Package(
 
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
     tests(of: "NearbyTerminal"),
+
+    .systemLibrary(name: "CMultipeerConnectivity"),
+    .target(
+      name: "MultipeerConnectivity",
+      dependencies: ["Nearby", "NearbyTerminal", "NearbyTransfer", "CMultipeerConnectivity"],
+      packageAccess: false, swiftSettings: settings),
+    tests(of: "MultipeerConnectivity", uses: ["NearbySystem"]),
+    .executableTarget(
+      name: "multipeer-samples", dependencies: ["MultipeerConnectivity"], path: "Tests/MultipeerSamples",
+      swiftSettings: [.swiftLanguageMode(.v5)]),
 
     .target(name: "CMicroHTTPD"),
     module("NearbyHTTPServer", uses: ["Nearby", "NearbySystem", "CMicroHTTPD"]),
