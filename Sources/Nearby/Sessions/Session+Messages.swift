@@ -38,7 +38,8 @@ extension Session {
   ///   - name: A name of 1 to 63 bytes that outlasts renaming the type. The default is the type's own.
   ///   - peers: The recipients, or nil for every member.
   ///   - delivery: How it travels.
-  /// - Throws: As ``send(_:to:delivery:)`` does, and `invalidArgument` when the value cannot be encoded.
+  /// - Throws: As ``send(_:to:delivery:)-([UInt8],_,_)`` does, and `invalidArgument` when the value cannot
+  ///   be encoded.
   public func send(
     value: some Encodable, named name: String? = nil, to peers: [Peer]? = nil,
     delivery: Message.Delivery = .reliable
