@@ -29,7 +29,8 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
 
 /// The modules that read bytes from peers or from stored files.
 let parsers: [Target.Dependency] = [
-  "Nearby", "NearbyCommands", "NearbyHTTPServer", "NearbyLocalSend", "NearbySystem", "NearbyTransfer",
+  "Nearby", "NearbyCommands", "NearbyHTTPServer", "NearbyLocalSend", "NearbyService", "NearbySystem",
+  "NearbyTransfer",
   "NearbyWeb",
 ]
 
@@ -38,6 +39,9 @@ let package: Package = Package(
   products: [
     .library(name: "Nearby", targets: ["Nearby"]),
     .library(name: "NearbyTransfer", targets: ["NearbyTransfer"]),
+    .library(name: "NearbyService", targets: ["NearbyService"]),
+    .library(name: "NearbyLocalSend", targets: ["NearbyLocalSend"]),
+    .library(name: "NearbyWeb", targets: ["NearbyWeb"]),
     .library(name: "NearbyTerminal", targets: ["NearbyTerminal"]),
     .library(name: "MultipeerConnectivity", targets: ["MultipeerConnectivity"]),
     .executable(name: "nearsend", targets: ["nearsend"]),
@@ -72,6 +76,9 @@ let package: Package = Package(
     module("NearbyTransfer", uses: ["Nearby", "NearbyHTTPClient", "NearbySystem", "CChunks"]),
     tests(of: "NearbyTransfer"),
 
+    module("NearbyService", uses: ["Nearby", "NearbySystem", "NearbyTransfer"]),
+    tests(of: "NearbyService"),
+
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
     tests(of: "NearbyTerminal"),
 
@@ -93,7 +100,7 @@ let package: Package = Package(
     module(
       "NearbyWeb",
       uses: [
-        "Nearby", "NearbySystem", "NearbyTransfer", "NearbyHTTPServer", "CChunks",
+        "Nearby", "NearbyService", "NearbySystem", "NearbyTransfer", "NearbyHTTPServer", "CChunks",
         "CQREncode",
       ],
       embedding: pageFiles.map { "Page/Assets/\($0)" }),
@@ -101,12 +108,18 @@ let package: Package = Package(
 
     module(
       "NearbyLocalSend",
-      uses: ["Nearby", "NearbyHTTPClient", "NearbyHTTPServer", "NearbySystem", "NearbyTransfer", "COpenSSL"]),
+      uses: [
+        "Nearby", "NearbyHTTPClient", "NearbyHTTPServer", "NearbyService", "NearbySystem", "NearbyTransfer",
+        "COpenSSL",
+      ]),
     tests(of: "NearbyLocalSend"),
 
     module(
       "NearbyCommands",
-      uses: ["Nearby", "NearbyLocalSend", "NearbySystem", "NearbyTerminal", "NearbyTransfer", "NearbyWeb"]),
+      uses: [
+        "Nearby", "NearbyLocalSend", "NearbyService", "NearbySystem", "NearbyTerminal", "NearbyTransfer",
+        "NearbyWeb",
+      ]),
     tests(of: "NearbyCommands"),
     command("nearsend", uses: ["NearbyCommands"]),
     command("nearrecv", uses: ["NearbyCommands"]),

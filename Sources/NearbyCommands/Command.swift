@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import NearbyTerminal
 
@@ -51,7 +52,7 @@ package struct Command: Sendable {
         try Console.shared.write(Array((text + "\n").utf8), to: .output)
         return .success
       }
-      let settings = try SettingsFolder()
+      let settings = SettingsFolder()
       if !options.has(.noConfig) { options = options.over(try settings.defaults(for: table)) }
       try options.checkFaults()
       output = CommandOutput(command: table.command, options: options)

@@ -1,5 +1,7 @@
 import Nearby
+import NearbyService
 import NearbySystem
+import NearbyTransfer
 
 /// What one run of a command works with.
 struct Invocation: Sendable {
@@ -13,8 +15,32 @@ struct Invocation: Sendable {
 
   var discovery: DiscoveryOptions { DiscoveryOptions(interfaces: options.allTexts(.interface)) }
 
-  /// This program as others see it. The identity is made on first use.
-  func localPeer() throws -> LocalPeer {
-    try LocalPeer(name: name, identity: Identity(storedAt: settings.identityPath))
+  /// How to look for a receiver.
+  var searchOptions: Sender.Options {
+    var search = Sender.Options()
+    search.discovery = discovery
+    if let wait = options.time(.wait) { (search.searchTime, search.waitsAtAddress) = (wait, true) }
+    return search
+  }
+
+  /// This user's device, which a receiver needs: senders remember its key.
+  func device() async throws -> LocalDevice {
+    do {
+      return try await LocalDevice(name: name)
+    } catch let error as NearbyError where error.code == .systemFailure && error.cause is SystemError {
+      throw NearbyError(
+        .systemFailure, "\(error.message); set HOME or XDG_CONFIG_HOME to a folder that you can write to",
+        cause: error.cause)
+    }
+  }
+
+  /// The same for a command that only dials, which can do without a lasting key.
+  func diallingDevice() async throws -> LocalDevice {
+    do {
+      return try await device()
+    } catch let error as NearbyError where error.code == .systemFailure && error.cause is SystemError {
+      output.notice("using a one-off key, so receivers see a stranger: \(error.message)")
+      return try await LocalDevice.oneOff(name: name)
+    }
   }
 }

@@ -17,6 +17,8 @@ enum LocalSendLimits {
   static let searchPause: Duration = .seconds(3)
   /// How long after a sender on this machine has announced itself the receiver here corrects the record.
   static let correctionPause: Duration = .seconds(1)
+  /// How long after an unknown name appears a second may still answer, each with a TLS handshake.
+  static let namesakeWait: Duration = .milliseconds(300)
   /// Addresses that a scan tries at once: a whole /24, so that a scan takes no longer than one try.
   static let probesAtOnce: Int = 256
   /// How long a scan waits for a connection. A phone that saves power takes some hundred milliseconds.

@@ -27,6 +27,8 @@ package enum TransferLimits {
   package static let offeredNames: Int = 1000
   /// A message is for reading; more than this is a file.
   package static let textBytes: Int = 128 << 10
+  /// A receiver's name for its inbox is a short digest. The rest of a longer one is dropped.
+  static let folderTagBytes: Int = 32
   /// A reason is one line.
   static let reasonBytes: Int = 1024
   /// An offer that takes longer to arrive lets later ones pass.

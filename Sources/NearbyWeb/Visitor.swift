@@ -2,9 +2,9 @@ import Nearby
 import NearbySystem
 
 /// Someone who has the link.
-package struct Visitor: Sendable {
+struct Visitor: Sendable {
   /// Their own claim, or else their IP address.
-  package let name: String
+  let name: String
 
   /// Takes the name without control characters or spaces around it, and cut to a device name's length.
   init(named claim: String?, at address: SocketAddress) {

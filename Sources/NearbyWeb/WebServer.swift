@@ -1,10 +1,10 @@
 import Nearby
-package import NearbyHTTPServer
-package import NearbySystem
-package import NearbyTransfer
+import NearbyHTTPServer
+import NearbySystem
+import NearbyTransfer
 
 /// What is served behind the token.
-package protocol Site: Sendable {
+protocol Site: Sendable {
   /// `path` is what follows the token: one empty part for the front page.
   func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse
 
@@ -13,7 +13,7 @@ package protocol Site: Sendable {
 }
 
 /// The program's part in one download or upload: showing it, and whatever follows its end.
-package protocol TransferWatcher: Sendable {
+protocol TransferWatcher: Sendable {
   @Sendable func handle(_ event: TransferEvent)
 
   /// Runs `transfer`, once, and reports how it ended.
@@ -21,14 +21,14 @@ package protocol TransferWatcher: Sendable {
 }
 
 /// A port on one address, and the secret link to it.
-package struct WebServer: Sendable {
+struct WebServer: Sendable {
   private let server: HTTPServer
   private let access: AccessGuard
 
   /// Without a `port` it takes the usual one, or any when that is busy.
   ///
   /// - Throws: `NearbyError`: `portInUse`, or `systemFailure`, also when libmicrohttpd is not installed.
-  package init(at address: SocketAddress, port: UInt16?) throws {
+  init(at address: SocketAddress, port: UInt16?) throws {
     do {
       server = try HTTPServer(HTTPServerOptions(port: port ?? WebLimits.defaultPort, address: address))
     } catch let error as NearbyError where error.code == .portInUse && port == nil {
@@ -40,10 +40,12 @@ package struct WebServer: Sendable {
   }
 
   /// The front page. Whoever knows this may use the site.
-  package var url: String { access.url }
+  var url: String { access.url }
+
+  var port: UInt16 { server.port }
 
   /// Serves `site` while `body` runs.
-  package func serve<Value>(_ site: some Site, while body: () async throws -> Value) async throws -> Value {
+  func serve<Value>(_ site: some Site, while body: () async throws -> Value) async throws -> Value {
     try await running {
       try await server.serve({ await respond(to: $0, from: site) }, while: body)
     } thenAlways: {

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import Testing
 
@@ -14,14 +15,14 @@ import Testing
     #expect(id.description == "7a16c63a4e38d4ad6623290fce4fd309bed93375c73a0cc996e807d8d30420f2")
   }
 
-  @Test func theKnownDevicesKeepTheirNamesAndTrust() throws {
+  @Test func theKnownDevicesKeepTheirNamesAndTrust() async throws {
     let expected = [
       KnownDevice(id: deviceID(0x11), name: "Büro PC", address: address(7)),
       KnownDevice(
         id: deviceID(0x22), name: "laptop", isTrusted: true, address: PeerAddress("[fd00::2]:7001")),
       KnownDevice(id: deviceID(0x33), isTrusted: true),
     ]
-    #expect(try settings.knownDevices.load().entries == expected)
+    #expect(try await settings.knownDevices.devices == expected)
   }
 
   @Test func theConfigKeepsItsMeaning() throws {

@@ -8,11 +8,6 @@ func deviceID(_ byte: UInt8) -> DeviceID { DeviceID(bytes: Array(repeating: byte
 
 func address(_ host: UInt8) -> PeerAddress { PeerAddress(host: "10.0.0.\(host)", port: 24816)! }
 
-func listed(_ name: String, id: UInt8, instance: UInt64 = 0, at host: UInt8) -> DiscoveredPeer {
-  DiscoveredPeer(
-    peer: Peer(id: deviceID(id), instance: instance, name: name), info: [:], addresses: [address(host)])
-}
-
 let repository: String = "/" + #filePath.split(separator: "/").dropLast(3).joined(separator: "/")
 
 extension OptionTable: CustomTestStringConvertible {

@@ -51,7 +51,7 @@ import Testing
           try await receiver.serve { session in
             do {
               var text: String?
-              try await session.obtainConsent(consent)
+              try await Self.obtain(consent, for: session)
               _ = try await session.receive(
                 into: ForeignReceiver(session.contents, into: .inbox(inbox)) { _ in }
               ) { text = $0 }
@@ -60,6 +60,8 @@ import Testing
               outcomes.offer(.failure(error))
             }
           } onRefusal: { _, _ in
+          } while: {
+            try await Promise<Void>().value
           }
         }
         try await sender.serve {
@@ -67,6 +69,22 @@ import Testing
           try await body(Ends(sender: sender, device: device, inbox: folder, outcomes: outcomes))
         }
       }
+    }
+  }
+
+  /// Asks as the service does: a withdrawal ends the question, and a no goes to the sender.
+  private static func obtain(
+    _ consent: @escaping @Sendable () async throws -> Void, for session: IncomingSession
+  )
+    async throws
+  {
+    do {
+      try await cancelling(consent) { _ = try await session.withdrawn() }
+    } catch is CancellationError {
+      throw try await session.withdrawn()
+    } catch {
+      session.decline(reason: "\(error)")
+      throw error
     }
   }
 

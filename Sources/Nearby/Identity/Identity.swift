@@ -26,6 +26,11 @@ public struct Identity: Sendable {
     id = try key.id
   }
 
+  /// 16 bytes that only this key's holder can work out from `message`, and that tell others nothing of it.
+  package func tag(for message: [UInt8]) throws -> [UInt8] {
+    Array(try OpenSSL.sha256(Array("nearby-tag".utf8) + key.secret + message).prefix(16))
+  }
+
   /// Replaces whatever is stored at `path` with a new identity, in one step.
   ///
   /// Peers that trusted the old one will see a stranger.

@@ -1,4 +1,6 @@
 import Nearby
+import NearbyService
+import NearbySystem
 import NearbyTerminal
 
 /// `nearpeer`: this device's identity, the devices that it knows, and tests of the network.
@@ -8,7 +10,7 @@ struct PeerCommand: Sendable {
   private let operand: PeerSelector?
 
   private var output: CommandOutput { invocation.output }
-  private var store: KnownDevicesStore { invocation.settings.knownDevices }
+  private var store: KnownDeviceStore { invocation.settings.knownDevices }
 
   init(_ invocation: Invocation) throws {
     self.invocation = invocation
@@ -30,7 +32,7 @@ struct PeerCommand: Sendable {
   func run() async throws -> ExitStatus {
     switch (name, operand) {
     case ("id", _): try printID()
-    case ("known", _): try listKnown()
+    case ("known", _): try await listKnown()
     case ("names", _): try await listNames()
     case ("trust", let peer?): try await TrustCommand(invocation: invocation).trust(peer)
     case ("forget", let peer?): try await TrustCommand(invocation: invocation).forget(peer)
@@ -64,17 +66,16 @@ struct PeerCommand: Sendable {
     }
   }
 
-  private func listKnown() throws {
-    let entries = try store.load().entries
-    output.list(entries.map(PeerListing.init), withWholeIDs: true)
+  private func listKnown() async throws {
+    let entries = try await store.devices
+    output.list(entries.map(RemoteDevice.init), withWholeIDs: true)
     if entries.isEmpty { output.message("No devices are known yet.") }
   }
 
   private func listNames() async throws {
-    let nearby = try await PeerDirectory.open(options: invocation.discovery) {
-      try await $0.peers(after: CommandLimits.completionWait)
-    }
-    let names = Set(try store.load().entries.compactMap(\.name) + nearby.map(\.peer.name))
+    let nearby = try await OwnProtocol.receivers(
+      within: CommandLimits.completionWait, options: invocation.discovery)
+    let names = Set(try await store.devices.compactMap(\.name) + nearby.map(\.peer.name))
     for name in names.sorted() {
       output.event("name") { $0.add("name", name) }
       output.result(TerminalText(sentence: name))

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import NearbyTerminal
 
@@ -10,16 +11,16 @@ struct PingCommand: Sendable {
     let output = invocation.output
     let count = invocation.options.text(.count).flatMap { Int($0) } ?? CommandLimits.defaultPings
     try await probe(selector) { probe in
-      let party = Party(probe.peer)
+      let peer = RemoteDevice(name: probe.peer.name, id: probe.peer.id)
       var total = Duration.zero
       for round in 0..<count {
         if round > 0 { try await Task.sleep(for: CommandLimits.pingPause) }
         let time = try await probe.ping()
         total += time
-        output.event("ping") { Self.describe(time, to: party, in: &$0) }
-        output.result("\(party.text) at \(probe.address): \(Self.milliseconds(time))")
+        output.event("ping") { Self.describe(time, to: peer, in: &$0) }
+        output.result("\(peer.text) at \(probe.address): \(Self.milliseconds(time))")
       }
-      output.event("average") { Self.describe(total / count, to: party, in: &$0) }
+      output.event("average") { Self.describe(total / count, to: peer, in: &$0) }
       output.result("Average of \(count): \(Self.milliseconds(total / count), .bold)")
     }
   }
@@ -28,24 +29,14 @@ struct PingCommand: Sendable {
   func probe<Value: Sendable>(
     _ selector: PeerSelector, _ body: @escaping @Sendable (Probe) async throws -> Value
   ) async throws -> Value {
-    let local = try invocation.localPeer()
-    let known = try invocation.settings.knownDevices.load()
-    let wait = invocation.options.time(.wait)
-    return try await PeerDirectory.open(options: invocation.discovery) { directory in
-      let search = PeerSearch(
-        in: directory, for: wait ?? CommandLimits.defaultWait, output: invocation.output
-      ) { destination, gate in
-        try await withProbe(local, to: destination, timeout: CommandLimits.defaultWait) { probe in
-          try gate.admit(probe.peer)
-          return try await body(probe)
-        }
-      }
-      return try await search.reach(selector, known: known, insists: wait != nil)
-    }
+    let device = try await invocation.diallingDevice()
+    return try await withSender(
+      device, options: invocation.searchOptions, onEvent: EventPrinter(invocation, as: device).print
+    ) { try await $0.probe(selector, body) }
   }
 
-  private static func describe(_ time: Duration, to party: Party, in line: inout JSONLine) {
-    line.add("peer", party)
+  private static func describe(_ time: Duration, to peer: RemoteDevice, in line: inout JSONLine) {
+    line.add("peer", peer)
     line.add("seconds", time.seconds)
   }
 

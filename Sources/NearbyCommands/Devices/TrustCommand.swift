@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbyTerminal
 
 /// `nearpeer trust` and `nearpeer forget`.
@@ -6,42 +7,40 @@ struct TrustCommand {
   let invocation: Invocation
 
   private var output: CommandOutput { invocation.output }
-  private var store: KnownDevicesStore { invocation.settings.knownDevices }
+  private var store: KnownDeviceStore { invocation.settings.knownDevices }
 
   func trust(_ selector: PeerSelector) async throws {
-    guard try store.load().matching(selector).first?.speaksLocalSend != true else {
+    if let title = try await store.load().matching(selector).first?.protocolName.title {
       throw UsageError(
-        "'\(selector)' is a LocalSend device, and those cannot be trusted; see 'nearrecv --yes'")
+        "'\(selector)' is a \(title) device, and those cannot be trusted; see 'nearrecv --yes'")
     }
     var device = selector.wholeID.map { KnownDevice(id: $0) }
     if device == nil { device = try await confirmed(find(selector)) }
     guard let device else { throw NearbyError(.declined, "nothing was trusted") }
-    let known = try await store.update { $0.trust(device.id, named: device.name) }
-    let entries = known.matching(.id(device.id))
-    entries.map(PeerListing.init).forEach(output.peerEvent)
+    try await store.trust(device.id, named: device.name)
+    let entries = try await store.devices.filter { $0.id == device.id }
+    entries.map(RemoteDevice.init).forEach(output.peerEvent)
     output.success("Offers from \(Self.text(for: entries)) are now accepted without asking")
   }
 
   func forget(_ selector: PeerSelector) async throws {
-    var forgotten: [KnownDevice] = []
-    try await store.update { known in
-      guard let id = try Self.onlyDevice(in: known, matching: selector)?.id else { return }
-      forgotten = known.matching(.id(id))
-      known.forget(id)
-    }
-    guard !forgotten.isEmpty else {
+    let known = try await store.load()
+    guard let id = try Self.onlyDevice(in: known, matching: selector)?.id else {
       throw NearbyError(.peerNotFound, "no known device is '\(selector)'; 'nearpeer known' lists them")
     }
-    for var entry in forgotten {
-      entry.isTrusted = false
-      output.peerEvent(PeerListing(entry))
+    try await store.forget(id)
+    let forgotten = known.matching(.id(id))
+    for entry in forgotten {
+      output.peerEvent(
+        RemoteDevice(
+          KnownDevice(id: id, name: entry.name, address: entry.address, protocolName: entry.protocolName)))
     }
     output.success("Forgot \(Self.text(for: forgotten))")
   }
 
   /// The known device that `selector` means, or else the receiver that answers to it.
   private func find(_ selector: PeerSelector) async throws -> KnownDevice {
-    let known = try store.load()
+    let known = try await store.load()
     if !selector.isAddress, let device = try Self.onlyDevice(in: known, matching: selector) { return device }
     do {
       return try await PingCommand(invocation: invocation).probe(selector) { probe in

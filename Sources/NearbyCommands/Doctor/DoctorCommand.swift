@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import NearbyTerminal
 
@@ -12,7 +13,7 @@ struct DoctorCommand: Sendable {
     let findings = try await invocation.output.whileWaiting(say: "Checking the network...") {
       try await Examination(
         options: invocation.discovery, port: try receiverPort(), id: storedID,
-        known: try settings.knownDevices.load(),
+        known: try await settings.knownDevices.load(),
         wait: invocation.options.time(.wait) ?? CommandLimits.doctorWait
       ).findings
     }
@@ -29,7 +30,7 @@ struct DoctorCommand: Sendable {
   /// The port that `config` gives `nearrecv`.
   private func receiverPort() throws -> UInt16 {
     let defaults = invocation.options.has(.noConfig) ? nil : try invocation.settings.defaults(for: .nearrecv)
-    return defaults?.text(.port).flatMap { UInt16($0) } ?? TransferService.defaultPort
+    return defaults?.port(.port) ?? OwnProtocol.defaultPort
   }
 
   private func report(_ finding: Finding) {

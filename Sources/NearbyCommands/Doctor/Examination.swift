@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 
 /// The facts about this machine and its network, as the doctor found them.
@@ -20,7 +21,7 @@ struct Examination: Sendable {
   var multicast: [MulticastTrial] = []
   var avahi: AvahiTrial = .absent
   /// The port on which `nearrecv` would listen.
-  var port: UInt16 = TransferService.defaultPort
+  var port: UInt16 = OwnProtocol.defaultPort
   var isPortFree: Bool = true
   var firewall: Firewall?
   var receivers: [Receiver] = []
@@ -71,7 +72,7 @@ extension Examination {
   private func dialReceivers(
     from local: LocalPeer, ownID: DeviceID?, options: DiscoveryOptions, known: KnownDevices, wait: Duration
   ) async throws -> [Receiver] {
-    let seen = try await PeerDirectory.open(options: options) { try await $0.peers(after: wait) }
+    let seen = try await OwnProtocol.receivers(within: wait, options: options)
     let unseen = known.entries.filter { entry in !seen.contains { $0.peer.id == entry.id } }
     return await withTaskGroup(of: Receiver.self) { group in
       func dial(_ name: String, _ id: DeviceID, at addresses: [PeerAddress], isSeen: Bool) {
@@ -81,7 +82,7 @@ extension Examination {
         group.addTask {
           let destination = Destination(addresses: addresses, id: id)
           let outcome = await Result(awaiting: {
-            try await withProbe(local, to: destination, timeout: CommandLimits.shortestDial) { $0.address }
+            try await withProbe(local, to: destination, timeout: ServiceLimits.shortestDial) { $0.address }
           })
           return Receiver(
             name: "\(name) (\(id.short))", addresses: addresses, isSeen: isSeen,

@@ -1,3 +1,6 @@
+import NearbyService
+import NearbySystem
+
 /// One row of a command's option table.
 ///
 /// The row is all that parsing, `--help`, suggestions, `config` keys and shell completions know of an option.

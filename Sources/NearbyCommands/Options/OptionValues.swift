@@ -1,3 +1,5 @@
+import NearbySystem
+
 /// The checked options and operands of one run.
 ///
 /// Values stay bytes, because paths and patterns need not be UTF-8. Each was checked against its option's
@@ -81,6 +83,8 @@ struct OptionValues: Sendable {
   func bytes(_ option: Option) -> [UInt8]? { allBytes(option).last }
   func text(_ option: Option) -> String? { allTexts(option).last }
   func choice(_ option: Option) -> String? { text(option)?.lowercased() }
+  func port(_ option: Option) -> UInt16? { text(option).flatMap { UInt16($0) } }
+
   func size(_ option: Option) -> UInt64? { text(option).flatMap(ByteCount.parse) }
   func time(_ option: Option) -> Duration? { text(option).flatMap(TimeSpan.parse) }
 }

@@ -89,7 +89,7 @@ struct CommandOutput: Sendable {
   /// Reports a failure and returns the status that stands for it.
   @discardableResult
   func fail(_ error: any Error, context: (inout JSONLine) -> Void = { _ in }) -> ExitStatus {
-    let failure = NearbyError(wrapping: error)
+    let failure = NearbyError(reporting: error)
     // Whoever sent the signal knows why the command stops.
     guard !(error is CancellationError) else { return ExitStatus(failure.code) }
     event("error") {
@@ -108,13 +108,12 @@ struct CommandOutput: Sendable {
 
   /// Runs `body`, and prints what `text` then gives if that takes long enough to notice.
   func whileWaiting<Value>(
-    longerThan patience: Duration = CommandLimits.noticeableWait,
     say text: @autoclosure @escaping @Sendable () -> TerminalText?, _ body: () async throws -> Value
   ) async rethrows -> Value {
     guard isChatty else { return try await body() }
     return try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
-        try await Task.sleep(for: patience)
+        try await Task.sleep(for: CommandLimits.noticeableWait)
         if let text = text() { console.log(text) }
       }
       defer { group.cancelAll() }

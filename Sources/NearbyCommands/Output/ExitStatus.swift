@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import NearbyTransfer
 
@@ -13,6 +14,15 @@ struct ExitStatus: Equatable, Sendable {
 extension ExitStatus {
   init(stoppedBy signal: Signal) {
     rawValue = 128 + signal.number
+  }
+
+  /// Nil for a transfer that has no result.
+  init?(of transfer: Transfer) {
+    switch transfer.result {
+    case .success(let summary): self = summary.isComplete ? .success : ExitStatus(.incomplete)
+    case .failure(let error): self.init(NearbyError(reporting: error).code)
+    case nil: return nil
+    }
   }
 
   init(_ code: NearbyError.Code) {
@@ -32,35 +42,13 @@ extension ExitStatus {
 /// The codes of failures that only the commands know. Like the libraries' own, they appear in JSON.
 extension NearbyError.Code {
   static let usage: Self = Self(rawValue: "usage")
-  static let peerNotFound: Self = Self(rawValue: "peer_not_found")
-  static let ambiguous: Self = Self(rawValue: "ambiguous")
-  /// Some files did not arrive, or a check found differences.
-  static let incomplete: Self = Self(rawValue: "incomplete")
-  /// The link was lost under a transfer that cannot resume.
-  static let streamCut: Self = Self(rawValue: "stream_cut")
   /// `--remove-source` had to leave files that were sent.
   static let sourceKept: Self = Self(rawValue: "source_kept")
   static let execFailed: Self = Self(rawValue: "exec_failed")
 }
 
 extension NearbyError {
-  /// Any error as one with a code.
-  init(wrapping error: any Error) {
-    switch error {
-    case let error as NearbyError: self = error
-    case let error as UsageError: self.init(.usage, error.message)
-    case is CancellationError: self.init(.cancelled, "stopped")
-    default: self.init(.systemFailure, "\(error)", cause: error)
-    }
-  }
-}
-
-extension NearbyError {
   static func standardOutputFailed(_ error: any Error) -> NearbyError {
     NearbyError(.unwritableDestination, "cannot write to standard output: \(error)", cause: error)
-  }
-
-  static func streamCut(with party: Party) -> NearbyError {
-    NearbyError(.streamCut, "lost the link to \(party.description); a stream cannot resume, so send it anew")
   }
 }

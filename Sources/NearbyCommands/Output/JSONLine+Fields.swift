@@ -1,14 +1,21 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import NearbyTransfer
 
 /// The fields of a transfer's events. Scripts rely on them; nearsend(1) lists them.
 extension JSONLine {
-  mutating func add(_ key: StaticString, _ party: Party) {
+  mutating func add(_ key: StaticString, _ device: RemoteDevice) {
     add(key) {
-      $0.add("name", party.name)
-      $0.add("id", party.id?.description)
+      $0.add("name", device.name)
+      $0.add("id", device.id?.description)
     }
+  }
+
+  /// The fields that every event of a transfer has.
+  mutating func identify(_ transfer: Transfer) {
+    add("transfer", transfer.offer.id)
+    add("peer", transfer.peer)
   }
 
   mutating func add(_ offer: Offer, code: String?) {

@@ -1,3 +1,5 @@
+import Nearby
+import NearbyService
 import NearbyTerminal
 import NearbyTransfer
 
@@ -21,23 +23,37 @@ extension Offer {
 
   /// The title, with the amount if there are files.
   var headline: TerminalText { names.isEmpty ? title : "\(title) (\(amount))" }
+}
 
-  /// All that a user should know before consenting, but for who sends it. The names come last, as they are
-  /// what a small terminal cuts off.
-  func details(from party: Party, code: String?) -> [TerminalText] {
-    let verb = intent == .check ? "wants to check whether you have" : "offers"
-    var lines: [TerminalText] = ["\(party.text) \(verb) \(headline)"]
+extension Transfer {
+  /// What a sender says while it waits for the answer.
+  var offering: TerminalText {
+    "Offering \(offer.headline) to \(peer.text)\(peer.protocolName.title.map { " by " + $0 } ?? "")"
+  }
+
+  /// All that a yes allows, and all else that a user should know before giving it. The names come last, as
+  /// they are what a small terminal cuts off.
+  var consentDetails: [TerminalText] {
+    let (offer, peer) = (offer, peer)
+    let verb = offer.intent == .check ? "wants to check whether you have" : "offers"
+    var lines: [TerminalText] = ["\(peer.text) \(verb) \(offer.headline)"]
+    func warn(_ words: String) { lines.append("  \(words, .warning)") }
+    if let known = peer.rememberedNamesake {
+      warn("This is not the device that you know by that name (\(known.short))")
+    }
     if let code {
       lines.append("  Code \(code, .accent) \("(the sender must show the same)", .dim)")
     } else {
-      lines.append("  \("The sender's name cannot be verified", .warning)")
+      warn("The sender's name cannot be verified")
     }
-    if intent == .update { lines.append("  \("Files that differ will be replaced", .warning)") }
-    if let folder { lines.append("  In the folder \(bytes: folder.bytes, .bold)") }
-    guard names.count > 2 else { return lines }
-    let shown = names.prefix(CommandLimits.namesShown)
+    if replacesFiles { warn("Files that differ will be replaced") }
+    if let folder = offer.folder { lines.append("  In the folder \(bytes: folder.bytes, .bold)") }
+    if offer.folderCount > 1 { lines.append("  With \(Quantity.count(offer.folderCount, "folder"))") }
+    if offer.text != nil, !offer.names.isEmpty { lines.append("  With a message") }
+    guard offer.names.count > 2 else { return lines }
+    let shown = offer.names.prefix(CommandLimits.namesShown)
     lines += shown.map { "    \(bytes: $0.bytes)" }
-    let others = names.count - shown.count + otherNameCount
+    let others = offer.names.count - shown.count + offer.otherNameCount
     return others > 0 ? lines + ["    \("and \(others) more", .dim)"] : lines
   }
 }

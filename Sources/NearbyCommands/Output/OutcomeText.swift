@@ -1,25 +1,31 @@
+import NearbyService
 import NearbySystem
 import NearbyTerminal
 import NearbyTransfer
 
 /// Words what a finished transfer came to.
 struct OutcomeText {
-  let direction: TransferReport.Direction
-  let offer: Offer
-  let party: Party
-  let summary: TransferSummary
+  private let direction: Transfer.Direction
+  private let offer: Offer
+  private let peer: RemoteDevice
+  private let summary: TransferSummary
+
+  init(of transfer: Transfer, summary: TransferSummary) {
+    (direction, offer, peer) = (transfer.direction, transfer.offer, transfer.peer)
+    self.summary = summary
+  }
 
   /// The one line for a transfer that is whole. A received message speaks for itself.
   var success: TerminalText? {
     if offer.intent == .check {
       let holder: TerminalText =
-        direction == .sending ? "\(party.text) has" : "Told \(party.text) that this folder has"
+        direction == .outgoing ? "\(peer.text) has" : "Told \(peer.text) that this folder has"
       return "\(holder) all of \(offer.headline)"
     }
     let start: TerminalText =
-      direction == .sending
-      ? "Sent \(offer.title) to \(party.text)" : "Received \(offer.title) from \(party.text)"
-    if offer.names.isEmpty { return direction == .sending ? start : nil }
+      direction == .outgoing
+      ? "Sent \(offer.title) to \(peer.text)" : "Received \(offer.title) from \(peer.text)"
+    if offer.names.isEmpty { return direction == .outgoing ? start : nil }
     return "\(start): \(figures)\(replacements)"
   }
 
@@ -31,13 +37,13 @@ struct OutcomeText {
     }.joined(separator: ", ")
     let whole = Quantity.count(summary.fileCount, "file")
     if offer.intent == .check {
-      let place = direction == .sending ? "at \(party.description)" : "checked by \(party.description)"
+      let place = direction == .outgoing ? "at \(peer)" : "checked by \(peer)"
       return "\(place): \(counts), \(whole) identical"
     }
     let advice = summary.count(of: .skipped) > 0 ? "; the receiver is set to keep files that differ" : ""
-    let way = direction == .sending ? "at" : "from"
+    let way = direction == .outgoing ? "at" : "from"
     return
-      "not everything arrived \(way) \(party.description): \(counts), \(whole) whole\(replacements)\(advice)"
+      "not everything arrived \(way) \(peer): \(counts), \(whole) whole\(replacements)\(advice)"
   }
 
   func hint(aboutRenames count: Int) -> String? {
@@ -47,7 +53,7 @@ struct OutcomeText {
   }
 
   /// Browsers and LocalSend have no such request.
-  private var canUpdate: Bool { party.protocolName == "nearby" }
+  private var canUpdate: Bool { peer.protocolName == .nearby }
 
   private var replacements: String { summary.replacedCount > 0 ? ", \(summary.replacedCount) replaced" : "" }
 

@@ -7,7 +7,8 @@ final class TransferBar: Sendable {
   private struct Activity {
     var latest: TransferProgress?
     var movedAt: ContinuousClock.Instant = .now
-    var interruption: TerminalText?
+    /// Looks for a stall, since a transfer that stands still sends no events. None runs while the link is down.
+    var watch: Task<Void, Never>?
   }
 
   private let bar: ProgressBar
@@ -22,7 +23,12 @@ final class TransferBar: Sendable {
   }
 
   func show(_ progress: TransferProgress) {
-    activity.withLock { $0 = Activity(latest: progress) }
+    activity.withLock { activity in
+      let watch =
+        activity.watch
+        ?? Task { while (try? await Task.sleep(for: .seconds(1))) != nil { self.checkForStall() } }
+      activity = Activity(latest: progress, watch: watch)
+    }
     bar.update { state in
       state.doneBytes = progress.doneBytes
       state.doneFiles = progress.doneFiles
@@ -38,14 +44,13 @@ final class TransferBar: Sendable {
 
   /// Shows `status` until there is progress again.
   func interrupt(_ status: TerminalText) {
-    activity.withLock { $0.interruption = status }
+    activity.withLock { $0.watch.take() }?.cancel()
     bar.update { $0.status = status }
   }
 
-  /// A transfer that stands still sends no events, so call this now and then.
-  func checkForStall() {
+  private func checkForStall() {
     let activity = activity.withLock { $0 }
-    guard let latest = activity.latest, activity.interruption == nil,
+    guard let latest = activity.latest, activity.watch != nil,
       activity.movedAt.duration(to: .now) >= CommandLimits.stallTime
     else { return }
     // A stream may simply have nothing to say.
@@ -54,5 +59,8 @@ final class TransferBar: Sendable {
     }
   }
 
-  func remove() { bar.remove() }
+  func remove() {
+    activity.withLock { $0.watch.take() }?.cancel()
+    bar.remove()
+  }
 }

@@ -1,205 +1,94 @@
 import Nearby
-import NearbySystem
-import NearbyTerminal
+import NearbyService
 import NearbyTransfer
 
-/// Tells the story of one transfer, on either end and over any protocol: as a bar and lines, or as events.
-final class TransferReport: Sendable {
-  enum Direction: Sendable { case sending, receiving }
-
-  private struct State {
-    var party: Party
-    var bar: TransferBar?
-    var renames: Int = 0
-    var furthest: UInt64 = 0
-    var lastProgress: (bytes: UInt64, files: Int) = (0, 0)
-    var unshownCode: String?
-    var isOneOfSeveral: Bool = false
-  }
-
-  let offer: Offer
-  private let direction: Direction
+/// Prints one transfer's JSON events, notices and errors, and hands the rest to its lines for people.
+final class TransferReport {
+  private let transfer: Transfer
   private let output: CommandOutput
-  private let state: Locked<State>
+  private let lines: TransferLines
+  private var renames: Int = 0
+  private var lastProgress: (bytes: UInt64, files: Int) = (0, 0)
+  private var lastWait: Transfer.Wait?
 
-  init(_ direction: Direction, _ offer: Offer, party: Party, output: CommandOutput) {
-    self.direction = direction
-    self.offer = offer
-    self.output = output
-    state = Locked(State(party: party))
+  init(of transfer: Transfer, invocation: Invocation, isOneOfSeveral: Bool) {
+    self.transfer = transfer
+    output = invocation.output
+    lines = TransferLines(of: transfer, invocation: invocation, isOneOfSeveral: isOneOfSeveral)
   }
 
-  /// A sender knows only what the user typed until the peer has answered.
-  var party: Party {
-    get { state.withLock { $0.party } }
-    set { state.withLock { $0.party = newValue } }
-  }
-
-  /// Whether other recipients' results are printed among this one's.
-  var isOneOfSeveral: Bool {
-    get { state.withLock { $0.isOneOfSeveral } }
-    set { state.withLock { $0.isOneOfSeveral = newValue } }
-  }
-
-  /// The most bytes that have been done, over all runs.
-  var furthest: UInt64 { state.withLock { $0.furthest } }
-
-  /// The offer has been made. `code` is the comparison code's digits, where the protocol has one.
-  func offered(code: String?) {
-    event("offer") {
-      $0.add(offer, code: code)
-      $0.add("protocol", party.protocolName)
-    }
-  }
-
-  /// A stranger's offer is taken without asking. A log gets the code in the transfer's one line instead.
-  func accepting(code: String?) {
-    guard output.console.isLive else { return state.withLock { $0.unshownCode = code } }
-    let codeLine: TerminalText = code.map { "\n  Code \($0, .accent)" } ?? ""
-    output.message("Accepting \(offer.headline) from \(party.text)\(codeLine)")
-  }
-
-  /// The offer has ended before this side answered it.
-  func withdrawn(_ reason: NearbyError) {
-    event("error") { $0.add(reason) }
-    output.message(TerminalText(sentence: reason.message))
-  }
-
-  /// This side has said no, which is not its failure. `advice` says why, and what would accept.
-  func declined(_ advice: String) {
-    event("error") { $0.add(NearbyError(.declined, "declined the offer of \(party.description): \(advice)")) }
-    let line: TerminalText = "Declined \(offer.headline) from \(party.text): \(advice)"
-    if output.detail > .quiet, output.admitsLines { output.console.log(line) }
-  }
-
-  /// Runs `body`, during which progress events draw a bar.
-  func showingProgress<Value>(_ body: () async throws -> Value) async rethrows -> Value {
-    guard output.isChatty else { return try await body() }
-    return try await withThrowingTaskGroup(of: Void.self) { group in
-      group.addTask {
-        while true {
-          try await Task.sleep(for: .seconds(1))
-          self.state.withLock { $0.bar }?.checkForStall()
-        }
-      }
-      defer {
-        group.cancelAll()
-        state.withLock { $0.bar.take() }?.remove()
-      }
-      return try await body()
-    }
-  }
-
-  func handle(_ event: TransferEvent) {
+  func print(_ event: Transfer.Event) {
+    if output.isJSON { printJSON(event) }
+    lines.print(event)
     switch event {
-    case .progress(let progress): show(progress)
-    case .file(let result): show(result)
-    case .notice(let message): notice(message)
+    case .waiting(let wait): noteWait(wait)
+    case .file(let file): if file.status.isWhole, file.isRenamed { renames += 1 }
+    case .notice(let sentence): notice(sentence)
+    case .finished(let summary):
+      let outcome = OutcomeText(of: transfer, summary: summary)
+      if let hint = outcome.hint(aboutRenames: renames) { notice(hint) }
+      if let shortfall = outcome.shortfall { fail(NearbyError(.incomplete, shortfall)) }
+    case .failed(let error, let canResume):
+      // Whoever sent a signal before anything moved needs no word of it.
+      guard !(error.cause is CancellationError) || transfer.furthest > 0 || output.isJSON else { return }
+      fail(canResume ? advisingResume(error) : error)
+    default: break
     }
   }
 
-  func notice(_ sentence: String) {
-    output.notice(sentence, context: identify)
-  }
-
-  /// The link is down; `status` says what is being done about it.
-  func interrupted(_ status: String) {
-    if let bar = state.withLock({ $0.bar }) {
-      bar.interrupt("\(status)")
-    } else {
-      notice("\(party.description): \(status)")
-    }
-  }
-
-  func received(text: String) throws {
-    output.message("Message from \(party.text)\(codeSuffix):")
-    var lines = text.split(omittingEmptySubsequences: false) { $0 == "\n" || $0 == "\r\n" }
-    if lines.last == "" { lines.removeLast() }
-    try output.deliver(TerminalText(verbatim: lines.joined(separator: "\n")), event: "text") {
-      identify(&$0)
-      $0.add("text", text)
-    }
-  }
-
-  /// Reports the end of a transfer that ran to its end, whether or not every file arrived.
-  func finished(_ summary: TransferSummary) -> ExitStatus {
-    event("done") { $0.add(summary) }
-    let outcome = OutcomeText(direction: direction, offer: offer, party: party, summary: summary)
-    if let hint = outcome.hint(aboutRenames: state.withLock { $0.renames }) { notice(hint) }
-    if let shortfall = outcome.shortfall { return failed(NearbyError(.incomplete, shortfall)) }
-    if let line = outcome.success { output.success(line + codeSuffix) }
-    return .success
-  }
-
-  @discardableResult
-  func failed(_ error: any Error) -> ExitStatus {
-    guard error is CancellationError, furthest > 0 || output.isJSON else {
-      return output.fail(error, context: identify)
-    }
-    let advice = offer.isResumable ? "; sending again resumes" : ""
-    return output.fail(
-      NearbyError(.cancelled, "stopped the transfer with \(party.description)\(advice)"), context: identify)
-  }
-
-  private var codeSuffix: TerminalText { state.withLock { $0.unshownCode }.map { ", code \($0)" } ?? "" }
-
-  private var placeSuffix: String { isOneOfSeveral ? " at \(party.name)" : "" }
-
-  private func show(_ progress: TransferProgress) {
-    // The engine adds an event at each end of a run, which would only repeat figures and exceed ten a second.
-    let figures = (progress.doneBytes, progress.doneFiles)
-    if state.withLock({ exchange(&$0.lastProgress, with: figures) != figures }) {
-      event("progress") { $0.add(progress) }
-    }
-    draw(progress)
-  }
-
-  private func draw(_ progress: TransferProgress) {
-    let bar = state.withLock { state in
-      state.furthest = max(state.furthest, progress.doneBytes)
-      if state.bar == nil, output.isChatty, !offer.names.isEmpty {
-        let title: TerminalText =
-          "\(offer.title) \(direction == .sending ? "to" : "from") \(state.party.name)"
-        state.bar = TransferBar(title: title, offer: offer, on: output.console)
+  private func printJSON(_ event: Transfer.Event) {
+    switch event {
+    case .offered:
+      write("offer") {
+        $0.add(transfer.offer, code: transfer.code?.digits)
+        $0.add("protocol", transfer.peer.protocolName.rawValue)
       }
-      return state.bar
-    }
-    bar?.show(progress)
-  }
-
-  private func show(_ file: FileResult) {
-    event("file") { $0.add(file) }
-    switch file.status {
-    case .saved, .identical:
-      guard file.isRenamed, let savedAs = file.savedAs else {
-        return output.step("\(file.status) \(bytes: file.path.bytes)")
+    case .progress(let progress):
+      // The engine adds an event at each end of a run, which would only repeat figures and exceed ten a second.
+      let figures = (progress.doneBytes, progress.doneFiles)
+      if exchange(&lastProgress, with: figures) != figures { write("progress") { $0.add(progress) } }
+    case .file(let file): write("file") { $0.add(file) }
+    case .finished(let summary): write("done") { $0.add(summary) }
+    case .withdrawn(let reason) where reason.code != .cancelled: write("error") { $0.add(reason) }
+    case .declined(let refusal):
+      let peer = transfer.peer
+      write("error") {
+        $0.add(NearbyError(.declined, "declined the offer of \(peer): \(refusal.advice(about: peer))"))
       }
-      let renames = state.withLock { state in
-        state.renames += 1
-        return state.renames
-      }
-      if renames <= CommandLimits.namesShown || output.detail == .verbose {
-        let verb = file.status == .saved ? "was saved" : "was already there"
-        output.message("\(bytes: file.path.bytes) \(verb) as \(bytes: savedAs.bytes, .bold)\(placeSuffix)")
-      }
-    case .missing, .different:
-      let line: TerminalText =
-        "\(TerminalText("\(file.status)").padded(to: 9), .warning)  \(bytes: file.path.bytes)\(placeSuffix)"
-      if direction == .sending { output.result(line) } else { output.step(line) }
-    default:
-      output.complain("\(file.path): \(file.status)\(placeSuffix)" + (file.reason.map { ": " + $0 } ?? ""))
+    default: break
     }
   }
 
-  private func event(_ name: StaticString, _ fill: (inout JSONLine) -> Void) {
+  private func noteWait(_ wait: Transfer.Wait) {
+    let peer = transfer.peer
+    defer { lastWait = wait }
+    if wait == .redial, !lines.hasBar { notice("\(peer): \(transfer.redialStatus)") }
+    // A recipient that is asked about has the warning in its question.
+    guard wait == .answer, lastWait != .redial, peer.rememberedNamesake != nil else { return }
+    notice(
+      "\(peer.addresses.first?.description ?? "this") is \(peer), not the device remembered by that name; "
+        + "if its key has changed, run: nearpeer forget \(shellQuoted(peer.name))")
+  }
+
+  private func advisingResume(_ error: NearbyError) -> NearbyError {
+    let advice =
+      switch (error.code, transfer.direction) {
+      case (.cancelled, _): "; sending again resumes"
+      case (.linkLost, .outgoing): "; run the same command again to resume"
+      case (.linkLost, .incoming): "; what has arrived is kept, so sending again resumes"
+      default: ""
+      }
+    return NearbyError(error.code, error.message + advice, cause: error.cause)
+  }
+
+  private func notice(_ sentence: String) { output.notice(sentence) { $0.identify(transfer) } }
+
+  private func fail(_ error: NearbyError) { output.fail(error) { $0.identify(transfer) } }
+
+  private func write(_ name: StaticString, _ fill: (inout JSONLine) -> Void) {
     output.event(name) {
-      identify(&$0)
+      $0.identify(transfer)
       fill(&$0)
     }
-  }
-
-  private func identify(_ line: inout JSONLine) {
-    line.add("transfer", offer.id)
-    line.add("peer", party)
   }
 }

@@ -1,16 +1,22 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import NearbyTerminal
+import NearbyTransfer
 
 /// `nearrecv`: listens until it is stopped, or until `--once` has had its transfer.
 struct ReceiveCommand: Sendable {
   private let invocation: Invocation
+  private let notifier: Notifier
+  /// That of the last transfer to end, with which `--once` exits.
+  private let status: Locked<ExitStatus> = Locked(.success)
 
   private var options: OptionValues { invocation.options }
   private var output: CommandOutput { invocation.output }
 
   init(_ invocation: Invocation) throws {
     self.invocation = invocation
+    notifier = Notifier(isWanted: !invocation.options.has(.noNotify))
     guard options.operands.count <= 1 else { throw UsageError("give one DIR at most") }
     guard options.operands.isEmpty || !options.has(.stdout) else {
       throw UsageError("--stdout saves nothing, so it takes no DIR")
@@ -22,44 +28,62 @@ struct ReceiveCommand: Sendable {
 
   func run() async throws -> ExitStatus {
     CurrentProcess.raiseDescriptorLimit()
-    let local = try invocation.localPeer()
-    // Damage is better reported now than at the first offer.
-    _ = try invocation.settings.knownDevices.load()
-    let reception = Reception(invocation, place: try await SavingPlace(invocation))
-    let web = options.has(.webUploads) ? try WebEntrance(to: reception, invocation) : nil
-    let localSend = try await LocalSendEntrance(invocation, to: reception, as: local.peer)
-    return try await withAdvertiser(local, serviceType: TransferService.type, options: advertiserOptions) {
-      advertiser in
-      try await withThrowingTaskGroup(of: Void.self) { group in
-        defer { group.cancelAll() }
-        await announce(local.peer, on: advertiser, place: reception.place)
-        group.addTask { await PeerEntrance(to: reception, local: local).serve(advertiser) }
-        if let localSend { group.addTask { await localSend.serve() } }
-        await reception.place.reportLeftovers(to: output)
-        if let web { return try await web.serve() }
-        return try await reception.ending.value
+    let device = try await invocation.device()
+    let chosen = (options.operands.first ?? options.bytes(.dir)).map(BytePath.init)
+    let folder = options.has(.stdout) ? nil : chosen ?? invocation.settings.downloadFolder.appending("Nearby")
+    let settings = receiverOptions(createsParents: chosen == nil)
+    let receiver =
+      if let folder {
+        try await Receiver(device, savingIn: LocalPath(raw: folder), options: settings)
+      } else {
+        Receiver(device, writingTo: { try CommandOutput.writeData($0) }, options: settings)
+      }
+    let printer = EventPrinter(invocation, as: device, savingIn: folder)
+    let prompt = OfferPrompt(console: output.console, notifier: notifier)
+    let receiving = Task {
+      try await receiver.run(ask: prompt.ask) { event in
+        printer.print(event)
+        if case .transfer(let transfer, let step) = event { note(step, of: transfer) }
       }
     }
-  }
-
-  private var advertiserOptions: AdvertiserOptions {
-    let port = options.text(.port).flatMap { UInt16($0) }
-    return AdvertiserOptions(
-      port: port ?? TransferService.defaultPort, fallsBackToFreePort: port == nil,
-      isVisible: !options.has(.hidden),
-      discovery: invocation.discovery)
-  }
-
-  private func announce(_ peer: Peer, on advertiser: Advertiser, place: SavingPlace) async {
-    let problem = await advertiser.established()
-    output.event("ready") {
-      $0.add("name", peer.name)
-      $0.add("id", peer.id.description)
-      $0.add("port", advertiser.port)
+    // Ctrl-C is the user's word on the transfers. Any other signal may be a restart, which senders can outlast.
+    try await withTaskCancellationHandler {
+      try await receiving.value
+    } onCancel: {
+      if invocation.signals.first == .interrupt || !receiver.shutDown() { receiving.cancel() }
     }
-    let visibility = options.has(.hidden) ? ", hidden" : ""
-    output.message(
-      "Receiving as \(Party(peer).text) on port \(advertiser.port)\(visibility), into \(place.text)")
-    if let problem { output.notice("senders can reach this receiver only by address: \(problem.message)") }
+    return status.withLock { $0 }
+  }
+
+  private func receiverOptions(createsParents: Bool) -> Receiver.Options {
+    let policies: [Inbox.ConflictPolicy] = [.rename, .overwrite, .skip]
+    var settings = Receiver.Options()
+    settings.protocols = invocation.waysIn
+    settings.isVisible = !options.has(.hidden)
+    settings.discovery = invocation.discovery
+    settings.strangers = options.has(.yes) ? .accept : options.has(.trustedOnly) ? .decline : .ask
+    settings.strangerIntents = [.check]
+    settings.onlyFrom = Set(options.allTexts(.from).compactMap { DeviceID($0.trimmed) })
+    settings.sizeLimit = options.size(.maxSize)
+    settings.stopsAfterOne = options.has(.once) || options.has(.stdout)
+    settings.inbox.conflictPolicy =
+      policies.first { $0.description == options.choice(.onConflict) } ?? .rename
+    settings.inbox.flushes = !options.has(.noSync)
+    settings.inbox.createsParents = createsParents
+    settings.groupsBySender = options.has(.bySender)
+    if let script = options.bytes(.exec), !script.isEmpty {
+      settings.afterTransfer = { [command = ExecCommand(script: script, output: output)] transfer, summary in
+        if await !command.run(after: transfer, summary) { status.withLock { $0 = .failure } }
+      }
+    }
+    return settings
+  }
+
+  private func note(_ event: Transfer.Event, of transfer: Transfer) {
+    if let ending = ExitStatus(of: transfer) { status.withLock { $0 = ending } }
+    guard case .finished(let summary) = event, transfer.offer.intent != .check else { return }
+    guard summary.count(of: .saved) > 0 || transfer.offer.text != nil || !summary.isComplete else { return }
+    let verb = summary.isComplete ? "Received" : "Received only part of"
+    notifier.show("\(verb) \(transfer.offer.headline) from \(transfer.peer.name)")
   }
 }

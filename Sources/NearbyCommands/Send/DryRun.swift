@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import NearbyTerminal
 import NearbyTransfer

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 import NearbyTransfer
 
@@ -47,14 +48,13 @@ struct SendRequest: Sendable {
   /// Whether standard input carries data, and so cannot answer questions.
   var usesInput: Bool { streamsInput || options.bytes(.text) == Self.dash }
 
-  /// Walks the PATHs, and leaves out of folders what is in `keyFiles`.
-  func source(keyFiles: [LocalPath]) async throws -> Source {
+  /// Walks the PATHs.
+  func source() async throws -> Source {
     if let text = try await text() { return try await Source([.text(text)]) }
     var selection = Source.Options()
     try selection.addExclusions(from: options)
     selection.obeysGitignore = options.has(.gitignore)
     selection.followsLinks = options.has(.followLinks)
-    selection.keyFiles = keyFiles
     selection.notesUncarriedTraits = options.has(.removeSource)
     let source: Source
     do {
@@ -102,16 +102,15 @@ struct SendRequest: Sendable {
     try? Folder.current.status(of: BytePath(operand), followingLink: true)?.kind
   }
 
-  /// `recipients` share `--limit` evenly.
-  func transferOptions(recipients: Int) -> OutgoingTransfer.Options {
+  var transferOptions: OutgoingTransfer.Options {
     let methods: [String?: Compression] = ["off": .off, "zstd": .zstd, "deflate": .deflate]
     var settings = OutgoingTransfer.Options()
     settings.folder = folder
     settings.intent =
       options.has(.check) ? .check : options.has(.update) && options.bytes(.text) == nil ? .update : .save
     settings.compression = methods[options.choice(.compress)] ?? .automatic
-    settings.rateLimit = options.size(.limit).map { max(1, $0 / UInt64(recipients)) }
-    settings.retryTime = options.time(.retry) ?? CommandLimits.defaultRetry
+    settings.rateLimit = options.size(.limit)
+    settings.retryTime = options.time(.retry) ?? ServiceLimits.retryTime
     return settings
   }
 

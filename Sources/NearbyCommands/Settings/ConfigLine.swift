@@ -1,3 +1,5 @@
+import NearbySystem
+
 /// One line of `config`, with the differences between the ways people write it taken out.
 enum ConfigLine: Equatable {
   case blank

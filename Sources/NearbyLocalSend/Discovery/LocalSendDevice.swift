@@ -1,23 +1,23 @@
-package import Nearby
-package import NearbySystem
+import Nearby
+import NearbySystem
 
 /// A device that speaks LocalSend, by its own account.
-package struct LocalSendDevice: Hashable, Sendable {
-  package static let defaultPort: UInt16 = 53317
+struct LocalSendDevice: Hashable, Sendable {
+  static let defaultPort: UInt16 = 53317
 
-  package let name: String
+  let name: String
   /// The SHA-256 of the certificate that it must show. Nil when it has encryption switched off.
-  package let fingerprint: DeviceID?
+  let fingerprint: DeviceID?
   /// The ID under which it says that it also speaks our protocol.
-  package let nearbyID: DeviceID?
+  let nearbyID: DeviceID?
   /// IPv4 first.
-  package internal(set) var addresses: [SocketAddress]
+  var addresses: [SocketAddress]
   /// What it gives as its fingerprint. Without encryption that proves nothing, but tells it from a namesake.
   private(set) var label: String?
   /// Whether it shows a message unasked, as the apps do. Programs without a screen may ask their user first.
   private(set) var showsMessages: Bool = false
 
-  package init(name: String, fingerprint: DeviceID?, nearbyID: DeviceID? = nil, addresses: [SocketAddress]) {
+  init(name: String, fingerprint: DeviceID?, nearbyID: DeviceID? = nil, addresses: [SocketAddress]) {
     self.name = name
     self.fingerprint = fingerprint
     self.nearbyID = nearbyID

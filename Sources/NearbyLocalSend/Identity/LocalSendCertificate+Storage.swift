@@ -10,7 +10,7 @@ extension LocalSendCertificate {
   ///
   /// - Throws: `damagedFile` when the file holds anything else. It is never replaced, since the apps keep
   ///   their favourites by its fingerprint. `systemFailure` when it cannot be read or made.
-  package init(storedAt path: String) throws {
+  init(storedAt path: String) throws {
     guard let file = SmallFile(path: path) else {
       throw NearbyError(.invalidArgument, "'\(path)' is not the path of a file")
     }

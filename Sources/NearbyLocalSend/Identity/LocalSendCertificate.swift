@@ -5,14 +5,14 @@ import NearbySystem
 /// The self-signed certificate by which LocalSend apps know this device, as a server and as a client.
 ///
 /// It is separate from the Nearby identity, and shaped like the app's own: X.509 v3 with RSA-2048.
-package struct LocalSendCertificate: Sendable {
+struct LocalSendCertificate: Sendable {
   /// The SHA-256 of the whole certificate.
-  package let fingerprint: [UInt8]
+  let fingerprint: [UInt8]
   let certificatePEM: String
   let keyPEM: String
 
   /// Makes a new one, which takes some tenths of a second.
-  package init() throws {
+  init() throws {
     try OpenSSL.start()
     let key = try Self.makeKey()
     defer { EVP_PKEY_free(key) }

@@ -1,17 +1,17 @@
 import Nearby
 import NearbyHTTPServer
-package import NearbySystem
-package import NearbyTransfer
+import NearbySystem
+import NearbyTransfer
 
 /// One offer from a LocalSend sender, whose request is held until it has its answer.
 ///
-/// Call `obtainConsent`, and after a yes `receive`. An offer that is left alone is declined.
-package final class IncomingSession: Sendable {
+/// Call `receive` or `decline`. An offer that is left alone is declined.
+final class IncomingSession: Sendable {
   /// The sender's own claim.
-  package var senderName: String { offer.sender.name }
+  var senderName: String { offer.sender.name }
   /// The only host from which uploads and a cancellation are taken.
-  package let address: SocketAddress
-  package var contents: ForeignOffer { offer.contents }
+  let address: SocketAddress
+  var contents: ForeignOffer { offer.contents }
 
   let id: String = [UInt8].random(count: 16).hex
 
@@ -27,27 +27,19 @@ package final class IncomingSession: Sendable {
     self.endpoint = endpoint
   }
 
-  /// Runs `ask`, which declines by throwing, and cancels it if the sender gives up.
-  ///
-  /// - Throws: What `ask` throws, whose text the sender is told, or `withdrawn`.
-  package func obtainConsent(_ ask: @escaping @Sendable () async throws -> Void) async throws {
-    let verdict = Promise<Void>()
-    await withTaskGroup(of: Void.self) { group in
-      group.addTask { do { verdict.succeed(try await ask()) } catch { verdict.fail(error) } }
-      group.addTask { try? await self.withdrawal.value }
-      await group.next()
-      group.cancelAll()
-    }
-    guard case .failure(let error) = verdict.result else { return }
-    answer.succeed(HTTPResponse(403, error: (error as? NearbyError)?.message ?? "it was stopped"))
-    guard error is CancellationError, withdrawal.result != nil else { throw error }
-    throw NearbyError(.withdrawn, "\(senderName) withdrew its offer")
+  /// Waits until the sender gives up, and returns that as an error.
+  @Sendable func withdrawn() async throws -> NearbyError {
+    try await withdrawal.value
+    return NearbyError(.withdrawn, "\(senderName) withdrew its offer")
   }
+
+  /// Says no, unless the offer has its answer.
+  func decline(reason: String) { answer.succeed(HTTPResponse(403, error: reason)) }
 
   /// Takes the offer's files into `receiver`, or hands its message to `show`.
   ///
   /// - Throws: What `ForeignReceiver.run` and `show` throw, or `cancelledByPeer`.
-  package func receive(into receiver: ForeignReceiver, show: (String) throws -> Void) async throws
+  func receive(into receiver: ForeignReceiver, show: (String) throws -> Void) async throws
     -> TransferSummary
   {
     let uploads = AcceptedOffer(files: offer.files, receiver: receiver)
@@ -102,8 +94,6 @@ package final class IncomingSession: Sendable {
   }
 
   func withdraw() { withdrawal.succeed(()) }
-
-  func declineUnlessAnswered() { answer.succeed(HTTPResponse(403, error: "the offer was not taken")) }
 
   func upload(_ request: HTTPRequest, file: String, token: String) async -> HTTPResponse {
     await accepted.withLock { $0 }?.upload(request, file: file, token: token) ?? .noSuchUpload

@@ -1,25 +1,25 @@
-package import Nearby
+import Nearby
 import NearbyHTTPServer
-package import NearbySystem
+import NearbySystem
 import NearbyTransfer
 
 /// Appears to LocalSend apps, and takes offers from several of them at once.
-package final class LocalSendReceiver: Sendable {
-  package struct Options: Sendable {
+final class LocalSendReceiver: Sendable {
+  struct Options: Sendable {
     /// When it is taken, any free one is used, at which only a scan does not find the receiver.
-    package var port: UInt16 = LocalSendDevice.defaultPort
+    var port: UInt16 = LocalSendDevice.defaultPort
     /// The one address to listen on. Nil is every address.
-    package var address: SocketAddress?
+    var address: SocketAddress?
     /// What senders must enter before their offer is even read.
-    package var pin: String?
+    var pin: String?
     /// Where to announce. Nil announces nothing, and answers no search.
-    package var discovery: DiscoveryOptions?
+    var discovery: DiscoveryOptions?
 
-    package init() {}
+    init() {}
   }
 
   /// Deals with one offer. It is cancelled when the receiver stops.
-  package typealias Handler = @Sendable (IncomingSession) async -> Void
+  typealias Handler = @Sendable (IncomingSession) async -> Void
 
   /// Room for one offer, which is taken before the offer is read.
   private struct OfferSlot {
@@ -33,7 +33,7 @@ package final class LocalSendReceiver: Sendable {
     var pinGuard: PINGuard?
   }
 
-  package var port: UInt16 { endpoint.server.port }
+  var port: UInt16 { endpoint.server.port }
 
   private let endpoint: LocalSendEndpoint
   private let discovery: DiscoveryOptions?
@@ -41,7 +41,7 @@ package final class LocalSendReceiver: Sendable {
   private let sessions: TaskScope = TaskScope()
 
   /// Takes its port. Senders wait there until `serve` is called.
-  package init(name: String, nearbyID: DeviceID, certificate: LocalSendCertificate, options: Options) throws {
+  init(name: String, nearbyID: DeviceID, certificate: LocalSendCertificate, options: Options) throws {
     func open(port: UInt16) throws -> LocalSendEndpoint {
       try LocalSendEndpoint(
         name: name, nearbyID: nearbyID, certificate: certificate, address: options.address, port: port)
@@ -55,9 +55,10 @@ package final class LocalSendReceiver: Sendable {
     state = Locked(State(pinGuard: options.pin.map(PINGuard.init)))
   }
 
-  /// Serves until the task is cancelled. `onRefusal` hears why an offer could not even be considered.
-  package func serve(
-    _ handler: @escaping Handler, onRefusal: @escaping @Sendable (SocketAddress, String) -> Void
+  /// Serves while `body` runs. `onRefusal` hears why an offer could not even be considered.
+  func serve(
+    _ handler: @escaping Handler, onRefusal: @escaping @Sendable (SocketAddress, String) -> Void,
+    while body: () async throws -> Void
   ) async throws {
     try await endpoint.server.serve { [self] request in
       switch LocalSendRoute(request) {
@@ -69,9 +70,10 @@ package final class LocalSendReceiver: Sendable {
       case nil: HTTPResponse(404, error: "there is no such call")
       }
     } while: {
-      if let discovery { await ReceiverAnnouncer(for: endpoint, options: discovery).run() }
-      try? await Promise<Void>().value
-      await sessions.close()
+      if let discovery {
+        sessions.run { [endpoint] in await ReceiverAnnouncer(for: endpoint, options: discovery).run() }
+      }
+      try await running(body) { await sessions.close() }
     }
   }
 
@@ -105,7 +107,7 @@ package final class LocalSendReceiver: Sendable {
     state.withLock { $0.slots[number]?.session = session }
     sessions.run { [self] in
       await handler(session)
-      session.declineUnlessAnswered()
+      session.decline(reason: "the offer was not taken")
       state.withLock { $0.slots[number] = nil }
     }
     return await session.response()

@@ -1,10 +1,10 @@
-package import Nearby
+import Nearby
 import NearbyHTTPClient
 import NearbyHTTPServer
-package import NearbySystem
+import NearbySystem
 
 /// Finds LocalSend devices, and is the endpoint from which `OutgoingSession`s call them.
-package final class LocalSendSender: Sendable {
+final class LocalSendSender: Sendable {
   private struct CancellationWatch {
     let ip: [UInt8]
     let session: String
@@ -16,27 +16,27 @@ package final class LocalSendSender: Sendable {
   private let watches: Locked<[CancellationWatch]> = Locked([])
 
   /// Takes a free port, at `address` or else at every address.
-  package init(name: String, certificate: LocalSendCertificate, address: SocketAddress? = nil) throws {
+  init(name: String, certificate: LocalSendCertificate, address: SocketAddress? = nil) throws {
     try OpenSSL.requirePolicy(toAllow: "the RSA-2048 keys that LocalSend uses", ofStrength: 112)
     endpoint = try LocalSendEndpoint(
       name: name, nearbyID: nil, certificate: certificate, address: address, port: 0)
   }
 
   /// The devices found so far. The protocol has no goodbye, so none ever leaves.
-  package var devices: [LocalSendDevice] { list.read(\.devices) }
+  var devices: [LocalSendDevice] { list.read(\.devices) }
 
   /// Waits until `answer` finds something among the devices.
-  package func first<Answer>(_ answer: ([LocalSendDevice]) -> Answer?) async throws -> Answer {
+  func first<Answer>(_ answer: ([LocalSendDevice]) -> Answer?) async throws -> Answer {
     try await list.wait { answer($0.devices) }
   }
 
   /// Takes other devices' calls while `body` runs. Searches and sessions need that.
-  package func serve<Value>(while body: () async throws -> Value) async throws -> Value {
+  func serve<Value>(while body: () async throws -> Value) async throws -> Value {
     try await endpoint.server.serve(answer, while: body)
   }
 
   /// Asks by multicast who is there, again and again, until the task is cancelled.
-  package func search(options: DiscoveryOptions) async {
+  func search(options: DiscoveryOptions) async {
     let channel = AnnouncementChannel(options: options)
     let question = endpoint.info.announcing(wantsAnswer: true)
     await withTaskGroup(of: Void.self) { group in
@@ -56,7 +56,7 @@ package final class LocalSendSender: Sendable {
   }
 
   /// Tries the usual port of every neighbour, once.
-  package func scan(options: DiscoveryOptions) async {
+  func scan(options: DiscoveryOptions) async {
     let interfaces = (try? options.usableInterfaces()) ?? []
     await SubnetScan.run(over: SubnetScan.neighbours(on: interfaces)) { [self] address in
       if let device = try? await endpoint.device(at: address) { list.update { $0.add(device) } }
@@ -66,7 +66,7 @@ package final class LocalSendSender: Sendable {
   /// Asks the device at `address` who it is.
   ///
   /// - Throws: `unreachable`.
-  package func device(at address: SocketAddress) async throws -> LocalSendDevice {
+  func device(at address: SocketAddress) async throws -> LocalSendDevice {
     do {
       return try await endpoint.device(at: address)
     } catch  where !(error is CancellationError) {

@@ -1,23 +1,23 @@
 import Nearby
 import NearbyHTTPClient
-package import NearbySystem
-package import NearbyTransfer
+import NearbySystem
+import NearbyTransfer
 
 /// One transfer to a LocalSend device: the offer, the PIN if one is asked for, and the uploads.
-package struct OutgoingSession: Sendable {
-  package struct Options: Sendable {
+struct OutgoingSession: Sendable {
+  struct Options: Sendable {
     /// A folder to put before every name.
-    package var folder: RelativePath?
+    var folder: RelativePath?
     /// How long the other user has to answer. Nil is for ever.
-    package var timeout: Duration?
+    var timeout: Duration?
     /// Gives the PIN, when the device asks for one, or throws. It is told how many have been wrong.
-    package var pin: @Sendable (_ misses: Int) async throws -> String = { _ in
+    var pin: @Sendable (_ misses: Int) async throws -> String = { _ in
       throw NearbyError(.declined, "the device asks for a PIN")
     }
     /// Called once the device has accepted, with the address at which it proved its certificate.
-    package var onAcceptance: @Sendable (SocketAddress) async -> Void = { _ in }
+    var onAcceptance: @Sendable (SocketAddress) async -> Void = { _ in }
 
-    package init() {}
+    init() {}
   }
 
   private let transfer: ForeignSender
@@ -26,7 +26,7 @@ package struct OutgoingSession: Sendable {
   private let options: Options
 
   /// A transfer that holds a message sends nothing else, as the protocol has no form for both.
-  package init(
+  init(
     _ transfer: ForeignSender, to device: LocalSendDevice, from sender: LocalSendSender, options: Options
   ) {
     self.transfer = transfer
@@ -39,7 +39,7 @@ package struct OutgoingSession: Sendable {
   ///
   /// - Throws: `NearbyError`: `unreachable`, `identityMismatch` (and then nothing was sent), `declined`,
   ///   `timedOut`, `cancelledByPeer`, `noSpace`, `tooLarge`, `protocolViolation` or `linkLost`.
-  package func run(onEvent: @escaping @Sendable (TransferEvent) -> Void) async throws -> TransferSummary {
+  func run(onEvent: @escaping @Sendable (TransferEvent) -> Void) async throws -> TransferSummary {
     let fileList = try await withOwnThread(named: "nearby-list") {
       if let text = transfer.offer.text { return OutgoingFileList(message: text) }
       return try await OutgoingFileList(of: transfer.manifest, below: options.folder)

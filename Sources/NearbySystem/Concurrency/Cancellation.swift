@@ -44,3 +44,34 @@ package func running<Value>(
   await cleanUp()
   return try outcome.get()
 }
+
+extension Result where Failure == any Error {
+  /// Like `init(catching:)`, for work that suspends.
+  package init(isolation: isolated (any Actor)? = #isolation, awaiting body: () async throws -> Success) async
+  {
+    do {
+      self = .success(try await body())
+    } catch {
+      self = .failure(error)
+    }
+  }
+}
+
+/// Runs `body`, and cancels it if `signal` returns first. What `body` then returns or throws still stands.
+package func cancelling<Value: Sendable>(
+  _ body: @escaping @Sendable () async throws -> Value,
+  when signal: @escaping @Sendable () async throws -> Void
+) async throws -> Value {
+  try await withThrowingTaskGroup(of: Value?.self) { group in
+    group.addTask { try await body() }
+    group.addTask {
+      try? await signal()
+      return nil
+    }
+    defer { group.cancelAll() }
+    if case let value?? = try await group.next() { return value }
+    group.cancelAll()
+    guard case let value?? = try await group.next() else { throw CancellationError() }
+    return value
+  }
+}

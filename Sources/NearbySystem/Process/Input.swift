@@ -8,6 +8,11 @@ extension Descriptor {
     self.init(owning: try path.checked("open") { open($0, O_RDONLY | O_CLOEXEC | O_NOCTTY) })
   }
 
+  package var isRegularFile: Bool {
+    var status = stat()
+    return fstat(raw, &status) == 0 && status.st_mode & S_IFMT == S_IFREG
+  }
+
   /// Blocks until the input ends.
   ///
   /// - Throws: `fileTooLarge` past `limit` bytes.

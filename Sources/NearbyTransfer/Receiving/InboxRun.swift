@@ -4,13 +4,15 @@ import NearbySystem
 /// One run of a transfer into an inbox: this thread receives and stages, another flushes and confirms.
 struct InboxRun: Sendable {
   let offer: Offer
+  let folderTag: [UInt8]?
   let channel: ReplyChannel
   let reporter: Reporter
 
   private let groups: GroupQueue = GroupQueue()
 
-  init(offer: Offer, channel: ReplyChannel, reporter: Reporter) {
+  init(offer: Offer, folderTag: [UInt8]?, channel: ReplyChannel, reporter: Reporter) {
     self.offer = offer
+    self.folderTag = folderTag
     self.channel = channel
     self.reporter = reporter
   }
@@ -51,7 +53,8 @@ struct InboxRun: Sendable {
     let acceptance = ReceiverMessage.Acceptance(
       answersFirst: answersFirst, continues: reporter.hasStarted, flushes: writer.inbox.options.flushes,
       codecs: Codec.allCases, folder: base.savedPath(),
-      landmark: answersFirst && offer.intent != .check ? try? base.area.landmark() : nil)
+      landmark: answersFirst && offer.intent != .check ? try? base.area.landmark() : nil,
+      folderTag: folderTag)
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
 
     let receiver = EntryReceiver(

@@ -12,6 +12,8 @@ public final class IncomingTransfer: Sendable {
     public var folder: RelativePath?
     /// Larger offers are refused, and a stream that grows past it is stopped.
     public var sizeLimit: UInt64?
+    /// Names the inbox to the sender, so that after a lost link it carries on in no other.
+    package var folderTag: [UInt8]?
 
     /// Options that take all of the offer, straight into the inbox.
     public init() {}
@@ -135,7 +137,7 @@ public final class IncomingTransfer: Sendable {
       switch target {
       case .inbox(let inbox) where offer.entryCount > 0:
         let folder = (options.folder ?? .top).appending(offer.folder ?? .top)
-        try await InboxRun(offer: offer, channel: channel, reporter: reporter)
+        try await InboxRun(offer: offer, folderTag: options.folderTag, channel: channel, reporter: reporter)
           .receive(from: sender, into: folder, of: inbox, confirmed: confirmed, audit: audit)
       case .inbox:
         try await SinkRun(offer: offer, channel: channel, reporter: reporter).receive(audit: audit) { _ in }

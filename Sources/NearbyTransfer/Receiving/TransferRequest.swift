@@ -68,8 +68,11 @@ public struct TransferRequest: Sendable {
 
   /// Says no. The sender's run throws `declined`, with `reason` in its message.
   public func decline(reason: String = "the offer is not wanted") {
-    stream.cancel(reason: NearbyError(.declined, reason))
+    cancel(reason: NearbyError(.declined, reason))
   }
+
+  /// Ends the request, running or not, and gives the sender `reason` as its error's cause.
+  package func cancel(reason: NearbyError) { stream.cancel(reason: reason) }
 
   func checkInvitations() throws {
     guard !agreesWithInvitations else { return }

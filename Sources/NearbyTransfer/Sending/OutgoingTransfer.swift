@@ -34,19 +34,35 @@ public final class OutgoingTransfer: Sendable {
   private let isRunning: Locked<Bool> = Locked(false)
 
   /// Prepares a transfer. Nothing is sent before ``run(on:to:)``.
-  public init(
+  public convenience init(
     _ source: Source, options: Options = Options(),
     onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
   ) {
-    var offer = source.makeOffer()
-    (offer.folder, offer.intent) = (options.folder, options.intent)
-    offer.retryTime = .seconds(min(max(options.retryTime, .zero), Offer.longestRetry).seconds.rounded(.up))
+    self.init(source, offer: Self.offer(of: source, options: options), options: options, onEvent: onEvent)
+  }
+
+  /// For a handler that needs the offer first, which must come from `offer(of:options:)`.
+  package init(
+    _ source: Source, offer: Offer, options: Options, onEvent: @escaping @Sendable (TransferEvent) -> Void
+  ) {
     self.offer = offer
     self.source = source
     self.options = options
     reporter = Reporter(offer: offer, onEvent: onEvent)
     receipts = ReceiptLog(manifest: source.manifest, reporter: reporter)
   }
+
+  package static func offer(of source: Source, options: Options) -> Offer {
+    var offer = source.makeOffer()
+    (offer.folder, offer.intent) = (options.folder, options.intent)
+    offer.retryTime = .seconds(min(max(options.retryTime, .zero), Offer.longestRetry).seconds.rounded(.up))
+    return offer
+  }
+
+  /// The receiver's name for the inbox in which the transfer has begun, if it gave one.
+  package var folderTag: [UInt8]? { receipts.acceptance?.folderTag }
+  /// False once the receiver has said that it passes the bytes on, so that nothing can resume.
+  package var receiverKeepsFiles: Bool { receipts.acceptance.map { $0.folder != nil } ?? true }
 
   /// The figures so far, also after a run has failed.
   public var summary: TransferSummary { reporter.summary }

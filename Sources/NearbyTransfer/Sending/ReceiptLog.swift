@@ -36,6 +36,9 @@ final class ReceiptLog: Sendable {
 
   /// Begins a run. A restarted receiver may have another folder, or have lost what it had not flushed,
   /// so it has to confirm everything afresh.
+  /// The receiver's answer to the latest run that got one.
+  var acceptance: ReceiverMessage.Acceptance? { state.withLock { $0.acceptance } }
+
   func begin(_ acceptance: ReceiverMessage.Acceptance) {
     let sharedOrigins = manifest.origins(inFolderOf: acceptance)
     state.withLock { state in

@@ -27,7 +27,8 @@ public struct Source: Sendable {
     /// Files that hold this device's keys, such as its stored identity.
     ///
     /// A file in a folder that has the contents of one is left out, with a notice. A top-level one is sent.
-    public var keyFiles: [LocalPath] = []
+    /// The default is the keys of the commands.
+    public var keyFiles: [LocalPath] = SettingsFolder().keyFiles.map(LocalPath.init(raw:))
     /// ``exclusions`` as bytes.
     package var exclusionLines: [[UInt8]] = []
     /// The notice to give if that one of the exclusions matches nothing.

@@ -145,16 +145,15 @@ struct TreeWalker {
 
   /// Looks at what `stat` does not tell, and returns the permissions that a copy may have.
   private mutating func examine(_ location: BytePath, _ status: FileStatus) -> UInt16 {
-    // The copy of a file in a folder is spared the look where its group gets only what everybody has.
-    let shared = status.permissions & (0o707 | status.permissions << 3 & 0o070)
-    guard shared != status.permissions || status.kind == .folder || ancestors.isEmpty || uncarried != nil
-    else { return shared }
+    // No list can take anything from a file that is its owner's alone.
+    guard status.permissions & 0o077 != 0 || uncarried != nil else { return status.permissions }
     let path = whole(location)
     uncarried?.examine(path, status: status)
     do {
       return try AccessList(of: path)?.narrowing(status.permissions) ?? status.permissions
     } catch {
-      return shared
+      // The group's bits may be a mask, so it gets only what everybody has.
+      return status.permissions & (0o707 | status.permissions << 3 & 0o070)
     }
   }
 

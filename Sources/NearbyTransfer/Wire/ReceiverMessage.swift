@@ -24,6 +24,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
     var folder: RelativePath?
     /// A name that is in the hidden folder of `folder`, or of one around it, for as long as this run lasts.
     var landmark: FileName?
+    /// The receiver's name for its inbox, which the sender repeats when it redials.
+    var folderTag: [UInt8]?
   }
 
   /// The reply to a file's entry, and again to its chunk list.
@@ -49,6 +51,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case codec = 4
     case folder = 5
     case landmark = 6
+    case folderTag = 7
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -60,6 +63,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       for codec in acceptance.codecs { writer.field(AcceptField.codec, number: codec.rawValue) }
       if let folder = acceptance.folder { writer.field(AcceptField.folder, folder.bytes) }
       if let landmark = acceptance.landmark { writer.field(AcceptField.landmark, landmark.bytes) }
+      if let tag = acceptance.folderTag { writer.field(AcceptField.folderTag, tag) }
       return Kind.accept.rawValue
     case .answer(let index, let answer):
       writer.varint(UInt64(index))
@@ -112,6 +116,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       case .flushes: acceptance.flushes = true
       case .folder: acceptance.folder = value.isAtEnd ? .top : try value.relativePath()
       case .landmark: acceptance.landmark = try value.fileName()
+      case .folderTag: acceptance.folderTag = Array(value.rest.prefix(TransferLimits.folderTagBytes))
       case .codec:
         if let codec = Codec(rawValue: UInt8(clamping: try value.varint())) {
           acceptance.codecs.append(codec)

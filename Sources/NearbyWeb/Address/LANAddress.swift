@@ -1,8 +1,8 @@
 import Nearby
-package import NearbySystem
+import NearbySystem
 
 /// Finds the address at which a phone in the same room can reach this machine.
-package enum LANAddress {
+enum LANAddress {
   /// How container, virtual-machine and VPN tools name their interfaces.
   private static let virtualPrefixes: [String] = [
     "docker", "podman", "cni", "flannel", "cali", "cilium", "kube", "veth", "virbr", "vnet", "lxcbr", "lxdbr",
@@ -13,7 +13,7 @@ package enum LANAddress {
   /// the loopback address.
   ///
   /// - Throws: `invalidArgument` when none of `names` has an address that a browser can use.
-  package static func find(on names: [String]) throws -> SocketAddress {
+  static func find(on names: [String]) throws -> SocketAddress {
     let routed = (try? NetworkInterface.withDefaultRoutes()) ?? []
     if let address = choose(from: try NetworkInterface.all(), named: names, routed: routed) { return address }
     guard names.isEmpty else {

@@ -1,18 +1,18 @@
 import Nearby
-package import NearbyHTTPServer
+import NearbyHTTPServer
 import NearbySystem
-package import NearbyTransfer
+import NearbyTransfer
 
 /// The site of `nearsend --web`. It serves entries of the source's manifest, and never looks up a
 /// visitor's path on the disk.
-package struct DownloadSite: Site {
-  package struct Options: Sendable {
+struct DownloadSite: Site {
+  struct Options: Sendable {
     /// The most bytes that one download reads in a second.
-    package var rateLimit: UInt64?
+    var rateLimit: UInt64?
     /// Whether a ZIP compresses the files that shrink.
-    package var compresses: Bool = true
+    var compresses: Bool = true
 
-    package init() {}
+    init() {}
   }
 
   private struct DownloadKey: Hashable {
@@ -30,7 +30,7 @@ package struct DownloadSite: Site {
   private var manifest: Manifest { source.manifest }
 
   /// `host` is this machine's name on the page. `makeWatcher` is called when a download begins.
-  package init(
+  init(
     _ source: Source, from host: String, options: Options = Options(),
     makeWatcher: @escaping @Sendable (Visitor, Offer) -> any TransferWatcher
   ) {
@@ -40,7 +40,7 @@ package struct DownloadSite: Site {
     self.makeWatcher = makeWatcher
   }
 
-  package func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse {
+  func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse {
     guard request.isReading else { return .notAllowed(only: "GET, HEAD") }
     switch DownloadRoute(path) {
     case .listing(let path):
@@ -66,7 +66,7 @@ package struct DownloadSite: Site {
     return .notFound
   }
 
-  package func close() async { await transfers.close() }
+  func close() async { await transfers.close() }
 
   /// The inner nil is the top level.
   private func folder(at path: RelativePath) -> Int?? {

@@ -1,24 +1,24 @@
 import Nearby
-package import NearbyHTTPServer
+import NearbyHTTPServer
 import NearbySystem
-package import NearbyTransfer
+import NearbyTransfer
 
 /// The site of `nearrecv --web`. docs/web.md lists its requests.
-package struct UploadSite: Site {
+struct UploadSite: Site {
   /// Gets consent, for as long as the visitor waits. It throws `declined` with the reason.
-  package typealias Admit =
+  typealias Admit =
     @Sendable (Visitor, ForeignOffer) async throws -> (ForeignReceiver, any TransferWatcher)
 
   private let host: String
   private let registry: UploadRegistry
 
   /// `host` is this machine's name on the page.
-  package init(to host: String, admit: @escaping Admit) {
+  init(to host: String, admit: @escaping Admit) {
     self.host = host
     registry = UploadRegistry(admit: admit)
   }
 
-  package func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse {
+  func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse {
     let words = path.map { String(decoding: $0, as: UTF8.self) }
     let isFromPage = request.method != "PUT" && words.first == "uploads" && words.count > 1
     do {
@@ -39,7 +39,7 @@ package struct UploadSite: Site {
     }
   }
 
-  package func close() async { await registry.close() }
+  func close() async { await registry.close() }
 
   // MARK: The page
 

@@ -2,6 +2,7 @@ import Nearby
 import NearbySystem
 
 @testable import NearbyCommands
+@testable import NearbyService
 
 extension Parser {
   static let knownDevices: Parser = Parser(name: "known-devices") {

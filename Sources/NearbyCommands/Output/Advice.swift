@@ -1,0 +1,70 @@
+import Nearby
+import NearbyService
+import NearbyTerminal
+
+extension NearbyError {
+  /// Any error as the commands show it: with a code, and with the next step in terms of their options.
+  init(reporting error: any Error) {
+    if let usage = error as? UsageError {
+      self.init(.usage, usage.message)
+      return
+    }
+    self.init(wrapping: error)
+    guard let cause = cause as? FailureCause else { return }
+    var code = code
+    if case .protocolLacks = cause { code = .usage }
+    self.init(code, message + (cause.advice.map { "; " + $0 } ?? ""), cause: cause)
+  }
+}
+
+extension FailureCause {
+  fileprivate var advice: String? {
+    switch self {
+    case .nobodyFound(let wanted, let protocolName, let names):
+      if let title = protocolName.title {
+        return "check that the \(title) app is open there, or send by address: "
+          + "--protocol \(protocolName) --to ADDRESS[:PORT]"
+      }
+      guard !names.isEmpty else {
+        return "check that nearrecv runs there. If this network blocks multicast, send by address: "
+          + "--to ADDRESS[:PORT] (see 'nearpeer doctor')"
+      }
+      let guess = Suggestion.closest(to: String(wanted.prefix { $0 != "." }), among: names)
+      let others = names.prefix(CommandLimits.namesShown).joined(separator: ", ")
+      return (guess.map { "did you mean '\($0)'? Otherwise" } ?? "nearby: \(others). Either choose one, or")
+        + " start nearrecv there, or send by address: --to ADDRESS[:PORT]"
+    case .severalFound(let example):
+      return example.map { "name one by its ID, as in --to \($0.short)" } ?? "pick one from the list"
+    case .keyChanged(let name):
+      return "if its key really changed, run: nearpeer forget \(shellQuoted(name))"
+    case .seenButSilent:
+      return "a firewall there may block its port: run 'nearpeer doctor' on it"
+    case .silentAddress:
+      return "check that nearrecv runs there, on that port (for LocalSend, add --protocol localsend)"
+    case .offerUnanswered:
+      return "--timeout waits longer"
+    case .protocolLacks(let ability):
+      let options: [(ProtocolAbilities, Option)] = [
+        (.checking, .check), (.comparisonCode, .verify), (.durability, .removeSource),
+      ]
+      return options.first { $0.0 == ability }.map { "send without --\($0.1.name)" }
+    }
+  }
+}
+
+extension Refusal {
+  /// Why, for the receiver's own user, and what would accept.
+  func advice(about sender: RemoteDevice) -> String {
+    let trust = sender.id.map { ", or run: nearpeer trust \($0)" } ?? ""
+    return switch self {
+    case .notTheExpectedSender: "it is not the sender given to --from"
+    case .notTrusted: "it is not trusted; drop --trusted-only\(trust)"
+    case .nobodyToAsk: "there is no terminal to ask on; use --yes\(trust)"
+    case .notAllowed: "it would replace files; use --on-conflict overwrite\(trust)"
+    case .tooLarge(let limit): "it is over the --max-size of \(Quantity.bytes(limit))"
+    case .notOneFile: "--stdout takes only one file or stream"
+    case .busy: "no more transfers can run; --once takes just one"
+    case .byUser: "you said no"
+    }
+  }
+}

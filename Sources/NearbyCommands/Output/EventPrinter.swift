@@ -1,0 +1,122 @@
+import Nearby
+import NearbyService
+import NearbySystem
+import NearbyTerminal
+import NearbyTransfer
+import NearbyWeb
+
+/// Prints the service's events, whichever protocol they come by.
+final class EventPrinter: Sendable {
+  private struct State {
+    var reports: [Transfer.ID: TransferReport] = [:]
+    var messages: MessagePrinter
+    var recipientCount: Int = 0
+    var published: Offer?
+  }
+
+  private let invocation: Invocation
+  private let device: LocalDevice
+  private let folder: BytePath?
+  private let state: Locked<State>
+
+  private var options: OptionValues { invocation.options }
+  private var output: CommandOutput { invocation.output }
+
+  /// `folder` is a receiver's, unless it writes to standard output.
+  init(_ invocation: Invocation, as device: LocalDevice, savingIn folder: BytePath? = nil) {
+    self.invocation = invocation
+    self.device = device
+    self.folder = folder
+    state = Locked(State(messages: MessagePrinter(invocation)))
+  }
+
+  /// Says how many recipients' results will be printed among each other.
+  func expect(recipients count: Int) { state.withLock { $0.recipientCount = count } }
+
+  /// Says what a page will offer.
+  func expect(publishing offer: Offer) { state.withLock { $0.published = offer } }
+
+  @Sendable func print(_ event: ServiceEvent) {
+    switch event {
+    case .transfer(let transfer, let step): state.withLock { print(step, of: transfer, in: &$0) }
+    case .listening(let endpoint): print(endpoint)
+    case .leftovers(let leftovers): print(leftovers)
+    case .sourceRemoved(let removal): print(removal)
+    case .notice(let sentence): output.notice(sentence)
+    case .trace(let sentence): output.step("\(sentence)")
+    }
+  }
+
+  private func print(_ event: Transfer.Event, of transfer: Transfer, in state: inout State) {
+    let report =
+      state.reports[transfer.id]
+      ?? TransferReport(of: transfer, invocation: invocation, isOneOfSeveral: state.recipientCount > 1)
+    report.print(event)
+    if case .text(let text) = event {
+      do {
+        try state.messages.print(text, of: transfer)
+      } catch {
+        transfer.stop(because: NearbyError(wrapping: error))
+      }
+    }
+    state.reports[transfer.id] = event.isLast ? nil : report
+  }
+
+  private func print(_ endpoint: Endpoint) {
+    let isHidden = options.has(.hidden)
+    if let url = endpoint.url { return printPage(at: url) }
+    if let title = endpoint.protocolName.title {
+      return output.message(
+        "\(isHidden ? "Reachable by" : "Visible to") \(title) apps on port \(endpoint.port)")
+    }
+    output.event("ready") {
+      $0.add("name", device.name)
+      $0.add("id", device.id.description)
+      $0.add("port", endpoint.port)
+    }
+    let me = RemoteDevice(name: device.name, id: device.id).text
+    let place: TerminalText = folder.map { "\(bytes: $0.bytes, .bold)" } ?? "standard output"
+    output.message("Receiving as \(me) on port \(endpoint.port)\(isHidden ? ", hidden" : ""), into \(place)")
+  }
+
+  private func printPage(at url: String) {
+    if output.isChatty {
+      do {
+        output.console.log(bitmap: try QRCode(url).rows)
+      } catch {
+        output.notice("there is no QR code: \(error)")
+      }
+    }
+    let purpose: TerminalText =
+      state.withLock { $0.published }.map { "get \($0.headline)" } ?? "send from a phone or a browser"
+    output.message("Scan the code, or open this address, to \(purpose):")
+    output.result("\(url, .accent)")
+    output.event("web") { $0.add("url", url) }
+    if options.has(.trustedOnly) || options.bytes(.from) != nil {
+      output.notice("a browser has no ID, so --trusted-only and --from decline every upload")
+    }
+  }
+
+  private func print(_ leftovers: Leftovers) {
+    let days = TransferLimits.partialLifetimeDays
+    if leftovers.expiredFileCount > 0 {
+      output.notice(
+        "deleted \(Quantity.count(leftovers.expiredFileCount, "unfinished file")) after \(days) days")
+    }
+    guard leftovers.fileCount > 0, let folder else { return }
+    output.notice(
+      "keeping \(Quantity.count(leftovers.fileCount, "unfinished file")) (\(Quantity.bytes(leftovers.byteCount))) "
+        + "in \(folder.appending(FileName.partialFolder)) for up to \(days) days, to resume from")
+  }
+
+  private func print(_ removal: Source.Removal) {
+    if removal.removedCount > 0 {
+      output.success("Removed \(Quantity.count(removal.removedCount, "file")) here")
+    }
+    guard !removal.kept.isEmpty else { return }
+    for file in removal.kept { output.complain("kept \(file.path): \(file.reason)") }
+    output.fail(
+      NearbyError(
+        .sourceKept, "\(Quantity.count(removal.kept.count, "file")) arrived but could not be removed here"))
+  }
+}

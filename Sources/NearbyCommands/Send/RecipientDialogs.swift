@@ -1,0 +1,51 @@
+import Nearby
+import NearbyService
+import NearbyTerminal
+import NearbyTransfer
+
+/// What `nearsend` asks its user.
+extension Console {
+  /// Lets the user choose from the receivers nearby, as they come and go.
+  func pickRecipients(of sender: Sender) async throws -> [Recipient] {
+    let (lists, feed) = AsyncStream<[PickerItem<Recipient>]>.makeStream(bufferingPolicy: .bufferingNewest(1))
+    return try await withThrowingTaskGroup(of: [Recipient].self) { group in
+      group.addTask {
+        try await sender.watchNearby { feed.yield($0.map(Self.item)) }
+        return []
+      }
+      group.addTask {
+        let picker = Picker(
+          title: "Send to", placeholder: "Looking for devices that run nearrecv or LocalSend", maximum: .max)
+        do {
+          return try await self.pick(picker, from: lists)
+        } catch is ConsoleError {
+          throw NearbyError(.cancelled, "no receiver was chosen")
+        }
+      }
+      defer { group.cancelAll() }
+      return try await group.next() ?? []
+    }
+  }
+
+  /// Asks whether the recipient is the one that is meant.
+  @Sendable func confirmRecipient(of transfer: Transfer) async throws -> Bool {
+    let peer = transfer.peer
+    var details: [TerminalText] = [transfer.offering]
+    if let code = transfer.code { details.append("  Code \(code, .accent)") }
+    if peer.rememberedNamesake != nil {
+      details.append("  \("This is not the device remembered by that name", .warning)")
+    }
+    let question: TerminalText =
+      transfer.code == nil ? "Send all the same?" : "Does \(peer.name) show the same code?"
+    return try await agrees(to: Question(question, details: details))
+  }
+
+  private static func item(for device: RemoteDevice) -> PickerItem<Recipient> {
+    let facts = [device.id?.short, device.addresses.first?.host, device.remark].compactMap { $0 }
+    // Without a key, only its address tells a device from a namesake.
+    let identity = device.id.map { "\($0) \(device.instance ?? 0)" } ?? "\(device.addresses.prefix(1))"
+    return PickerItem(
+      Recipient(device), id: "\(identity) \(device.name)", title: "\(device.name)",
+      detail: "\(facts.joined(separator: "  "))")
+  }
+}

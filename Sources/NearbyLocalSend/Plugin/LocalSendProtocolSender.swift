@@ -1,0 +1,121 @@
+import Nearby
+import NearbyService
+import NearbySystem
+import NearbyTransfer
+
+/// The way out to LocalSend devices. Until it is used, no library is loaded and no port is open.
+final class LocalSendProtocolSender: ProtocolSender {
+  private let askForPIN: TransferProtocol.PINProvider?
+  private let context: SendingContext
+  private let isStarted: Locked<Bool> = Locked(false)
+  private let started: Promise<LocalSendSender> = Promise()
+
+  init(askForPIN: TransferProtocol.PINProvider?, context: SendingContext) {
+    self.askForPIN = askForPIN
+    self.context = context
+  }
+
+  var title: String { "LocalSend" }
+  var defaultPort: UInt16 { LocalSendDevice.defaultPort }
+  var abilities: ProtocolAbilities { [] }
+  var namesakeWait: Duration { LocalSendLimits.namesakeWait }
+
+  func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws {
+    let (sender, options) = (try await sender(), context.options.discovery)
+    try await withThrowingTaskGroup(of: Void.self) { group in
+      defer { group.cancelAll() }
+      group.addTask { await sender.search(options: options) }
+      // A scan knocks on every door, so it is made only for a user who has asked for LocalSend first.
+      if context.options.protocols.first?.name == .localSend {
+        group.addTask { await sender.scan(options: options) }
+      }
+      var shown: [LocalSendDevice] = []
+      while true {
+        shown = try await sender.first { [shown] in $0 == shown ? nil : $0 }
+        show(shown.map(RemoteDevice.init))
+      }
+    }
+  }
+
+  func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary {
+    let sender = try await sender()
+    let found =
+      if let sighting = dial.sighting { sighting } else { try await device(at: dial.addresses, from: sender) }
+    try job.reached(found, by: dial)
+    if found.id == nil {
+      job.transfer.report(
+        .notice("\(found.name) has encryption switched off, so others on this network can read what is sent"))
+    }
+    let transfer = ForeignSender(try await sizedSource(of: job), rateLimit: job.options.rateLimit)
+    try await job.confirmRecipient()
+    let device = LocalSendDevice(
+      name: found.name, fingerprint: found.id, addresses: found.addresses.compactMap(\.socketAddress))
+    return try await OutgoingSession(transfer, to: device, from: sender, options: options(for: job))
+      .run(onEvent: job.transfer.forward)
+  }
+
+  private func sender() async throws -> LocalSendSender {
+    if !isStarted.withLock({ exchange(&$0, with: true) }) {
+      context.tasks.run { [started, device = context.device] in
+        do {
+          let sender = try LocalSendSender(name: device.name, certificate: await .of(device))
+          try await sender.serve {
+            started.succeed(sender)
+            try await Promise<Void>().value
+          }
+        } catch {
+          started.fail(error)
+        }
+      }
+    }
+    return try await started.value
+  }
+
+  private func device(at addresses: [PeerAddress], from sender: LocalSendSender) async throws -> RemoteDevice
+  {
+    var failure = NearbyError(.unreachable, "there is no address at which to ask for LocalSend")
+    for address in addresses.compactMap(\.socketAddress) {
+      do {
+        return RemoteDevice(try await sender.device(at: address))
+      } catch let error as NearbyError where error.code == .unreachable {
+        failure = error
+      }
+    }
+    throw failure
+  }
+
+  private func options(for job: SendJob) -> OutgoingSession.Options {
+    var options = OutgoingSession.Options()
+    (options.folder, options.timeout) = (job.options.folder, context.options.answerTime)
+    if let askForPIN { options.pin = { try await askForPIN(job.transfer, $0) } }
+    options.onAcceptance = { address in
+      job.transfer.update { $0.peer.addresses = [PeerAddress(address)] }
+      try? await job.accepted {}
+    }
+    return options
+  }
+
+  /// An offer must state every size, so each stream is first read to its end.
+  private func sizedSource(of job: SendJob) async throws -> Source {
+    var streams = job.source.streams.filter { $0.size == nil }
+    guard !streams.isEmpty else { return job.source }
+    job.transfer.report(.waiting(.endOfStream))
+    for (index, stream) in streams.enumerated() {
+      let spooled = try await withOwnThread(named: "nearby-spool") { try await SpooledStream(stream) }
+      (streams[index].size, streams[index].read) = (spooled.size, spooled.read)
+    }
+    let source = try job.source.replacing(streams)
+    job.transfer.update { $0.offer.byteCount = source.makeOffer().byteCount }
+    return source
+  }
+}
+
+extension RemoteDevice {
+  /// A receiver, whose ID is the fingerprint that its certificate is held to.
+  fileprivate init(_ device: LocalSendDevice) {
+    self.init(
+      name: device.name, id: device.fingerprint, protocolName: .localSend,
+      addresses: device.addresses.map(PeerAddress.init))
+    nearbyID = device.nearbyID
+  }
+}

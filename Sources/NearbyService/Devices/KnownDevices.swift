@@ -1,0 +1,88 @@
+public import Nearby
+
+/// A name, and the key that was met behind it.
+public struct KnownDevice: Hashable, Sendable {
+  /// The hash of its key.
+  public let id: DeviceID
+  /// Nil for a device that was trusted by its ID and has not been met yet.
+  public internal(set) var name: String?
+  /// Whether its offers are accepted without asking.
+  public internal(set) var isTrusted: Bool
+  /// Where it last took a transfer.
+  public internal(set) var address: PeerAddress?
+  /// The protocol by which it showed the key. Only our own proves a sender's, so no other is ever trusted.
+  public internal(set) var protocolName: ProtocolName
+  /// Fields that a later version stored, kept as they were.
+  var otherFields: [String] = []
+
+  /// Makes an entry, for ``KnownDeviceStore/init(holding:)``.
+  public init(
+    id: DeviceID, name: String? = nil, isTrusted: Bool = false, address: PeerAddress? = nil,
+    protocolName: ProtocolName = .nearby
+  ) {
+    self.id = id
+    self.name = name
+    self.isTrusted = isTrusted
+    self.address = address
+    self.protocolName = protocolName
+  }
+
+  func isNamed(_ other: String) -> Bool { name.map { DeviceName.matches($0, other) } ?? false }
+}
+
+/// The devices that this user has sent to or trusts, oldest first.
+///
+/// One key may have several entries, because one machine can run receivers under several names.
+package struct KnownDevices: Equatable, Sendable {
+  package private(set) var entries: [KnownDevice] = []
+
+  func trusts(_ id: DeviceID) -> Bool { entries.contains { $0.id == id && $0.isTrusted } }
+
+  /// Those that were met by one of `protocols`. A name that another protocol has is then nobody's.
+  func restricted(to protocols: [ProtocolName]) -> KnownDevices {
+    KnownDevices(entries: entries.filter { protocols.contains($0.protocolName) })
+  }
+
+  /// The entries whose ID the selector gives or begins; failing that, those with its name.
+  package func matching(_ selector: PeerSelector) -> [KnownDevice] {
+    switch selector {
+    case .id(let id):
+      return entries.filter { $0.id == id }
+    case .label(let label):
+      let byID = entries.filter { PeerSelector.label(label, begins: $0.id) }
+      return byID.isEmpty ? entries.filter { $0.isNamed(label) } : byID
+    case .address(let address):
+      return entries.filter { $0.address == address }
+    case .host:
+      return []
+    }
+  }
+
+  /// Notes a receiver that took an offer. That never makes it a trusted sender.
+  mutating func remember(
+    _ id: DeviceID, named name: String, at address: PeerAddress, by protocolName: ProtocolName = .nearby
+  ) {
+    let index = entry(for: id, named: name)
+    (entries[index].address, entries[index].protocolName) = (address, protocolName)
+  }
+
+  mutating func trust(_ id: DeviceID, named name: String?) {
+    if name != nil || !entries.contains(where: { $0.id == id }) { _ = entry(for: id, named: name) }
+    for index in entries.indices where entries[index].id == id { entries[index].isTrusted = true }
+  }
+
+  mutating func forget(_ id: DeviceID) { entries.removeAll { $0.id == id } }
+
+  /// The position of the entry for this key and name, which is added if there is none.
+  private mutating func entry(for id: DeviceID, named name: String?) -> Int {
+    if let name, let index = entries.firstIndex(where: { $0.id == id && $0.isNamed(name) }) { return index }
+    // An entry that gains a name moves to the end, so that it cannot take the name from an older owner.
+    var entry = KnownDevice(id: id, isTrusted: trusts(id))
+    if let index = entries.firstIndex(where: { $0.id == id && $0.name == nil }) {
+      entry = entries.remove(at: index)
+    }
+    entry.name = name
+    entries.append(entry)
+    return entries.count - 1
+  }
+}

@@ -1,0 +1,43 @@
+public import Nearby
+
+extension NearbyError.Code {
+  /// Nobody answers to that name or ID.
+  public static let peerNotFound: Self = Self(rawValue: "peer_not_found")
+  /// Several devices answer to that name.
+  public static let ambiguous: Self = Self(rawValue: "ambiguous")
+  /// Some files did not arrive, or a check found differences.
+  public static let incomplete: Self = Self(rawValue: "incomplete")
+  /// The link was lost under a transfer that cannot resume.
+  public static let streamCut: Self = Self(rawValue: "stream_cut")
+}
+
+/// The cause of an error for which a program can name a next step in its own terms, such as an option.
+package enum FailureCause: Error {
+  /// `nearby` holds the names that were seen instead.
+  case nobodyFound(wanted: String, by: ProtocolName, nearby: [String])
+  case severalFound(example: DeviceID?)
+  case keyChanged(name: String)
+  case seenButSilent
+  case silentAddress
+  case offerUnanswered
+  case protocolLacks(ProtocolAbilities)
+}
+
+extension NearbyError {
+  /// Any error as one with a code.
+  package init(wrapping error: any Error) {
+    switch error {
+    case let error as NearbyError: self = error
+    case is CancellationError: self.init(.cancelled, "stopped", cause: error)
+    default: self.init(.systemFailure, "\(error)", cause: error)
+    }
+  }
+
+  static func linkLost(to peer: RemoteDevice) -> NearbyError {
+    NearbyError(.linkLost, "lost the link to \(peer)")
+  }
+
+  static func streamCut(with peer: RemoteDevice) -> NearbyError {
+    NearbyError(.streamCut, "lost the link to \(peer); a stream cannot resume, so send it anew")
+  }
+}

@@ -1,0 +1,101 @@
+import Nearby
+import NearbySystem
+import NearbyTransfer
+
+/// The way in for our own senders: each invitation carries an offer, and gets a session of its own.
+final class InvitationListener: OfferListener {
+  private let port: UInt16?
+  private let context: ReceivingContext
+  /// Oldest first.
+  private let jobs: Locked<[ReceiveJob]> = Locked([])
+
+  init(port: UInt16?, context: ReceivingContext) {
+    self.port = port
+    self.context = context
+  }
+
+  func listen(while body: () async throws -> Void) async throws {
+    let options = AdvertiserOptions(
+      port: port ?? OwnProtocol.defaultPort, fallsBackToFreePort: port == nil,
+      isVisible: context.options.isVisible, discovery: context.options.discovery)
+    try await withAdvertiser(context.device.local, serviceType: OwnProtocol.serviceType, options: options) {
+      advertiser in
+      let problem = await advertiser.established()
+      context.events.send(.listening(Endpoint(.nearby, port: advertiser.port)))
+      if let problem {
+        context.events.send(.notice("senders can reach this receiver only by address: \(problem.message)"))
+      }
+      try await withThrowingTaskGroup(of: Void.self) { group in
+        group.addTask { await self.serve(advertiser) }
+        defer { group.cancelAll() }
+        try await body()
+      }
+    }
+  }
+
+  private func serve(_ advertiser: Advertiser) async {
+    await withDiscardingTaskGroup { group in
+      group.addTask { [events = context.events] in
+        for await exchange in advertiser.abandonedExchanges {
+          events.send(
+            .notice(
+              "\(exchange.peer) at \(exchange.address.host) left before making an offer; "
+                + "if this repeats, compare codes with care"))
+        }
+      }
+      for await invitation in advertiser.invitations {
+        group.addTask {
+          guard let job = await self.job(for: invitation) else { return }
+          await job.run()
+          self.jobs.withLock { $0.removeAll { $0 === job } }
+        }
+      }
+    }
+  }
+
+  /// Nil when the invitation has been declined, or has gone to the transfer that it carries on.
+  private func job(for invitation: Invitation) async -> ReceiveJob? {
+    let offer: Offer
+    do {
+      offer = try Offer(invitation)
+    } catch {
+      invitation.decline(reason: NearbyError(wrapping: error))
+      context.events.send(.notice("declined \(invitation.peer): \(error)"))
+      return nil
+    }
+    let others = jobs.withLock { $0 }
+    if others.contains(where: { $0.takeRedial(invitation, offering: offer) }) { return nil }
+    if let tag = OwnProtocol.folderTag(in: invitation.context), tag != context.target.tag {
+      invitation.decline(reason: NearbyError(.otherFolder, "the transfer began in another folder"))
+      return nil
+    }
+    for job in others where job.isRepeated(by: offer, from: invitation.peer.id) { await job.giveWay() }
+    let waiting = others.filter(\.isWaiting)
+    for job in waiting.dropLast(ServiceLimits.waitingTransfers - 1) { job.stopWaiting() }
+
+    guard let accepted = await admit(offer, in: invitation) else { return nil }
+    let job = ReceiveJob(accepted, invitation: invitation, context: context)
+    jobs.withLock { $0.append(job) }
+    return job
+  }
+
+  private func admit(_ offer: Offer, in invitation: Invitation) async -> AcceptedTransfer? {
+    context.events.send(
+      .trace("\(invitation.peer) calls from \(invitation.address.host), code \(invitation.code)"))
+    do {
+      return try await context.admit(
+        offer, from: RemoteDevice(invitation.peer, at: [invitation.address]), code: invitation.code,
+        resumes: true
+      ) {
+        guard let reason = await invitation.ended() else { throw CancellationError() }
+        return reason
+      }
+    } catch is CancellationError {
+      invitation.decline(
+        reason: context.isShuttingDown ? .shutDown : NearbyError(.declined, "it was stopped"))
+    } catch {
+      invitation.decline(reason: NearbyError(wrapping: error))
+    }
+    return nil
+  }
+}

@@ -1,0 +1,72 @@
+package import Nearby
+import NearbySystem
+import NearbyTransfer
+
+/// The way out to our own receivers: an invitation that carries the offer, then a transfer in a session of two.
+struct InvitationSender: ProtocolSender {
+  let context: SendingContext
+
+  var title: String { "Nearby" }
+  var defaultPort: UInt16 { OwnProtocol.defaultPort }
+  var abilities: ProtocolAbilities { [.checking, .updating, .comparisonCode, .durability, .resuming] }
+  var namesakeWait: Duration { ServiceLimits.namesakeWait }
+
+  func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws {
+    // What was seen before a pause may be long gone.
+    show([])
+    try await withBrowser(for: OwnProtocol.serviceType, options: context.options.discovery) { browser in
+      for await _ in browser.events { show(browser.peers.map { RemoteDevice($0.peer, at: $0.addresses) }) }
+    }
+  }
+
+  func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary {
+    try await withSession(context.device.local, options: SessionOptions(maximumPeers: 2)) { session in
+      let peer = try await invite(for: job, by: dial, into: session)
+      defer { if !job.outgoing.receiverKeepsFiles { job.transfer.update { $0.canResume = false } } }
+      return try await job.accepted { try await job.outgoing.run(on: session, to: peer) }
+    }
+  }
+
+  /// Returns once both users agree. The other side sees the code only with the offer, so they answer side by side.
+  private func invite(for job: SendJob, by dial: Dial, into session: Session) async throws -> Peer {
+    let reached = Promise<Void>()
+    let offering = OwnProtocol.context(offering: job.outgoing.offer, folderTag: job.outgoing.folderTag)
+    return try await withThrowingTaskGroup(of: Peer?.self) { group in
+      group.addTask {
+        try await session.invite(
+          Destination(addresses: dial.addresses, id: dial.id), context: offering,
+          timeout: context.options.answerTime
+        ) { contact in
+          try job.reached(RemoteDevice(contact.peer, at: [contact.address]), code: contact.code, by: dial)
+          reached.succeed(())
+        }
+      }
+      group.addTask {
+        try await reached.value
+        try await job.confirmRecipient()
+        return nil
+      }
+      var accepted: Peer?
+      for try await case let peer? in group { accepted = peer }
+      guard let accepted else { throw CancellationError() }
+      return accepted
+    }
+  }
+}
+
+extension Sender {
+  /// Finds one of our receivers as `send` would, and runs `body` on a link to it, for which nobody is asked.
+  package func probe<Value: Sendable>(
+    _ selector: PeerSelector, _ body: @escaping @Sendable (Probe) async throws -> Value
+  ) async throws -> Value {
+    try await context.refresh()
+    let search = RecipientSearch(in: context, directory: directory, for: context.options.searchTime) { dial in
+      let destination = Destination(addresses: dial.addresses, id: dial.id)
+      return try await withProbe(self.context.device.local, to: destination) { probe in
+        try dial.admit(RemoteDevice(probe.peer, at: [probe.address]))
+        return try await body(probe)
+      }
+    }
+    return try await search.reach(selector)
+  }
+}

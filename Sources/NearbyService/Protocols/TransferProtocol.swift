@@ -1,0 +1,53 @@
+package import NearbyTransfer
+
+/// A way in or out, to list in a receiver's or a sender's options.
+///
+/// ``nearby`` is our own. `NearbyLocalSend` and `NearbyWeb` each add one. A protocol only moves bytes: consent,
+/// names, redialling and events are the same for all.
+public struct TransferProtocol: Sendable {
+  package let name: ProtocolName
+  /// Takes its ports, so that a busy one fails a receiver before any protocol has been announced.
+  package var makeListener: (@Sendable (ReceivingContext) async throws -> any OfferListener)?
+  /// Makes the sending half, which must load and open nothing until it is used.
+  package var makeSender: (@Sendable (SendingContext) -> any ProtocolSender)?
+  /// Lets others fetch a source, until the task is cancelled.
+  package var publish: (@Sendable (Source, SendingContext) async throws -> Void)?
+
+  package init(_ name: ProtocolName) { self.name = name }
+}
+
+/// How a protocol's offers arrive. It passes each to ``ReceivingContext/admit(_:from:code:resumes:withdrawal:)``.
+package protocol OfferListener: Sendable {
+  /// Reports its endpoint, then takes offers while `body` runs. No transfer of its own is left afterwards.
+  func listen(while body: () async throws -> Void) async throws
+}
+
+/// How a protocol discovers and how it sends.
+package protocol ProtocolSender: Sendable {
+  /// Its name in a sentence.
+  var title: String { get }
+  var defaultPort: UInt16 { get }
+  var abilities: ProtocolAbilities { get }
+  /// How long after an unknown name appears a second device of that name may still answer.
+  var namesakeWait: Duration { get }
+
+  /// Passes the whole list to `show` each time that it changes, until the task is cancelled.
+  func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws
+
+  /// Reaches whoever `dial` leads to, tells `job` who that is, and sends over that one link.
+  func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary
+}
+
+/// What a protocol can promise beyond saving files.
+package struct ProtocolAbilities: OptionSet, Sendable {
+  package static let checking: Self = Self(rawValue: 1 << 0)
+  package static let updating: Self = Self(rawValue: 1 << 1)
+  package static let comparisonCode: Self = Self(rawValue: 1 << 2)
+  /// The receiver confirms that each file is on its disk.
+  package static let durability: Self = Self(rawValue: 1 << 3)
+  package static let resuming: Self = Self(rawValue: 1 << 4)
+
+  package let rawValue: Int
+
+  package init(rawValue: Int) { self.rawValue = rawValue }
+}

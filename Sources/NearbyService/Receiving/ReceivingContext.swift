@@ -1,0 +1,183 @@
+package import Nearby
+import NearbySystem
+package import NearbyTransfer
+
+/// What every way into a running receiver shares: consent, and the count of what runs.
+package final class ReceivingContext: Sendable {
+  private struct State {
+    /// The accepted transfers that have not ended.
+    var accepted: [Transfer.ID: Transfer] = [:]
+    /// How many more may run.
+    var room: Int
+    var isShuttingDown: Bool = false
+  }
+
+  package let device: LocalDevice
+  package let options: Receiver.Options
+  package let events: EventSink
+
+  let target: SaveTarget
+  /// Kept when the receiver is to stop.
+  let ending: Promise<Void> = Promise()
+
+  private let policy: ConsentPolicy
+  private let askers: [Receiver.Asker]
+  private let state: Locked<State>
+
+  init(
+    device: LocalDevice, options: Receiver.Options, target: SaveTarget, askers: [Receiver.Asker],
+    events: EventSink
+  ) {
+    self.device = device
+    self.options = options
+    self.target = target
+    self.askers = askers
+    self.events = events
+    policy = ConsentPolicy(options: options, writesToSink: target.inbox == nil)
+    state = Locked(State(room: options.stopsAfterOne ? 1 : ServiceLimits.runningTransfers))
+  }
+
+  /// Decides on an offer, asking if need be. The caller must run what it gets.
+  ///
+  /// - Parameters:
+  ///   - offer: What is proposed. A message in it is kept from the askers.
+  ///   - sender: Who proposes it, with an ID only if our own protocol proved that.
+  ///   - code: The comparison code, where the protocol has one.
+  ///   - resumes: Whether the protocol can carry on from what an earlier transfer left.
+  ///   - withdrawal: Returns, with the reason, when the sender gives up. Cancelling the task says so too.
+  /// - Throws: `CancellationError`, or what to tell the sender. Either has been reported.
+  package func admit(
+    _ offer: Offer, from sender: RemoteDevice, code: ComparisonCode? = nil, resumes: Bool = false,
+    withdrawal: @escaping @Sendable () async throws -> NearbyError = {
+      try await Promise<NearbyError>().value
+    }
+  ) async throws -> AcceptedTransfer {
+    let known = await knownDevices()
+    var details = Transfer.Details(offer: offer.asInvited, peer: known.recognising(sender), code: code)
+    details.folder = target.inbox?.folder
+    details.replacesFiles = policy.replacesFiles(offer)
+    details.canResume = resumes && target.inbox != nil && offer.leavesPartials
+    let transfer = Transfer(.incoming, details, events: events)
+    transfer.report(.offered)
+    let reason = Promise<NearbyError>()
+    do {
+      // A yes that crosses the withdrawal may have taken the only place, so it stands and runs its course.
+      return try await cancelling {
+        try await transfer.untilStopped { try await self.obtainConsent(to: transfer, known: known) }
+      } when: {
+        reason.succeed(try await withdrawal())
+      }
+    } catch is CancellationError where transfer.stopReason == nil {
+      let plain = NearbyError(.withdrawn, "the offer of \(sender) ended before it was answered")
+      let own = NearbyError(.cancelled, "the receiver has stopped")
+      transfer.report(.withdrawn((try? reason.result?.get()) ?? (ending.result == nil ? plain : own)))
+      throw CancellationError()
+    } catch let error as NearbyError {
+      transfer.end(with: .failure(error))
+      throw NearbyError(.declined, "it cannot write to the folder that its user chose")
+    } catch {
+      let refusal = (error as? Declined)?.refusal ?? .byUser
+      transfer.report(.declined(refusal))
+      throw NearbyError(.declined, refusal.reasonForSender)
+    }
+  }
+
+  // MARK: Room
+
+  var isShuttingDown: Bool { state.withLock { $0.isShuttingDown } }
+
+  func shutDown() {
+    let transfers = state.withLock { state in
+      state.isShuttingDown = true
+      return state.accepted.values
+    }
+    for transfer in transfers { transfer.cancel() }
+    ending.succeed(())
+  }
+
+  func takeRoom() -> Bool {
+    state.withLock { state in
+      defer { state.room = max(0, state.room - 1) }
+      return state.room > 0
+    }
+  }
+
+  func giveRoom() { state.withLock { $0.room += 1 } }
+
+  func forget(_ transfer: Transfer) { state.withLock { $0.accepted[transfer.id] = nil } }
+
+  // MARK: Consent
+
+  private struct Declined: Error {
+    let refusal: Refusal
+  }
+
+  private func obtainConsent(to transfer: Transfer, known: KnownDevices) async throws -> AcceptedTransfer {
+    guard state.withLock({ $0.room > 0 }) else { throw Declined(refusal: .busy) }
+    var (grounds, target): (Transfer.Acceptance, SaveTarget) = (.answer, target)
+    switch policy.decide(transfer.offer, from: transfer.peer) {
+    case .decline(let refusal):
+      throw Declined(refusal: refusal)
+    case .accept(let reason):
+      grounds = reason
+      if reason == .trust { await learnName(of: transfer.peer, known: known) }
+    case .ask(let otherwise):
+      guard let answer = try await firstAnswer(about: transfer) else { throw Declined(refusal: otherwise) }
+      if let refusal = policy.refusal(of: transfer.offer, given: answer) { throw Declined(refusal: refusal) }
+      if let folder = answer.folder, target.inbox != nil {
+        target = try await SaveTarget(folder: folder, of: device, options: options)
+        transfer.update { [target] in $0.folder = target.inbox?.folder }
+      }
+      if answer.trustsSender, await trustSender(of: transfer) { grounds = .newTrust }
+    }
+    let accepted = try AcceptedTransfer(transfer, into: target, in: self)
+    guard takeRoom() else { throw Declined(refusal: .busy) }
+    state.withLock { $0.accepted[transfer.id] = transfer }
+    transfer.report(.accepted(grounds))
+    return accepted
+  }
+
+  private func firstAnswer(about transfer: Transfer) async throws -> Answer? {
+    let answer = await withTaskGroup(of: Answer?.self) { group in
+      for ask in askers { group.addTask { await ask(transfer) } }
+      defer { group.cancelAll() }
+      for await case let answer? in group { return Optional(answer) }
+      return nil
+    }
+    if answer == nil { try Task.checkCancellation() }
+    return answer
+  }
+
+  /// A list that cannot be read trusts nobody.
+  private func knownDevices() async -> KnownDevices {
+    do {
+      return try await device.knownDevices.load()
+    } catch {
+      events.send(.notice("nobody is trusted for now: \(error)"))
+      return KnownDevices()
+    }
+  }
+
+  private func trustSender(of transfer: Transfer) async -> Bool {
+    let sender = transfer.peer
+    guard let id = sender.id else { return false }
+    do {
+      try await device.knownDevices.trust(id, named: sender.name)
+      return true
+    } catch {
+      transfer.report(.notice("\(sender) is accepted only this once: \(error)"))
+      return false
+    }
+  }
+
+  /// A device that was trusted by its ID gets its name when it is first met. Failing costs only the label.
+  private func learnName(of sender: RemoteDevice, known: KnownDevices) async {
+    guard let id = sender.id, known.matching(.id(id)).contains(where: { $0.name == nil }) else { return }
+    try? await device.knownDevices.update { if $0.trusts(id) { $0.trust(id, named: sender.name) } }
+  }
+}
+
+extension Offer {
+  /// Whether a transfer of it that breaks off leaves anything from which the next can carry on.
+  var leavesPartials: Bool { isResumable && intent != .check && fileCount > 0 }
+}

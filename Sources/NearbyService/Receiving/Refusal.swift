@@ -1,0 +1,38 @@
+import NearbySystem
+public import NearbyTransfer
+
+/// Why a receiver said no.
+@nonexhaustive
+public enum Refusal: Hashable, Sendable {
+  /// It takes only the senders in ``Receiver/Options/onlyFrom``.
+  case notTheExpectedSender
+  /// It declines strangers.
+  case notTrusted
+  /// It would have asked, and nobody could answer.
+  case nobodyToAsk
+  /// The offer's intent needs trust, or a yes that names it.
+  case notAllowed(Offer.Intent)
+  /// The offer is over ``Receiver/Options/sizeLimit``.
+  case tooLarge(limit: UInt64)
+  /// It writes to a sink, which takes one file.
+  case notOneFile
+  /// No more transfers can run.
+  case busy
+  /// The answer was no.
+  case byUser
+
+  /// What the sender is told. Its user most likely runs the commands, at both ends.
+  var reasonForSender: String {
+    switch self {
+    case .notTheExpectedSender: "it is waiting for another sender"
+    case .notTrusted: "it takes files from trusted devices only; see 'nearpeer trust'"
+    case .nobodyToAsk:
+      "it has no terminal to ask on; it needs --yes, or 'nearpeer trust' with this device's ID"
+    case .notAllowed(let intent): "it takes --\(intent) from trusted devices only; see 'nearpeer trust'"
+    case .tooLarge(let limit): "it takes at most \(NumberText.bytes(Double(limit)))"
+    case .notOneFile: "it writes to standard output, so it takes only one file or stream"
+    case .busy: "it is busy with other transfers"
+    case .byUser: "its user said no"
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import Nearby
+import NearbySystem
+import NearbyTransfer
+
+/// Where accepted files go: a folder, or a sink.
+struct SaveTarget: Sendable {
+  let kind: ForeignReceiver.Target
+  /// Tells this folder from any other of the same device, also after a restart, and discloses nothing of it.
+  private(set) var tag: [UInt8]?
+
+  var inbox: Inbox? { if case .inbox(let inbox) = kind { inbox } else { nil } }
+
+  init(sink: @escaping IncomingTransfer.Sink) { kind = .sink(sink) }
+
+  /// Opens the folder, creating it where that is allowed.
+  init(folder: LocalPath, of device: LocalDevice, options: Receiver.Options) async throws {
+    var settings = options.inbox
+    // A program with a key of its own must not let a sender at the commands' either.
+    let guarded = Set([device.settingsFolder, SettingsFolder().path].compactMap { $0 })
+    settings.protectedPaths += guarded.map(LocalPath.init(raw:))
+    let inbox = try await Inbox(folder, options: settings)
+    kind = .inbox(inbox)
+    let path = try await withOwnThread(named: "nearby-inbox") { try inbox.folder.raw.resolved() }
+    tag = try device.identity.tag(for: path.bytes + [0, options.groupsBySender ? 1 : 0])
+  }
+
+  /// `Anna (3f2a9c01)`. The sender chose the name, so it is made into one plain, visible file name.
+  static func folderName(for sender: RemoteDevice) -> String {
+    var name = ""
+    for scalar in sender.name.unicodeScalars where name.utf8.count < Peer.nameBytes {
+      let isHidden = name.isEmpty && (scalar == "." || scalar == "-")
+      let isInvisible = [.control, .format, .lineSeparator, .paragraphSeparator].contains(
+        scalar.properties.generalCategory)
+      name.unicodeScalars.append(
+        isHidden || isInvisible || "/\\:*?\"<>|".unicodeScalars.contains(scalar) ? "_" : scalar)
+    }
+    return "\(name) (\(sender.tag))"
+  }
+}

@@ -1,0 +1,107 @@
+import Nearby
+import NearbySystem
+
+/// The receivers nearby, by every protocol, for all the recipients of one sender.
+///
+/// A protocol discovers only while somebody looks by it: a send by address never pays for discovery, and
+/// nothing is announced or asked during a transfer.
+final class DeviceDirectory: Sendable {
+  private struct Listing {
+    var devices: [RemoteDevice] = []
+    var lookers: Int = 0
+    /// Kept to end the present discovery.
+    var ending: Promise<Void>?
+    var failure: (any Error)?
+  }
+
+  /// The preferred first.
+  let protocols: [ProtocolName]
+
+  private let senders: [ProtocolName: any ProtocolSender]
+  private let context: SendingContext
+  private let listings: Monitor<[ProtocolName: Listing]> = Monitor([:])
+
+  init(context: SendingContext) {
+    let pairs = context.options.protocols.compactMap { way in way.makeSender.map { (way.name, $0(context)) } }
+    protocols = pairs.map(\.0)
+    senders = Dictionary(pairs) { first, _ in first }
+    self.context = context
+  }
+
+  func sender(for name: ProtocolName) throws -> any ProtocolSender {
+    guard let sender = senders[name] else {
+      throw NearbyError(.invalidArgument, "the sender's options do not list the protocol '\(name)'")
+    }
+    return sender
+  }
+
+  /// What the protocols have seen, in their order.
+  func devices(by names: [ProtocolName]) -> [RemoteDevice] {
+    listings.read { Self.devices(by: names, in: $0) }
+  }
+
+  /// Waits until `answer` finds something among the devices. Only the first protocol's failure is thrown: the
+  /// others are extras, which this machine may lack the libraries for.
+  func first<Value>(by names: [ProtocolName], _ answer: ([RemoteDevice]) -> Value?) async throws -> Value {
+    try await listings.wait { listings in
+      if let failure = names.first.flatMap({ listings[$0]?.failure }) { throw failure }
+      return answer(Self.devices(by: names, in: listings))
+    }
+  }
+
+  /// Has the protocols discover until the task is cancelled, each `delay` after the one before it.
+  func look(by names: [ProtocolName], delay: Duration) async {
+    var started: [ProtocolName] = []
+    defer { started.forEach(stopLooking) }
+    for name in names {
+      if !started.isEmpty, delay > .zero { try? await Task.sleep(for: delay) }
+      guard !Task.isCancelled else { return }
+      startLooking(by: name, isExtra: !started.isEmpty)
+      started.append(name)
+    }
+    try? await Promise<Void>().value
+  }
+
+  private static func devices(by names: [ProtocolName], in listings: [ProtocolName: Listing])
+    -> [RemoteDevice]
+  {
+    names.flatMap { listings[$0]?.devices ?? [] }
+  }
+
+  private func startLooking(by name: ProtocolName, isExtra: Bool) {
+    let ending = Promise<Void>()
+    let isFirst = listings.update { listings in
+      var listing = listings[name] ?? Listing()
+      defer { listings[name] = listing }
+      listing.lookers += 1
+      guard listing.lookers == 1, listing.failure == nil else { return false }
+      listing.ending = ending
+      return true
+    }
+    guard isFirst, let sender = senders[name] else { return }
+    context.tasks.run { [self] in
+      do {
+        try await cancelling {
+          try await sender.discover { devices in self.listings.update { $0[name]?.devices = devices } }
+        } when: {
+          try await ending.value
+        }
+      } catch is CancellationError {
+      } catch {
+        listings.update { $0[name]?.failure = error }
+        guard isExtra else { return }
+        let sentence = "not looking for \(sender.title) devices: \(error)"
+        context.events.send(
+          [.damagedFile, .systemPolicy].contains(NearbyError(wrapping: error).code)
+            ? .notice(sentence) : .trace(sentence))
+      }
+    }
+  }
+
+  private func stopLooking(by name: ProtocolName) {
+    listings.update { listings in
+      listings[name]?.lookers -= 1
+      return listings[name]?.lookers == 0 ? listings[name]?.ending.take() : nil
+    }?.succeed(())
+  }
+}

@@ -1,0 +1,32 @@
+import Nearby
+
+/// Somebody to send to: a device from a sender's list, or text that names one.
+public struct Recipient: Hashable, Sendable, ExpressibleByStringInterpolation {
+  enum Kind: Hashable {
+    case named(PeerSelector)
+    case picked(RemoteDevice)
+    case malformed(String)
+  }
+
+  let kind: Kind
+
+  /// A name in any letter case, an ID or its first eight digits, an IP address, or `HOST:PORT`.
+  ///
+  /// A name means the key that was first met behind it. Text that is none of these fails when it is sent to.
+  public init(_ text: String) { kind = PeerSelector(text).map(Kind.named) ?? .malformed(text) }
+
+  /// Reads a literal as ``init(_:)-(String)`` does.
+  public init(stringLiteral text: String) { self.init(text) }
+
+  /// A device that the user has chosen from ``Sender/watchNearby(_:)``.
+  public init(_ device: RemoteDevice) { kind = .picked(device) }
+
+  /// What is known of it before it has answered.
+  var device: RemoteDevice {
+    switch kind {
+    case .named(let selector): RemoteDevice(name: selector.description, id: nil)
+    case .picked(let device): device
+    case .malformed(let text): RemoteDevice(name: text, id: nil)
+    }
+  }
+}

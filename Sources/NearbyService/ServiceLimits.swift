@@ -1,0 +1,47 @@
+/// Every bound and default wait of the service.
+package enum ServiceLimits {
+  // MARK: Sending
+
+  package static let searchTime: Duration = .seconds(10)
+  static let answerTime: Duration = .seconds(60)
+  package static let retryTime: Duration = .seconds(60)
+
+  /// 32 bits tell a household's devices apart; fewer would too easily match a name.
+  static let shortestIDPrefix: Int = 8
+  /// How long a last address is dialled alone. A live peer answers well within it, and discovery is spared.
+  static let headStart: Duration = .milliseconds(100)
+  /// The same once discovery confirms that address: it is then more likely slow, as on sleepy Wi-Fi, than dead.
+  /// A dial that is dropped halfway makes the receiver warn of an abandoned exchange.
+  static let confirmedHeadStart: Duration = .milliseconds(750)
+  /// How long after an unknown name appears a second of that name is waited for. Responders delay their
+  /// answers by 20 to 120 ms, so two of them differ by at most 100.
+  static let namesakeWait: Duration = .milliseconds(120)
+  /// How long a protocol has to find a name before the next is tried too: twice what ours needs.
+  static let nextProtocolDelay: Duration = .milliseconds(300)
+  /// How much longer our own discovery gets when a device says that it speaks our protocol too.
+  static let ownProtocolWait: Duration = .seconds(2)
+  /// How long discovery has to find a name such as `localhost` before it is taken for a host's.
+  static let hostNameDelay: Duration = .milliseconds(600)
+  /// What a dial gets even when the time to look is over: enough for one lost SYN.
+  package static let shortestDial: Duration = .seconds(2)
+  /// The pause between dials of the same addresses doubles from the first of these to the last.
+  static let redialPauses: ClosedRange<Duration> = .milliseconds(250)...(.seconds(2))
+  /// A stream is shared among recipients in pieces of this size.
+  package static let streamPiece: Int = 256 << 10
+  /// How many pieces one recipient may lag behind before the others wait for it.
+  static let streamLag: Int = 32
+
+  // MARK: Receiving
+
+  /// Transfers that run at once, each with its threads and buffers. Further offers are declined.
+  static let runningTransfers: Int = 512
+  /// Consents kept for senders that may redial, each with its offer. Past it, the oldest is asked about anew.
+  static let waitingTransfers: Int = 1024
+  /// The longest that a receiver keeps consent for a sender that is redialling, whatever that asks for.
+  static let longestConsent: Duration = .seconds(24 * 3600)
+  /// How long a repeated command waits for its killed predecessor's transfer to let go of the files.
+  static let handOverWait: Duration = .seconds(1)
+
+  /// A change to the known devices holds their lock for one flush; only a stopped process holds it this long.
+  static let lockWait: Duration = .seconds(20)
+}
