@@ -24,6 +24,11 @@ enum CommandLimits {
   /// `timeout` signals both a command and its group, so a repeat this soon is not the user insisting.
   static let signalEcho: Duration = .milliseconds(100)
 
+  /// The longest that an offer waits for its number, which takes well under a millisecond on a sound disk.
+  static let numberWait: Duration = .milliseconds(200)
+  /// The numbers of transfers that could not be counted: beyond any count, and too many for two to meet.
+  static let drawnNumbers: Range<Int> = 1_000_000_000..<10_000_000_000
+
   /// How many names of an offer, and how many renames, are spelt out before the rest are counted.
   static let namesShown: Int = 8
 }

@@ -42,6 +42,7 @@ final class TransferReport {
       write("offer") {
         $0.add(transfer.offer, code: transfer.code?.digits)
         $0.add("protocol", transfer.peer.protocolName.rawValue)
+        if let number = transfer.number { $0.add("number", number) }
       }
     case .progress(let progress):
       // The engine adds an event at each end of a run, which would only repeat figures and exceed ten a second.

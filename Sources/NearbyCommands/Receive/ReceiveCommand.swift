@@ -40,8 +40,10 @@ struct ReceiveCommand: Sendable {
       }
     let printer = EventPrinter(invocation, as: device, savingIn: folder)
     let prompt = OfferPrompt(console: output.console, notifier: notifier)
-    let receiving = Task {
-      try await receiver.run(ask: prompt.ask) { event in
+    var askers: [Receiver.Asker] = [prompt.ask]
+    if options.has(.ask) { askers.append { _ in try? await Promise<Answer>().value } }
+    let receiving = Task { [askers] in
+      try await receiver.run(askers: askers) { event in
         printer.print(event)
         if case .transfer(let transfer, let step) = event { note(step, of: transfer) }
       }
@@ -71,6 +73,7 @@ struct ReceiveCommand: Sendable {
     settings.inbox.flushes = !options.has(.noSync)
     settings.inbox.createsParents = createsParents
     settings.groupsBySender = options.has(.bySender)
+    settings.nextNumber = TransferCounter(folder: invocation.settings.stateFolder).next
     if let script = options.bytes(.exec), !script.isEmpty {
       settings.afterTransfer = { [command = ExecCommand(script: script, output: output)] transfer, summary in
         if await !command.run(after: transfer, summary) { status.withLock { $0 = .failure } }

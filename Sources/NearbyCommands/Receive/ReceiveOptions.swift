@@ -1,6 +1,8 @@
 extension Option {
   static let yes: Option = Option("yes", "y", help: "Accept from anyone", rivals: ["trusted-only"])
   static let trustedOnly: Option = Option("trusted-only", help: "Decline strangers without asking")
+  static let ask: Option = Option(
+    "ask", help: "With no terminal, hold a stranger's offer for a notification or nearpeer to answer")
   static let from: Option = Option(
     "from", value: .deviceID, help: "Accept this sender and no other; repeatable", repetition: .lists)
   static let dir: Option = Option(
@@ -31,7 +33,7 @@ extension OptionTable {
     operands: "[DIR]",
     operandValue: .folder,
     groups: [
-      ("Whom to accept", [.yes, .trustedOnly, .from, .maxSize]),
+      ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .maxSize]),
       ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .noSync]),
       ("After a transfer", [.once, .exec, .noNotify]),
       ("Being reached", [.port, .hidden, .webUploads, .webPort, .localSend, .localSendPIN]),

@@ -17,6 +17,7 @@ public final class Transfer: Identifiable, Sendable {
     package var offer: Offer
     package var peer: RemoteDevice
     package var code: ComparisonCode?
+    package var number: Int?
     package var folder: LocalPath?
     package var replacesFiles: Bool = false
     package var canResume: Bool = false
@@ -60,6 +61,8 @@ public final class Transfer: Identifiable, Sendable {
   public var peer: RemoteDevice { state.withLock { $0.details.peer } }
   /// The digits that both ends show if nobody is between them, where the protocol has them.
   public var code: ComparisonCode? { state.withLock { $0.details.code } }
+  /// What a user calls it in a command. Only a receiver with ``Receiver/Options/nextNumber`` gives one.
+  public var number: Int? { state.withLock { $0.details.number } }
   /// The receiver's folder, below which results name their files. Nil on a sender, and where nothing is saved.
   public var folder: LocalPath? { state.withLock { $0.details.folder } }
   /// Whether a yes to this incoming offer lets it replace files, by its intent or the receiver's own policy.

@@ -38,6 +38,8 @@ extension Receiver {
     public var groupsBySender: Bool = false
     /// Runs after each transfer that has finished. Until it returns, the transfer counts as running.
     public var afterTransfer: @Sendable (Transfer, TransferSummary) async -> Void = { _, _ in }
+    /// Gives each offer its ``Transfer/number``, before any event or asker sees it. The offer waits for it.
+    public var nextNumber: @Sendable () async -> Int? = { nil }
 
     /// Options that ask about strangers, and keep both files where a name is taken.
     public init() {}

@@ -52,8 +52,10 @@ package final class ReceivingContext: Sendable {
       try await Promise<NearbyError>().value
     }
   ) async throws -> AcceptedTransfer {
+    async let number = options.nextNumber()
     let known = await knownDevices()
     var details = Transfer.Details(offer: offer.asInvited, peer: known.recognising(sender), code: code)
+    details.number = await number
     details.folder = target.inbox?.folder
     details.replacesFiles = policy.replacesFiles(offer)
     details.canResume = resumes && target.inbox != nil && offer.leavesPartials

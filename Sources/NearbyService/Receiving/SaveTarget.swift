@@ -16,7 +16,8 @@ struct SaveTarget: Sendable {
   init(folder: LocalPath, of device: LocalDevice, options: Receiver.Options) async throws {
     var settings = options.inbox
     // A program with a key of its own must not let a sender at the commands' either.
-    let guarded = Set([device.settingsFolder, SettingsFolder().path].compactMap { $0 })
+    let guarded = Set(
+      [device.settingsFolder, SettingsFolder().path, SettingsFolder().stateFolder].compactMap { $0 })
     settings.protectedPaths += guarded.map(LocalPath.init(raw:))
     let inbox = try await Inbox(folder, options: settings)
     kind = .inbox(inbox)

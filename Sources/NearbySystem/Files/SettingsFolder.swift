@@ -8,11 +8,16 @@ package struct SettingsFolder: Sendable {
   /// The files in it that hold private keys.
   package var keyFiles: [BytePath] { [path.appending("identity"), path.appending("identity-localsend")] }
 
+  /// `$XDG_STATE_HOME/nearby`, for what the commands record as they work.
+  package var stateFolder: BytePath {
+    (Self.folder(in: "XDG_STATE_HOME") ?? home.appending(".local/state")).appending("nearby")
+  }
+
+  /// `$XDG_RUNTIME_DIR/nearby`, for sockets. Nil outside a login session.
+  package var runtimeFolder: BytePath? { Self.folder(in: "XDG_RUNTIME_DIR")?.appending("nearby") }
+
   package init() {
-    // The specification says to ignore a relative path.
-    let chosen = CurrentProcess.environment("XDG_CONFIG_HOME").map(BytePath.init).flatMap {
-      $0.isAbsolute ? $0 : nil
-    }
+    let chosen = Self.folder(in: "XDG_CONFIG_HOME")
     // The last is what Debian gives accounts that have no home.
     let home = CurrentProcess.homeFolder ?? chosen?.parent ?? "/nonexistent"
     self.init(home: home, configHome: chosen ?? home.appending(".config"))
@@ -21,5 +26,10 @@ package struct SettingsFolder: Sendable {
   package init(home: BytePath, configHome: BytePath) {
     self.home = home
     self.configHome = configHome
+  }
+
+  /// The specification says to ignore a relative path.
+  private static func folder(in variable: String) -> BytePath? {
+    CurrentProcess.environment(variable).map(BytePath.init).flatMap { $0.isAbsolute ? $0 : nil }
   }
 }
