@@ -49,3 +49,15 @@ package final class HTTPClient: Sendable {
     idle.withLock { if $0.count < HTTPClientLimits.idleConnections { $0.append(driver) } }
   }
 }
+
+extension HTTPClient {
+  /// Undoes percent escapes, which may stand for any byte. Nil without libcurl.
+  package static func unescaped(_ text: String) -> [UInt8]? {
+    var count: Int32 = 0
+    guard let curl = try? CurlLibrary.shared.get(), let bytes = curl.easyUnescape(nil, text, 0, &count) else {
+      return nil
+    }
+    defer { curl.free(bytes) }
+    return Array(UnsafeRawBufferPointer(start: bytes, count: Int(count)))
+  }
+}

@@ -35,6 +35,7 @@ struct MicroHTTPD: @unchecked Sendable {
   let addResponseHeader: @convention(c) (Object, _ name: Text, _ value: Text) -> MHD_Result
   let queueResponse: @convention(c) (Object, _ status: UInt32, _ response: Object) -> MHD_Result
   let destroyResponse: @convention(c) (Object) -> Void
+  let httpUnescape: @convention(c) (UnsafeMutableRawPointer) -> Int
 
   private init(_ library: DynamicLibrary) throws {
     startDaemon = try library.function("MHD_start_daemon")
@@ -47,5 +48,13 @@ struct MicroHTTPD: @unchecked Sendable {
     addResponseHeader = try library.function("MHD_add_response_header")
     queueResponse = try library.function("MHD_queue_response")
     destroyResponse = try library.function("MHD_destroy_response")
+    httpUnescape = try library.function("MHD_http_unescape")
+  }
+
+  /// Undoes percent escapes, which may stand for any byte. Only a server that has loaded the library has any.
+  static func unescaped(_ text: ArraySlice<UInt8>) -> [UInt8] {
+    var bytes = Array(text) + [0]
+    guard let count = try? shared.get().httpUnescape(&bytes) else { return Array(text) }
+    return Array(bytes[..<count])
   }
 }
