@@ -99,9 +99,10 @@ api-baseline: build ## Record the present public API as the baseline
 check-docs: build ## Build the libraries' DocC reference into .build/docs
 	Tools/checks/docs.sh $(BIN) .build/docs
 
-check-dependent: build ## Build and run a new package that depends on the last commit by URL and tag
+check-dependent: build ## Build the examples as a package that depends on the last commit, and run them
 	@$(NEED) test
-	Tools/checks/dependent.sh $(BIN)
+	Tools/checks/dependent.sh .build/examples
+	NEARBY_BIN=$(BIN) NEARBY_EXAMPLES=.build/examples $(PYTHON) -m pytest Tests/System/check_examples.py $(ARGS)
 
 check-compat: build $(RELEASED_BIN)/nearpeer ## Run the released commands against these, both ways (as root)
 	@$(NEED) test

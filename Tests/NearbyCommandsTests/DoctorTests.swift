@@ -63,7 +63,7 @@ import Testing
     (false, .unreachable, "no receiver is nearby"),
   ])
   func aReceiverThatFailsIsReportedOnlyIfItIsSeen(isSeen: Bool, code: NearbyError.Code, message: String) {
-    let receiver = Examination.Receiver(
+    let receiver = Examination.DialledReceiver(
       name: "bob", addresses: [], isSeen: isSeen, outcome: .failure(NearbyError(code, "why")))
     #expect(findings(on: .peers, of: Examination(receivers: [receiver])).map(\.message) == [message])
   }

@@ -71,7 +71,12 @@ def test_the_keys_are_left_out_unless_named(alice):
 
 @pytest.mark.parametrize(
     ("mode", "entry", "expected"),
-    [(0o600, "u:nobody:rw", 0o600), (0o640, "u:nobody:rw", 0o640), (0o664, "u:nobody:-", 0o600), (0o644, "u:nobody:-", 0o600)],
+    [
+        (0o600, "u:nobody:rw", 0o600),
+        (0o640, "u:nobody:rw", 0o640),
+        (0o664, "u:nobody:-", 0o600),
+        (0o644, "u:nobody:-", 0o600),
+    ],
 )
 def test_an_acls_mask_is_not_taken_for_the_groups_bits(alice, bob, mode, entry, expected):
     require("setfacl")

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# dependent.sh PROGRAMS: builds the README's example as a new package that depends on the last commit by git
-# URL and version tag, and runs it. That fails for what a checkout's own build lets pass, such as unsafe flags.
+# dependent.sh OUTPUT: builds the examples of the README and of the service's reference pages into OUTPUT, as a new
+# package that depends on the last commit by git URL and version tag. That fails for what a checkout's own build
+# lets pass, such as unsafe flags.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -9,22 +10,33 @@ trap 'rm -rf "$scratch"' EXIT
 git clone --quiet . "$scratch/nearby"
 git -C "$scratch/nearby" tag --force 99.0.0
 
-mkdir -p "$scratch/example/Sources/example"
-awk '/^```$/ && inside { exit } inside; /^```swift$/ { inside = 1 }' README.md \
-  >"$scratch/example/Sources/example/main.swift"
-cat >"$scratch/example/Package.swift" <<END
+# extract NAME PAGE N: makes the Nth Swift listing of PAGE the program NAME.
+names=()
+extract() {
+  names+=("$1")
+  mkdir -p "$scratch/examples/Sources/$1"
+  awk -v wanted="$3" '/^```$/ { inside = 0 } inside; /^```swift$/ { inside = ++seen == wanted }' "$2" \
+    >"$scratch/examples/Sources/$1/main.swift"
+}
+extract receiver README.md 1
+extract sender README.md 2
+extract relay Sources/NearbyService/NearbyService.docc/NearbyService.md 1
+extract page Sources/NearbyWeb/NearbyWeb.docc/NearbyWeb.md 1
+extract phone Sources/NearbyLocalSend/NearbyLocalSend.docc/NearbyLocalSend.md 1
+
+cat >"$scratch/examples/Package.swift" <<END
 // swift-tools-version: 6.1
 import PackageDescription
 
+let libraries = ["NearbyLocalSend", "NearbyService", "NearbyTerminal", "NearbyTransfer", "NearbyWeb"]
 let package = Package(
-  name: "example",
+  name: "examples",
   dependencies: [.package(url: "file://$scratch/nearby", from: "99.0.0")],
-  targets: [
-    .executableTarget(
-      name: "example",
-      dependencies: ["Nearby", "NearbyTransfer", "NearbyTerminal"].map { .product(name: \$0, package: "nearby") })
-  ]
+  targets: [$(printf '"%s", ' "${names[@]}")].map { name in
+    .executableTarget(name: name, dependencies: libraries.map { .product(name: \$0, package: "nearby") })
+  }
 )
 END
-swift build --package-path "$scratch/example" --disable-index-store -debug-info-format none
-PYTHONPATH=Tools python3 Tools/checks/run_example.py "$scratch/example/.build/debug/example" "$1"
+swift build --package-path "$scratch/examples" --disable-index-store -debug-info-format none
+mkdir -p "$1"
+for name in "${names[@]}"; do cp "$scratch/examples/.build/debug/$name" "$1"; done

@@ -116,7 +116,7 @@ extension Examination {
   }
 
   /// Nil for a remembered receiver that is simply away.
-  private func finding(about receiver: Receiver) -> Finding? {
+  private func finding(about receiver: DialledReceiver) -> Finding? {
     switch (receiver.outcome, receiver.isSeen) {
     case (.success(let address), _) where receiver.sharesOurID:
       return Finding(

@@ -7,7 +7,7 @@ struct Examination: Sendable {
   enum Firewall: String, Sendable { case ufw, firewalld }
 
   /// A receiver that was seen nearby, or that is only remembered, and what dialling it gave.
-  struct Receiver: Sendable {
+  struct DialledReceiver: Sendable {
     let name: String
     let addresses: [PeerAddress]
     var isSeen: Bool = true
@@ -24,7 +24,7 @@ struct Examination: Sendable {
   var port: UInt16 = OwnProtocol.defaultPort
   var isPortFree: Bool = true
   var firewall: Firewall?
-  var receivers: [Receiver] = []
+  var receivers: [DialledReceiver] = []
 
   /// The interfaces on which discovery can reach other machines.
   var networks: [NetworkInterface] {
@@ -71,10 +71,10 @@ extension Examination {
 
   private func dialReceivers(
     from local: LocalPeer, ownID: DeviceID?, options: DiscoveryOptions, known: KnownDevices, wait: Duration
-  ) async throws -> [Receiver] {
+  ) async throws -> [DialledReceiver] {
     let seen = try await OwnProtocol.receivers(within: wait, options: options)
     let unseen = known.entries.filter { entry in !seen.contains { $0.peer.id == entry.id } }
-    return await withTaskGroup(of: Receiver.self) { group in
+    return await withTaskGroup(of: DialledReceiver.self) { group in
       func dial(_ name: String, _ id: DeviceID, at addresses: [PeerAddress], isSeen: Bool) {
         // Two receivers of one name and ID are seen as one, with the addresses of both.
         let foreign = id == ownID ? addresses.filter { !isLocal($0) } : []
@@ -84,7 +84,7 @@ extension Examination {
           let outcome = await Result(awaiting: {
             try await withProbe(local, to: destination, timeout: ServiceLimits.shortestDial) { $0.address }
           })
-          return Receiver(
+          return DialledReceiver(
             name: "\(name) (\(id.short))", addresses: addresses, isSeen: isSeen,
             sharesOurID: !foreign.isEmpty,
             outcome: outcome.mapError(NearbyError.init(wrapping:)))

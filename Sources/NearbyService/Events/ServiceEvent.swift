@@ -3,7 +3,7 @@ public import NearbyTransfer
 
 /// Something that happened to a ``Receiver`` or a ``Sender``, by any protocol.
 ///
-/// Events come in order and one at a time, on the service's own threads, and the work waits for the handler. To
+/// Events come in order and one at a time, on whichever thread reports them, and the work waits for the handler. To
 /// read them as an `AsyncSequence`, pass the `yield` of an `AsyncStream`'s continuation. Later versions may add
 /// cases, so a `switch` needs a `default`.
 @nonexhaustive
