@@ -1,5 +1,6 @@
 """Who may carry on a transfer, and what waiting for a sender costs."""
 
+import os
 import signal
 from pathlib import Path
 
@@ -102,3 +103,20 @@ def test_a_stopped_transfer_promises_a_resume_only_where_there_is_one(alice, bob
         await_bytes(sender, MIB)
         sender.stop(signal.SIGINT)
         assert ("resumes" in sender.event("error")["message"]) == resumes
+
+
+def test_a_broken_move_keeps_its_folders_until_they_have_their_times(alice, bob):
+    folder = alice.home / "d"
+    (folder / "empty").mkdir(parents=True)
+    os.utime(folder / "empty", (0, 1_000_000_000))
+    make_file(alice.home / "film", 24 * MIB)
+    receiver = start_receiver(bob, "--yes")
+    sender = send_slowly(alice, "bob", "--remove-source", "d")
+    await_bytes(receiver, 8 * MIB)
+    receiver.stop(signal.SIGINT)
+    assert sender.wait() == 1
+    start_receiver(bob, "--yes")
+    alice.run("nearsend", "--to", "bob", "--remove-source", "d", "film")
+    assert not folder.exists()
+    assert (bob.home / "in/d/empty").stat().st_mtime == 1_000_000_000
+    assert sorted(path.name for path in (bob.home / "in").iterdir()) == ["d", "film"]

@@ -60,9 +60,9 @@ public final class OutgoingTransfer: Sendable {
   }
 
   /// The receiver's name for the inbox in which the transfer has begun, if it gave one.
-  package var folderTag: [UInt8]? { receipts.acceptance?.folderTag }
-  /// False once the receiver has said that it passes the bytes on, so that nothing can resume.
-  package var receiverKeepsFiles: Bool { receipts.acceptance.map { $0.folder != nil } ?? true }
+  package var folderTag: [UInt8]? { receipts.acceptance.folderTag }
+  /// Whether a receiver has begun, and saves the files rather than passing their bytes on.
+  package var receiverKeepsFiles: Bool { receipts.acceptance.folder != nil }
 
   /// The figures so far, also after a run has failed.
   public var summary: TransferSummary { reporter.summary }

@@ -10,6 +10,7 @@ final class ReceiptLog: Sendable {
   private struct State {
     var confirmations: [Confirmation]
     var acceptance: ReceiverMessage.Acceptance = ReceiverMessage.Acceptance()
+    var isDone: Bool = false
     var renamedFolders: [Int: FileName] = [:]
     var heldStamps: Set<UInt64> = []
     /// The top-level entries that lie in the very folder into which the receiver saves.
@@ -29,6 +30,15 @@ final class ReceiptLog: Sendable {
 
   var confirmations: [Confirmation] { state.withLock { $0.confirmations } }
 
+  /// The receiver's answer to the latest run that got one.
+  var acceptance: ReceiverMessage.Acceptance { state.withLock { $0.acceptance } }
+
+  /// Whether the receiver has said that it is done, which is when folders have their modes and times.
+  var isDone: Bool {
+    get { state.withLock { $0.isDone } }
+    set { state.withLock { $0.isDone = newValue } }
+  }
+
   /// Whether the receiver counts on this very file, as its copy of any entry.
   func isReceiversOwn(_ record: Manifest.Record) -> Bool {
     state.withLock { $0.heldStamps.contains(record.stamp) }
@@ -36,9 +46,6 @@ final class ReceiptLog: Sendable {
 
   /// Begins a run. A restarted receiver may have another folder, or have lost what it had not flushed,
   /// so it has to confirm everything afresh.
-  /// The receiver's answer to the latest run that got one.
-  var acceptance: ReceiverMessage.Acceptance? { state.withLock { $0.acceptance } }
-
   func begin(_ acceptance: ReceiverMessage.Acceptance) {
     let sharedOrigins = manifest.origins(inFolderOf: acceptance)
     state.withLock { state in

@@ -43,6 +43,7 @@ final class ReplyReader: Sendable {
         guard state.read(\.isFinished), !receipts.confirmations.contains(.none) else {
           throw Violation("it ended the transfer without a result for every file")
         }
+        receipts.isDone = true
         return
       }
     }

@@ -17,8 +17,8 @@ extension Source {
     public internal(set) var kept: [KeptFile] = []
   }
 
-  /// Deletes each file that every one of `transfers` has seen confirmed on its receiver's disk, and then
-  /// the folders that this leaves empty.
+  /// Deletes each file that every one of `transfers` has seen confirmed on its receiver's disk, and, if
+  /// they all ran to their end, the folders that this leaves empty.
   ///
   /// A file stays when it has changed since it was listed, lies behind a link, was not flushed by a
   /// receiver, or is a receiver's own copy. A transfer of another source, or a check, confirms nothing.
@@ -56,6 +56,8 @@ private struct Remover {
     if let reason = reasonToKeep(index, confirmation: confirmation) {
       if !isFolder { keep(index, reason) }
     } else if isFolder {
+      // Until then a folder's mode and time are only here, and a resume needs the folder in order to set them.
+      guard receiptLogs.allSatisfy(\.isDone) else { return }
       if let (folder, name) = try? cursor.locate(index) { try? folder.removeFolder(name) }
     } else {
       do { try removeFile(index) } catch { keep(index, "it cannot be deleted: \(error)") }
