@@ -39,8 +39,8 @@ final class LocalSendProtocolSender: ProtocolSender {
 
   func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary {
     let sender = try await sender()
-    let found =
-      if let sighting = dial.sighting { sighting } else { try await device(at: dial.addresses, from: sender) }
+    let device = try await device(for: dial, from: sender)
+    let found = RemoteDevice(device)
     try job.reached(found, by: dial)
     if found.id == nil {
       job.transfer.report(
@@ -48,8 +48,6 @@ final class LocalSendProtocolSender: ProtocolSender {
     }
     let transfer = ForeignSender(try await sizedSource(of: job), rateLimit: job.options.rateLimit)
     try await job.confirmRecipient()
-    let device = LocalSendDevice(
-      name: found.name, fingerprint: found.id, addresses: found.addresses.compactMap(\.socketAddress))
     return try await OutgoingSession(transfer, to: device, from: sender, options: options(for: job))
       .run(onEvent: job.transfer.forward)
   }
@@ -71,12 +69,19 @@ final class LocalSendProtocolSender: ProtocolSender {
     return try await started.value
   }
 
-  private func device(at addresses: [PeerAddress], from sender: LocalSendSender) async throws -> RemoteDevice
-  {
+  /// The listed device that the dial is for, or else the one that answers at its addresses.
+  private func device(for dial: Dial, from sender: LocalSendSender) async throws -> LocalSendDevice {
+    if let sighting = dial.sighting,
+      let listed = sender.devices.first(where: {
+        $0.name == sighting.name && sighting.isSame(as: RemoteDevice($0))
+      })
+    {
+      return listed
+    }
     var failure = NearbyError(.unreachable, "there is no address at which to ask for LocalSend")
-    for address in addresses.compactMap(\.socketAddress) {
+    for address in dial.addresses.compactMap(\.socketAddress) {
       do {
-        return RemoteDevice(try await sender.device(at: address))
+        return try await sender.device(at: address)
       } catch let error as NearbyError where error.code == .unreachable {
         failure = error
       }

@@ -56,7 +56,7 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
   public var description: String { "\(name) (\(tag))" }
 
   /// Whether both are one running program, reached by one protocol.
-  func isSame(as other: RemoteDevice) -> Bool {
+  package func isSame(as other: RemoteDevice) -> Bool {
     guard (protocolName, id, instance) == (other.protocolName, other.id, other.instance) else { return false }
     return instance != nil || addresses.contains(where: other.addresses.contains)
   }

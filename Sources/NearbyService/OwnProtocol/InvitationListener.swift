@@ -45,9 +45,11 @@ final class InvitationListener: OfferListener {
       }
       for await invitation in advertiser.invitations {
         group.addTask {
-          guard let job = await self.job(for: invitation) else { return }
-          await job.run()
-          self.jobs.withLock { $0.removeAll { $0 === job } }
+          var next: Invitation? = invitation
+          while let invitation = next, let job = await self.job(for: invitation) {
+            next = await job.run()
+            self.jobs.withLock { $0.removeAll { $0 === job } }
+          }
         }
       }
     }

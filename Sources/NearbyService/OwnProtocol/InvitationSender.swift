@@ -22,7 +22,9 @@ struct InvitationSender: ProtocolSender {
   func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary {
     try await withSession(context.device.local, options: SessionOptions(maximumPeers: 2)) { session in
       let peer = try await invite(for: job, by: dial, into: session)
-      defer { if !job.outgoing.receiverKeepsFiles { job.transfer.update { $0.canResume = false } } }
+      defer {
+        job.transfer.update { $0.canResume = job.outgoing.receiverKeepsFiles && $0.offer.leavesPartials }
+      }
       return try await job.accepted { try await job.outgoing.run(on: session, to: peer) }
     }
   }

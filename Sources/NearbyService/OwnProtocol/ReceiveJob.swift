@@ -76,8 +76,16 @@ final class ReceiveJob: Sendable {
   /// Gives up on a sender that has not come back.
   func stopWaiting() { leaveWaiting(for: .over) }
 
-  func run() async {
-    await accepted.run { try await transfer.untilStopped(runOverLinks) }
+  /// - Returns: A redial that crossed the transfer's success. Its sender has missed the end, and must offer anew.
+  func run() async -> Invitation? {
+    await accepted.run {
+      defer { state.update { $0.phase = .over } }
+      return try await transfer.untilStopped(runOverLinks)
+    }
+    let late = state.update { $0.invitation.take() }
+    if case .success = transfer.result { return late }
+    late?.decline(reason: context.isShuttingDown ? .shutDown : NearbyError(.declined, "the transfer is over"))
+    return nil
   }
 
   @discardableResult
@@ -90,12 +98,6 @@ final class ReceiveJob: Sendable {
   }
 
   @Sendable private func runOverLinks() async throws -> TransferSummary {
-    defer {
-      state.update { state in
-        state.phase = .over
-        return state.invitation.take()
-      }?.decline(reason: context.isShuttingDown ? .shutDown : NearbyError(.declined, "the transfer is over"))
-    }
     while true {
       if let summary = try await runOverOneLink() { return summary }
       guard offer.isResumable, accepted.target.inbox != nil else {

@@ -118,7 +118,6 @@ package final class SendJob: Sendable {
       transfer.update { $0.offer.intent = .save }
       transfer.report(.notice("\(sender.title) cannot update; \(name) may number files that it has"))
     }
-    transfer.update { $0.canResume = sender.abilities.contains(.resuming) && $0.offer.leavesPartials }
   }
 
   // MARK: Finding and redialling
