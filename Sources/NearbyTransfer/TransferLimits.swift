@@ -20,6 +20,9 @@ package enum TransferLimits {
   static let gitPaths: Int = 64
   /// A key with its certificate is a few kilobytes.
   static let keyFileBytes: Int = 1 << 20
+  /// Entries whose ACLs are looked up together, a millisecond's work, and the batches that may wait for that.
+  static let accessBatch: Int = 512
+  static let waitingAccessBatches: Int = 4
 
   // MARK: Offers
 

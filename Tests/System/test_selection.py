@@ -89,6 +89,18 @@ def test_an_acls_mask_is_not_taken_for_the_groups_bits(alice, bob, mode, entry, 
     assert [(bob.home / "in" / path).stat().st_mode & 0o777 for path in ("d", "d/f")] == [0o700, expected]
 
 
+def test_an_acl_is_found_anywhere_in_a_large_tree(alice, bob):
+    require("setfacl")
+    write_tree(alice.home / "d", {f"{number:04}": "" for number in range(3000)})
+    denied = ["0000", "1500", "2999"]
+    alice.run("setfacl", "-m", "u:nobody:-", *denied, cwd=alice.home / "d")
+    start_receiver(bob, "--yes")
+    alice.run("nearsend", "--to", bob.address, "d")
+    assert (
+        sorted(path.name for path in (bob.home / "in/d").iterdir() if not path.stat().st_mode & 4) == denied
+    )
+
+
 def test_removing_the_source_says_once_what_is_not_carried(alice):
     require("setfacl")
     folder = write_tree(alice.home / "d", {"a": "", "tagged": "", "shared": "", "plain": ""})

@@ -84,7 +84,7 @@ package struct Manifest: Sendable {
   /// Adds an entry and returns its index. Without a detail, `status` is a file's or a folder's.
   @discardableResult
   mutating func append(
-    _ name: FileName, in parent: Int?, status: FileStatus?, permissions: UInt16? = nil,
+    _ name: FileName, in parent: Int?, status: FileStatus?,
     detail: Detail? = nil, isFollowed: Bool = false
   ) throws -> Int {
     guard records.count < TransferLimits.entries else {
@@ -95,7 +95,7 @@ package struct Manifest: Sendable {
     if let parent { (record.parent, record.depth) = (Int32(parent), records[parent].depth + 1) }
     if let status {
       (record.size, record.modified) = (status.size, status.modified)
-      record.permissions = permissions ?? status.permissions
+      record.permissions = status.permissions
       (record.changed, record.stamp) = (status.changed.wrappingNanoseconds, status.stamp)
       if detail == nil { record.kind = status.kind == .folder ? .folder : .file }
     }
@@ -104,6 +104,10 @@ package struct Manifest: Sendable {
     if let detail { details[records.count - 1] = detail }
     try count(record, named: name, detail: detail, dataSize: status?.dataSize ?? 0)
     return records.count - 1
+  }
+
+  mutating func setPermissions(_ permissions: UInt16, at index: Int) {
+    records[index].permissions = permissions
   }
 
   /// Gives other bytes to an entry that is not on the disk.

@@ -61,7 +61,7 @@ public struct Source: Sendable {
     (manifest, notices) = try await withOwnThread(named: "nearby-walk") {
       while true {
         var walker = try TreeWalker(items, options: options)
-        try walker.walk()
+        try await walker.walk()
         // A key that was made meanwhile, as on a first run, may have been listed.
         if walker.knewAllKeys { return (walker.manifest, walker.notices) }
       }

@@ -11,6 +11,7 @@ struct TreeWalker {
   private var filter: ExclusionFilter
   /// Read at the first folder, since a top-level file is sent whatever it holds.
   private var keys: KeyFiles?
+  private let narrower: PermissionNarrower = PermissionNarrower()
   private var uncarried: UncarriedTraits?
   /// The folders being walked, outermost first, to catch a loop of links.
   private var ancestors: [(identity: FileStatus.Identity, location: BytePath)] = []
@@ -26,7 +27,7 @@ struct TreeWalker {
   var knewAllKeys: Bool { keys.map { $0 == KeyFiles(options.keyFiles) } ?? true }
 
   /// Adds the top-level items, after checking that all their paths exist.
-  mutating func walk() throws {
+  mutating func walk() async throws {
     var named: [(name: FileName, item: Source.Item)] = []
     var seenPaths: Set<[BytePath]> = []
     for item in items {
@@ -57,6 +58,7 @@ struct TreeWalker {
       case .text, nil: break
       }
     }
+    for (index, permissions) in await narrower.finish() { manifest.setPermissions(permissions, at: index) }
     notices += filter.gitignore?.warnings ?? []
     notices += filter.patterns.unmatched.compactMap { options.noticesIfUnmatched[$0] }
     if let notice = uncarried?.notice { notices.append(notice) }
@@ -115,8 +117,7 @@ struct TreeWalker {
       case .file where try parent != nil && keys?.contains(location, in: folder, size: status.size) == true:
         notice(name, in: parent, "is left out: it holds this device's key; to send it, name it by itself")
       case .file:
-        try manifest.append(
-          name, in: parent, status: status, permissions: examine(location, status), isFollowed: isFollowed)
+        try append(name, at: location, in: parent, status: status, isFollowed: isFollowed)
       case .link:
         try manifest.append(
           name, in: parent, status: status, detail: .link(try folder.linkTarget(of: location)))
@@ -126,7 +127,7 @@ struct TreeWalker {
         let walked = WalkedFolder(
           name: name, location: whole(location), handle: child, listing: try child.names(),
           isFollowed: isFollowed)
-        try walk(walked, status: status, permissions: examine(location, status), parent: parent)
+        try walk(walked, at: location, status: status, parent: parent)
       case .pipe, .socket, .device:
         guard parent != nil else { throw SourceProblem("it is a \(status.kind), not a file or folder") }
         notice(name, in: parent, "is left out: it is a \(status.kind)")
@@ -143,21 +144,21 @@ struct TreeWalker {
     ancestors.last?.location.appending(location) ?? location
   }
 
-  /// Looks at what `stat` does not tell, and returns the permissions that a copy may have.
-  private mutating func examine(_ location: BytePath, _ status: FileStatus) -> UInt16 {
-    // No list can take anything from a file that is its owner's alone.
-    guard status.permissions & 0o077 != 0 || uncarried != nil else { return status.permissions }
-    let path = whole(location)
-    uncarried?.examine(path, status: status)
-    do {
-      return try AccessList(of: path)?.narrowing(status.permissions) ?? status.permissions
-    } catch {
-      // The group's bits may be a mask, so it gets only what everybody has.
-      return status.permissions & (0o707 | status.permissions << 3 & 0o070)
+  /// Adds a file or folder, and has what `stat` does not tell looked at.
+  @discardableResult
+  private mutating func append(
+    _ name: FileName, at location: BytePath, in parent: Int?, status: FileStatus, isFollowed: Bool
+  ) throws -> Int {
+    let index = try manifest.append(name, in: parent, status: status, isFollowed: isFollowed)
+    if uncarried != nil {
+      let path = whole(location)
+      uncarried?.examine(path, status: status)
     }
+    narrower.add(index, named: location, in: ancestors.last?.location, permissions: status.permissions)
+    return index
   }
 
-  private mutating func walk(_ folder: WalkedFolder, status: FileStatus, permissions: UInt16, parent: Int?)
+  private mutating func walk(_ folder: WalkedFolder, at location: BytePath, status: FileStatus, parent: Int?)
     throws
   {
     guard folder.listing.isEmpty || ancestors.count + 1 < TransferLimits.pathDepth else {
@@ -165,13 +166,11 @@ struct TreeWalker {
     }
     keys = keys ?? KeyFiles(options.keyFiles)
     try filter.enter(folder)
+    defer { filter.leave() }
+    let index = try append(
+      folder.name, at: location, in: parent, status: status, isFollowed: folder.isFollowed)
     ancestors.append((status.identity, folder.location))
-    defer {
-      filter.leave()
-      ancestors.removeLast()
-    }
-    let index = try manifest.append(
-      folder.name, in: parent, status: status, permissions: permissions, isFollowed: folder.isFollowed)
+    defer { ancestors.removeLast() }
     var children: [FileName] = []
     for child in folder.listing {
       if let fault = FileName.fault(in: child.bytes) {
