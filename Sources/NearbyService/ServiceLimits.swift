@@ -22,8 +22,10 @@ package enum ServiceLimits {
   static let ownProtocolWait: Duration = .seconds(2)
   /// How long discovery has to find a name such as `localhost` before it is taken for a host's.
   static let hostNameDelay: Duration = .milliseconds(600)
-  /// What a dial gets even when the time to look is over: enough for one lost SYN.
+  /// What a single dial gets where there is no time to look: enough for one lost SYN.
   package static let shortestDial: Duration = .seconds(2)
+  /// What a dial gets that begins as the time to look runs out: enough for a live peer.
+  static let lastDial: Duration = .milliseconds(500)
   /// The pause between dials of the same addresses doubles from the first of these to the last.
   static let redialPauses: ClosedRange<Duration> = .milliseconds(250)...(.seconds(2))
   /// A stream is shared among recipients in pieces of this size.

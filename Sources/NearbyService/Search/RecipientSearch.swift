@@ -41,11 +41,15 @@ struct RecipientSearch<Value: Sendable>: Sendable {
     }
     var pause = ServiceLimits.redialPauses.lowerBound
     while true {
-      var failure: any Error = NearbyError(.unreachable, "\(selector) does not answer")
-      switch try await run(Dial(by: preferred), lookingUp: selector, for: nil) {
+      let dial = Dial(by: preferred)
+      let failure: any Error
+      switch try await run(dial, lookingUp: selector, for: nil) {
       case .reached(let value): return value
       case .failed(let error): failure = error
-      case .givenUp: break
+      case .givenUp where dial.addresses.isEmpty:
+        failure = NearbyError(
+          .peerNotFound, "cannot find the host of \(selector) in time; try its IP address")
+      case .givenUp: failure = NearbyError(.unreachable, "\(selector) does not answer")
       }
       guard context.options.waitsAtAddress, .now < deadline else {
         throw Self.explaining(failure, by: preferred)
@@ -162,7 +166,9 @@ struct RecipientSearch<Value: Sendable>: Sendable {
       }
       group.addTask {
         let news = await Result(awaiting: {
-          try await withTimeout(max(deadline - .now, ServiceLimits.shortestDial)) {
+          try await withTimeout(
+            max(deadline - .now, wait > .zero ? ServiceLimits.lastDial : ServiceLimits.shortestDial)
+          ) {
             try await cancelling {
               try await self.news(beyond: dial, for: choice)
             } when: {
