@@ -1,7 +1,7 @@
 // `environ` is a mutable global, though nothing in this process changes it.
 @preconcurrency import Glibc
 
-/// Another program, run with no standard input.
+/// Another program. It has no standard input unless it is fed one.
 package struct ChildProcess: Sendable {
   /// Where the child's standard output and standard error go.
   package enum Output: Sendable {
@@ -38,11 +38,42 @@ package struct ChildProcess: Sendable {
     return try await ending.value
   }
 
+  /// Runs the program as `run` does, with `input` on its standard input.
+  package func run(feeding input: [UInt8]) async throws -> Ending {
+    // A program that stops reading says why by its status.
+    try await run(joinedAt: STDIN_FILENO) { try? Coprocess.write(input, to: $0) }.ending
+  }
+
+  /// Runs the program as `run` does, and collects its standard output. More than `limit` bytes is an error.
+  package func run(collecting limit: Int) async throws -> (ending: Ending, value: [UInt8]) {
+    try await run(joinedAt: STDOUT_FILENO) { channel in
+      shutdown(channel.raw, Int32(SHUT_WR))
+      return try channel.readToEnd(limit: limit)
+    }
+  }
+
   /// Starts the program and leaves it to itself.
   package func start() throws { _ = try launch() }
 
-  private func launch() throws -> (pid_t, Promise<Ending>) {
-    let child = try spawn()
+  /// The program's streams up to `last` lead to a channel, which `use` has on a thread of its own.
+  private func run<Value: Sendable>(
+    joinedAt last: Int32, _ use: @escaping @Sendable (Descriptor) throws -> Value
+  ) async throws -> (ending: Ending, value: Value) {
+    let (ours, theirs) = try Coprocess.socketPair()
+    let (child, ending) = try launch(streams: (0...last).map { _ in theirs })
+    defer { if ending.result == nil { kill(-child, SIGTERM) } }
+    try theirs.close()
+    let outcome = Promise<Value>()
+    try startThread(named: "child-stream") {
+      outcome.complete(with: Result { try use(ours) })
+      try? ours.close()
+    }
+    let value = try await outcome.value
+    return (try await ending.value, value)
+  }
+
+  private func launch(streams: [Descriptor] = []) throws -> (pid_t, Promise<Ending>) {
+    let child = try spawn(streams: streams)
     let ending = Promise<Ending>()
     try startThread(named: "child") { ending.complete(with: Result { try Self.wait(for: child) }) }
     return (child, ending)

@@ -30,8 +30,10 @@ package final class Coprocess {
     _ = try? ChildProcess.wait(for: child)
   }
 
-  package func write(field: [UInt8]) throws {
-    var rest = (field + [0])[...]
+  package func write(field: [UInt8]) throws { try Self.write(field + [0], to: channel) }
+
+  static func write(_ contents: [UInt8], to channel: Descriptor) throws {
+    var rest = contents[...]
     while !rest.isEmpty {
       let count = try rest.withUnsafeBytes { bytes in
         try checked("send") { send(channel.raw, bytes.baseAddress, bytes.count, Int32(MSG_NOSIGNAL)) }
@@ -74,7 +76,7 @@ package final class Coprocess {
     }
   }
 
-  private static func socketPair() throws -> (ours: Descriptor, theirs: Descriptor) {
+  static func socketPair() throws -> (ours: Descriptor, theirs: Descriptor) {
     var ends: [Int32] = [-1, -1]
     let kind = Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue)
     try checked("socketpair") { socketpair(AF_UNIX, kind, 0, &ends) }
