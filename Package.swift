@@ -56,6 +56,8 @@ let package: Package = Package(
     .systemLibrary(name: "CNetlink"),
     module("NearbySystem", uses: ["CLinux", "CNetlink", "CTerminal"]),
     tests(of: "NearbySystem"),
+    module("NearbyDBus", uses: ["NearbySystem"]),
+    module("NearbySQLite", uses: ["NearbySystem"]),
 
     .systemLibrary(name: "CAvahi"),
     .systemLibrary(name: "COpenSSL"),
@@ -76,7 +78,7 @@ let package: Package = Package(
     module("NearbyTransfer", uses: ["Nearby", "NearbyHTTPClient", "NearbySystem", "CChunks"]),
     tests(of: "NearbyTransfer"),
 
-    module("NearbyService", uses: ["Nearby", "NearbySystem", "NearbyTransfer"]),
+    module("NearbyService", uses: ["Nearby", "NearbySQLite", "NearbySystem", "NearbyTransfer"]),
     tests(of: "NearbyService"),
 
     module("NearbyTerminal", uses: ["Nearby", "NearbySystem"]),
@@ -117,8 +119,8 @@ let package: Package = Package(
     module(
       "NearbyCommands",
       uses: [
-        "Nearby", "NearbyLocalSend", "NearbyService", "NearbySystem", "NearbyTerminal", "NearbyTransfer",
-        "NearbyWeb",
+        "Nearby", "NearbyDBus", "NearbyLocalSend", "NearbyService", "NearbySystem", "NearbyTerminal",
+        "NearbyTransfer", "NearbyWeb",
       ]),
     tests(of: "NearbyCommands"),
     command("nearsend", uses: ["NearbyCommands"]),

@@ -18,6 +18,7 @@ clean_up() {
 }
 trap clean_up EXIT
 
+export XDG_STATE_HOME=$scratch/state
 as_sender() { XDG_CONFIG_HOME=$scratch/sender "$programs/$1" "${@:2}"; }
 announce() { printf '\n$ %s\n' "$*"; }
 

@@ -56,8 +56,16 @@ package struct Command: Sendable {
       if !options.has(.noConfig) { options = options.over(try settings.defaults(for: table)) }
       try options.checkFaults()
       output = CommandOutput(command: table.command, options: options)
-      return try await body(
-        Invocation(options: options, settings: settings, output: output, signals: signals))
+      let history =
+        options.has(.noHistory)
+        ? nil : HistoryRecorder { [output] in output.step("Not in the history: \($0)") }
+      return try await running {
+        try await body(
+          Invocation(options: options, settings: settings, output: output, signals: signals, history: history)
+        )
+      } thenAlways: {
+        await history?.finish()
+      }
     } catch {
       return output.fail(error)
     }

@@ -10,9 +10,6 @@ enum CommandLimits {
   /// How long shell completion looks for peers; more would be felt at each Tab.
   static let completionWait: Duration = .milliseconds(350)
 
-  /// At most this many notifications in `notificationPeriod`, so that a flood of offers cannot bury a desktop.
-  static let notificationBurst: Int = 6
-  static let notificationPeriod: Duration = .seconds(20)
   /// A wait shorter than this is not worth a message.
   static let noticeableWait: Duration = .milliseconds(400)
   /// A sender that is silent for this long after a yes is waiting for its user to compare the code.
@@ -31,4 +28,6 @@ enum CommandLimits {
 
   /// How many names of an offer, and how many renames, are spelt out before the rest are counted.
   static let namesShown: Int = 8
+  /// How many entries `history` lists without `--since`: more than anyone scrolls through, and still at once.
+  static let historyShown: Int = 1000
 }

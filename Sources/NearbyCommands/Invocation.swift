@@ -10,6 +10,8 @@ struct Invocation: Sendable {
   let settings: SettingsFolder
   let output: CommandOutput
   let signals: SignalTrap
+  /// Nil under `--no-history`.
+  let history: HistoryRecorder?
 
   var name: String { options.text(.name)?.trimmed ?? DeviceName.fitting(CurrentProcess.hostName) }
 

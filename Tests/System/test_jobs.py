@@ -4,9 +4,9 @@ import os
 import subprocess
 
 import pytest
-from lab import wait_until
 from support import assert_same, make_file, require, start_receiver
 from support.commands import MIB, device_id, only_line, read_tree, settings, trust, write_tree
+from support.desktop import Desktop
 
 
 def test_move_a_photo_library_and_free_the_space(alice, bob):
@@ -173,12 +173,12 @@ def test_a_failed_exec_undoes_nothing(alice, bob):
 
 def test_an_arrival_is_announced_on_the_desktop(alice, bob):
     write_tree(alice.home, {"<b>.txt": "1"})
-    write_tree(bob.home, {"bin/notify-send": '#!/bin/sh\necho "$@" >tmp; mv tmp shown\n'})
-    (bob.home / "bin/notify-send").chmod(0o755)
-    start_receiver(bob, "--yes", env={"DISPLAY": ":99", "PATH": f"{bob.home}/bin:{bob.env['PATH']}"})
+    desktop = Desktop(bob)
+    desktop.start_bus()
+    server = desktop.start_stand_in("body", "body-markup")
+    start_receiver(bob, "--yes", env=desktop.env)
     alice.run("nearsend", "--to", "bob", "<b>.txt")
-    wait_until((bob.home / "shown").exists, "the notification")
-    assert "&lt;b&gt;.txt" in (bob.home / "shown").read_text()
+    assert "&lt;b&gt;.txt" in server.shown()["body"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])

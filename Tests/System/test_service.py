@@ -3,9 +3,9 @@
 import subprocess
 
 import pytest
-from lab import wait_until
 from support import assert_same, make_file, start_receiver
 from support.commands import only_line, write_tree
+from support.desktop import Desktop
 from support.terminal import ENTER, Terminal
 
 
@@ -56,16 +56,15 @@ def test_a_device_known_by_our_protocol_is_no_impostor_by_localsend(alice, bob):
 
 def test_nothing_new_gets_no_notification_and_exec_can_tell(alice, bob):
     write_tree(alice.home, {"d/a": "1", "d/b": "2", "last": "3"})
-    tools = write_tree(bob.home / "bin", {"notify-send": '#!/bin/sh\necho "$5" >>"$HOME/shown"\n'})
-    (tools / "notify-send").chmod(0o755)
-    desktop = {"DISPLAY": ":0", "PATH": f"{tools}:{bob.env['PATH']}"}
-    receiver = start_receiver(bob, "--yes", "--exec", 'echo "new: $NEARBY_NEW_FILES"', env=desktop)
+    desktop = Desktop(bob)
+    desktop.start_bus()
+    server = desktop.start_stand_in("body")
+    receiver = start_receiver(bob, "--yes", "--exec", 'echo "new: $NEARBY_NEW_FILES"', env=desktop.env)
     for path, new in ("d", 2), ("d", 0), ("last", 1):
         alice.run("nearsend", "--to", "bob", path)
         receiver.line(f"^new: {new}$")
-    shown = bob.home / "shown"
-    wait_until(lambda: shown.exists() and "last" in shown.read_text(), "the last notification")
-    assert len(shown.read_text().splitlines()) == 2
+    server.shown("last")
+    assert len(server.process.events("Notify")) == 2
 
 
 def test_a_quiet_receiver_writes_a_message_as_it_was_sent(alice, bob):

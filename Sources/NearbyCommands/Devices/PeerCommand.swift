@@ -27,6 +27,11 @@ struct PeerCommand: Sendable {
     guard name == "id" || !invocation.options.has(.renew) else {
       throw UsageError("--renew goes with 'nearpeer id'")
     }
+    if name != "history",
+      let stray = [Option.since, .historyPeer, .clear].first(where: invocation.options.has)
+    {
+      throw UsageError("--\(stray.name) goes with 'nearpeer history'")
+    }
   }
 
   func run() async throws -> ExitStatus {
@@ -37,6 +42,7 @@ struct PeerCommand: Sendable {
     case ("trust", let peer?): try await TrustCommand(invocation: invocation).trust(peer)
     case ("forget", let peer?): try await TrustCommand(invocation: invocation).forget(peer)
     case ("ping", let peer?): try await PingCommand(invocation: invocation).ping(peer)
+    case ("history", _): try await HistoryCommand(invocation: invocation).run()
     case ("doctor", _): return try await DoctorCommand(invocation: invocation).run()
     default: throw UsageError("unknown command '\(name)'; see 'nearpeer --help'")
     }

@@ -20,11 +20,13 @@ extension OptionTable {
       Subcommand(name: "forget", operand: "ID|NAME", help: "Drop a device's key and any trust in it"),
       Subcommand(name: "known", operand: "", help: "List the stored devices"),
       Subcommand(name: "names", operand: "", help: "Print the names of known and nearby peers, one a line"),
+      Subcommand(name: "history", operand: "", help: "List what was sent, received and declined"),
       Subcommand(name: "ping", operand: "PEER", help: "Print round-trip times to a receiver"),
       Subcommand(name: "doctor", operand: "", help: "Say why peers cannot be seen or reached"),
     ],
     groups: [
       ("Options", [.renew, .count, .peerWait]),
+      ("Looking back", [.since, .historyPeer, .clear]),
       ("Common options", Option.common),
     ],
     examples: [

@@ -10,12 +10,9 @@ struct ExecCommand: Sendable {
 
   /// Runs the command if all of a transfer's files have arrived. Returns false if it failed.
   func run(after transfer: Transfer, _ summary: TransferSummary) async -> Bool {
-    guard let folder = transfer.folder?.raw, transfer.offer.intent != .check, summary.isComplete,
-      !summary.savedPaths.isEmpty
-    else { return true }
     // Absolute, so that no command takes a path for an option.
-    let root = folder.isAbsolute ? folder : (CurrentProcess.workingFolder ?? ".").appending(folder)
-    let paths = summary.savedPaths.map { root.appending($0.raw) }.sorted()
+    let paths = transfer.savedPaths(in: summary)
+    guard transfer.offer.intent != .check, summary.isComplete, !paths.isEmpty else { return true }
     let sender = transfer.peer
     let variables = [
       "NEARBY_PEER_NAME": sender.name, "NEARBY_PEER_ID": sender.id?.description ?? "",

@@ -16,7 +16,7 @@ struct ReceiveCommand: Sendable {
 
   init(_ invocation: Invocation) throws {
     self.invocation = invocation
-    notifier = Notifier(isWanted: !invocation.options.has(.noNotify))
+    notifier = Notifier(invocation)
     guard options.operands.count <= 1 else { throw UsageError("give one DIR at most") }
     guard options.operands.isEmpty || !options.has(.stdout) else {
       throw UsageError("--stdout saves nothing, so it takes no DIR")
@@ -26,7 +26,9 @@ struct ReceiveCommand: Sendable {
     }
   }
 
-  func run() async throws -> ExitStatus {
+  func run() async throws -> ExitStatus { try await running(receive, thenAlways: notifier.close) }
+
+  private func receive() async throws -> ExitStatus {
     CurrentProcess.raiseDescriptorLimit()
     let device = try await invocation.device()
     let chosen = (options.operands.first ?? options.bytes(.dir)).map(BytePath.init)
@@ -39,13 +41,18 @@ struct ReceiveCommand: Sendable {
         Receiver(device, writingTo: { try CommandOutput.writeData($0) }, options: settings)
       }
     let printer = EventPrinter(invocation, as: device, savingIn: folder)
-    let prompt = OfferPrompt(console: output.console, notifier: notifier)
+    let prompt = OfferPrompt(console: output.console)
     var askers: [Receiver.Asker] = [prompt.ask]
     if options.has(.ask) { askers.append { _ in try? await Promise<Answer>().value } }
+    if options.has(.ask) || output.console.canAsk { askers.append(notifier.ask) }
     let receiving = Task { [askers] in
       try await receiver.run(askers: askers) { event in
+        invocation.history?.record(event)
         printer.print(event)
-        if case .transfer(let transfer, let step) = event { note(step, of: transfer) }
+        notifier.note(event)
+        if case .transfer(let transfer, _) = event, let ending = ExitStatus(of: transfer) {
+          status.withLock { $0 = ending }
+        }
       }
     }
     // Ctrl-C is the user's word on the transfers. Any other signal may be a restart, which senders can outlast.
@@ -80,13 +87,5 @@ struct ReceiveCommand: Sendable {
       }
     }
     return settings
-  }
-
-  private func note(_ event: Transfer.Event, of transfer: Transfer) {
-    if let ending = ExitStatus(of: transfer) { status.withLock { $0 = ending } }
-    guard case .finished(let summary) = event, transfer.offer.intent != .check else { return }
-    guard summary.count(of: .saved) > 0 || transfer.offer.text != nil || !summary.isComplete else { return }
-    let verb = summary.isComplete ? "Received" : "Received only part of"
-    notifier.show("\(verb) \(transfer.offer.headline) from \(transfer.peer.name)")
   }
 }

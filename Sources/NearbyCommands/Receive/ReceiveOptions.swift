@@ -23,6 +23,7 @@ extension Option {
   static let exec: Option = Option(
     "exec", value: .text("COMMAND"), help: "Run this after each transfer, with the saved paths as \"$@\"")
   static let noSync: Option = Option("no-sync", help: "Confirm without flushing to disk")
+  static let copy: Option = Option("copy", help: "Put a trusted sender's message on the clipboard")
   static let noNotify: Option = Option("no-notify", help: "Show no desktop notifications")
 }
 
@@ -35,7 +36,7 @@ extension OptionTable {
     groups: [
       ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .maxSize]),
       ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .noSync]),
-      ("After a transfer", [.once, .exec, .noNotify]),
+      ("After a transfer", [.once, .exec, .copy, .noNotify, .noHistory]),
       ("Being reached", [.port, .hidden, .webUploads, .webPort, .localSend, .localSendPIN]),
       ("Common options", Option.common),
     ],

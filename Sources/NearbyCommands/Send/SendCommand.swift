@@ -17,7 +17,8 @@ struct SendCommand: Sendable {
 
   func run() async throws -> ExitStatus {
     if options.has(.list) { return try await list() }
-    let request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
+    var request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
+    if options.has(.clipboard) { request.pasted = try await Clipboard().read() }
     if options.has(.dryRun) {
       return try await output.describe(source(for: request), options: request.transferOptions)
     }
@@ -30,6 +31,7 @@ struct SendCommand: Sendable {
     let printer = EventPrinter(invocation, as: device)
     let keptSource = Locked(false)
     let transfers = try await withSender(device, options: senderOptions(for: request)) { event in
+      invocation.history?.record(event)
       printer.print(event)
       if case .sourceRemoved(let removal) = event { keptSource.withLock { $0 = !removal.kept.isEmpty } }
     } _: { sender -> [Transfer] in

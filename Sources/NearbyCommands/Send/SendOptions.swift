@@ -13,6 +13,9 @@ extension Option {
   static let text: Option = Option(
     "text", value: .text("TEXT"), help: "Send a message; - reads it from standard input",
     isConfigurable: false)
+  static let clipboard: Option = Option(
+    "clipboard", help: "Send the clipboard: text as a message, an image or copied files as files",
+    rivals: ["text", "as", "check", "remove-source"], isConfigurable: false)
   static let streamName: Option = Option(
     "as", value: .text("NAME"), help: "The file name for standard input, given as the PATH -, or a pipe",
     isConfigurable: false)
@@ -54,9 +57,9 @@ extension OptionTable {
       ("Choosing the receiver", [.to, .list, .sendingProtocol, .wait, .timeout, .retry, .verify]),
       (
         "Choosing what to send",
-        [.text, .streamName, .exclude, .excludeFrom, .gitignore, .followLinks, .dryRun]
+        [.text, .clipboard, .streamName, .exclude, .excludeFrom, .gitignore, .followLinks, .dryRun]
       ),
-      ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress]),
+      ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress, .noHistory]),
       ("To a phone or a browser", [.webDownloads, .webPort]),
       ("Common options", Option.common),
     ],

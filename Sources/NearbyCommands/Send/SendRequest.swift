@@ -7,6 +7,9 @@ import NearbyTransfer
 struct SendRequest: Sendable {
   private static let dash: [UInt8] = Array("-".utf8)
 
+  /// What `--clipboard` has found, which takes the place of PATHs.
+  var pasted: Clipboard.Contents?
+
   private let input: StandardInput
   private let options: OptionValues
   private let streamName: FileName
@@ -22,7 +25,11 @@ struct SendRequest: Sendable {
     let pipes = namesPipe ? options.operands.filter { Self.kind(of: $0) == .pipe } : []
     namedPipe = pipes.first
     let rules: [(isBroken: Bool, message: String)] = [
-      (options.operands.isEmpty && options.bytes(.text) == nil, "nothing to send; give a PATH or --text"),
+      (
+        options.operands.isEmpty && options.bytes(.text) == nil && !options.has(.clipboard),
+        "nothing to send; give a PATH or --text"
+      ),
+      (!options.operands.isEmpty && options.has(.clipboard), "give --clipboard or PATHs, not both"),
       (
         !options.operands.isEmpty && options.bytes(.text) != nil,
         "give --text or PATHs, not both; quote a text with spaces"
@@ -58,7 +65,7 @@ struct SendRequest: Sendable {
     selection.notesUncarriedTraits = options.has(.removeSource)
     let source: Source
     do {
-      source = try await Source(options.operands.map(item), options: selection)
+      source = try await Source(pasted?.items ?? options.operands.map(item), options: selection)
     } catch let error as NearbyError where (error.cause as? SystemError)?.code == .notFound {
       throw hinting(at: error)
     }
@@ -106,8 +113,8 @@ struct SendRequest: Sendable {
     let methods: [String?: Compression] = ["off": .off, "zstd": .zstd, "deflate": .deflate]
     var settings = OutgoingTransfer.Options()
     settings.folder = folder
-    settings.intent =
-      options.has(.check) ? .check : options.has(.update) && options.bytes(.text) == nil ? .update : .save
+    let isMessage = options.bytes(.text) != nil || pasted?.message != nil
+    settings.intent = options.has(.check) ? .check : options.has(.update) && !isMessage ? .update : .save
     settings.compression = methods[options.choice(.compress)] ?? .automatic
     settings.rateLimit = options.size(.limit)
     settings.retryTime = options.time(.retry) ?? ServiceLimits.retryTime
@@ -115,7 +122,7 @@ struct SendRequest: Sendable {
   }
 
   private func text() async throws -> String? {
-    guard var bytes = options.bytes(.text) else { return nil }
+    guard var bytes = options.bytes(.text) else { return pasted?.message }
     if bytes == Self.dash {
       bytes = []
       let buffer = Buffer(capacity: TransferLimits.textBytes)

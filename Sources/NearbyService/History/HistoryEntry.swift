@@ -1,0 +1,69 @@
+import Nearby
+package import NearbySystem
+package import NearbyTransfer
+
+/// What is remembered of a transfer that has ended.
+package struct HistoryEntry: Sendable {
+  package enum Outcome: String, Sendable { case done, declined, failed, cancelled }
+
+  package var time: Timestamp
+  package var direction: Transfer.Direction
+  package var peer: RemoteDevice
+  package var outcome: Outcome
+  /// Whether the receiver had said yes. Anyone can cause the other entries, so they are the first to go.
+  package var wasAccepted: Bool
+  /// Where received files were saved, in full; otherwise the names that were offered.
+  package var paths: [BytePath]
+  /// How many more there were.
+  package var otherPathCount: Int
+  /// What the receiver got, or for a declined offer what it would have got.
+  package var bytes: UInt64
+  package var text: String?
+}
+
+extension HistoryEntry {
+  /// Nil unless `event` ends a transfer that was to move something. `text` is the message that was received.
+  init?(of transfer: Transfer, endedBy event: Transfer.Event, wasAccepted: Bool, text: String?) {
+    let offer = transfer.offer
+    guard offer.intent != .check, let outcome = Outcome(event, going: transfer.direction) else { return nil }
+    self.init(
+      time: .now, direction: transfer.direction, peer: transfer.peer, outcome: outcome,
+      wasAccepted: wasAccepted,
+      paths: offer.names.map { BytePath($0.bytes) }, otherPathCount: offer.otherNameCount,
+      bytes: outcome == .declined ? offer.byteCount ?? 0 : transfer.furthest,
+      text: transfer.direction == .outgoing ? offer.text : text)
+    if case .finished(let summary) = event {
+      bytes = summary.byteCount
+      if case let saved = transfer.savedPaths(in: summary), !saved.isEmpty {
+        (paths, otherPathCount) = (saved, 0)
+      }
+    }
+    let kept = wasAccepted ? HistoryLimits.paths : HistoryLimits.unacceptedPaths
+    otherPathCount += max(0, paths.count - kept)
+    paths = Array(paths.prefix(kept))
+  }
+}
+
+extension HistoryEntry.Outcome {
+  fileprivate init?(_ event: Transfer.Event, going direction: Transfer.Direction) {
+    switch event {
+    case .finished(let summary): self = summary.isComplete ? .done : .failed
+    case .declined: self = .declined
+    // An outgoing one is withdrawn only for being a second name of another recipient.
+    case .withdrawn where direction == .incoming: self = .cancelled
+    case .failed(let error, _):
+      let isCancelled = error.code == .cancelled || error.code == .cancelledByPeer
+      self = error.code == .declined ? .declined : isCancelled ? .cancelled : .failed
+    default: return nil
+    }
+  }
+}
+
+extension Transfer {
+  /// Where a receiver holds the top-level entries: absolute and sorted. Empty where nothing is saved here.
+  package func savedPaths(in summary: TransferSummary) -> [BytePath] {
+    guard let folder = folder?.raw else { return [] }
+    let root = folder.isAbsolute ? folder : (CurrentProcess.workingFolder ?? ".").appending(folder)
+    return summary.savedPaths.map { root.appending($0.raw) }.sorted()
+  }
+}

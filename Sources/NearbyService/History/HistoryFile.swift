@@ -1,0 +1,137 @@
+import Nearby
+import NearbySQLite
+import NearbySystem
+
+/// The history's database. All of it blocks.
+///
+/// It is never flushed: a command must not wait for the disk for its sake, and a damaged one is set aside.
+struct HistoryFile {
+  struct TooNew: Error, CustomStringConvertible {
+    let description: String = "it was written by a later version of Nearby"
+  }
+
+  /// SQLite's `user_version`. A later format must bring this one's entries along.
+  private static let version: Int64 = 1
+  private static let schema: [String] = [
+    """
+    CREATE TABLE transfers (
+      id INTEGER PRIMARY KEY, milliseconds INTEGER NOT NULL, direction TEXT NOT NULL, outcome TEXT NOT NULL,
+      accepted INTEGER NOT NULL, protocol TEXT NOT NULL, peer_name TEXT NOT NULL,
+      peer_id TEXT, peer_host TEXT, bytes INTEGER NOT NULL, other_paths INTEGER NOT NULL,
+      paths BLOB NOT NULL, text TEXT)
+    """,
+    "CREATE INDEX unaccepted ON transfers (id) WHERE NOT accepted",
+    "PRAGMA user_version = \(version)",
+  ]
+
+  private let database: Database
+
+  init(at path: BytePath) throws {
+    database = try Database(at: path, lockWait: HistoryLimits.lockWait)
+    try database.run("PRAGMA synchronous = OFF")
+    if try storedVersion == 0 {
+      try database.transaction {
+        if try storedVersion == 0 { for statement in Self.schema { try database.run(statement) } }
+      }
+    }
+    guard try storedVersion == Self.version else { throw TooNew() }
+  }
+
+  private var storedVersion: Int64 {
+    get throws { try database.integer("PRAGMA user_version") }
+  }
+
+  /// Adds entries, and then drops old ones until the rest fit.
+  func append(_ entries: [HistoryEntry]) throws {
+    try database.transaction { for entry in entries { try insert(entry) } }
+    let unaccepted =
+      "WHERE NOT accepted AND id <= (SELECT id FROM transfers WHERE NOT accepted ORDER BY id DESC "
+    for condition in [unaccepted + "LIMIT 1 OFFSET \(HistoryLimits.unacceptedEntries))", ""] {
+      while try usedBytes > HistoryLimits.bytes {
+        try database.run(
+          "DELETE FROM transfers WHERE id IN (SELECT id FROM transfers \(condition) ORDER BY id LIMIT ?)",
+          [.integer(HistoryLimits.droppedAtOnce)])
+        if database.changedRows == 0 { break }
+      }
+    }
+  }
+
+  /// The newest `limit` that match, oldest first.
+  func entries(matching filter: History.Filter, limit: Int?) throws -> [HistoryEntry] {
+    var entries: [HistoryEntry] = []
+    let (condition, values) = try condition(for: filter)
+    try database.run(
+      """
+      SELECT milliseconds, direction, outcome, accepted, protocol, peer_name, peer_id, bytes, other_paths, paths, text
+      FROM transfers WHERE \(condition) ORDER BY id DESC LIMIT ?
+      """, values + [.integer(Int64(limit ?? -1))]
+    ) { row in
+      let milliseconds = max(0, row.integer(0))
+      let peer = RemoteDevice(
+        name: row.text(5) ?? "", id: row.text(6).flatMap { DeviceID($0) },
+        protocolName: ProtocolName(rawValue: row.text(4) ?? ""))
+      entries.append(
+        HistoryEntry(
+          time: Timestamp(seconds: milliseconds / 1000, nanoseconds: UInt32(milliseconds % 1000) * 1_000_000),
+          direction: row.text(1) == "in" ? .incoming : .outgoing, peer: peer,
+          outcome: row.text(2).flatMap(HistoryEntry.Outcome.init) ?? .failed,
+          wasAccepted: row.integer(3) != 0,
+          paths: (row.blob(9) ?? []).split(separator: 0).map(BytePath.init),
+          otherPathCount: Int(Int32(clamping: row.integer(8))), bytes: UInt64(clamping: row.integer(7)),
+          text: row.text(10)))
+    }
+    return entries.reversed()
+  }
+
+  /// Leaves no trace of them in the file.
+  func remove(matching filter: History.Filter) throws {
+    let (condition, values) = try condition(for: filter)
+    try database.run("DELETE FROM transfers WHERE \(condition)", values)
+    try database.run("VACUUM")
+  }
+
+  private var usedBytes: Int64 {
+    get throws {
+      try (database.integer("PRAGMA page_count") - database.integer("PRAGMA freelist_count"))
+        * database.integer("PRAGMA page_size")
+    }
+  }
+
+  private func insert(_ entry: HistoryEntry) throws {
+    let peer = entry.peer
+    try database.run(
+      "INSERT INTO transfers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      [
+        .integer(Self.milliseconds(entry.time)), .text(entry.direction == .incoming ? "in" : "out"),
+        .text(entry.outcome.rawValue), .integer(entry.wasAccepted ? 1 : 0), .text(peer.protocolName.rawValue),
+        .text(peer.name), .text(peer.id?.description),
+        .text(peer.addresses.first?.host), .integer(Int64(clamping: entry.bytes)),
+        .integer(Int64(entry.otherPathCount)), .blob(Array(entry.paths.map(\.bytes).joined(separator: [0]))),
+        .text(entry.text),
+      ])
+  }
+
+  private func condition(for filter: History.Filter) throws -> (sql: String, values: [Database.Value]) {
+    let since: Database.Value = .integer(filter.since.map(Self.milliseconds) ?? .min)
+    guard let peer = filter.peer else { return ("milliseconds >= ?", [since]) }
+    var (id, host): (String?, String?) = (peer.wholeID?.description, nil)
+    if case .label(let label) = peer, label.utf8.count >= ServiceLimits.shortestIDPrefix {
+      id = label.lowercased()
+    }
+    if case .address(let address) = peer { host = address.host }
+    // SQLite knows neither Unicode's letter cases nor its forms.
+    var names: [Database.Value] = []
+    try database.run("SELECT DISTINCT peer_name FROM transfers") { row in
+      if let name = row.text(0), DeviceName.matches(name, peer.description) { names.append(.text(name)) }
+    }
+    let places = names.map { _ in "?" }.joined(separator: ", ")
+    return (
+      "milliseconds >= ? AND (instr(peer_id, ?) = 1 OR peer_host = ? OR peer_name IN (\(places)))",
+      [since, .text(id), .text(host)] + names
+    )
+  }
+
+  private static func milliseconds(_ time: Timestamp) -> Int64 {
+    time.seconds * 1000 + Int64(time.nanoseconds / 1_000_000)
+  }
+}

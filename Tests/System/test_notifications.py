@@ -1,0 +1,233 @@
+"""Notifications: with dunst and real clicks, and with a server that reports its calls."""
+
+import json
+import signal
+
+import pytest
+from lab import wait_until
+from support import make_file, start_receiver
+from support.commands import MIB, read_tree, write_tree
+from support.desktop import Desktop
+from support.terminal import ENTER, Terminal
+
+FULL = ("actions", "body", "body-markup")
+NASTY = "<b>a&amp;b</b> \x1b[31m $(touch x) `y` %s \uffff"
+
+
+@pytest.fixture
+def desktop(bob):
+    desktop = Desktop(bob)
+    desktop.start_bus()
+    return desktop
+
+
+@pytest.fixture
+def server(desktop):
+    return desktop.start_stand_in(*FULL)
+
+
+def offer(alice, *words):
+    return alice.start("nearsend", "--json", "--to", "bob", *words)
+
+
+def test_clicks_on_dunst_accept_decline_cancel_and_copy(alice, bob, desktop):
+    desktop.start_display()
+    desktop.start_dunst()
+    write_tree(alice.home, {"wanted": "1", "unwanted": "2"})
+    make_file(alice.home / "long", 8 * MIB)
+    receiver = start_receiver(bob, "--ask", env=desktop.env)
+
+    sender = offer(alice, "unwanted")
+    desktop.click("Decline")
+    assert sender.wait() == 4
+    desktop.await_shown(0)
+
+    def accept(*words):
+        sender = offer(alice, *words)
+        desktop.click("Accept")
+        return sender
+
+    sender = accept("--limit", "100k", "long")
+    receiver.event("progress")
+    wait_until(lambda: json.loads(desktop.run("dunstctl", "history"))["data"][0][1:], "the offer to go")
+    desktop.click()
+    assert sender.event("error")["code"] == "cancelled_by_peer"
+    desktop.await_shown(0)
+
+    assert accept("--text", NASTY).wait() == 0
+    desktop.click()
+    wait_until(lambda: desktop.paste() == NASTY, "the message on the clipboard")
+    desktop.await_shown(0)
+    drawn = json.loads(desktop.run("dunstctl", "history"))["data"][0][0]["message"]["data"]
+    assert "&lt;b&gt;a&amp;amp;b&lt;/b&gt;" in drawn and "\x1b" not in drawn
+
+    assert accept("wanted").wait() == 0
+    assert (bob.home / "in/wanted").read_text() == "1"
+    assert not (bob.home / "in/unwanted").exists() and not (bob.home / "in/long").exists()
+
+
+def test_an_offer_says_all_that_a_yes_allows_and_always_trusts(alice, bob, desktop, server):
+    write_tree(alice.home, {"d/e/f": "12345"})
+    start_receiver(bob, "--ask", env=desktop.env)
+    sender = offer(alice, "--update", "--into", "deep", "d")
+    shown = server.shown()
+    assert (list(shown["buttons"]), shown["timeout"]) == (["Accept", "Decline", "Always"], 0)
+    assert "default" not in shown["buttons"].values()
+    for words in "alice (", "offers d (1 file, 5 B)", "will be replaced", "In the folder deep":
+        assert words in shown["body"]
+    assert sender.event("offer")["code"] in shown["body"].replace(" ", "")
+    server.press(shown, "Always")
+    assert sender.wait() == 0
+    assert offer(alice, "--text", "unasked").wait() == 0
+
+
+def test_an_offer_is_withdrawn_with_its_sender_or_its_receiver(alice, bob, desktop, server):
+    receiver = start_receiver(bob, "--ask", env=desktop.env)
+    for leaver in None, receiver:
+        sender = offer(alice, "--text", "secret")
+        shown = server.shown()
+        assert "secret" not in shown["body"]
+        (leaver or sender).signal(signal.SIGTERM)
+        server.await_withdrawal(shown)
+
+
+def test_the_terminal_and_the_notification_withdraw_each_other(alice, bob, desktop, server):
+    bob.env.update(desktop.env)
+    screen = Terminal(bob, "nearrecv", "in")
+    try:
+        screen.shows("Receiving")
+        sender = offer(alice, "--text", "1")
+        shown = server.shown(title="Accept?")
+        screen.shows(r"Accept\?")
+        screen.type("n" + ENTER)
+        assert sender.wait() == 4
+        server.await_withdrawal(shown)
+        sender = offer(alice, "--text", "clicked")
+        server.press(server.shown(title="Accept?"), "Accept")
+        screen.shows("clicked")
+    finally:
+        screen.close()
+
+
+def test_without_ask_or_a_terminal_a_stranger_is_declined_unseen(alice, bob, desktop, server):
+    start_receiver(bob, env=desktop.env)
+    assert offer(alice, "--text", "1").wait() == 4
+    assert server.process.events("Notify") == []
+
+
+def test_without_buttons_or_markup_the_text_is_plain_and_names_the_command(alice, bob, desktop):
+    server = desktop.start_stand_in("body")
+    receiver = start_receiver(bob, "--ask", env=desktop.env)
+    write_tree(alice.home, {"<i>&": "1"})
+    offer(alice, "<i>&")
+    shown = server.shown("offers <i>&")
+    assert shown["buttons"] == {}
+    assert f"nearpeer accept {receiver.event('offer')['number']}" in shown["body"]
+
+
+def test_a_peers_words_stay_text(alice, bob, desktop, server):
+    name = NASTY.replace("/", "") + "\nCode 000 000"
+    write_tree(alice.home, {name: "1"})
+    start_receiver(bob, "--ask", env=desktop.env)
+    offer(alice, "--name", "<a href='x'>me", name)
+    asked = server.shown()
+    server.press(asked, "Accept")
+    for shown in asked, server.shown(title="Received"):
+        assert not set(shown["body"]) & set("<>\x1b") and "\nCode 000" not in shown["body"]
+        assert "&lt;a href='x'&gt;me" in shown["body"] and "&lt;b&gt;a&amp;amp;b" in shown["body"]
+
+
+def test_progress_is_refreshed_in_place_until_it_is_dismissed(alice, bob, desktop, server):
+    make_file(alice.home / "long", MIB)
+    start_receiver(bob, "--yes", env=desktop.env)
+    sender = offer(alice, "--limit", "200k", "long")
+    first = server.shown(title="Receiving", replaces=0)
+    second = server.shown(replaces=first["id"])
+    assert 0 < first["hints"]["value"] < second["hints"]["value"] <= 100
+    server.dismiss(second)
+    assert sender.wait() == 0
+    server.shown(title="Received")
+    assert [each["replaces"] for each in server.process.events("Notify")].count(0) == 2
+
+
+def test_a_click_opens_a_document_or_an_address_on_the_display_that_systemd_knows(alice, bob, desktop):
+    server = desktop.start_stand_in(*FULL, environment=("DISPLAY=:42",))
+    opened = desktop.record_opening()
+    write_tree(alice.home, {"-$(a) b.txt": "1"})
+    start_receiver(bob, "--yes", env={**desktop.env, "INVOCATION_ID": "1"})
+    address = "https://example.invalid/?a=${HOME}&b=`c`"
+    for words, target in (
+        (["./-$(a) b.txt"], f"{bob.home}/in/-$(a) b.txt"),
+        (["--text", f"See {address}"], address),
+    ):
+        offer(alice, *words)
+        shown = server.shown(target.replace("&", "&amp;"))
+        assert not opened.exists()
+        server.press(shown, "Open")
+        wait_until(opened.exists, "xdg-open")
+        assert opened.read_text().splitlines() == [":42", target]
+        opened.unlink()
+    for text in "file:///etc/passwd", "x" * 400 + " https://unseen.invalid":
+        offer(alice, "--text", text)
+        assert list(server.shown(text[:10])["buttons"]) == ["Copy"]
+
+
+def test_a_program_a_launcher_or_a_link_is_only_shown_in_its_folder(alice, bob, desktop, server):
+    files = {"run me": "1", "a.Desktop": "1", "script": "#!/bin/sh", "plain": "# x\n[Desktop Entry]\n"}
+    write_tree(alice.home, files | {"d/target": "1"})
+    (alice.home / "run me").chmod(0o755)
+    opened = desktop.record_opening()
+    start_receiver(bob, "--yes", env=desktop.env)
+    for name in files:
+        offer(alice, name)
+        shown = server.shown(name)
+        assert list(shown["buttons"]) == ["Show in folder"]
+        server.press(shown, "Show in folder")
+        server.process.event("ShowItems", items=[(bob.home / "in" / name).as_uri()])
+
+    offer(alice, "d/target")
+    shown = server.shown("target")
+    (bob.home / "in/target").unlink()
+    (bob.home / "in/target").symlink_to("plain")
+    server.press(shown, "Open")
+    server.process.event("ShowItems", items=[(bob.home / "in/target").as_uri()])
+    assert not opened.exists()
+
+
+def test_one_stranger_cannot_fill_the_screen_or_keep_another_off_it(lab, alice, bob, desktop, server):
+    receiver = start_receiver(bob, "--ask", env=desktop.env)
+    for _ in range(5):
+        offer(alice, "--text", "spam")
+        receiver.event("offer")
+    first, _ = server.shown("alice"), server.shown("alice")
+    offer(lab.host("carol"), "--text", "hello")
+    server.shown("carol")
+    assert len(server.process.events("Notify")) == 3
+    server.press(first, "Decline")
+    server.shown("alice")
+
+
+def test_a_receiver_that_starts_before_the_desktop_and_outlasts_it_notifies(alice, bob):
+    desktop = Desktop(bob)
+    start_receiver(bob, "--yes", env=desktop.env)
+    assert offer(alice, "--text", "unseen").wait() == 0
+    for text in "first login", "second login":
+        bus = desktop.start_bus()
+        server = desktop.start_stand_in(*FULL)
+        offer(alice, "--text", text)
+        server.shown(text)
+        bus.signal(signal.SIGTERM)
+        bus.wait()
+
+
+def test_a_stalled_desktop_holds_up_no_transfer_and_no_exit(alice, bob, desktop, server):
+    write_tree(alice.home, {"f": "1", "g": "2"})
+    start_receiver(bob, "--yes", "--once", env=desktop.env)
+    assert offer(alice, "f").wait() == 0
+    assert server.shown(title="Received")["buttons"] == {}
+
+    server.process.signal(signal.SIGSTOP)
+    receiver = start_receiver(bob, "--yes", "--once", "--name", "stalled", env=desktop.env)
+    alice.run("nearsend", "--to", "stalled", "g")
+    assert receiver.wait(timeout=5) == 0
+    assert read_tree(bob.home / "in") == {"f": "1", "g": "2"}
