@@ -1,9 +1,9 @@
-"""nearsend --clipboard and nearrecv --copy, with a real X server and xclip."""
+"""nearsend --clipboard and nearrecv --copy, with real display servers."""
 
 import pytest
 from lab import wait_until
-from support import start_receiver
-from support.commands import only_line, read_tree, settings, trust, write_tree
+from support import require, start_receiver
+from support.commands import device_id, only_line, read_tree, settings, trust, write_tree
 from support.desktop import Desktop
 
 
@@ -79,3 +79,20 @@ def test_only_a_trusted_senders_message_is_copied(lab, alice, bob):
     receiver.signal(15)
     receiver.wait()
     assert desktop.paste() == text
+
+
+def test_the_clipboard_goes_both_ways_under_wayland(alice, bob):
+    require("sway", "wl-copy")
+    home = write_tree(alice.home_of("nobody"), {"sway.conf": "xwayland disable\n"})
+    env = {"XDG_RUNTIME_DIR": str(home), "WLR_BACKENDS": "headless", "WLR_RENDERER": "pixman"}
+    alice.start("sway", "--config", "sway.conf", user="nobody", env=env)
+    wait_until((home / "wayland-1").exists, "the compositor")
+    session = {"user": "nobody", "env": env | {"WAYLAND_DISPLAY": "wayland-1"}}
+
+    receiver = start_receiver(bob, "--yes")
+    alice.run("nearpeer", "trust", device_id(bob), **session)
+    start_receiver(alice, "--copy", **session)
+    bob.run("nearsend", "--to", "alice", "--text", "é\n")
+    wait_until(lambda: alice.run("wl-paste", "-n", status=None, **session).stdout == "é\n", "the message")
+    alice.run("nearsend", "--to", "bob", "--clipboard", **session)
+    assert receiver.event("text")["text"] == "é\n"
