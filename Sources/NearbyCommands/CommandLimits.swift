@@ -26,6 +26,17 @@ enum CommandLimits {
   /// The numbers of transfers that could not be counted: beyond any count, and too many for two to meet.
   static let drawnNumbers: Range<Int> = 1_000_000_000..<10_000_000_000
 
+  /// How long a receiver has to answer on its control socket. One that takes longer is most likely suspended.
+  static let controlWait: Duration = .seconds(2)
+  /// A control request holds at most a path, in hexadecimal or escaped.
+  static let controlRequestBytes: Int = 32 << 10
+  /// Clients of a control socket, each with a descriptor. Past it, the oldest is dropped.
+  static let controlClients: Int = 64
+  /// The changes within this time reach a watcher as one.
+  static let watchPause: Duration = .milliseconds(100)
+  /// How many declined devices a receiver remembers for `nearpeer trust NAME`.
+  static let declinedDevices: Int = 32
+
   /// How many names of an offer, and how many renames, are spelt out before the rest are counted.
   static let namesShown: Int = 8
   /// How many entries `history` lists without `--since`: more than anyone scrolls through, and still at once.

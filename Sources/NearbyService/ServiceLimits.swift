@@ -44,6 +44,9 @@ package enum ServiceLimits {
   /// How long a repeated command waits for its killed predecessor's transfer to let go of the files.
   static let handOverWait: Duration = .seconds(1)
 
+  /// How long each user has to confirm a pairing: enough to walk to the other machine, or log in to it.
+  static let pairingTime: Duration = .seconds(300)
+
   /// A change to the known devices holds their lock for one flush; only a stopped process holds it this long.
   static let lockWait: Duration = .seconds(20)
 }

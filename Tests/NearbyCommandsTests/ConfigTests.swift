@@ -35,6 +35,20 @@ import Testing
     #expect(file.defaults(for: .nearsend).text(.name) == "all")
   }
 
+  @Test func aReleasedKeyOutsideASectionReachesOnlyTheCommandsThatHadIt() throws {
+    let lines = ["dir = /in", "wait = 3", "[all]", "dir = /in"]
+    let file = try ConfigFile(lines: lines, path: "config", home: [])
+    #expect(OptionTable.all.map { file.defaults(for: $0).text(.dir) } == [nil, "/in", nil])
+    #expect(OptionTable.all.map { file.defaults(for: $0).text(.wait) } == ["3", nil, "3"])
+  }
+
+  @Test(arguments: ["always", "clear", "watch"], ["", "[nearpeer]"])
+  func someKeysAreNeverDefaults(key: String, section: String) {
+    #expect(throws: UsageError("config:2: '\(key)' works only on the command line")) {
+      try defaults(section, key, for: .nearpeer)
+    }
+  }
+
   @Test func theCommandLineWins() throws {
     let config = try defaults("to = a", "exclude = *.o", "update", "gitignore", for: .nearsend)
     let values = try parse("--to", "b", "--exclude", "!x.o", "--check", "--no-gitignore").over(config)

@@ -113,6 +113,23 @@ import Testing
     }
   }
 
+  @Test func onlyAnAnswerThatSaysSoConfirmsAPairing() async throws {
+    let answers = Locked<[Answer]>([.pair, .accept(always: true), .accept])
+    let ask: Receiver.Asker = { $0.isPairing ? answers.withLock { $0.popLast() } : .pair }
+    try await receiving(askers: { _ in [ask] }) { setup in
+      let device = try LocalDevice(name: "anna", identity: Identity())
+      func pair() async throws {
+        _ = try await withSender(device) { try await $0.pair(with: setup.recipient) { _, _ in true } }
+      }
+      for _ in 0..<2 { #expect(await code(of: pair) == .declined) }
+      #expect(await code { try await setup.send([file("1")], as: device) } == .declined)
+      #expect(try await device.knownDevices.devices.isEmpty)
+      try await pair()
+      #expect(try await device.knownDevices.devices.map(\.isTrusted) == [true])
+      try await setup.send([file("1")], as: device)
+    }
+  }
+
   @Test func alwaysTrustsTheKeyAndNotTheName() async throws {
     let answers = Locked<[Answer]>([.decline, .accept(always: true)])
     try await receiving(askers: { _ in [{ _ in answers.withLock { $0.popLast() } }] }) { setup in

@@ -2,11 +2,13 @@
 
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from support import PROGRAMS, assert_same, make_file, start_receiver
 from support.commands import MIB, await_bytes, device_id, read_tree, settings, trust, write_tree
+from support.terminal import Terminal
 
 VERSIONS = {"old": Path(os.environ["NEARBY_RELEASED_BIN"]).resolve(), "new": PROGRAMS}
 BOTH_WAYS = [("old", "new"), ("new", "old")]
@@ -39,6 +41,16 @@ def test_files_and_a_folder_arrive(alice, bob, versions):
     assert sender.event("offer")["code"] == receiver.event("offer")["code"]
     for source in film, tree:
         assert_same(source, bob.home / "in" / source.name, metadata=True)
+
+
+def test_a_released_receiver_refuses_a_pairing(alice, bob):
+    install(bob, "old")
+    receiver = start_receiver(bob, "--yes", "--once")
+    with closing(Terminal(alice, "nearpeer", "pair", "bob", columns=200)) as caller:
+        assert caller.wait() == 4
+        caller.shows("only a newer version")
+    assert receiver.events("offer") == []
+    alice.run("nearsend", "--to", "bob", "--text", "still there")
 
 
 def test_a_text_arrives(alice, bob, versions):

@@ -11,6 +11,9 @@ extension DesktopNotification {
       title: "Accept?", lines: transfer.consentDetails,
       buttons: transfer.peer.id == nil ? [.accept, .decline] : [.accept, .decline, .always],
       commands: transfer.number.map { "nearpeer accept \($0), or nearpeer decline \($0)" }, isStanding: true)
+    guard transfer.isPairing else { return }
+    (title, buttons) = ("Does the other device show the same code?", [.pair, .decline])
+    commands = transfer.number.map { "nearpeer accept \($0) --code DIGITS, or nearpeer decline \($0)" }
   }
 
   init(running transfer: Transfer, at progress: TransferProgress?) {

@@ -4,7 +4,7 @@ import NearbyTerminal
 struct DesktopNotification: Sendable {
   /// None is ever the specification's `default`, which a click anywhere on the notification would press.
   enum Button: String, Sendable {
-    case accept, decline, always, cancel, open, show, copy
+    case accept, decline, always, pair, cancel, open, show, copy
 
     var label: String {
       self == .show ? "Show in folder" : rawValue.prefix(1).uppercased() + rawValue.dropFirst()

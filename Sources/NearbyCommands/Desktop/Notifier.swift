@@ -54,6 +54,7 @@ final class Notifier: Sendable {
         try? await stand(for: transfer, in: offers) { DesktopNotification(askingAbout: transfer) })
     }
     guard let button = try? await pressed.value else { return nil }
+    if button == .pair { return .pair }
     return button == .decline ? .decline : .accept(allowing: transfer.offer.intent, always: button == .always)
   }
 
@@ -64,7 +65,7 @@ final class Notifier: Sendable {
     let ended = step.isLast ? state.withLock { $0.running.removeValue(forKey: transfer.id) } : nil
     ended?.end.succeed(())
     switch step {
-    case .accepted where transfer.offer.intent != .check: showProgress(of: transfer)
+    case .accepted where transfer.offer.intent != .check && !transfer.isPairing: showProgress(of: transfer)
     case .progress(let progress): state.withLock { $0.running[transfer.id]?.progress = progress }
     case .text(let text): announce(text, of: transfer)
     case .finished(let summary) where ended != nil && (summary.count(of: .saved) > 0 || !summary.isComplete):

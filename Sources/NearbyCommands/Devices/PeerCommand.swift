@@ -3,10 +3,18 @@ import NearbyService
 import NearbySystem
 import NearbyTerminal
 
-/// `nearpeer`: this device's identity, the devices that it knows, and tests of the network.
+/// `nearpeer`: this user's receivers, this device's identity, the devices that it knows, and tests of the network.
 struct PeerCommand: Sendable {
+  /// The options that only one subcommand takes.
+  private static let owners: [(Option, String)] = [
+    (.renew, "id"), (.watchStatus, "status"), (.always, "accept"), (.acceptInto, "accept"), (.code, "accept"),
+    (.visibleFor, "visible"), (.since, "history"), (.historyPeer, "history"), (.clear, "history"),
+  ]
+
   private let invocation: Invocation
   private let name: String
+  /// The operand as it was written.
+  private let word: String?
   private let operand: PeerSelector?
 
   private var output: CommandOutput { invocation.output }
@@ -17,26 +25,30 @@ struct PeerCommand: Sendable {
     let words = invocation.options.operands.map { String(decoding: $0, as: UTF8.self) }
     let subcommand = try Self.subcommand(named: words.first)
     name = subcommand.name
-    guard words.count == (subcommand.operand.isEmpty ? 1 : 2) else {
+    let counts = subcommand.operand.isEmpty ? 1...1 : subcommand.operand.hasPrefix("[") ? 1...2 : 2...2
+    guard counts.contains(words.count) else {
       throw UsageError("usage: nearpeer \(name) \(subcommand.operand)".trimmed)
     }
-    operand = words.dropFirst().first.flatMap(PeerSelector.init)
-    guard words.count == 1 || operand != nil else {
+    word = words.dropFirst().first
+    operand = word.flatMap(PeerSelector.init)
+    guard word == nil || operand != nil || subcommand.words != nil else {
       throw UsageError("'\(words[1])' is neither a name, an ID nor an address")
     }
-    guard name == "id" || !invocation.options.has(.renew) else {
-      throw UsageError("--renew goes with 'nearpeer id'")
-    }
-    if name != "history",
-      let stray = [Option.since, .historyPeer, .clear].first(where: invocation.options.has)
-    {
-      throw UsageError("--\(stray.name) goes with 'nearpeer history'")
+    for (option, owner) in Self.owners where owner != name && invocation.options.has(option) {
+      throw UsageError("--\(option.name) goes with 'nearpeer \(owner)'")
     }
   }
 
   func run() async throws -> ExitStatus {
     switch (name, operand) {
     case ("id", _): try printID()
+    case ("status", _): try await StatusCommand(invocation: invocation).status()
+    case ("visible", _): try await StatusCommand(invocation: invocation).visible(word)
+    case ("accept", _): try await AnswerCommand(invocation: invocation).run(.accept, number: word ?? "")
+    case ("decline", _): try await AnswerCommand(invocation: invocation).run(.decline, number: word ?? "")
+    case ("cancel", _): try await AnswerCommand(invocation: invocation).run(.cancel, number: word ?? "")
+    case ("pair", nil): try await PairCommand(invocation).wait()
+    case ("pair", _): try await PairCommand(invocation).call(Recipient(word ?? ""))
     case ("known", _): try await listKnown()
     case ("names", _): try await listNames()
     case ("trust", let peer?): try await TrustCommand(invocation: invocation).trust(peer)

@@ -38,10 +38,16 @@ struct TrustCommand {
     output.success("Forgot \(Self.text(for: forgotten))")
   }
 
-  /// The known device that `selector` means, or else the receiver that answers to it.
+  /// The known device that `selector` means, or one that was just declined, or else the receiver that answers to it.
   private func find(_ selector: PeerSelector) async throws -> KnownDevice {
     let known = try await store.load()
     if !selector.isAddress, let device = try Self.onlyDevice(in: known, matching: selector) { return device }
+    let declined = await invocation.receiverReports().flatMap(\.status.declined).compactMap { peer in
+      peer.device.id.map { KnownDevice(id: $0, name: peer.name) }
+    }
+    if let device = try Self.onlyDevice(in: KnownDevices(entries: declined), matching: selector) {
+      return device
+    }
     do {
       return try await PingCommand(invocation: invocation).probe(selector) { probe in
         KnownDevice(id: probe.peer.id, name: probe.peer.name)

@@ -40,9 +40,13 @@ private enum BashCompletion {
     }
     var operand = action(Candidates(table.operandValue), table)
     if !table.subcommands.isEmpty {
-      let taking = table.subcommands.filter { !$0.operand.isEmpty }.map(\.name).joined(separator: " | ")
+      let taking = table.subcommands.filter { !$0.operand.isEmpty && $0.words == nil }.map(\.name).joined(
+        separator: " | ")
       let names = action(.words(table.subcommands.map(\.name)), table)
-      operand = "case $previous in \(taking)) \(operand) ;; *) \(names) ;; esac"
+      let others = table.subcommands.compactMap { subcommand in
+        subcommand.words.map { "\(subcommand.name)) \(action(.words($0), table)) ;; " }
+      }
+      operand = "case $previous in \(taking)) \(operand) ;; \(others.joined())*) \(names) ;; esac"
     }
     return """
       # shellcheck shell=bash

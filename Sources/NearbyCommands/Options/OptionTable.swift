@@ -2,9 +2,11 @@
 struct OptionTable: Sendable {
   struct Subcommand: Sendable {
     let name: String
-    /// The operand as `--help` shows it; empty if there is none.
+    /// The operand as `--help` shows it; empty if there is none, and in brackets if it may be left out.
     let operand: String
     let help: String
+    /// What a shell completes the operand from, where that is not the table's `operandValue`.
+    var words: [String]?
   }
 
   let command: String

@@ -59,11 +59,14 @@ extension Refusal {
     return switch self {
     case .notTheExpectedSender: "it is not the sender given to --from"
     case .notTrusted: "it is not trusted; drop --trusted-only\(trust)"
-    case .nobodyToAsk: "there is no terminal to ask on; use --yes\(trust)"
+    case .nobodyToAsk: "there is no terminal to ask on; use --yes or --ask\(trust)"
     case .notAllowed: "it would replace files; use --on-conflict overwrite\(trust)"
     case .tooLarge(let limit): "it is over the --max-size of \(Quantity.bytes(limit))"
     case .notOneFile: "--stdout takes only one file or stream"
     case .busy: "no more transfers can run; --once takes just one"
+    case .notVisible: "'nearpeer visible' keeps it out"
+    case .pairingUnconfirmed: "nobody could confirm it; run 'nearpeer pair' here first"
+    case .notAPairing: "only nearrecv takes offers"
     case .byUser: "you said no"
     }
   }

@@ -38,6 +38,8 @@ struct CommandOutput: Sendable {
     notingLoss { try console.writeLine(text, to: results) }
   }
 
+  var hasLostResults: Bool { loss.withLock { $0 != nil } }
+
   /// For a command whose whole work is its output. A reader that has had enough, like `head`, is no failure.
   func checkNothingLost() throws {
     if let error = loss.withLock({ $0 }), error.code != .brokenPipe {

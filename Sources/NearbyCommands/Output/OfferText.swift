@@ -23,9 +23,24 @@ extension Offer {
 
   /// The title, with the amount if there are files.
   var headline: TerminalText { names.isEmpty ? title : "\(title) (\(amount))" }
+
+  /// All that the offer spells out of what is inside, which is only its top level.
+  var contents: [TerminalText] {
+    guard !names.isEmpty else { return [] }
+    let counts = Quantity.count(fileCount, "file") + " and " + Quantity.count(folderCount, "folder")
+    return ["  \(counts) in all. At the top:"] + nameLines(limit: .max)
+  }
+
+  fileprivate func nameLines(limit: Int) -> [TerminalText] {
+    let lines: [TerminalText] = names.prefix(limit).map { "    \(bytes: $0.bytes)" }
+    let others = names.count - lines.count + otherNameCount
+    return others > 0 ? lines + ["    \("and \(others) more", .dim)"] : lines
+  }
 }
 
 extension Transfer {
+  var headline: TerminalText { isPairing ? "a pairing" : offer.headline }
+
   /// What a sender says while it waits for the answer.
   var offering: TerminalText {
     "Offering \(offer.headline) to \(peer.text)\(peer.protocolName.title.map { " by " + $0 } ?? "")"
@@ -34,7 +49,13 @@ extension Transfer {
   /// All that a yes allows, and all else that a user should know before giving it. The names come last, as
   /// they are what a small terminal cuts off.
   var consentDetails: [TerminalText] {
+    consentTerms + (offer.names.count > 2 ? offer.nameLines(limit: CommandLimits.namesShown) : [])
+  }
+
+  /// The same without the list of names.
+  var consentTerms: [TerminalText] {
     let (offer, peer) = (offer, peer)
+    if isPairing { return ["\(peer.text) wants to pair"] + peer.pairingTerms(code: code) }
     let verb = offer.intent == .check ? "wants to check whether you have" : "offers"
     var lines: [TerminalText] = ["\(peer.text) \(verb) \(offer.headline)"]
     func warn(_ words: String) { lines.append("  \(words, .warning)") }
@@ -50,10 +71,6 @@ extension Transfer {
     if let folder = offer.folder { lines.append("  In the folder \(bytes: folder.bytes, .bold)") }
     if offer.folderCount > 1 { lines.append("  With \(Quantity.count(offer.folderCount, "folder"))") }
     if offer.text != nil, !offer.names.isEmpty { lines.append("  With a message") }
-    guard offer.names.count > 2 else { return lines }
-    let shown = offer.names.prefix(CommandLimits.namesShown)
-    lines += shown.map { "    \(bytes: $0.bytes)" }
-    let others = offer.names.count - shown.count + offer.otherNameCount
-    return others > 0 ? lines + ["    \("and \(others) more", .dim)"] : lines
+    return lines
   }
 }

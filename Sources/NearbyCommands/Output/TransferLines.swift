@@ -42,7 +42,7 @@ final class TransferLines {
     case .declined(let refusal) where output.detail > .quiet && output.admitsLines:
       let peer = transfer.peer
       output.console.log(
-        "Declined \(transfer.offer.headline) from \(peer.text): \(refusal.advice(about: peer))")
+        "Declined \(transfer.headline) from \(peer.text): \(refusal.advice(about: peer))")
     case .finished(let summary) where summary.isComplete:
       if let line = OutcomeText(of: transfer, summary: summary).success { output.success(line + codeSuffix) }
     default: break

@@ -24,6 +24,7 @@ final class TransferReport {
     case .waiting(let wait): noteWait(wait)
     case .file(let file): if file.status.isWhole, file.isRenamed { renames += 1 }
     case .notice(let sentence): notice(sentence)
+    case .paired: output.paired(with: transfer.peer)
     case .finished(let summary):
       let outcome = OutcomeText(of: transfer, summary: summary)
       if let hint = outcome.hint(aboutRenames: renames) { notice(hint) }
@@ -38,6 +39,8 @@ final class TransferReport {
 
   private func printJSON(_ event: Transfer.Event) {
     switch event {
+    case .offered where transfer.isPairing:
+      output.pairingEvent(with: transfer.peer, code: transfer.code?.digits, number: transfer.number)
     case .offered:
       write("offer") {
         $0.add(transfer.offer, code: transfer.code?.digits)

@@ -41,12 +41,16 @@ struct ReceiveCommand: Sendable {
         Receiver(device, writingTo: { try CommandOutput.writeData($0) }, options: settings)
       }
     let printer = EventPrinter(invocation, as: device, savingIn: folder)
-    let prompt = OfferPrompt(console: output.console)
-    var askers: [Receiver.Asker] = [prompt.ask]
-    if options.has(.ask) { askers.append { _ in try? await Promise<Answer>().value } }
+    let prompt = OfferPrompt(receiver: receiver, invocation: invocation)
+    let control = ReceiverControl(
+      of: receiver, as: device, savingIn: folder, limitedBy: [.from, .trustedOnly].first(where: options.has),
+      invocation: invocation)
+    var askers: [Receiver.Asker] = [prompt.ask, control.ask]
     if options.has(.ask) || output.console.canAsk { askers.append(notifier.ask) }
+    let server = Result { try ControlServer(for: control, in: invocation.settings) }
     let receiving = Task { [askers] in
       try await receiver.run(askers: askers) { event in
+        control.board.note(event)
         invocation.history?.record(event)
         printer.print(event)
         notifier.note(event)
@@ -57,11 +61,35 @@ struct ReceiveCommand: Sendable {
     }
     // Ctrl-C is the user's word on the transfers. Any other signal may be a restart, which senders can outlast.
     try await withTaskCancellationHandler {
-      try await receiving.value
+      try await withThrowingTaskGroup(of: Void.self) { group in
+        group.addTask { await serve(server, for: control, named: device.name) }
+        group.addTask { await CancelPrompt(board: control.board, output: output).run() }
+        defer { group.cancelAll() }
+        try await receiving.value
+      }
     } onCancel: {
       if invocation.signals.first == .interrupt || !receiver.shutDown() { receiving.cancel() }
     }
     return status.withLock { $0 }
+  }
+
+  /// Runs the control socket. Its notices wait until the receiver has started, so that a failure is one line.
+  private func serve(
+    _ server: Result<ControlServer, any Error>, for control: ReceiverControl, named name: String
+  ) async {
+    async let serving: Void? = try? server.get().serve()
+    guard (try? await control.board.contents { $0.port != nil }) != nil else { return }
+    do {
+      let others = try await server.get().others(in: invocation.settings).reports()
+      if let other = others.first(where: { DeviceName.matches($0.status.name, name) })?.status {
+        output.notice(
+          "another nearrecv runs as '\(other.name)'\(other.port.map { " on port \($0)" } ?? ""), and senders may reach "
+            + "either; to watch it: nearpeer status --watch")
+      }
+    } catch {
+      output.notice("'nearpeer status' will not see this receiver: \(error)")
+    }
+    await serving
   }
 
   private func receiverOptions(createsParents: Bool) -> Receiver.Options {

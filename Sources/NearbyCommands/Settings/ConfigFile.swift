@@ -1,9 +1,22 @@
 /// The `config` file: defaults for long options, as `key = value` lines.
 ///
-/// A key before any section applies to every command that has that option; one under `[nearrecv]` applies
+/// A key before any section applies to every command that has that option, or had it in 1.0; one under `[nearrecv]` applies
 /// to that command alone, and wins. Every line is checked whichever command reads the file, so a mistake
 /// shows at once.
 struct ConfigFile {
+  /// The keys that each command had in 1.0, beside the common ones.
+  private static let releasedKeys: [String: Set<String>] = [
+    "nearsend": [
+      "to", "protocol", "wait", "timeout", "retry", "exclude", "exclude-from", "gitignore", "into", "update",
+      "verify", "follow-links", "limit", "compress", "web", "web-port",
+    ],
+    "nearrecv": [
+      "yes", "trusted-only", "from", "dir", "by-sender", "once", "port", "hidden", "on-conflict", "max-size",
+      "exec", "no-sync", "no-notify", "web", "web-port", "localsend", "localsend-pin",
+    ],
+    "nearpeer": ["count", "wait"],
+  ]
+
   private var shared: [String: OptionValues] = [:]
   private var sections: [String: OptionValues] = [:]
 
@@ -41,6 +54,7 @@ struct ConfigFile {
     var isKnown = false
     for table in section.map({ [$0] }) ?? OptionTable.all {
       guard let (option, isOpposite) = table.option(named: key) else { continue }
+      if section == nil, Self.isReleasedElsewhere(option, for: table) { continue }
       guard option.isConfigurable else {
         let owner = OptionTable.all.first { $0.option(named: key)?.option.isConfigurable == true }
         let section = owner.map { " and under [\($0.command)]" } ?? ""
@@ -64,6 +78,12 @@ struct ConfigFile {
       isKnown = true
     }
     if !isKnown { throw Self.unknown(key, in: section) }
+  }
+
+  /// A file that was written for 1.0 must not reach a command that gained an option of the same name later.
+  private static func isReleasedElsewhere(_ option: Option, for table: OptionTable) -> Bool {
+    let owners = releasedKeys.filter { $0.value.contains(option.name) }.keys
+    return !owners.isEmpty && !owners.contains(table.command)
   }
 
   private static func isOn(_ value: String?, key: String) throws(UsageError) -> Bool {

@@ -14,6 +14,10 @@ final class LocalSendReceiver: Sendable {
     var pin: String?
     /// Where to announce. Nil announces nothing, and answers no search.
     var discovery: DiscoveryOptions?
+    /// Runs the announcer for as long as, and as often as, the receiver is to be found.
+    var whileVisible: @Sendable (@escaping @Sendable () async -> Void) async -> Void = { await $0() }
+    /// Whether it keeps even its name from those who ask.
+    var isOff: @Sendable () -> Bool = { false }
 
     init() {}
   }
@@ -36,7 +40,7 @@ final class LocalSendReceiver: Sendable {
   var port: UInt16 { endpoint.server.port }
 
   private let endpoint: LocalSendEndpoint
-  private let discovery: DiscoveryOptions?
+  private let options: Options
   private let state: Locked<State>
   private let sessions: TaskScope = TaskScope()
 
@@ -51,7 +55,7 @@ final class LocalSendReceiver: Sendable {
     } catch let error as NearbyError where error.code == .portInUse {
       endpoint = try open(port: 0)
     }
-    discovery = options.discovery
+    self.options = options
     state = Locked(State(pinGuard: options.pin.map(PINGuard.init)))
   }
 
@@ -62,6 +66,8 @@ final class LocalSendReceiver: Sendable {
   ) async throws {
     try await endpoint.server.serve { [self] request in
       switch LocalSendRoute(request) {
+      case .info where options.isOff(), .oldInfo where options.isOff(), .register where options.isOff():
+        HTTPResponse(403, error: "it takes no offers for now")
       case .info, .oldInfo: HTTPResponse(json: endpoint.info)
       case .register: await endpoint.register(request)
       case .prepareUpload: await consider(request, handler, onRefusal: onRefusal)
@@ -70,8 +76,10 @@ final class LocalSendReceiver: Sendable {
       case nil: HTTPResponse(404, error: "there is no such call")
       }
     } while: {
-      if let discovery {
-        sessions.run { [endpoint] in await ReceiverAnnouncer(for: endpoint, options: discovery).run() }
+      if let discovery = options.discovery {
+        sessions.run { [endpoint, options] in
+          await options.whileVisible { await ReceiverAnnouncer(for: endpoint, options: discovery).run() }
+        }
       }
       try await running(body) { await sessions.close() }
     }

@@ -16,7 +16,7 @@ package enum DeviceName {
   }
 
   /// Whether a person would call two names the same, whatever their letter case or Unicode form.
-  static func matches(_ first: String, _ second: String) -> Bool {
+  package static func matches(_ first: String, _ second: String) -> Bool {
     first == second || folded(first) == folded(second)
   }
 

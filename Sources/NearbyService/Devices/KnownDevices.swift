@@ -34,7 +34,9 @@ public struct KnownDevice: Hashable, Sendable {
 ///
 /// One key may have several entries, because one machine can run receivers under several names.
 package struct KnownDevices: Equatable, Sendable {
-  package private(set) var entries: [KnownDevice] = []
+  package private(set) var entries: [KnownDevice]
+
+  package init(entries: [KnownDevice] = []) { self.entries = entries }
 
   func trusts(_ id: DeviceID) -> Bool { entries.contains { $0.id == id && $0.isTrusted } }
 

@@ -2,7 +2,7 @@ public import Nearby
 public import NearbyTransfer
 
 extension Transfer {
-  /// A step in a transfer. The last is always one of `declined`, `withdrawn`, `finished` and `failed`.
+  /// A step in a transfer. The last is always one of `declined`, `withdrawn`, `finished`, `paired` and `failed`.
   @nonexhaustive
   public enum Event: Sendable {
     /// The offer has reached the other end, or come from it. A restarted receiver gets it anew, under a new code.
@@ -26,13 +26,15 @@ extension Transfer {
     case withdrawn(NearbyError)
     /// It has run to its end. Files may have failed: see the summary's `isComplete`.
     case finished(TransferSummary)
+    /// Both users have confirmed a pairing, and the peer is now trusted.
+    case paired
     /// It has stopped short. With `canResume`, sending again carries on from what has arrived.
     case failed(NearbyError, canResume: Bool)
 
     /// Whether the transfer has no more events.
     public var isLast: Bool {
       switch self {
-      case .declined, .withdrawn, .finished, .failed: true
+      case .declined, .withdrawn, .finished, .paired, .failed: true
       default: false
       }
     }

@@ -19,6 +19,7 @@ public final class Transfer: Identifiable, Sendable {
     package var code: ComparisonCode?
     package var number: Int?
     package var folder: LocalPath?
+    package var isPairing: Bool = false
     package var replacesFiles: Bool = false
     package var canResume: Bool = false
 
@@ -61,6 +62,8 @@ public final class Transfer: Identifiable, Sendable {
   public var peer: RemoteDevice { state.withLock { $0.details.peer } }
   /// The digits that both ends show if nobody is between them, where the protocol has them.
   public var code: ComparisonCode? { state.withLock { $0.details.code } }
+  /// Whether the peer asks to pair, and offers nothing. Only ``Answer/pair`` confirms that.
+  public var isPairing: Bool { state.withLock { $0.details.isPairing } }
   /// What a user calls it in a command. Only a receiver with ``Receiver/Options/nextNumber`` gives one.
   public var number: Int? { state.withLock { $0.details.number } }
   /// The receiver's folder, below which results name their files. Nil on a sender, and where nothing is saved.

@@ -17,7 +17,7 @@ final class InvitationListener: OfferListener {
   func listen(while body: () async throws -> Void) async throws {
     let options = AdvertiserOptions(
       port: port ?? OwnProtocol.defaultPort, fallsBackToFreePort: port == nil,
-      isVisible: context.options.isVisible, discovery: context.options.discovery)
+      isVisible: context.options.isVisible && !context.isOff, discovery: context.options.discovery)
     try await withAdvertiser(context.device.local, serviceType: OwnProtocol.serviceType, options: options) {
       advertiser in
       let problem = await advertiser.established()
@@ -43,8 +43,18 @@ final class InvitationListener: OfferListener {
                 + "if this repeats, compare codes with care"))
         }
       }
+      group.addTask { [context] in
+        await context.whileVisible {
+          advertiser.setVisible(true)
+          try? await Promise<Void>().value
+          if context.isOff { advertiser.setVisible(false) }
+        }
+      }
       for await invitation in advertiser.invitations {
         group.addTask {
+          if invitation.context.starts(with: Pairing.invitationContext) {
+            return await self.pair(by: invitation)
+          }
           var next: Invitation? = invitation
           while let invitation = next, let job = await self.job(for: invitation) {
             next = await job.run()
@@ -75,20 +85,39 @@ final class InvitationListener: OfferListener {
     let waiting = others.filter(\.isWaiting)
     for job in waiting.dropLast(ServiceLimits.waitingTransfers - 1) { job.stopWaiting() }
 
-    guard let accepted = await admit(offer, in: invitation) else { return nil }
+    let accepted = await admit(invitation) {
+      try await context.admit(offer, from: $0, code: invitation.code, resumes: true, withdrawal: $1)
+    }
+    guard let accepted else { return nil }
     let job = ReceiveJob(accepted, invitation: invitation, context: context)
     jobs.withLock { $0.append(job) }
     return job
   }
 
-  private func admit(_ offer: Offer, in invitation: Invitation) async -> AcceptedTransfer? {
+  private func pair(by invitation: Invitation) async {
+    let transfer = await admit(invitation) {
+      try await context.admitPairing(with: $0, code: invitation.code, withdrawal: $1)
+    }
+    guard let transfer else { return }
+    do {
+      try await transfer.untilStopped { try await Pairing.complete(invitation, as: self.context.device) }
+      transfer.report(.paired)
+    } catch {
+      invitation.decline(reason: "it was stopped")
+      transfer.end(with: .failure(error))
+    }
+  }
+
+  /// Nil when `obtain` has thrown, and the invitation has been declined.
+  private func admit<Consent>(
+    _ invitation: Invitation,
+    by obtain: (RemoteDevice, _ withdrawal: @escaping @Sendable () async throws -> NearbyError) async throws
+      -> Consent
+  ) async -> Consent? {
     context.events.send(
       .trace("\(invitation.peer) calls from \(invitation.address.host), code \(invitation.code)"))
     do {
-      return try await context.admit(
-        offer, from: RemoteDevice(invitation.peer, at: [invitation.address]), code: invitation.code,
-        resumes: true
-      ) {
+      return try await obtain(RemoteDevice(invitation.peer, at: [invitation.address])) {
         guard let reason = await invitation.ended() else { throw CancellationError() }
         return reason
       }

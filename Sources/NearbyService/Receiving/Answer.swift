@@ -6,11 +6,14 @@ public struct Answer: Sendable {
   let intent: Offer.Intent?
   var folder: LocalPath?
   var trustsSender: Bool = false
+  var confirmsPairing: Bool = false
 
   /// No.
   public static let decline: Answer = Answer(intent: nil)
   /// Yes, to adding files. An offer to replace or to check files is still declined.
   public static let accept: Answer = Answer(intent: .save)
+  /// Yes, to a pairing whose code the user has found the same on both devices. To an offer it is a no.
+  public static let pair: Answer = Answer(intent: nil, confirmsPairing: true)
 
   /// Yes, with more said.
   ///

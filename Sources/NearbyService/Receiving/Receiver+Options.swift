@@ -31,6 +31,7 @@ extension Receiver {
     public var sizeLimit: UInt64?
     /// Whether to take one transfer, and stop when that has ended.
     public var stopsAfterOne: Bool = false
+    package var takesOnlyPairings: Bool = false
 
     /// Conflicts and flushing.
     public var inbox: Inbox.Options = Inbox.Options()

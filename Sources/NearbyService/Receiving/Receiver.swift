@@ -6,9 +6,12 @@ public import NearbyTransfer
 public final class Receiver: Sendable {
   /// Puts a stranger's offer to a person or a program. Return nil if there is no way to ask.
   ///
-  /// Show the transfer's peer, code, offer and `replacesFiles`. The task is cancelled when the sender gives
+  /// Show the transfer's peer, code, offer and `replacesFiles`, or that it `isPairing`.
+  /// The task is cancelled when the sender gives
   /// up, or another asker has answered first.
   public typealias Asker = @Sendable (Transfer) async -> Answer?
+
+  let openness: Monitor<Openness> = Monitor(Openness())
 
   private let device: LocalDevice
   private let target: SaveTarget
@@ -44,7 +47,8 @@ public final class Receiver: Sendable {
   /// - Throws: `NearbyError` when it cannot start, as with the code `portInUse`; or `CancellationError`.
   public func run(askers: [Asker], onEvent: @escaping ServiceEvent.Handler) async throws {
     let context = ReceivingContext(
-      device: device, options: options, target: target, askers: askers, events: EventSink(onEvent))
+      device: device, options: options, target: target, openness: openness, askers: askers,
+      events: EventSink(onEvent))
     try running.withLock { running in
       guard running == nil else { throw NearbyError(.invalidArgument, "the receiver is running already") }
       running = context
@@ -75,6 +79,14 @@ public final class Receiver: Sendable {
   /// - Returns: False if it was not running.
   @discardableResult
   public func shutDown() -> Bool { running.withLock { $0 }?.shutDown() != nil }
+
+  /// Makes `folder` ready for an ``Answer``, so that a mistake in it costs no offer.
+  package func prepare(_ folder: LocalPath) async throws {
+    guard target.inbox != nil else {
+      throw NearbyError(.invalidArgument, "this receiver saves nothing, so it takes no folder")
+    }
+    _ = try await SaveTarget(folder: folder, of: device, options: options)
+  }
 
   private static func listen(on listeners: ArraySlice<any OfferListener>, while body: () async throws -> Void)
     async throws

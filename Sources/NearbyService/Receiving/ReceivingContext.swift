@@ -17,6 +17,7 @@ package final class ReceivingContext: Sendable {
   package let events: EventSink
 
   let target: SaveTarget
+  let openness: Monitor<Receiver.Openness>
   /// Kept when the receiver is to stop.
   let ending: Promise<Void> = Promise()
 
@@ -25,12 +26,14 @@ package final class ReceivingContext: Sendable {
   private let state: Locked<State>
 
   init(
-    device: LocalDevice, options: Receiver.Options, target: SaveTarget, askers: [Receiver.Asker],
+    device: LocalDevice, options: Receiver.Options, target: SaveTarget, openness: Monitor<Receiver.Openness>,
+    askers: [Receiver.Asker],
     events: EventSink
   ) {
     self.device = device
     self.options = options
     self.target = target
+    self.openness = openness
     self.askers = askers
     self.events = events
     policy = ConsentPolicy(options: options, writesToSink: target.inbox == nil)
@@ -52,20 +55,52 @@ package final class ReceivingContext: Sendable {
       try await Promise<NearbyError>().value
     }
   ) async throws -> AcceptedTransfer {
-    async let number = options.nextNumber()
-    let known = await knownDevices()
-    var details = Transfer.Details(offer: offer.asInvited, peer: known.recognising(sender), code: code)
-    details.number = await number
+    var details = Transfer.Details(offer: offer.asInvited, peer: sender, code: code)
     details.folder = target.inbox?.folder
     details.replacesFiles = policy.replacesFiles(offer)
     details.canResume = resumes && target.inbox != nil && offer.leavesPartials
+    return try await consider(details, withdrawal: withdrawal, by: obtainConsent)
+  }
+
+  /// Returns once this side's user has confirmed a pairing. The caller must report its end.
+  ///
+  /// - Throws: As `admit` does.
+  func admitPairing(
+    with sender: RemoteDevice, code: ComparisonCode,
+    withdrawal: @escaping @Sendable () async throws -> NearbyError
+  ) async throws -> Transfer {
+    var details = Transfer.Details(offer: Offer(), peer: sender, code: code)
+    details.isPairing = true
+    return try await consider(details, withdrawal: withdrawal) { [self] transfer, _ in
+      guard openness.read({ $0.pairingWaiters > 0 }) || policy.asksAboutPairing(with: transfer.peer),
+        let answer = try await firstAnswer(about: transfer)
+      else { throw Declined(refusal: .pairingUnconfirmed) }
+      guard answer.confirmsPairing else {
+        throw Declined(refusal: answer.intent == nil ? .byUser : .pairingUnconfirmed)
+      }
+      transfer.report(.accepted(.answer))
+      return transfer
+    }
+  }
+
+  /// Makes the transfer and has `decide` rule on it, while the sender waits and may reach this receiver.
+  private func consider<Consent: Sendable>(
+    _ proposed: Transfer.Details, withdrawal: @escaping @Sendable () async throws -> NearbyError,
+    by decide: @escaping @Sendable (Transfer, KnownDevices) async throws -> Consent
+  ) async throws -> Consent {
+    async let number = options.nextNumber()
+    let known = await knownDevices()
+    var details = proposed
+    let sender = known.recognising(proposed.peer)
+    (details.peer, details.number) = (sender, await number)
     let transfer = Transfer(.incoming, details, events: events)
     transfer.report(.offered)
     let reason = Promise<NearbyError>()
     do {
+      if let refusal = openness.read({ exclusion(of: transfer, by: $0) }) { throw Declined(refusal: refusal) }
       // A yes that crosses the withdrawal may have taken the only place, so it stands and runs its course.
       return try await cancelling {
-        try await transfer.untilStopped { try await self.obtainConsent(to: transfer, known: known) }
+        try await transfer.untilStopped { try await decide(transfer, known) }
       } when: {
         reason.succeed(try await withdrawal())
       }
@@ -114,7 +149,13 @@ package final class ReceivingContext: Sendable {
     let refusal: Refusal
   }
 
-  private func obtainConsent(to transfer: Transfer, known: KnownDevices) async throws -> AcceptedTransfer {
+  private func exclusion(of transfer: Transfer, by openness: Receiver.Openness) -> Refusal? {
+    policy.exclusion(of: transfer.peer, pairing: transfer.isPairing, by: openness)
+  }
+
+  @Sendable private func obtainConsent(to transfer: Transfer, known: KnownDevices) async throws
+    -> AcceptedTransfer
+  {
     guard state.withLock({ $0.room > 0 }) else { throw Declined(refusal: .busy) }
     var (grounds, target): (Transfer.Acceptance, SaveTarget) = (.answer, target)
     switch policy.decide(transfer.offer, from: transfer.peer) {
@@ -140,12 +181,17 @@ package final class ReceivingContext: Sendable {
   }
 
   private func firstAnswer(about transfer: Transfer) async throws -> Answer? {
-    let answer = await withTaskGroup(of: Answer?.self) { group in
-      for ask in askers { group.addTask { await ask(transfer) } }
-      defer { group.cancelAll() }
-      for await case let answer? in group { return Optional(answer) }
-      return nil
+    let answer = try await cancelling { [askers] in
+      await withTaskGroup(of: Answer?.self) { group in
+        for ask in askers { group.addTask { await ask(transfer) } }
+        defer { group.cancelAll() }
+        for await case let answer? in group { return Optional(answer) }
+        return nil
+      }
+    } when: {
+      try await self.openness.waitUntil { self.exclusion(of: transfer, by: $0) != nil }
     }
+    if let refusal = openness.read({ exclusion(of: transfer, by: $0) }) { throw Declined(refusal: refusal) }
     if answer == nil { try Task.checkCancellation() }
     return answer
   }

@@ -18,6 +18,12 @@ public enum Refusal: Hashable, Sendable {
   case notOneFile
   /// No more transfers can run.
   case busy
+  /// Its ``Receiver/visibility`` keeps the sender out.
+  case notVisible
+  /// It is a pairing, and nobody could confirm it.
+  case pairingUnconfirmed
+  /// It is an offer, and the receiver only waits for a pairing.
+  case notAPairing
   /// The answer was no.
   case byUser
 
@@ -32,6 +38,9 @@ public enum Refusal: Hashable, Sendable {
     case .tooLarge(let limit): "it takes at most \(NumberText.bytes(Double(limit)))"
     case .notOneFile: "it writes to standard output, so it takes only one file or stream"
     case .busy: "it is busy with other transfers"
+    case .notVisible: "it takes no offers from this device for now; see 'nearpeer visible'"
+    case .pairingUnconfirmed: "nobody there can confirm a pairing; run 'nearpeer pair' there first"
+    case .notAPairing: "it only waits to be paired; start nearrecv there"
     case .byUser: "its user said no"
     }
   }

@@ -56,11 +56,35 @@ extension Console {
     _ picker: Picker, from lists: some AsyncSequence<[PickerItem<Value>], Never> & Sendable
   ) async throws -> [Value] {
     guard picker.minimum >= 1, picker.minimum <= picker.maximum else { throw ConsoleError.unanswerable }
-    let open = OpenDialog(PickerDialog<Value>(picker))
+    return try await show(PickerDialog<Value>(picker), following: lists) { $0.replaceItems(with: $1) }
+  }
+
+  /// Asks for a line that completes the answer just given. Escape dismisses it.
+  package func readFollowUp(_ prompt: TerminalText) async throws -> String {
+    try await show(OpenDialog(LineDialog(prompt: prompt + " ", isSecret: false, isFollowUp: true)))
+  }
+
+  /// Shows `hint` below the bars until `letter` is pressed.
+  package func waitForKey(_ letter: Unicode.Scalar, hint: TerminalText) async throws {
+    try await show(OpenDialog(KeyDialog(letter: letter, hint: hint)))
+  }
+
+  /// Shows each of `lists` in turn, until the user chooses an action for a row.
+  package func chooseAction(
+    from lists: some AsyncSequence<ActionList, Never> & Sendable, highlighting row: ActionList.Row?
+  ) async throws -> (action: Choice, row: ActionList.Row) {
+    try await show(ActionListDialog(highlighting: row), following: lists) { $0.replace(with: $1) }
+  }
+
+  private func show<Content: Dialog, Change>(
+    _ content: Content, following changes: some AsyncSequence<Change, Never> & Sendable,
+    apply: @escaping @Sendable (inout Content, Change) -> Void
+  ) async throws -> Content.Answer {
+    let open = OpenDialog(content)
     return try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
-        for await items in lists {
-          open.content.withLock { $0.replaceItems(with: items) }
+        for await change in changes {
+          open.content.withLock { apply(&$0, change) }
           try self.refresh()
         }
       }

@@ -19,7 +19,7 @@ struct DialogQueue {
   var isEmpty: Bool { waiting.isEmpty }
 
   mutating func add(_ dialog: any AnyOpenDialog) {
-    waiting.append(dialog)
+    waiting.insert(dialog, at: dialog.dialog.isFollowUp ? 0 : waiting.count)
   }
 
   /// Takes away a dialog that was not answered. Returns whether the user had seen it.

@@ -6,6 +6,9 @@ protocol Dialog<Answer>: Sendable {
   /// for other dialogs. Any other dialog heeds only keys that were pressed while it was shown.
   var isStandingInput: Bool { get }
 
+  /// Whether it carries on from the dialog that was just answered, and so comes before those that wait.
+  var isFollowUp: Bool { get }
+
   /// Whether what is typed must never appear.
   var isSecret: Bool { get }
 
@@ -20,6 +23,8 @@ protocol Dialog<Answer>: Sendable {
 
 extension Dialog {
   var isStandingInput: Bool { false }
+
+  var isFollowUp: Bool { false }
 
   var isSecret: Bool { false }
 

@@ -2,14 +2,16 @@
 struct LineDialog: Dialog {
   private let prompt: TerminalText
   let isSecret: Bool
+  let isFollowUp: Bool
   private var editor: LineEditor = LineEditor()
 
-  init(prompt: TerminalText, isSecret: Bool) {
+  init(prompt: TerminalText, isSecret: Bool, isFollowUp: Bool = false) {
     self.prompt = prompt
     self.isSecret = isSecret
+    self.isFollowUp = isFollowUp
   }
 
-  var isStandingInput: Bool { !isSecret }
+  var isStandingInput: Bool { !isSecret && !isFollowUp }
 
   func lines(on canvas: Canvas) -> [TerminalText] {
     [editor.line(after: prompt, on: canvas, hidden: isSecret)]
@@ -19,7 +21,7 @@ struct LineDialog: Dialog {
     switch key {
     case .enter: return .success(editor.text)
     case .endOfInput where editor.text.isEmpty: return .failure(.endOfInput)
-    case .escape where isSecret: return .failure(.dismissed)
+    case .escape where !isStandingInput: return .failure(.dismissed)
     default: editor.press(key)
     }
     return nil

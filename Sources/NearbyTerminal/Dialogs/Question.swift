@@ -6,6 +6,10 @@ public struct Question: Sendable {
   public var details: [TerminalText]
   /// The possible answers.
   public var choices: [Choice]
+  /// Rarer answers, which are explained on a line of their own.
+  package var otherChoices: [(choice: Choice, purpose: String)] = []
+  /// Whether it carries on from the dialog that was just answered, and so comes before those that wait.
+  package var isFollowUp: Bool = false
 
   /// Describes a question for ``Console/ask(_:)``.
   public init(_ text: TerminalText, details: [TerminalText] = [], choices: [Choice] = [.yes, .no]) {

@@ -8,12 +8,19 @@ struct QuestionDialog: Dialog {
     self.question = question
   }
 
+  var isFollowUp: Bool { question.isFollowUp }
+
   func lines(on canvas: Canvas) -> [TerminalText] {
     var ending = prompt.wrapped(to: canvas.columns)
     ending.append(editor.line(after: ending.removeLast() + " ", on: canvas))
     if needsHint {
       let words = TerminalText(joining: question.choices.map { TerminalText($0.word) }, separator: " or ")
       ending += ("Type " + words + ", then press Enter.").styled(.warning).wrapped(to: canvas.columns)
+    }
+    if !question.otherChoices.isEmpty {
+      let others: [TerminalText] = question.otherChoices.map { "'\($0.choice.word)' to \($0.purpose)" }
+      ending += ("  or " + TerminalText(joining: others, separator: ", ")).styled(.dim).wrapped(
+        to: canvas.columns)
     }
     // Where the details do not all fit, the first ones stay: they say who is asking.
     let details = question.details.flatMap { $0.wrapped(to: canvas.columns) }
@@ -47,7 +54,9 @@ struct QuestionDialog: Dialog {
   private var typedChoice: Choice? {
     let typed = editor.text.lowercased().split(separator: " ").joined(separator: " ")
     guard !typed.isEmpty else { return nil }
-    let candidates = question.choices.filter { $0.word.lowercased().hasPrefix(typed) }
+    let candidates = (question.choices + question.otherChoices.map(\.choice)).filter {
+      $0.word.lowercased().hasPrefix(typed)
+    }
     return candidates.count == 1 ? candidates.first : candidates.first { $0.word.lowercased() == typed }
   }
 }

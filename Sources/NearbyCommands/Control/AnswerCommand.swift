@@ -1,0 +1,45 @@
+import Nearby
+import NearbyService
+import NearbySystem
+import NearbyTerminal
+
+/// `nearpeer accept`, `decline` and `cancel`.
+struct AnswerCommand: Sendable {
+  let invocation: Invocation
+
+  func run(_ verb: ControlRequest.Verb, number written: String) async throws {
+    guard let number = Int(written.trimmed), number >= 0 else {
+      throw UsageError("'\(written)' is not a number from 'nearpeer status'")
+    }
+    let options = invocation.options
+    var request = ControlRequest(
+      request: verb, number: number, always: options.has(.always), code: options.text(.code))
+    request.dirHex = options.bytes(.acceptInto).map { BytePath($0).absolute.bytes.hex }
+    for (receiver, status) in await invocation.receiverReports(
+      for: ControlRequest(request: .status, number: number))
+    {
+      guard let transfer = status.transfers.first else { continue }
+      return try await Self.send(request, about: transfer, to: receiver, output: invocation.output)
+    }
+    throw NearbyError.unknownTransfer(number)
+  }
+
+  /// Has `receiver` carry out the request, and says what came of it.
+  static func send(
+    _ request: ControlRequest, about transfer: TransferStatus, to receiver: RunningReceiver,
+    output: CommandOutput
+  ) async throws {
+    let peer = transfer.peer.device
+    let status = try await output.whileWaiting(
+      say: request.code.map { _ in "Waiting for \(peer.text) to confirm" }
+    ) {
+      try await receiver.send(request)
+    }
+    // A receiver with --once ends with its transfer, perhaps before it has answered.
+    guard status != nil || transfer.kind != .pair else { throw NearbyError.noReceiver }
+    if request.request == .accept, transfer.kind == .pair { return output.paired(with: peer) }
+    let verb =
+      request.request == .accept ? "Accepted" : request.request == .decline ? "Declined" : "Cancelled"
+    output.success("\(verb) \(transfer.number, .bold), from \(peer.text)")
+  }
+}

@@ -1,0 +1,74 @@
+import Nearby
+import NearbyService
+import NearbyTerminal
+
+/// What receivers report, in words and as JSON events.
+extension ReceiverStatus {
+  var text: TerminalText { RemoteDevice(name: name, id: DeviceID(id)).text }
+
+  /// `visible to everyone for 9m 58s more`.
+  var reach: String {
+    let who =
+      switch Receiver.Visibility(rawValue: visible) {
+      case .off: "off"
+      case .everyone: "visible to everyone"
+      default: limitedBy == Option.from.name ? "visible to chosen senders" : "visible to trusted devices"
+      }
+    let limit = visible == Receiver.Visibility.off.rawValue ? nil : limitedBy
+    return who + (limit.map { " (--\($0))" } ?? "")
+      + (secondsLeft.map { " for \(Quantity.duration(seconds: $0)) more" } ?? "")
+  }
+
+  var heading: TerminalText {
+    let place: TerminalText = folder.map { ", into \(TerminalText(sentence: $0))" } ?? ""
+    return "\(text)\(port.map { " on port \($0)" } ?? "")\(place), \(reach)"
+  }
+}
+
+extension TransferStatus {
+  var rows: [TerminalText] {
+    let label: TerminalText = "\(number, .bold)  \(state.rawValue, state == .waiting ? .warning : .success)  "
+    let words = lines.map(TerminalText.init(sentence:))
+    return words.prefix(1).map { label + $0 } + words.dropFirst().map { "  " + $0 }
+  }
+}
+
+extension CommandOutput {
+  func receiverEvent(_ status: ReceiverStatus) {
+    event("receiver") {
+      $0.add("name", status.name)
+      $0.add("id", status.id)
+      $0.add("port", status.port)
+      $0.add("folder", status.folder)
+      $0.add("visible", status.visible)
+      $0.add("seconds_left", status.secondsLeft.flatMap { Int(exactly: $0) })
+    }
+  }
+
+  func transferEvent(_ transfer: TransferStatus) {
+    event("transfer") {
+      $0.add("number", transfer.number)
+      $0.add("state", transfer.state.rawValue)
+      $0.add("kind", transfer.kind.rawValue)
+      $0.add("peer", transfer.peer.device)
+      $0.add("names", transfer.names)
+      $0.add("other_names", transfer.otherNames)
+      $0.add("intent", transfer.intent)
+      $0.add("replaces_files", transfer.replacesFiles)
+      $0.add("code", transfer.code)
+      $0.add("done_bytes", transfer.doneBytes)
+      $0.add("total_bytes", transfer.totalBytes)
+    }
+  }
+
+  func list(_ reports: [RunningReceiver.Report]) {
+    for (_, status) in reports {
+      receiverEvent(status)
+      result(status.heading)
+      for transfer in status.transfers {
+        transferEvent(transfer)
+        for row in transfer.rows { result("  " + row) }
+      }
+    }
+  }
+}
