@@ -1,6 +1,7 @@
 """Notifications: with dunst and real clicks, and with a server that reports its calls."""
 
 import json
+import re
 import signal
 
 import pytest
@@ -109,20 +110,37 @@ def test_the_terminal_and_the_notification_withdraw_each_other(alice, bob, deskt
         screen.close()
 
 
+def test_a_pairing_shows_its_code_and_is_confirmed_by_a_click(alice, bob, desktop, server):
+    start_receiver(bob, "--ask", env=desktop.env)
+    screen = Terminal(alice, "nearpeer", "pair", "bob")
+    try:
+        shown = server.shown("wants to pair")
+        assert list(shown["buttons"]) == ["Pair", "Decline"]
+        screen.shows(re.search(r"\d{3} \d{3}", shown["body"]).group())
+        server.press(shown, "Pair")
+        screen.type("y" + ENTER)
+        server.shown("alice", title="Paired")
+    finally:
+        screen.close()
+    assert offer(alice, "--text", "unasked").wait() == 0
+
+
 def test_without_ask_or_a_terminal_a_stranger_is_declined_unseen(alice, bob, desktop, server):
     start_receiver(bob, env=desktop.env)
     assert offer(alice, "--text", "1").wait() == 4
     assert server.process.events("Notify") == []
 
 
-def test_without_buttons_or_markup_the_text_is_plain_and_names_the_command(alice, bob, desktop):
+def test_without_buttons_or_markup_the_text_is_plain_and_names_a_command_that_works(alice, bob, desktop):
     server = desktop.start_stand_in("body")
-    receiver = start_receiver(bob, "--ask", env=desktop.env)
+    start_receiver(bob, "--ask", env=desktop.env)
     write_tree(alice.home, {"<i>&": "1"})
-    offer(alice, "<i>&")
+    sender = offer(alice, "<i>&")
     shown = server.shown("offers <i>&")
     assert shown["buttons"] == {}
-    assert f"nearpeer accept {receiver.event('offer')['number']}" in shown["body"]
+    desktop.run(*re.search(r"nearpeer accept \d+", shown["body"]).group().split())
+    assert sender.wait() == 0
+    server.await_withdrawal(shown)
 
 
 def test_a_peers_words_stay_text(alice, bob, desktop, server):

@@ -16,6 +16,11 @@ extension DesktopNotification {
     commands = transfer.number.map { "nearpeer accept \($0) --code DIGITS, or nearpeer decline \($0)" }
   }
 
+  init(pairedWith peer: RemoteDevice) {
+    self.init(
+      title: "Paired", lines: ["\(peer.text) is now trusted; to undo that: nearpeer forget \(peer.tag)"])
+  }
+
   init(running transfer: Transfer, at progress: TransferProgress?) {
     self.init(
       title: "Receiving", lines: ["\(transfer.offer.headline) from \(transfer.peer.text)"],

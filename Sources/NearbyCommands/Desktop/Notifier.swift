@@ -67,6 +67,8 @@ final class Notifier: Sendable {
     switch step {
     case .accepted where transfer.offer.intent != .check && !transfer.isPairing: showProgress(of: transfer)
     case .progress(let progress): state.withLock { $0.running[transfer.id]?.progress = progress }
+    case .paired:
+      announce(transfer, as: { DesktopNotification(pairedWith: transfer.peer) }, onPress: { _ in })
     case .text(let text): announce(text, of: transfer)
     case .finished(let summary) where ended != nil && (summary.count(of: .saved) > 0 || !summary.isComplete):
       announce(summary, of: transfer)
