@@ -188,6 +188,22 @@ def test_an_unattended_receiver_pairs_only_while_its_user_waits(terminal, alice,
     assert_paired(alice, bob)
 
 
+def test_a_waiting_pair_outlasts_a_caller_and_ends_with_an_answer_from_elsewhere(terminal, alice, bob):
+    called = terminal(bob, "nearpeer", "pair")
+    called.shows("Waiting")
+    quitter = terminal(alice, "nearpeer", "pair", "bob")
+    called.shows(CONFIRMATION)
+    quitter.type(CONTROL_C)
+    called.shows("not answered")
+    caller = terminal(alice, "nearpeer", "pair", "bob")
+    code = called.shows(CONFIRMATION)[1]
+    caller.shows(CONFIRMATION)
+    caller.type("y" + ENTER)
+    bob.start("nearpeer", "accept", transfers(bob)[0]["number"], "--code", code)
+    assert (caller.wait(), called.wait()) == (0, 0)
+    assert_paired(alice, bob)
+
+
 def test_a_waiting_pair_takes_no_offer_and_pairing_needs_a_terminal(terminal, alice, bob):
     terminal(bob, "nearpeer", "pair").shows("Waiting")
     assert "paired" in alice.run("nearsend", "--to", "bob", "--text", "hello", status=4).stderr

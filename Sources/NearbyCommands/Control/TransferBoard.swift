@@ -93,7 +93,7 @@ final class TransferBoard: Sendable {
 }
 
 extension TransferBoard.Entry {
-  /// What a running transfer is doing: `photos (3 files, 1.50 GB) from laptop (3f2a9c01): 630 MB so far, 98.2 MB/s`.
+  /// What a running transfer is doing: what comes from whom, and how far it is.
   var activity: TerminalText {
     let peer = transfer.peer
     if transfer.isPairing { return "\(peer.text) has yet to confirm the pairing" }

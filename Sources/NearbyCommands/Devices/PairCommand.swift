@@ -87,9 +87,14 @@ struct PairCommand: Sendable {
       }
       let number = reports.flatMap(\.status.transfers).first { $0.kind == .pair && $0.state == .waiting }?
         .number
-      guard let (receiver, pairing) = number.flatMap(latest.find),
-        let isConfirmed = try await answer(to: pairing, among: latest)
-      else { continue }
+      guard let (receiver, pairing) = number.flatMap(latest.find) else { continue }
+      let wasTrusted = try await trusts(pairing.peer)
+      guard let isConfirmed = try await answer(to: pairing, among: latest) else {
+        // It may have been confirmed in a notification, or at the receiver's own prompt.
+        for await _ in latest.changes where latest.find(pairing.number) == nil { break }
+        if !wasTrusted, try await trusts(pairing.peer) { return output.paired(with: pairing.peer.device) }
+        continue
+      }
       guard isConfirmed else {
         _ = try? await receiver.send(ControlRequest(request: .decline, number: number))
         throw NearbyError(
@@ -99,6 +104,10 @@ struct PairCommand: Sendable {
       return try await AnswerCommand.send(request, about: pairing, to: receiver, output: output)
     }
     throw CancellationError()
+  }
+
+  private func trusts(_ peer: PeerStatus) async throws -> Bool {
+    try await invocation.settings.knownDevices.devices.contains { $0.isTrusted && $0.id == peer.device.id }
   }
 
   /// Nil when the pairing stops waiting first.

@@ -38,7 +38,7 @@ struct TrustCommand {
     output.success("Forgot \(Self.text(for: forgotten))")
   }
 
-  /// The known device that `selector` means, or one that was just declined, or else the receiver that answers to it.
+  /// The device that `selector` means: a known one, one that was just declined, or a receiver nearby.
   private func find(_ selector: PeerSelector) async throws -> KnownDevice {
     let known = try await store.load()
     if !selector.isAddress, let device = try Self.onlyDevice(in: known, matching: selector) { return device }

@@ -82,9 +82,10 @@ struct ReceiveCommand: Sendable {
     do {
       let others = try await server.get().others(in: invocation.settings).reports()
       if let other = others.first(where: { DeviceName.matches($0.status.name, name) })?.status {
+        let port = other.port.map { " on port \($0)" } ?? ""
         output.notice(
-          "another nearrecv runs as '\(other.name)'\(other.port.map { " on port \($0)" } ?? ""), and senders may reach "
-            + "either; to watch it: nearpeer status --watch")
+          "another nearrecv runs as '\(other.name)'\(port), and senders may reach either; "
+            + "to watch it: nearpeer status --watch")
       }
     } catch {
       output.notice("'nearpeer status' will not see this receiver: \(error)")

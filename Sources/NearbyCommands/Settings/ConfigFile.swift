@@ -1,8 +1,8 @@
 /// The `config` file: defaults for long options, as `key = value` lines.
 ///
-/// A key before any section applies to every command that has that option, or had it in 1.0; one under `[nearrecv]` applies
-/// to that command alone, and wins. Every line is checked whichever command reads the file, so a mistake
-/// shows at once.
+/// A key before any section applies to every command that has that option, but a key of 1.0 only to those that
+/// had it then. One under `[nearrecv]` applies to that command alone, and wins. Every line is checked whichever
+/// command reads the file, so a mistake shows at once.
 struct ConfigFile {
   /// The keys that each command had in 1.0, beside the common ones.
   private static let releasedKeys: [String: Set<String>] = [

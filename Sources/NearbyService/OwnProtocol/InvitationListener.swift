@@ -43,13 +43,7 @@ final class InvitationListener: OfferListener {
                 + "if this repeats, compare codes with care"))
         }
       }
-      group.addTask { [context] in
-        await context.whileVisible {
-          advertiser.setVisible(true)
-          try? await Promise<Void>().value
-          if context.isOff { advertiser.setVisible(false) }
-        }
-      }
+      if context.options.isVisible { group.addTask { try? await self.followVisibility(with: advertiser) } }
       for await invitation in advertiser.invitations {
         group.addTask {
           if invitation.context.starts(with: Pairing.invitationContext) {
@@ -62,6 +56,14 @@ final class InvitationListener: OfferListener {
           }
         }
       }
+    }
+  }
+
+  private func followVisibility(with advertiser: Advertiser) async throws {
+    while true {
+      let isOff = context.isOff
+      advertiser.setVisible(!isOff)
+      try await context.openness.waitUntil { ($0.visibility == .off) != isOff }
     }
   }
 

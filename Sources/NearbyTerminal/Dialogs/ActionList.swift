@@ -66,8 +66,11 @@ struct ActionListDialog: Dialog {
     let heading = Array(list.heading.flatMap { $0.wrapped(to: canvas.columns) }.prefix(canvas.rows / 3))
     let room = max(1, canvas.rows - heading.count - 1)
     let blocks = list.rows.map { row in
-      row.lines.flatMap { $0.wrapped(to: max(1, canvas.columns - 2)) }.enumerated().map { index, line in
-        (index == 0 && row.id == highlighted ? canvas.symbols.pointer.styled(.accent) : " ") + " " + line
+      let pointer = row.id == highlighted ? canvas.symbols.pointer.styled(.accent) : " "
+      // Only a row's first line starts at the margin, so that no wrapped name can pass for a row.
+      return row.lines.flatMap { $0.wrapped(to: max(1, canvas.columns - 4)) }.enumerated().map {
+        index, line in
+        (index == 0 ? pointer + " " : "    ") + line
       }
     }
     // The highlighted row is shown from its start, which says who is asking.

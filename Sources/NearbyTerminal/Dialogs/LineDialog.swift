@@ -26,4 +26,9 @@ struct LineDialog: Dialog {
     }
     return nil
   }
+
+  func transcript(of answer: String?) -> [TerminalText] {
+    guard isFollowUp, let answer else { return [] }
+    return [prompt + "\(answer, .accent)"]
+  }
 }
