@@ -119,7 +119,8 @@ let package: Package = Package(
     module(
       "NearbyCommands",
       uses: [
-        "Nearby", "NearbyDBus", "NearbyLocalSend", "NearbyService", "NearbySystem", "NearbyTerminal",
+        "Nearby", "NearbyDBus", "NearbyHTTPClient", "NearbyLocalSend", "NearbyService", "NearbySystem",
+        "NearbyTerminal",
         "NearbyTransfer", "NearbyWeb",
       ]),
     tests(of: "NearbyCommands"),

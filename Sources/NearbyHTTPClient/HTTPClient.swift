@@ -51,12 +51,12 @@ package final class HTTPClient: Sendable {
 }
 
 extension HTTPClient {
-  /// Undoes percent escapes, which may stand for any byte. Nil without libcurl.
-  package static func unescaped(_ text: String) -> [UInt8]? {
+  /// Undoes percent escapes, which may stand for any byte.
+  package static func unescaped(_ text: ArraySlice<UInt8>) throws(HTTPClientError) -> [UInt8] {
+    let curl = try CurlLibrary.shared.get()
     var count: Int32 = 0
-    guard let curl = try? CurlLibrary.shared.get(), let bytes = curl.easyUnescape(nil, text, 0, &count) else {
-      return nil
-    }
+    guard let bytes = curl.easyUnescape(nil, text.map(CChar.init(truncatingIfNeeded:)) + [0], 0, &count)
+    else { return [] }
     defer { curl.free(bytes) }
     return Array(UnsafeRawBufferPointer(start: bytes, count: Int(count)))
   }

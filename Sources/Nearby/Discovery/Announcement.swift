@@ -12,7 +12,7 @@ package func withAnnouncements<Result>(
 ) async throws -> Result {
   try PeerTXTRecord.validate(info)
   let options = try options.resolved()
-  let txt = PeerTXTRecord(peer: peer, info: info, revision: millisecondsSince1970())
+  let txt = PeerTXTRecord(peer: peer, info: info, revision: UInt64(clamping: Timestamp.now.milliseconds))
   let announcements = ports.map {
     Announcement(
       AnnouncedService(type: serviceType, port: $0, txt: txt), options: options, isVisible: isVisible)
@@ -42,7 +42,7 @@ package final class Announcement: Sendable {
     var problem: NearbyError?
 
     mutating func revise() {
-      service.txt.revision = max(service.txt.revision + 1, millisecondsSince1970())
+      service.txt.revision = max(service.txt.revision + 1, UInt64(clamping: Timestamp.now.milliseconds))
     }
   }
 

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyHTTPClient
 import NearbySystem
 import NearbyTransfer
 
@@ -64,7 +65,7 @@ struct Clipboard: Sendable {
         return bytes.isEmpty ? nil : bytes
       }
       let addresses = try await contents("text/uri-list")
-      if let files = addresses.flatMap(Self.files) { return .files(files) }
+      if let files = try addresses.flatMap(Self.files) { return .files(files) }
       for type in Self.textTypes {
         guard let bytes = try await contents(type) else { continue }
         return String(validating: bytes, as: UTF8.self).map(Contents.text) ?? .data(bytes, extension: "txt")
@@ -79,11 +80,13 @@ struct Clipboard: Sendable {
   }
 
   /// The paths in a `text/uri-list`, unless it names anything but this machine's files.
-  private static func files(in list: [UInt8]) -> [BytePath]? {
+  private static func files(in list: [UInt8]) throws -> [BytePath]? {
     let lines = list.split { $0 == 0x0A || $0 == 0x0D || $0 == 0 }.filter { $0.first != UInt8(ascii: "#") }
     let starts = ["", "localhost", CurrentProcess.hostName].map { "file://\($0)/".utf8 }
-    let paths = lines.compactMap { line in
-      starts.first(where: line.starts).map { BytePath(PercentCoding.decode(line.dropFirst($0.count - 1))) }
+    let paths = try lines.compactMap { line in
+      try starts.first(where: line.starts).map {
+        BytePath(try HTTPClient.unescaped(line.dropFirst($0.count - 1)))
+      }
     }
     return paths.isEmpty || paths.count < lines.count ? nil : paths
   }

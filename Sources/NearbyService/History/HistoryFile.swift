@@ -102,7 +102,7 @@ struct HistoryFile {
     try database.run(
       "INSERT INTO transfers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       [
-        .integer(Self.milliseconds(entry.time)), .text(entry.direction == .incoming ? "in" : "out"),
+        .integer(entry.time.milliseconds), .text(entry.direction == .incoming ? "in" : "out"),
         .text(entry.outcome.rawValue), .integer(entry.wasAccepted ? 1 : 0), .text(peer.protocolName.rawValue),
         .text(peer.name), .text(peer.id?.description),
         .text(peer.addresses.first?.host), .integer(Int64(clamping: entry.bytes)),
@@ -112,7 +112,7 @@ struct HistoryFile {
   }
 
   private func condition(for filter: History.Filter) throws -> (sql: String, values: [Database.Value]) {
-    let since: Database.Value = .integer(filter.since.map(Self.milliseconds) ?? .min)
+    let since: Database.Value = .integer(filter.since?.milliseconds ?? .min)
     guard let peer = filter.peer else { return ("milliseconds >= ?", [since]) }
     var (id, host): (String?, String?) = (peer.wholeID?.description, nil)
     if case .label(let label) = peer, label.utf8.count >= ServiceLimits.shortestIDPrefix {
@@ -129,9 +129,5 @@ struct HistoryFile {
       "milliseconds >= ? AND (instr(peer_id, ?) = 1 OR peer_host = ? OR peer_name IN (\(places)))",
       [since, .text(id), .text(host)] + names
     )
-  }
-
-  private static func milliseconds(_ time: Timestamp) -> Int64 {
-    time.seconds * 1000 + Int64(time.nanoseconds / 1_000_000)
   }
 }

@@ -19,6 +19,9 @@ package struct Timestamp: Hashable, Comparable, Sendable {
     return Timestamp(time)
   }
 
+  /// Since 1970.
+  package var milliseconds: Int64 { seconds &* 1000 &+ Int64(nanoseconds / 1_000_000) }
+
   package static func < (left: Timestamp, right: Timestamp) -> Bool {
     (left.seconds, left.nanoseconds) < (right.seconds, right.nanoseconds)
   }

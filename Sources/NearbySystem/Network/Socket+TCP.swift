@@ -80,7 +80,7 @@ extension Socket {
   }
 
   /// Tells the other end that nothing more will be sent.
-  package func finishSending() { shutdown(descriptor.raw, Int32(SHUT_WR)) }
+  package func finishSending() { descriptor.finishSending() }
 
   /// Sends one datagram if there is room for it. Like any datagram, it may be lost without a word.
   package func offer(datagram bytes: [UInt8], to address: SocketAddress) {
@@ -105,4 +105,9 @@ extension Socket {
       return nil
     }
   }
+}
+
+extension Descriptor {
+  /// Tells the other end of a socket that nothing more will come.
+  func finishSending() { shutdown(raw, Int32(SHUT_WR)) }
 }

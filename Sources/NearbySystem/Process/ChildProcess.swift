@@ -47,7 +47,7 @@ package struct ChildProcess: Sendable {
   /// Runs the program as `run` does, and collects its standard output. More than `limit` bytes is an error.
   package func run(collecting limit: Int) async throws -> (ending: Ending, value: [UInt8]) {
     try await run(joinedAt: STDOUT_FILENO) { channel in
-      shutdown(channel.raw, Int32(SHUT_WR))
+      channel.finishSending()
       return try channel.readToEnd(limit: limit)
     }
   }

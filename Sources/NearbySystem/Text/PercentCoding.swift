@@ -1,4 +1,4 @@
-/// The `%XX` escapes of URLs, on bytes.
+/// The `%XX` escapes of URLs, on bytes. FoundationEssentials escapes only text, and leaves `+`, `&` and `'` in it.
 package enum PercentCoding {
   /// Escapes all but ASCII letters, digits and `-._~`.
   package static func encode(_ bytes: some Sequence<UInt8>) -> String {
@@ -8,22 +8,5 @@ package enum PercentCoding {
       text += isPlain ? String(Unicode.Scalar(byte)) : "%" + [byte].hex.uppercased()
     }
     return text
-  }
-
-  /// A `%` that two hexadecimal digits do not follow stands for itself.
-  package static func decode(_ text: ArraySlice<UInt8>) -> [UInt8] {
-    var bytes: [UInt8] = []
-    var rest = text
-    while let byte = rest.popFirst() {
-      if byte == UInt8(ascii: "%"),
-        let value = [UInt8](hex: String(decoding: rest.prefix(2), as: UTF8.self))?.first
-      {
-        bytes.append(value)
-        rest = rest.dropFirst(2)
-      } else {
-        bytes.append(byte)
-      }
-    }
-    return bytes
   }
 }

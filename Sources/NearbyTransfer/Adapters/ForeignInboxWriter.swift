@@ -36,7 +36,7 @@ final class ForeignInboxWriter: Sendable {
 
   /// Opens a file for writing, making the folders around it.
   ///
-  /// - Throws: `Refusal` when it cannot be stored.
+  /// - Throws: `EntryRefusal` when it cannot be stored.
   func stage(_ node: Int) throws -> PartialFile {
     try state.withLock { state in
       let destination = try destination(of: node, in: &state)

@@ -3,7 +3,7 @@ import NearbySystem
 extension EntryStager {
   /// Looks at what stands under a file's names, and adopts its partial. A nil size is a stream's.
   ///
-  /// - Throws: `Refusal` when it may not go there, or is surely not there and cannot be stored.
+  /// - Throws: `EntryRefusal` when it may not go there, or is surely not there and cannot be stored.
   func existingCopies(ofFile destination: EntryDestination, size: UInt64?, attributes: Attributes) throws
     -> ExistingCopies
   {
@@ -24,12 +24,12 @@ extension EntryStager {
     return writer.policy == .skip && existing.occupant != nil ? .skipped : nil
   }
 
-  /// Throws a `Refusal` for what can be known to fail before any of it is sent. `held` bytes of it are staged.
+  /// Throws a `EntryRefusal` for what can be known to fail before any of it is sent. `held` bytes of it are staged.
   func checkStorable(_ destination: EntryDestination, size: UInt64, held: UInt64 = 0, isFolder: Bool = false)
     throws
   {
     let (target, area) = (destination.parent, destination.parent.area)
-    func refuse(_ reason: String) -> Refusal { Refusal(outcome: .unstorable(reason)) }
+    func refuse(_ reason: String) -> EntryRefusal { EntryRefusal(outcome: .unstorable(reason)) }
     if !target.facts.isNew, !target.notes.withLock({ $0.isKnownWritable }) {
       let folder = try cursor.open(target)
       do { try writer.changing(folder, of: target, folder.checkWritable) } catch {
@@ -58,7 +58,7 @@ extension EntryStager {
     file destination: EntryDestination, size: UInt64?, attributes: Attributes, existing: ExistingCopies,
     kept: UInt64 = 0
   ) throws -> PartialFile {
-    if let obstacle = destination.obstacle() { throw Refusal(outcome: obstacle) }
+    if let obstacle = destination.obstacle() { throw EntryRefusal(outcome: obstacle) }
     let (staging, area) = (try stagingFolder(for: destination.parent), destination.parent.area)
     func partial(_ file: File, key: BytePath, in folder: StagedFolder? = nil, length: UInt64 = 0)
       -> PartialFile
@@ -133,7 +133,7 @@ extension EntryStager {
   private func existingCopies(
     _ destination: EntryDestination, kind: FileStatus.Kind, size: UInt64?, attributes: Attributes
   ) throws -> ExistingCopies {
-    if let obstacle = destination.obstacle() { throw Refusal(outcome: obstacle) }
+    if let obstacle = destination.obstacle() { throw EntryRefusal(outcome: obstacle) }
     var existing = ExistingCopies()
     let target = destination.parent
     guard !target.facts.isNew else { return existing }
@@ -144,7 +144,7 @@ extension EntryStager {
       let isOwn = name == destination.name || (replaces && existing.occupant == nil)
       let found = try writer.occupant(of: name, for: destination, kind: kind, in: folder, isClaiming: isOwn)
       if case .none = found { break }
-      if case .protected = found, name == destination.name { throw Refusal(outcome: .protected) }
+      if case .protected = found, name == destination.name { throw EntryRefusal(outcome: .protected) }
       existing.isTaken = true
       guard case .namesake(let status) = found else { continue }
       if min(status.size, size ?? 0) >= ChunkBoundaryFinder.smallestChunk { existing.basis = name }

@@ -30,7 +30,7 @@ final class EntryStager {
         let outcome: Outcome
         do {
           (target, outcome) = try folder(at: destination, attributes: nil, isSent: false)
-        } catch let refusal as Refusal {
+        } catch let refusal as EntryRefusal {
           (target, outcome) = absent(destination, refusal.outcome, isSent: false)
         }
         if outcome.status == .saved, writer.inbox.options.flushes { try outer.flushNames() }
@@ -138,7 +138,7 @@ final class EntryStager {
   private func folder(at destination: EntryDestination, attributes: Attributes?, isSent: Bool) throws
     -> (TargetFolder, Outcome)
   {
-    if let obstacle = destination.obstacle(isFolder: true) { throw Refusal(outcome: obstacle) }
+    if let obstacle = destination.obstacle(isFolder: true) { throw EntryRefusal(outcome: obstacle) }
     let outer = destination.parent
     for name in destination.names(isFolder: true) {
       let path = outer.savedPath(of: name)
@@ -149,7 +149,7 @@ final class EntryStager {
       var outcome = Outcome(.saved, name: name)
       switch try make(name, for: destination, attributes: attributes, markKey: markKey) {
       case .other: continue
-      case .protected: throw Refusal(outcome: .protected)
+      case .protected: throw EntryRefusal(outcome: .protected)
       case .none:
         if let attributes { setLast(attributes, of: path, in: outer.area, isNew: true) }
       case .namesake(let found):
@@ -173,7 +173,7 @@ final class EntryStager {
     let occupant = outer.facts.isNew ? .none : try look()
     guard case .none = occupant else { return occupant }
     guard writer.intent != .check else {
-      throw Refusal(outcome: Outcome(name == destination.name ? .missing : .different))
+      throw EntryRefusal(outcome: Outcome(name == destination.name ? .missing : .different))
     }
     try checkStorable(destination, size: 0, isFolder: true)
     if let markKey { try mark(markKey, in: outer) }

@@ -130,7 +130,7 @@ final class InboxWriter: Sendable {
   ///
   /// - Throws: A `NearbyError` when the fault is the whole disk's, or not the file system's at all.
   func outcome(of error: any Error) throws -> Outcome {
-    if let refusal = error as? Refusal { return refusal.outcome }
+    if let refusal = error as? EntryRefusal { return refusal.outcome }
     guard let fault = error as? SystemError,
       ![.noSpace, .quotaExceeded, .inputOutput, .readOnly].contains(fault.code)
     else { throw failure(error) }
@@ -147,6 +147,6 @@ final class InboxWriter: Sendable {
 }
 
 /// An entry cannot be stored, for a reason that leaves the others unaffected.
-struct Refusal: Error {
+struct EntryRefusal: Error {
   let outcome: Outcome
 }

@@ -192,7 +192,7 @@ final class Publisher {
         return true
       }
     } catch let error as SystemError {
-      throw (try? item.area.objection(to: name)).map { Refusal(outcome: .unstorable($0)) } ?? error
+      throw (try? item.area.objection(to: name)).map { EntryRefusal(outcome: .unstorable($0)) } ?? error
     }
   }
 
