@@ -69,7 +69,9 @@ import Testing
       shown.withLock { $0 = transfer.offer.text }
       return .accept
     }
-    try await receiving(askers: { _ in [ask] }) { setup in
+    try await receiving { _ in
+      [ask]
+    } _: { setup in
       try await setup.send([.text("secret"), file("1")])
       _ = try await setup.waitForEnd()
       let story = setup.events.read { $0 }.compactMap { event -> String? in
@@ -95,8 +97,9 @@ import Testing
       wasWithdrawn.withLock { $0 = true }
       return .decline
     }
-    try await receiving(askers: { root in [slow, { _ in nil }, { _ in .accept(into: "\(root)/other") }] }) {
-      setup in
+    try await receiving { root in
+      [slow, { _ in nil }, { _ in .accept(into: "\(root)/other") }]
+    } _: { setup in
       try await setup.send([file("1")])
       #expect(wasWithdrawn.withLock { $0 })
       #expect([setup.read("other/f"), setup.read("in/f")] == ["1", nil])
@@ -104,7 +107,9 @@ import Testing
   }
 
   @Test func aPlainYesLetsNobodyReplaceOrCheckAFile() async throws {
-    try await receiving(askers: { _ in [{ _ in .accept }] }) { setup in
+    try await receiving { _ in
+      [{ _ in .accept }]
+    } _: { setup in
       try await setup.send([file("old")])
       for intent in [Offer.Intent.update, .check] {
         #expect(await code { try await setup.send([file("new")], intent: intent) } == .declined)
@@ -116,7 +121,9 @@ import Testing
   @Test func onlyAnAnswerThatSaysSoConfirmsAPairing() async throws {
     let answers = Locked<[Answer]>([.pair, .accept(always: true), .accept])
     let ask: Receiver.Asker = { $0.isPairing ? answers.withLock { $0.popLast() } : .pair }
-    try await receiving(askers: { _ in [ask] }) { setup in
+    try await receiving { _ in
+      [ask]
+    } _: { setup in
       let device = try LocalDevice(name: "anna", identity: Identity())
       func pair() async throws {
         _ = try await withSender(device) { try await $0.pair(with: setup.recipient) { _, _ in true } }
@@ -132,7 +139,9 @@ import Testing
 
   @Test func alwaysTrustsTheKeyAndNotTheName() async throws {
     let answers = Locked<[Answer]>([.decline, .accept(always: true)])
-    try await receiving(askers: { _ in [{ _ in answers.withLock { $0.popLast() } }] }) { setup in
+    try await receiving { _ in
+      [{ _ in answers.withLock { $0.popLast() } }]
+    } _: { setup in
       let friend = try LocalDevice(name: "anna", identity: Identity())
       try await setup.send([file("1")], as: friend)
       try await setup.send([file("2")], as: friend, intent: .update)
@@ -144,7 +153,9 @@ import Testing
   }
 
   @Test func noSenderReachesTheDevicesOwnSettings() async throws {
-    try await receiving(askers: { _ in [{ .accept(allowing: $0.offer.intent) }] }) { setup in
+    try await receiving { _ in
+      [{ .accept(allowing: $0.offer.intent) }]
+    } _: { setup in
       let key = try #require(setup.read("in/settings/identity"))
       try FileManager.default.createDirectory(
         atPath: "\(setup.root)/settings", withIntermediateDirectories: true)
@@ -160,7 +171,9 @@ import Testing
     let endless = Source.Item.stream(named: try FileName("endless")) { buffer in
       buffer.initializeMemory(as: UInt8.self, repeating: 1).count
     }
-    try await receiving(askers: { _ in [{ _ in .accept }] }) { transfer, event in
+    try await receiving { _ in
+      [{ _ in .accept }]
+    } onEvent: { transfer, event in
       if case .progress = event, transfer.offer.byteCount == nil { transfer.cancel() }
     } _: { setup in
       #expect(await code { try await setup.send([endless]) } == .cancelledByPeer)
@@ -178,7 +191,9 @@ import Testing
       transfer.cancel()
       return try? await Promise<Answer>().value
     }
-    try await receiving(askers: { _ in [ask] }) { setup in
+    try await receiving { _ in
+      [ask]
+    } _: { setup in
       #expect(await code { try await setup.send([file("1")]) } == .declined)
       guard case .declined(.byUser) = try await setup.waitForEnd() else {
         Issue.record("it was not declined")
