@@ -9,9 +9,12 @@ package struct Command: Sendable {
 
   package static var nearsend: Command { Command(table: .nearsend) { try await SendCommand($0).run() } }
   package static var nearrecv: Command { Command(table: .nearrecv) { try await ReceiveCommand($0).run() } }
-  package static var nearpeer: Command { Command(table: .nearpeer) { try await PeerCommand($0).run() } }
+  package static var nearpeer: Command {
+    Command(table: .nearpeer, mostlyUsesTLS: false) { try await PeerCommand($0).run() }
+  }
 
   private let table: OptionTable
+  private(set) var mostlyUsesTLS: Bool = true
   private let body: @Sendable (Invocation) async throws -> ExitStatus
 
   /// Runs the command while the main thread waits for signals.
@@ -33,7 +36,7 @@ package struct Command: Sendable {
       let status = await run(CurrentProcess.arguments, signals: signals)
       Self.exit(with: signals.first.map(ExitStatus.init(stoppedBy:)) ?? status)
     }
-    OpenSSL.warmUp()
+    if mostlyUsesTLS { OpenSSL.warmUp() }
     while signals.next() == nil {}
     task.cancel()
     let start = ContinuousClock.now

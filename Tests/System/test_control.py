@@ -127,6 +127,19 @@ def test_one_running_transfer_is_cancelled(receiver, alice, bob, note):
     send(alice, bob, note)
 
 
+@pytest.mark.parametrize("verb", ["accept", "cancel"])
+def test_a_receiver_that_ends_with_the_transfer_still_replies(alice, bob, verb):
+    receiver = start_receiver(bob, "--ask", "--once")
+    what = (
+        ["--text", "hi"] if verb == "accept" else ["--limit", "1M", make_file(alice.home / "f", 20_000_000)]
+    )
+    _, number = hold(receiver, alice, bob, *what)
+    bob.run("nearpeer", "accept", number)
+    if verb == "cancel":
+        bob.run("nearpeer", "cancel", number)
+    assert receiver.wait() == (0 if verb == "accept" else 1)
+
+
 def test_watching_without_a_terminal(receiver, alice, bob, note):
     watcher = bob.start("nearpeer", "status", "--watch", "--json")
     watcher.event("receiver", name="bob")

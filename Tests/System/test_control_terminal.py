@@ -199,7 +199,7 @@ def test_a_waiting_pair_outlasts_a_caller_and_ends_with_an_answer_from_elsewhere
     code = called.shows(CONFIRMATION)[1]
     caller.shows(CONFIRMATION)
     caller.type("y" + ENTER)
-    bob.start("nearpeer", "accept", transfers(bob)[0]["number"], "--code", code)
+    bob.run("nearpeer", "accept", transfers(bob)[0]["number"], "--code", code)
     assert (caller.wait(), called.wait()) == (0, 0)
     assert_paired(alice, bob)
 

@@ -35,8 +35,7 @@ struct AnswerCommand: Sendable {
     ) {
       try await receiver.send(request)
     }
-    // A receiver with --once ends with its transfer, perhaps before it has answered.
-    guard status != nil || transfer.kind != .pair else { throw NearbyError.noReceiver }
+    guard status != nil else { throw NearbyError.unknownTransfer(transfer.number) }
     if request.request == .accept, transfer.kind == .pair { return output.paired(with: peer) }
     let verb =
       request.request == .accept ? "Accepted" : request.request == .decline ? "Declined" : "Cancelled"

@@ -44,11 +44,13 @@ package final class LocalSocket: Sendable {
 
   /// The next bytes, or none at the end.
   package func receive() async throws -> [UInt8] {
+    try Task.checkCancellation()
     var bytes = [UInt8](repeating: 0, count: 16 << 10)
     let count = try await whenReady("recv") { recv(descriptor.raw, &bytes, bytes.count, 0) }
     return Array(bytes[..<count])
   }
 
+  /// What fits is sent also in a cancelled task, so that a last word gets out.
   package func send(_ bytes: [UInt8]) async throws {
     var rest = bytes[...]
     while !rest.isEmpty {
@@ -63,7 +65,6 @@ package final class LocalSocket: Sendable {
     -> Result
   {
     while true {
-      try Task.checkCancellation()
       let seen = wakeUps.read { $0 }
       if let result = try ignoring(.wouldBlock, from: { try checked(call, body) }) { return result }
       try await wakeUps.waitUntil { $0 != seen }
