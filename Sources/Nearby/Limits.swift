@@ -51,6 +51,31 @@ enum Limits {
   /// How often a wait looks whether more than that is still on its way.
   static let deliveryCheck: Duration = .milliseconds(200)
 
+  // MARK: Paths
+
+  /// Sent bytes that are kept until the peer has them, to be sent again after a move: four streams' windows.
+  /// Then writers wait.
+  static let unacknowledgedSize: Int = 16 << 20
+  /// The interfaces that a peer names, and the addresses of each. The rest are ignored.
+  static let hintedInterfaces: Int = 16
+  static let hintsPerInterface: Int = 4
+  /// The paths that are dialled at once for one link. The rest are ignored.
+  static let candidatePaths: Int = 8
+  /// The time over which a rate is taken. A link that is over sooner never looks for another path.
+  static let pathSample: Duration = .milliseconds(100)
+  /// How often a link that sends little is looked at, and the age at which it starts to be.
+  static let pathCheck: Duration = .seconds(1)
+  /// A path on which bytes wait and no packet passes for this long is left, if another answers.
+  static let stall: Duration = .seconds(2)
+  /// The time for each of dialling a path, measuring it and moving to it. Then it is given up.
+  static let pathTrial: Duration = .seconds(2)
+  /// The first and the longest pause before a path is tried again. It grows fourfold in between.
+  static let pathRetry: ClosedRange<Duration> = .milliseconds(500)...(.seconds(120))
+  /// The first and the largest burst that measures a path: 30 ms at 1 Gbit/s.
+  static let trialBurst: ClosedRange<Int> = (128 << 10)...(4 << 20)
+  /// How many times faster another path must be, so that noise moves nothing.
+  static let worthwhileGain: Double = 1.5
+
   // MARK: Streams
 
   /// Open streams that one end may have started on a link. More are refused.

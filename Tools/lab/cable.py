@@ -40,6 +40,10 @@ class Cable:
     def pull(self) -> None:
         self._switch.shell(f"ip link set {self._switch.interface} down")
 
+    def isolate(self) -> None:
+        """Takes the cable's port out of the switch, which leaves the host its carrier and so no hint."""
+        self._switch.shell(f"ip link set {self._switch.interface} nomaster")
+
     def plug(self) -> None:
         """Returns once packets can pass, which the kernel may put off for up to a second."""
         self._switch.shell(f"ip link set {self._switch.interface} up")

@@ -1,45 +1,55 @@
 import NearbySystem
 
-/// Bytes that wait for the socket, in one piece. An empty one holds no memory.
+/// The bytes that a link has written and may still have to send, or send again. Offsets count from its first.
+///
+/// They stay where they were written until they are released, so keeping them costs no copy. An empty
+/// buffer holds no memory.
 final class SendBuffer {
-  /// The margin is for the records' own headers and seals.
-  private static let pool: BufferPool = BufferPool(
-    bufferSize: Limits.backlogForWriters + Limits.blockSize, spareLimit: 4)
+  private struct Block {
+    let storage: UnsafeMutableRawBufferPointer
+    let start: Int64
+    var count: Int = 0
 
-  private var storage: UnsafeMutableRawBufferPointer?
-  private var start: Int = 0
-  private(set) var count: Int = 0
-
-  deinit { removeFirst(count) }
-
-  /// The bytes, valid until the next change, or nil when there are none.
-  var bytes: UnsafeRawBufferPointer? {
-    storage.map { UnsafeRawBufferPointer($0).part(from: start, upTo: count) }
+    var end: Int64 { start + Int64(count) }
   }
 
+  /// The margin is for the records' own headers and seals. The spares hold one stream's window.
+  private static let pool: BufferPool = BufferPool(
+    bufferSize: Limits.batchSize + Limits.blockSize, spareLimit: Limits.streamWindow / Limits.batchSize + 4)
+
+  /// The offsets of the first byte that is kept, and of the next to be written.
+  private(set) var start: Int64 = 0
+  private(set) var end: Int64 = 0
+  private var blocks: [Block] = []
+
+  deinit { release(upTo: end) }
+
+  /// The bytes from `offset` on that lie in one piece, valid until the next change. Nil at the end.
+  func bytes(from offset: Int64) -> UnsafeRawBufferPointer? {
+    guard offset < end, let block = blocks.last(where: { $0.start <= offset }) else { return nil }
+    return UnsafeRawBufferPointer(block.storage).part(
+      from: Int(offset - block.start), upTo: Int(block.end - offset))
+  }
+
+  /// Has the next `size` bytes, at most a batch, lie in one piece, so that one call can send them.
+  func reserve(_ size: Int) {
+    if let last = blocks.last, last.count + size <= last.storage.count { return }
+    blocks.append(Block(storage: Self.pool.take(), start: end))
+  }
+
+  /// Takes at most a batch.
   func append(_ more: UnsafeRawBufferPointer) {
     guard !more.isEmpty else { return }
-    room(for: more.count).copyMemory(from: more)
-    count += more.count
+    reserve(more.count)
+    let last = blocks.count - 1
+    blocks[last].storage.part(from: blocks[last].count).copyMemory(from: more)
+    blocks[last].count += more.count
+    end += Int64(more.count)
   }
 
-  func removeFirst(_ sent: Int) {
-    start += sent
-    count -= sent
-    guard count == 0, let emptied = storage.take() else { return }
-    start = 0
-    Self.pool.giveBack(emptied)
-  }
-
-  private func room(for size: Int) -> UnsafeMutableRawBufferPointer {
-    let current = storage ?? Self.pool.take()
-    storage = current
-    if start + count + size <= current.count { return current.part(from: start + count) }
-    let fits = count + size <= current.count
-    let next = fits ? current : .allocate(byteCount: 2 * (count + size), alignment: 64)
-    next.copyMemory(from: UnsafeRawBufferPointer(current).part(from: start, upTo: count))
-    if !fits { Self.pool.giveBack(current) }
-    (storage, start) = (next, 0)
-    return next.part(from: count)
+  /// Forgets the bytes before `offset`, which is at most `end`.
+  func release(upTo offset: Int64) {
+    start = max(start, offset)
+    while let first = blocks.first, first.end <= start { Self.pool.giveBack(blocks.removeFirst().storage) }
   }
 }

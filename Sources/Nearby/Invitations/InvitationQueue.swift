@@ -22,7 +22,7 @@ final class InvitationQueue: Sendable {
     guard hello.purpose == .invitation else { throw Goodbye(.unsupported) }
     try await takeToken(for: link)
     let nonce = CodeExchange.makeNonce()
-    link.send(.hello(Hello(from: local, for: .invitation, codeShare: nonce)))
+    link.sayHello(Hello(from: local, for: .invitation, codeShare: nonce))
     do {
       let invite = try await link.receiveInvite()
       guard try CodeExchange.commitment(to: invite.nonce) == hello.codeShare else {

@@ -20,7 +20,7 @@ struct Dialer: Sendable {
     let greeted = try await withTimeout(limit) {
       let link = try await race()
       do {
-        link.send(.hello(hello))
+        link.sayHello(hello)
         let (peer, answer) = try await link.receiveHello()
         guard peer != local.peer else {
           throw NearbyError(.invalidArgument, "\(link.address) is this peer itself")

@@ -6,6 +6,13 @@ extension Link {
     get async throws { try await wait { $0.provenID } }
   }
 
+  /// Sends a hello with the features that this link has. One within a machine has no better path to move to.
+  func sayHello(_ hello: Hello) {
+    var hello = hello
+    if !isLoopback { hello.features.insert(.moving) }
+    send(.hello(hello))
+  }
+
   /// Waits for the peer's hello, after which errors call the peer by its name.
   func receiveHello() async throws -> (peer: Peer, hello: Hello) {
     try await wait { state in

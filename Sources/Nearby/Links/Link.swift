@@ -4,7 +4,7 @@ import Synchronization
 /// Tells a process's links apart.
 typealias LinkID = Int
 
-/// One `BytePipe` under mutual TLS, carrying frames.
+/// Frames under mutual TLS, over one `BytePipe` at a time.
 ///
 /// It has no task of its own. Writers encrypt and send on their own threads, the poller's thread receives
 /// and decrypts, and one lock keeps them apart. It lives until it is closed, lost or aborted.
@@ -14,7 +14,7 @@ final class Link: Sendable {
 
   let id: LinkID = Link.lastID.wrappingAdd(1, ordering: .relaxed).newValue
   let role: LinkRole
-  /// The other end.
+  /// The other end of its first pipe.
   let address: PeerAddress
   let localIP: SocketAddress?
   private let state: Locked<LinkState>
@@ -23,8 +23,8 @@ final class Link: Sendable {
   init(over pipe: any BytePipe, role: LinkRole, context: TLSContext) throws {
     self.role = role
     address = pipe.remoteAddress
-    localIP = pipe.localIP
     let transport = try EncryptedPipe(pipe, context: context, role: role)
+    localIP = transport.route.localIP
     state = Locked(
       LinkState(multiplexer: Multiplexer(role: role, peerName: "\(address)"), transport: transport))
     do {
@@ -32,7 +32,7 @@ final class Link: Sendable {
         if role == .dialer { _ = try transport.tls.shakeHands() }
         transport.flush()
         try Heartbeat.add(self)
-        try pipe.start { self.handle($0) }
+        try watch(transport)
       }
     } catch {
       abort()
@@ -100,29 +100,47 @@ final class Link: Sendable {
     return try await wait { $0.multiplexer.lastPong >= number ? start.duration(to: .now) : nil }
   }
 
-  private func handle(_ readiness: Poller.Readiness) {
-    let pipe = update { state in
+  /// Has the transport's present pipe read and written from now on. Call it under the lock.
+  func watch(_ transport: EncryptedPipe) throws {
+    try transport.pipe.start { [number = transport.pipeNumber] in self.handle($0, ofPipe: number) }
+  }
+
+  private func handle(_ readiness: Poller.Readiness, ofPipe number: Int) {
+    let pipe = update(onPipe: number) { state in
       if readiness.contains(.writable), state.transport?.becameWritable() == true {
         state.multiplexer.effects.hasNews = true
       }
-      return state.transport?.pipe
     }
-    if let pipe, readiness.contains(.readable) { receive(from: pipe) }
+    if let pipe, readiness.contains(.readable) { receive(from: pipe, number: number) }
   }
 
-  private func receive(from pipe: any BytePipe) {
+  private func receive(from pipe: any BytePipe, number: Int) {
     let buffer = Self.receiveBuffers.take()
     defer { Self.receiveBuffers.giveBack(buffer) }
-    for _ in 0..<Limits.turnLength {
-      do {
+    do {
+      for _ in 0..<Limits.turnLength {
         // Outside the lock, which gives readers and writers their turn.
         guard let count = try pipe.receive(into: buffer) else { return }
-        guard count > 0 else { return abort() }
-        update { $0.receive(UnsafeRawBufferPointer(buffer).part(from: 0, upTo: count)) }
-      } catch {
-        return abort(because: error)
+        update(onPipe: number) { state in
+          guard count > 0 else { return state.pipeEnded(because: nil) }
+          state.receive(UnsafeRawBufferPointer(buffer).part(from: 0, upTo: count))
+        }
+        // What has just come may have given the pipe to another link.
+        guard count > 0, state.withLock({ $0.transport?.pipeNumber == number }) else { return }
       }
+      update(onPipe: number) { $0.transport?.pipe.rearm() }
+    } catch {
+      update(onPipe: number) { $0.pipeEnded(because: error) }
     }
-    update { $0.transport?.pipe.rearm() }
+  }
+
+  /// Makes the change and returns the pipe, unless the link has left that pipe.
+  @discardableResult
+  private func update(onPipe number: Int, _ change: (inout LinkState) -> Void) -> (any BytePipe)? {
+    update { state in
+      guard state.transport?.pipeNumber == number else { return nil }
+      change(&state)
+      return state.transport?.pipe
+    }
   }
 }

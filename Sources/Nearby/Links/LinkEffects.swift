@@ -2,10 +2,11 @@ import NearbySystem
 
 /// What a link hands to its owner, in the order in which it came.
 enum LinkArrival: Sendable {
-  /// A frame about the greeting or the mesh.
+  /// A frame about the greeting, the mesh or paths.
   case frame(Frame)
   case stream(StreamState)
   case message(MessageBody)
+  case moved(LinkRoute)
   case ended(NearbyError)
 }
 

@@ -18,6 +18,9 @@ enum LinkStage: Equatable, Sendable {
   case invited
   case accepted
   case open
+  /// A link that only tries a path for another, and the same once it has been asked for its pipe.
+  case trial
+  case moving
 
   /// The largest body that `sender` may now send in a frame of this kind.
   ///
@@ -27,11 +30,14 @@ enum LinkStage: Equatable, Sendable {
     case (.data, .open, _), (.messagePart, .open, _), (.messageEnd, .open, _):
       // Credit bounds these.
       return .max
+    case (.filler, .trial, .dialer):
+      return Limits.batchSize
     case (.goodbye, _, _), (.keepAlive, _, _), (.ping, _, _), (.pong, _, _),
       (.hello, .new, .dialer), (.hello, .dialerGreeted, .listener),
       (.accept, .invited, .listener), (.confirm, .accepted, _),
       (.open, .open, _), (.finish, .open, _), (.cancel, .open, _), (.credit, .open, _),
-      (.messageAbandon, .open, _):
+      (.messageAbandon, .open, _), (.addresses, .open, _), (.received, .open, _),
+      (.move, .trial, .dialer), (.move, .moving, .listener):
       return Limits.controlFrameSize
     case (.invite, .greeted(let takesContext), .dialer):
       return Limits.controlFrameSize + (takesContext ? Limits.contextSize : 0)
@@ -45,6 +51,8 @@ enum LinkStage: Equatable, Sendable {
   mutating func advance(past frame: Frame) {
     switch (self, frame) {
     case (.new, .hello): self = .dialerGreeted
+    case (.dialerGreeted, .hello(let hello)) where hello.purpose == .path: self = .trial
+    case (.trial, .move): self = .moving
     case (.dialerGreeted, .hello(let hello)): self = .greeted(takesContext: !hello.codeShare.isEmpty)
     case (.greeted, .invite): self = .invited
     case (.invited, .accept): self = .accepted

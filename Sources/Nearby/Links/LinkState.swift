@@ -10,6 +10,7 @@ struct LinkState {
   /// The peer's ID, once the handshake has proven it.
   var provenID: DeviceID?
   var liveness: Liveness = Liveness(now: .now)
+  var move: MoveState = MoveState()
   /// When the link is given up unless it is open by then.
   var deadline: ProgressDeadline? = ProgressDeadline(patience: Limits.greeting, now: .now)
   /// How many more of the peer's bytes may put the deadline off.
@@ -23,10 +24,14 @@ struct LinkState {
   // MARK: Bytes in and out
 
   /// Takes records from the pipe through TLS to the multiplexer.
-  mutating func receive(_ records: UnsafeRawBufferPointer) {
+  mutating func receive(_ bytes: UnsafeRawBufferPointer) {
+    guard let transport else { return }
+    // Writers have been held up by the records that wait.
+    if transport.waitsForPeer { multiplexer.effects.hasNews = true }
+    let records = transport.admit(bytes)
     // After a goodbye, reading goes on only to see the peer close.
-    guard let transport, multiplexer.ending == nil else { return }
-    liveness.heardCount += records.count
+    guard multiplexer.ending == nil else { return }
+    liveness.heardCount += bytes.count
     transport.tls.input = records
     do {
       if provenID == nil {
@@ -35,7 +40,10 @@ struct LinkState {
         multiplexer.effects.hasNews = true
       }
       try multiplexer.receive(from: transport.tls.decrypt)
-      guard transport.backlog <= Limits.backlogSize else {
+      try transport.acknowledge(multiplexer.acknowledgedCount)
+      guard transport.backlog <= Limits.backlogSize,
+        transport.keptCount <= Limits.unacknowledgedSize + Limits.backlogSize
+      else {
         throw MalformedData("it reads none of its replies")
       }
       if multiplexer.ending != nil { release() }
@@ -50,7 +58,9 @@ struct LinkState {
 
   /// Encrypts one frame of payload. Returns false when the writer must wait for room.
   mutating func write(_ header: FrameHeader, payload: UnsafeRawBufferPointer) -> Bool {
-    guard multiplexer.stage == .open, let transport, transport.hasRoom(for: payload.count) else {
+    guard multiplexer.stage == .open || multiplexer.stage == .trial, let transport,
+      transport.hasRoom(for: payload.count)
+    else {
       return false
     }
     do {
@@ -65,6 +75,8 @@ struct LinkState {
 
   /// Encrypts the frames that the multiplexer wants sent, and sends what the pipe takes.
   mutating func flush() {
+    transport?.keepsRecords = multiplexer.canMove
+    acknowledgeIfDue()
     do {
       for frame in multiplexer.effects.outgoing {
         try transport?.write(frame)
@@ -141,6 +153,12 @@ struct LinkState {
 
   mutating func reject(_ fault: MalformedData) {
     dismiss(saying: Goodbye(.violation, Reason(message: fault.description)))
+  }
+
+  /// Loses the link, unless the peer may only have left this pipe for another.
+  mutating func pipeEnded(because cause: (any Error)?) {
+    guard move.isInDoubt || transport?.waitsForPeer == true else { return lose(because: cause) }
+    move.isStranded = true
   }
 
   /// A nil cause is the end of the connection, without a goodbye.

@@ -1,6 +1,6 @@
 import NearbySystem
 
-/// Accepts connections, and holds them as strangers until their greeting is over. It answers probes itself.
+/// Accepts connections, and holds them as strangers until their greeting is over. It serves probes and trials itself.
 final class Listener: Sendable {
   /// Takes a link from its dialer's hello on. It refuses the link by throwing, best a `Goodbye`.
   typealias HelloHandler = @Sendable (Link, Peer, Hello) async throws -> Void
@@ -77,6 +77,9 @@ final class Listener: Sendable {
     defer { state.withLock { _ = $0.strangers.remove(link.id) } }
     do {
       let (peer, hello) = try await link.receiveHello()
+      if hello.purpose == .path {
+        return try await PathFinder.attend(link, from: peer, saying: hello, as: local.peer)
+      }
       guard hello.purpose == .probe else { return try await greet(link, peer, hello) }
       link.allow(Limits.probe)
       link.send(.hello(Hello(from: local.peer, for: .probe)))

@@ -16,7 +16,11 @@ struct Multiplexer {
   private(set) var stage: LinkStage = .new
   private(set) var ending: NearbyError?
   private(set) var lastPong: UInt32 = 0
+  /// How many bytes of this end's records the peer says that it has.
+  private(set) var acknowledgedCount: Int64 = 0
 
+  /// Those that every hello so far has named.
+  private var features: Hello.Features = .moving
   private var lastPing: UInt32 = 0
   private var headerBits: UInt64 = 0
   private var headerFill: Int = 0
@@ -31,9 +35,13 @@ struct Multiplexer {
     streams = StreamTable(role: role)
   }
 
+  var canMove: Bool { stage == .open && features.contains(.moving) }
+
   mutating func send(_ frame: Frame) {
     guard ending == nil else { return }
-    stage.advance(past: frame)
+    // The pipe is about to be another link's, which must find no stray frame in it.
+    if stage == .moving { guard case .move = frame else { return } }
+    advance(past: frame)
     effects.outgoing.append(frame)
     if case .confirm = frame { effects.hasNews = true }
   }
@@ -110,7 +118,7 @@ struct Multiplexer {
     let count = try source(scratch.part(from: 0, upTo: remaining))
     let bytes = UnsafeRawBufferPointer(scratch).part(from: 0, upTo: count)
     switch kind {
-    case nil, .data: break
+    case nil, .data, .filler: break
     case .messagePart, .messageEnd: messages.append(bytes)
     default: body.append(contentsOf: bytes)
     }
@@ -125,11 +133,18 @@ struct Multiplexer {
     if let frame { try handle(frame) }
   }
 
-  private mutating func handle(_ frame: Frame) throws {
+  private mutating func advance(past frame: Frame) {
     stage.advance(past: frame)
+    if case .hello(let hello) = frame { features.formIntersection(hello.features) }
+  }
+
+  private mutating func handle(_ frame: Frame) throws {
+    advance(past: frame)
     effects.hasNews = true
     switch frame {
-    case .hello, .invite, .accept, .confirm, .introduce: effects.arrivals.append(.frame(frame))
+    case .hello, .invite, .accept, .confirm, .introduce, .move: effects.arrivals.append(.frame(frame))
+    case .addresses: if canMove { effects.arrivals.append(.frame(frame)) }
+    case .received(let count): acknowledgedCount = max(acknowledgedCount, count)
     case .goodbye(let goodbye): end(with: goodbye.error(heardFrom: peerName))
     case .keepAlive: break
     case .ping(let number): send(.pong(number))

@@ -11,7 +11,7 @@ package protocol BytePipe: Sendable {
   var traffic: PipeTraffic { get }
 
   /// Calls `handler` whenever the pipe becomes ready, or is so already, as `Poller.watch` does: one call
-  /// at a time, and never from within a call to the pipe.
+  /// at a time, and never from within a call to the pipe. A handler may call this again, to name its successor.
   func start(_ handler: @escaping @Sendable (Poller.Readiness) -> Void) throws
 
   /// Has the handler called again if bytes still wait.

@@ -45,6 +45,7 @@ private final class TCPPipe: BytePipe {
 
   func start(_ handler: @escaping @Sendable (Poller.Readiness) -> Void) throws {
     try watch.withLock {
+      $0.take()?.cancel()
       $0 = try Poller.watch(socket.descriptor, for: [.readable, .writable], handler: handler)
     }
   }

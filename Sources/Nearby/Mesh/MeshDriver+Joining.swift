@@ -30,7 +30,7 @@ extension MeshDriver {
   @Sendable func greet(_ link: Link, from peer: Peer, saying hello: Hello) async throws {
     guard hello.purpose == .join else { throw Goodbye(.unsupported) }
     if let refusal = read({ $0.mesh.refusal(of: peer, origin: .introduction) }) { throw refusal }
-    link.send(.hello(Hello(from: local.peer, for: .join)))
+    link.sayHello(Hello(from: local.peer, for: .join))
     let invite = try await link.receiveInvite()
     try? await welcome(link, from: peer, endpoints: invite.endpoints, origin: .introduction)
   }

@@ -27,6 +27,7 @@ final class MeshDriver: Sendable {
   let streams: StreamQueue = StreamQueue()
   let listener: Listener?
   let datagrams: DatagramPort?
+  private let paths: PathFinder
   private let events: Broadcast<SessionEvent> = Broadcast()
   private let state: Monitor<State>
 
@@ -35,6 +36,7 @@ final class MeshDriver: Sendable {
     self.options = options
     scope = TaskScope()
     listener = options.listens ? try Listener(onFreeTCPPortFor: local, scope: scope) : nil
+    paths = PathFinder(local, options: options, listener: listener, scope: scope)
     datagrams = try NearbyError.wrapping("cannot open a port for unreliable messages") { [messages] in
       options.allowsUnreliableMessages ? try DatagramPort(deliveringTo: messages) : nil
     }
@@ -46,7 +48,7 @@ final class MeshDriver: Sendable {
 
   /// Says goodbye, and returns when no task, socket or link is left.
   func close() async {
-    listener?.stop()
+    paths.stop()
     update { $0.mesh.end() }
     // Another thread may be the one that runs the goodbyes.
     if read(\.isWorking) {
@@ -104,9 +106,14 @@ final class MeshDriver: Sendable {
       }
     case .frame(.introduce(let profiles)):
       update { $0.mesh.introduced(profiles.map { $0.heard(on: link) }, over: link.id) }
+    case .frame(.addresses(let hints)): paths.note(hints, on: link)
     case .frame: break
+    case .moved(let route):
+      datagrams?.redirect(link.id, to: route.remote)
+      options.onMove(route)
     case .ended(let error):
       messages.linkEnded(link.id)
+      paths.forget(link)
       update { $0.mesh.ended(link.id, because: error) }
     }
   }
@@ -127,6 +134,7 @@ final class MeshDriver: Sendable {
       // This fails only on a link that has ended, which the mesh is about to hear.
       if profile.endpoints.datagramPort != 0 { try? datagrams?.add(link, to: profile) }
       if confirms { link.send(.confirm) }
+      paths.keep(link, to: profile.peer)
     case .settle(let id, let failure):
       read { $0.links[id]?.outcome }?.succeed(failure)
     case .discard(let id, let goodbye):

@@ -4,7 +4,7 @@ import NearbySystem
 final class DatagramPort: Sendable {
   private struct Correspondent {
     let peer: Peer
-    let address: SocketAddress
+    var address: SocketAddress
     var channel: DatagramChannel
   }
 
@@ -38,6 +38,17 @@ final class DatagramPort: Sendable {
     state.withLock { state in
       state.correspondents[link.id] = Correspondent(peer: profile.peer, address: address, channel: channel)
       state.routes[channel.incomingRoute] = link.id
+    }
+  }
+
+  /// Follows a link that has moved to `host`.
+  func redirect(_ link: LinkID, to host: PeerAddress) {
+    state.withLock { state in
+      guard var address = host.socketAddress, let port = state.correspondents[link]?.address.port else {
+        return
+      }
+      address.port = port
+      state.correspondents[link]?.address = address
     }
   }
 

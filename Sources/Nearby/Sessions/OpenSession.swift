@@ -20,7 +20,9 @@ public func withOpenSession<Result>(
   discovery: DiscoveryOptions = DiscoveryOptions(), isolation: isolated (any Actor)? = #isolation,
   _ body: (Session, Browser) async throws -> Result
 ) async throws -> Result {
-  try await withSession(local, options: options) { session in
+  var options = options
+  options.interfaces = discovery.interfaces
+  return try await withSession(local, options: options) { session in
     try await withAdvertiser(
       local, serviceType: serviceType, info: [OpenSessionPolicy.roomKey: room],
       options: AdvertiserOptions(discovery: discovery)

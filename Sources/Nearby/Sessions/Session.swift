@@ -92,6 +92,9 @@ public final class Session: Sendable {
     }
   }
 
+  /// The route that the link to a member is on now.
+  package func route(to peer: Peer) -> LinkRoute? { try? link(to: peer).update { $0.transport?.route } }
+
   func link(to peer: Peer) throws -> Link {
     guard
       let link = driver.read({ state in state.mesh.members[peer]?.link.flatMap { state.links[$0]?.link } })

@@ -8,7 +8,7 @@ public struct SessionOptions: Sendable {
 
   /// Whether a session of two mends a lost link by itself and can be suspended, as larger ones always do.
   ///
-  /// That takes a TCP port on each side, which a session of two otherwise does not open.
+  /// That takes a TCP port on each side, which a session of two otherwise opens only for a link to move by.
   public var reconnectsPair: Bool
 
   /// Decides whether a peer may be a member, once it has proven its identity and before it can send.
@@ -19,6 +19,12 @@ public struct SessionOptions: Sendable {
 
   /// Where the session dials those it invites. Members that were introduced are dialled over IP alone.
   package var media: [Medium] = [.ip]
+
+  /// The interfaces whose addresses members are told, and to which links may move. Empty is any.
+  package var interfaces: [String] = []
+
+  /// Learns where a link has moved to, mostly on the poller's thread.
+  package var onMove: @Sendable (LinkRoute) -> Void = { _ in }
 
   /// Makes options. By default a session takes up to 32 members and admits whoever a member brings in.
   public init(

@@ -11,6 +11,10 @@ enum Frame: Equatable, Sendable {
   case ping(UInt32)
   case pong(UInt32)
   case introduce([MemberProfile])
+  case addresses(PathHints)
+  /// How many bytes of records have come.
+  case received(Int64)
+  case move(Move)
   case open(stream: UInt32, name: String, channel: String)
   case finish(stream: UInt32)
   case cancel(stream: UInt32, Reason)
@@ -20,6 +24,7 @@ enum Frame: Equatable, Sendable {
 
   private enum IntroduceField: UInt64 { case profile = 1 }
   private enum CreditField: UInt64 { case amount = 1 }
+  private enum ReceivedField: UInt64 { case count = 1 }
   private enum OpenField: UInt64 {
     case name = 1
     case channel = 2
@@ -43,6 +48,12 @@ enum Frame: Equatable, Sendable {
         if profiles.count < Limits.sessionSize { profiles.append(try MemberProfile(from: value)) }
       }
       self = .introduce(profiles)
+    case .addresses: self = .addresses(try PathHints(from: body))
+    case .received:
+      var count: Int64 = 0
+      try body.fields { (_: ReceivedField, value) in count = try value.number() }
+      self = .received(count)
+    case .move: self = .move(try Move(number: number, from: body))
     case .open:
       var labels: [OpenField: String] = [:]
       try body.fields { (field: OpenField, value) in labels[field] = try value.text(upTo: Limits.labelSize) }
@@ -54,7 +65,7 @@ enum Frame: Equatable, Sendable {
       try body.fields { (_: CreditField, value) in amount = try value.number() }
       self = .credit(stream: number, amount)
     case .messageAbandon: self = .messageAbandon
-    case .data, .messagePart, .messageEnd: return nil
+    case .data, .messagePart, .messageEnd, .filler: return nil
     }
   }
 
@@ -79,6 +90,9 @@ enum Frame: Equatable, Sendable {
     case .ping(let number): (.ping, number)
     case .pong(let number): (.pong, number)
     case .introduce: (.introduce, 0)
+    case .addresses: (.addresses, 0)
+    case .received: (.received, 0)
+    case .move(let move): (.move, move.number)
     case .open(let stream, _, _): (.open, stream)
     case .finish(let stream): (.finish, stream)
     case .cancel(let stream, _): (.cancel, stream)
@@ -95,6 +109,9 @@ enum Frame: Equatable, Sendable {
     case .goodbye(let goodbye): goodbye.write(to: &body)
     case .introduce(let profiles):
       for profile in profiles { body.field(IntroduceField.profile, ByteWriter(profile.write).bytes) }
+    case .addresses(let hints): hints.write(to: &body)
+    case .received(let count): body.optionalField(ReceivedField.count, number: count)
+    case .move(let move): move.write(to: &body)
     case .open(_, let name, let channel):
       body.optionalField(OpenField.name, name.utf8)
       body.optionalField(OpenField.channel, channel.utf8)

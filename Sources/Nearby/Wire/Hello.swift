@@ -11,13 +11,25 @@ struct Hello: Equatable, Sendable {
     static let join: Purpose = Purpose(rawValue: 1)
     /// Only to ping.
     static let probe: Purpose = Purpose(rawValue: 2)
+    /// To try another path for a link that is open.
+    static let path: Purpose = Purpose(rawValue: 3)
+  }
+
+  /// What the sender can do beyond the first version. A later one may set other bits.
+  struct Features: OptionSet, Sendable {
+    let rawValue: UInt64
+
+    /// The link can move to another pipe.
+    static let moving: Features = Features(rawValue: 1)
   }
 
   var name: String = ""
   var instance: UInt64 = 0
   var purpose: Purpose = .invitation
   /// For an invitation: the dialer's commitment to its nonce, or the listener's nonce.
+  /// For a path: the secret that names the link.
   var codeShare: [UInt8] = []
+  var features: Features = []
 }
 
 extension Hello {
@@ -26,6 +38,7 @@ extension Hello {
     case instance = 2
     case purpose = 3
     case codeShare = 4
+    case features = 15
   }
 
   init(from peer: Peer, for purpose: Purpose, codeShare: [UInt8] = []) {
@@ -40,6 +53,7 @@ extension Hello {
       case .instance: instance = try value.number()
       case .purpose: purpose = Purpose(rawValue: try value.number())
       case .codeShare: codeShare = try value.bytes(upTo: CodeExchange.shareSize)
+      case .features: features = Features(rawValue: try value.number())
       }
     }
     guard !name.isEmpty else { throw MalformedData("a peer has no name") }
@@ -50,6 +64,7 @@ extension Hello {
     body.optionalField(Field.instance, number: instance)
     body.optionalField(Field.purpose, number: purpose.rawValue)
     body.optionalField(Field.codeShare, codeShare)
+    body.optionalField(Field.features, number: features.rawValue)
   }
 
   func peer(provenAs id: DeviceID) -> Peer { Peer(id: id, instance: instance, name: name) }

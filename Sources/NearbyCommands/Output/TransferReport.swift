@@ -51,6 +51,11 @@ final class TransferReport {
       // The engine adds an event at each end of a run, which would only repeat figures and exceed ten a second.
       let figures = (progress.doneBytes, progress.doneFiles)
       if exchange(&lastProgress, with: figures) != figures { write("progress") { $0.add(progress) } }
+    case .route(let route):
+      write("route") {
+        $0.add("via", route.via.rawValue)
+        $0.add("interface", route.interface)
+      }
     case .file(let file): write("file") { $0.add(file) }
     case .finished(let summary): write("done") { $0.add(summary) }
     case .withdrawn(let reason) where reason.code != .cancelled: write("error") { $0.add(reason) }

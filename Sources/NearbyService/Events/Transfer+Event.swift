@@ -11,6 +11,8 @@ extension Transfer {
     case waiting(Wait)
     /// The receiver has said yes.
     case accepted(Acceptance)
+    /// The way by which its bytes now travel: when it starts on a link of our own protocol, and when it moves.
+    case route(Route)
     /// How far it has come: at most ten a second.
     case progress(TransferProgress)
     /// The receiver's word on one file.

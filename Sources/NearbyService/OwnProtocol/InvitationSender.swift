@@ -20,12 +20,16 @@ struct InvitationSender: ProtocolSender {
   }
 
   func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary {
-    try await withSession(context.device.local, options: SessionOptions(maximumPeers: 2)) { session in
+    let options = job.transfer.sessionOptions(within: context.options.discovery)
+    return try await withSession(context.device.local, options: options) { session in
       let peer = try await invite(for: job, by: dial, into: session)
       defer {
         job.transfer.update { $0.canResume = job.outgoing.receiverKeepsFiles && $0.offer.leavesPartials }
       }
-      return try await job.accepted { try await job.outgoing.run(on: session, to: peer) }
+      return try await job.accepted {
+        job.transfer.reportRoute(in: session, to: peer)
+        return try await job.outgoing.run(on: session, to: peer)
+      }
     }
   }
 

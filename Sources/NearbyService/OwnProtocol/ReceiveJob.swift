@@ -111,11 +111,13 @@ final class ReceiveJob: Sendable {
   private func runOverOneLink() async throws -> TransferSummary? {
     guard let invitation = state.update({ $0.invitation.take() }) else { return nil }
     transfer.update { $0.code = invitation.code }
-    return try await withSession(context.device.local, options: SessionOptions(maximumPeers: 2)) { session in
+    let options = transfer.sessionOptions(within: context.options.discovery)
+    return try await withSession(context.device.local, options: options) { session in
       // Taken before the peer joins, or its leaving could be missed.
       let events = session.events
       do {
         try await invitation.accept(into: session)
+        transfer.reportRoute(in: session, to: invitation.peer)
         return try await cancelling {
           try await self.serve(self.firstRequest(in: session, endedBy: events))
         } when: {

@@ -113,9 +113,9 @@ final class ScriptedPeer {
   }
 
   private func flush() async throws {
-    while let bytes = tls.output.bytes {
+    while let bytes = tls.output.bytes(from: tls.output.start) {
       if let sent = try socket.send(bytes) {
-        tls.output.removeFirst(sent)
+        tls.output.release(upTo: tls.output.start + Int64(sent))
       } else {
         try await Poller.wait(for: .writable, on: socket.descriptor)
       }

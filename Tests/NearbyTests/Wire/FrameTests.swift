@@ -38,6 +38,16 @@ import Testing
     (.cancel(stream: 3, Reason(code: "x", message: "no")), "13 000007 00000003 010178 02026e6f"),
     (.credit(stream: 3, 65536), "14 000005 00000003 0103808004"),
     (.messageAbandon, "22 000000 00000000"),
+    (
+      .hello(Hello(name: "al", purpose: .path, features: .moving)),
+      "01 00000a 00000000 0102616c 030103 0f0101"
+    ),
+    (
+      .addresses(PathHints(port: 300, interfaces: [endpoints.hosts])),
+      "0a 00000c 00000000 0102ac02 0206 01040a000001"
+    ),
+    (.received(300), "0b 000004 00000000 0102ac02"),
+    (.move(Move(number: 3, received: 300, start: 5)), "0c 000007 00000003 0102ac02 020105"),
   ]
 
   /// All that an honest dialer might send on an open link.

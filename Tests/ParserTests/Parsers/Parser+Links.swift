@@ -9,7 +9,8 @@ extension Parser {
   static let frames: Parser = Parser(name: "frames", seeds: conversations) { input in
     guard let setting = input.first else { return }
     var link = Multiplexer(role: setting & 8 == 0 ? .listener : .dialer, peerName: "bob")
-    for frame in greeting.prefix(Int(setting & 7)) { link.send(frame) }
+    let trial = Frame.hello(Hello(from: samplePeer, for: .path))
+    for frame in setting & 7 == 7 ? [trial, trial] : greeting.prefix(Int(setting & 7)) { link.send(frame) }
     var rest = input.dropFirst()
     try link.receive { buffer in
       let piece = rest.prefix(min(buffer.count, 1 << Int(setting >> 4)))
@@ -20,7 +21,7 @@ extension Parser {
     for arrival in link.effects.arrivals where link.stage != .open {
       switch arrival {
       case .stream, .message: throw Fault(broken: "nothing flows before a link is open")
-      case .frame, .ended: break
+      case .frame, .moved, .ended: break
       }
     }
   }
@@ -41,7 +42,7 @@ extension Parser {
   private static let endpoints: SessionEndpoints = SessionEndpoints(
     membership: 1, port: 2, datagramPort: 3, hosts: [SocketAddress(ip: [10, 0, 0, 1], port: 0)!])
   private static let hello: Frame = .hello(
-    Hello(from: samplePeer, for: .invitation, codeShare: Array(1...32)))
+    Hello(name: samplePeer.name, instance: samplePeer.instance, codeShare: Array(1...32), features: .moving))
   private static let greeting: [Frame] = [
     hello, hello,
     .invite(Invite(endpoints: endpoints, nonce: Array(1...32), timeout: .seconds(9), context: [1, 2])),
@@ -59,9 +60,12 @@ extension Parser {
       Frame.cancel(stream: 1, reason).encoded, payload(.messagePart, [1]),
       payload(.messageEnd, MessageBody(bytes: [2], type: "t").encoded), Frame.ping(1).encoded,
       Frame.introduce([MemberProfile(peer: samplePeer, endpoints: endpoints)]).encoded,
+      Frame.addresses(PathHints(port: 1, interfaces: [endpoints.hosts, []])).encoded,
+      Frame.received(300).encoded,
       Frame.goodbye(Goodbye(.declined, reason)).encoded,
     ]
+    let trial = payload(.filler, [0, 0]) + Frame.move(Move(number: 1, received: 300, start: 2)).encoded
     let settings: [UInt8] = [0xF0, 0xF9, 0xF2, 0xFB, 0xF4]
-    return zip(settings, greeting).map { [$0] + $1.encoded } + [[0xF5] + open.joined()]
+    return zip(settings, greeting).map { [$0] + $1.encoded } + [[0xF5] + open.joined(), [0xF7] + trial]
   }
 }

@@ -1,0 +1,41 @@
+package import Nearby
+
+extension Transfer {
+  /// The way by which a transfer's bytes travel.
+  public struct Route: Sendable {
+    /// A kind of way.
+    public struct Via: Hashable, Sendable {
+      /// A word for it, as in JSON.
+      public let rawValue: String
+
+      /// A network that both devices are on.
+      public static let network: Via = Via(rawValue: "network")
+    }
+
+    /// The kind of way that it is.
+    public let via: Via = .network
+    /// Whether the transfer has left another route for this one, with no break.
+    public let isMove: Bool
+    private let ends: LinkRoute
+
+    package init(_ ends: LinkRoute, isMove: Bool) {
+      self.ends = ends
+      self.isMove = isMove
+    }
+
+    /// The name of this device's network interface. It is looked up when asked for, and nil once it has gone.
+    public var interface: String? { ends.interface }
+  }
+
+  /// The options of the session of two in which it runs, which report its moves.
+  func sessionOptions(within discovery: DiscoveryOptions) -> SessionOptions {
+    var options = SessionOptions(maximumPeers: 2)
+    options.interfaces = discovery.interfaces
+    options.onMove = { [self] in if result == nil { report(.route(Route($0, isMove: true))) } }
+    return options
+  }
+
+  func reportRoute(in session: Session, to peer: Peer) {
+    if let route = session.route(to: peer) { report(.route(Route(route, isMove: false))) }
+  }
+}
