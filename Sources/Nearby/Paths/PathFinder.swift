@@ -5,7 +5,7 @@ import NearbySystem
 /// It opens nothing until a link has lasted.
 final class PathFinder: Sendable {
   /// All that decides which paths one link has.
-  struct Survey: Equatable, Sendable {
+  struct PathFacts: Equatable, Sendable {
     /// The interfaces that have a link, and those of them on which new paths may start.
     var running: [NetworkInterface] = []
     var usable: [NetworkInterface] = []
@@ -13,14 +13,14 @@ final class PathFinder: Sendable {
   }
 
   private struct State {
-    var interfaces: Survey = Survey()
+    var interfaces: PathFacts = PathFacts()
     var hints: [LinkID: PathHints] = [:]
     var monitor: InterfaceMonitor?
     var listener: Listener?
     var isStopped: Bool = false
 
-    func survey(for link: LinkID) -> Survey {
-      Survey(running: interfaces.running, usable: interfaces.usable, hints: hints[link])
+    func facts(for link: LinkID) -> PathFacts {
+      PathFacts(running: interfaces.running, usable: interfaces.usable, hints: hints[link])
     }
   }
 
@@ -56,10 +56,10 @@ final class PathFinder: Sendable {
 
   func forget(_ link: Link) { state.update { $0.hints[link.id] = nil } }
 
-  func survey(for link: Link) -> Survey { state.read { $0.survey(for: link.id) } }
+  func facts(for link: Link) -> PathFacts { state.read { $0.facts(for: link.id) } }
 
-  func change(from survey: Survey, for link: Link) async throws {
-    try await state.waitUntil { $0.survey(for: link.id) != survey }
+  func change(from facts: PathFacts, for link: Link) async throws {
+    try await state.waitUntil { $0.facts(for: link.id) != facts }
   }
 
   /// Stops listening, also on the session's own port. Call it before the scope closes.
@@ -119,9 +119,9 @@ final class PathFinder: Sendable {
     }
   }
 
-  private func list() throws -> Survey {
+  private func list() throws -> PathFacts {
     let running = try NetworkInterface.all().filter { $0.flags.contains(.running) }
-    return Survey(
+    return PathFacts(
       running: running,
       usable: running.filter { choice.obstacle(to: $0) == nil && !$0.flags.contains(.loopback) })
   }

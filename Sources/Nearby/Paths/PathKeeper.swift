@@ -8,7 +8,7 @@ struct PathKeeper: Sendable {
   private let secret: [UInt8]
   private let port: UInt16
   private let finder: PathFinder
-  private var survey: PathFinder.Survey = PathFinder.Survey()
+  private var facts: PathFinder.PathFacts = PathFinder.PathFacts()
   private var told: PathHints?
   /// When each path that has been tried for speed is due again, and the pause that led there.
   private var retries: [CandidatePath: (time: ContinuousClock.Instant, pause: Duration)] = [:]
@@ -26,10 +26,10 @@ struct PathKeeper: Sendable {
     var cut: LinkRoute?
     while true {
       let pause: Duration
-      resurvey()
+      refreshFacts()
       let sample = try PathSample(of: link)
       if !sample.isStuck(since: lastMovement) { lastMovement = sample }
-      if sample.route.localIP != nil && !survey.running.contains(where: sample.route.starts) {
+      if sample.route.localIP != nil && !facts.running.contains(where: sample.route.starts) {
         cut = sample.route
       } else if sample.receivedCount > earlier.receivedCount {
         cut = nil
@@ -54,29 +54,29 @@ struct PathKeeper: Sendable {
     }
   }
 
-  /// Returns when either end's addresses are no longer those of the survey.
+  /// Returns when either end's addresses are no longer those of the facts.
   private var change: @Sendable () async throws -> Void {
-    { [finder, survey, link] in try await finder.change(from: survey, for: link) }
+    { [finder, facts, link] in try await finder.change(from: facts, for: link) }
   }
 
-  private mutating func resurvey() {
-    let latest = finder.survey(for: link)
-    if exchange(&survey, with: latest) != latest { retries = [:] }
-    let hints = PathHints(port: port, of: survey.usable)
+  private mutating func refreshFacts() {
+    let latest = finder.facts(for: link)
+    if exchange(&facts, with: latest) != latest { retries = [:] }
+    let hints = PathHints(port: port, of: facts.usable)
     if exchange(&told, with: hints) != hints { link.send(.addresses(hints)) }
   }
 
   private func candidates(besides route: LinkRoute?) -> [CandidatePath] {
-    guard let hints = survey.hints else { return [] }
+    guard let hints = facts.hints else { return [] }
     // The port that was first dialled is the one that a firewall is known to let through.
     let first = link.role == .dialer ? link.address.socketAddress?.port : nil
     let ports = [first, hints.port == first ? nil : hints.port].compactMap { $0 }
-    return CandidatePath.all(from: survey.usable, to: hints, ports: ports, besides: route)
+    return CandidatePath.all(from: facts.usable, to: hints, ports: ports, besides: route)
   }
 
   /// Moves to whichever path answers first.
   private func escape() async {
-    let first = link.role == .dialer && survey.hints != nil ? [CandidatePath(addresses: [link.address])] : []
+    let first = link.role == .dialer && facts.hints != nil ? [CandidatePath(addresses: [link.address])] : []
     await tryPaths(candidates(besides: nil) + first) { [link] trial in await link.move(onto: trial) }
   }
 
@@ -126,7 +126,7 @@ struct PathKeeper: Sendable {
     // The kernel chooses the interface for most addresses, and may choose one that is not to be used.
     let route = LinkRoute(remote: greeted.link.address, localIP: greeted.link.localIP)
     guard greeted.peer == peer, greeted.hello.purpose == .path,
-      route.remote == link.address || survey.usable.contains(where: route.starts)
+      route.remote == link.address || facts.usable.contains(where: route.starts)
     else {
       greeted.link.abort()
       return nil
