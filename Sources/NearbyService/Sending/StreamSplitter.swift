@@ -45,7 +45,7 @@ struct StreamSplitter: Sendable {
         var stream = stream
         stream.read = { buffer in
           // A recipient that has moved on may have left an earlier stream unread.
-          if position > 0 { own[..<position].forEach { $0.close() } }
+          for earlier in own[..<position] { earlier.close() }
           return try await own[position].read(into: buffer)
         }
         return stream
