@@ -36,7 +36,7 @@ final class TransferLines {
     case .accepted(let grounds): print(grounds)
     case .route(let route) where route.isMove:
       output.message(
-        "The transfer with \(transfer.peer.text) has moved to \(route.interface ?? "another path")")
+        "The transfer with \(transfer.peer.text) goes on over \(route.interface ?? "another path")")
     case .progress(let progress): draw(progress)
     case .file(let file): print(file)
     case .text: output.message("Message from \(transfer.peer.text)\(codeSuffix):")
