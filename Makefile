@@ -48,6 +48,7 @@ unit-test: ## Test the libraries
 system-test: build ## Test the commands between network namespaces (ARGS go to pytest)
 	@$(NEED) test deb
 	@Tools/install-localsend-peers.sh .build/localsend-peers
+	swift build --product multipeer-samples $(SWIFT_FLAGS)
 	NEARBY_BIN=$(BIN) $(PYTHON) -m pytest Tests/System $(ARGS)
 
 lint: $(LINTERS)/installed ## Check the style of the code, the scripts and the man pages

@@ -5,9 +5,11 @@ from contextlib import closing
 
 import pytest
 from lab import wait_until
-from support import PROGRAMS, assert_same, make_file
+from support import PROGRAMS, REPOSITORY, assert_same, make_file
 from support.terminal import ENTER, ESCAPE, Terminal
 
+# Linked as `swift build` does it. With the commands' static runtime, NSKeyedArchiver archives nothing.
+SAMPLES = REPOSITORY / ".build/debug/multipeer-samples"
 NAMES = ("alice", "bob", "carol")
 PAIRS = [(name, other) for name in NAMES for other in NAMES if other != name]
 
@@ -19,7 +21,7 @@ def hosts(lab):
 
 def start(host, sample):
     (host.home / "tmp").mkdir(exist_ok=True)
-    return host.start("env", f"TMPDIR={host.home}/tmp", "multipeer-samples", sample, stdin=subprocess.PIPE)
+    return host.start("env", f"TMPDIR={host.home}/tmp", SAMPLES, sample, stdin=subprocess.PIPE)
 
 
 def start_all(hosts, sample):
@@ -34,7 +36,7 @@ def meet(hosts, sample):
 
 
 def test_the_example_of_the_documentation_greets(alice, bob):
-    first, second = (host.start("stdbuf", "-oL", "multipeer-samples", "greeter") for host in (alice, bob))
+    first, second = (host.start("stdbuf", "-oL", SAMPLES, "greeter") for host in (alice, bob))
     first.line('^"bob" "hello"$')
     second.line('^"alice" "hello"$')
 
@@ -157,10 +159,10 @@ def test_a_resource_comes_from_an_http_url(alice, bob):
 
 
 def test_the_stock_picker_and_question_are_on_the_terminal(hosts):
-    hosts["carol"].start("multipeer-samples", "host").line("^I am")
+    hosts["carol"].start(SAMPLES, "host").line("^I am")
     with (
-        closing(Terminal(hosts["bob"], "multipeer-samples", "host")) as host,
-        closing(Terminal(hosts["alice"], "multipeer-samples", "join")) as guest,
+        closing(Terminal(hosts["bob"], SAMPLES, "host")) as host,
+        closing(Terminal(hosts["alice"], SAMPLES, "join")) as guest,
     ):
         guest.shows(r"Invite[\s\S]*bob")
         guest.type(ENTER)
@@ -175,7 +177,7 @@ def test_the_stock_picker_and_question_are_on_the_terminal(hosts):
         guest.shows(r'done with \["bob"\]')
         assert guest.wait() == 0 and b"carol" not in guest.output
 
-        with closing(Terminal(hosts["alice"], "multipeer-samples", "join")) as doubter:
+        with closing(Terminal(hosts["alice"], SAMPLES, "join")) as doubter:
             doubter.shows("Invite")
             doubter.type(ESCAPE)
             assert doubter.wait() == 1
@@ -184,8 +186,9 @@ def test_the_stock_picker_and_question_are_on_the_terminal(hosts):
 @pytest.mark.parametrize("command", ["nearsend", "nearrecv", "nearpeer"])
 def test_the_commands_link_neither_it_nor_all_of_foundation(command):
     def marks(program):
-        contents = (PROGRAMS / program).read_bytes()
-        return b"MCSession" in contents, b"libFoundation.so" in contents or b"NSKeyedArchiver" in contents
+        contents = program.read_bytes()
+        # The last is a class's symbol, which a program has whichever way it links Foundation.
+        return [mark in contents for mark in (b"MCSession", b"libFoundation.so", b"10Foundation8NSObjectC")]
 
-    assert marks("multipeer-samples") == (True, True)
-    assert marks(command) == (False, False)
+    assert marks(SAMPLES) == [True, True, True]
+    assert marks(PROGRAMS / command) == [False, False, False]
