@@ -3,6 +3,7 @@
 import pytest
 from lab import Lab, why_unavailable
 from support import PROGRAMS
+from support.terminal import Terminal
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +30,20 @@ def alice(lab):
 def bob(lab):
     """Another host on the LAN, without Avahi."""
     return lab.host("bob")
+
+
+@pytest.fixture
+def terminal(lab):
+    """Starts commands on terminals, which are closed when the test ends."""
+    opened = []
+
+    def start(*arguments, **options):
+        opened.append(Terminal(*arguments, **options))
+        return opened[-1]
+
+    yield start
+    for each in opened:
+        each.close()
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -7,23 +7,10 @@ from support import assert_same, make_file, start_receiver
 from support.commands import device_id, only_line
 from support.control import hold, transfers
 from support.desktop import Desktop
-from support.terminal import CONTROL_C, DOWN, ENTER, ESCAPE, Terminal
+from support.terminal import CONTROL_C, DOWN, ENTER, ESCAPE
 
 QUESTION = r"Accept\? \[yes/no/always\] █"
 CONFIRMATION = r"Code (\d{3} \d{3})\n.*\nDoes \w+ show the same code\? \[yes/no\] █"
-
-
-@pytest.fixture
-def terminal(lab):
-    opened = []
-
-    def start(*arguments, **options):
-        opened.append(Terminal(*arguments, **options))
-        return opened[-1]
-
-    yield start
-    for each in opened:
-        each.close()
 
 
 @pytest.fixture

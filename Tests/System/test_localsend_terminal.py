@@ -5,20 +5,7 @@ import subprocess
 import pytest
 from support import assert_same, make_file, start_receiver
 from support.localsend import start_app, start_script
-from support.terminal import DOWN, ENTER, Terminal
-
-
-@pytest.fixture
-def terminal():
-    opened = []
-
-    def open_terminal(host, *words):
-        opened.append(Terminal(host, *words))
-        return opened[-1]
-
-    yield open_terminal
-    for each in opened:
-        each.close()
+from support.terminal import DOWN, ENTER
 
 
 def test_a_device_is_picked_and_its_pin_typed(lab, alice, bob, terminal):

@@ -6,24 +6,10 @@ from pathlib import Path
 
 import pytest
 from support import assert_same, make_file, start_receiver
-from support.terminal import CONTROL_C, CONTROL_D, CONTROL_Z, DOWN, ENTER, ESCAPE, Terminal
+from support.terminal import CONTROL_C, CONTROL_D, CONTROL_Z, DOWN, ENTER, ESCAPE
 
 QUESTION = r"Accept\? \[yes/no/always\] █"
 FIGURES = r" \d+% +[\d.]+/[\d.]+ [kM]B +[\d.]+ [kM]B/s .* left$"
-
-
-@pytest.fixture
-def terminal(lab):
-    """Starts commands on terminals, which are closed when the test ends."""
-    opened = []
-
-    def start(*arguments, **options):
-        opened.append(Terminal(*arguments, **options))
-        return opened[-1]
-
-    yield start
-    for each in opened:
-        each.close()
 
 
 @pytest.fixture
