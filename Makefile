@@ -18,6 +18,7 @@ NEED := Tools/install-packages.sh
 # With no library path of their own and no exported symbols, the commands start a millisecond sooner.
 LINKING := --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld -Xlinker --no-export-dynamic
 RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
+PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 
 .PHONY: build help demo test unit-test system-test lint format fuzz soak bench
 .PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent check-compat clean
@@ -49,7 +50,7 @@ system-test: build ## Test the commands between network namespaces (ARGS go to p
 	@$(NEED) test deb
 	@Tools/install-localsend-peers.sh .build/localsend-peers
 	swift build --product multipeer-samples $(SWIFT_FLAGS)
-	NEARBY_BIN=$(BIN) $(PYTHON) -m pytest Tests/System $(ARGS)
+	$(PYTEST) Tests/System $(ARGS)
 
 lint: $(LINTERS)/installed ## Check the style of the code, the scripts and the man pages
 	@$(NEED) lint
@@ -103,11 +104,11 @@ check-docs: build ## Build the libraries' DocC reference into .build/docs
 check-dependent: build ## Build the examples as a package that depends on the last commit, and run them
 	@$(NEED) test
 	Tools/checks/dependent.sh .build/examples
-	NEARBY_BIN=$(BIN) NEARBY_EXAMPLES=.build/examples $(PYTHON) -m pytest Tests/System/check_examples.py $(ARGS)
+	NEARBY_EXAMPLES=.build/examples $(PYTEST) Tests/System/check_examples.py $(ARGS)
 
-check-compat: build $(RELEASED_BIN)/nearpeer ## Run the released commands against these, both ways (as root)
+check-compat: build $(RELEASED_BIN)/nearpeer ## Run the released commands against these, both ways
 	@$(NEED) test
-	NEARBY_BIN=$(BIN) NEARBY_RELEASED_BIN=$(RELEASED_BIN) $(PYTHON) -m pytest Tests/System/check_released.py $(ARGS)
+	NEARBY_RELEASED_BIN=$(RELEASED_BIN) $(PYTEST) Tests/System/check_released.py $(ARGS)
 
 $(RELEASED_BIN)/nearpeer:
 	@$(NEED) build

@@ -1,5 +1,7 @@
 """Fixtures for tests of the real commands, which are taken from $NEARBY_BIN or .build/debug."""
 
+from collections import Counter
+
 import pytest
 from lab import Lab, why_unavailable
 from support import PROGRAMS
@@ -53,3 +55,10 @@ def pytest_runtest_makereport(item):
     if report.failed and (lab := getattr(item, "funcargs", {}).get("lab")):
         output = "\n".join(repr(process) for host in lab.hosts for process in host.processes)
         report.sections.append(("Processes", output.encode(errors="backslashreplace").decode()))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Ends the run with a line for each reason why tests were skipped."""
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"{count} skipped: {reason.removeprefix('Skipped: ')}", yellow=True)

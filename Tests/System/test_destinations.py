@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 from lab import wait_until
+from lab.accounts import account_of
 from lab.disks import KINDS, mount_disk
-from support import assert_same, make_file, require, start_receiver
+from support import assert_same, make_file, require, require_disks, start_receiver
 from support.commands import MIB, read_tree, trust, write_tree
 
 
@@ -19,8 +20,7 @@ def bob_trusts_alice(alice, bob):
 
 def mount(host, kind, folder="in", store=None):
     require(*KINDS[kind][0])
-    if not (os.path.exists("/dev/fuse") and os.path.exists("/dev/loop-control")):
-        pytest.skip("FUSE or loop devices are missing here")
+    require_disks()
     return mount_disk(host, kind, host.home / folder, store)
 
 
@@ -130,6 +130,7 @@ def test_a_link_fails_for_its_true_reason(alice, bob):
 
 def test_a_file_too_large_for_its_file_system_costs_no_bytes(alice, bob):
     require("mkfs.ext2")
+    require_disks()
     # With blocks of 1 KiB, a file ends at 16 GiB.
     bob.shell("mkdir in; truncate --size=16M image; mkfs.ext2 -q -b 1024 image; mount -o loop image in")
     os.truncate(make_file(alice.home / "big", 2 * MIB), 20 << 30)
@@ -163,6 +164,7 @@ def test_a_closed_folder_costs_no_bytes_and_a_drop_box_works(alice, bob):
 
 def test_a_shared_folder_gives_its_group_and_acl(alice, bob):
     require("setfacl", "getfacl")
+    account_of("nobody")
     team = bob.home / "in/team"
     team.mkdir(parents=True)
     os.chown(team, -1, grp.getgrnam("users").gr_gid)

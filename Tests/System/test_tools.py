@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from soak.scenario import Scenario, write
-from support import PROGRAMS, REPOSITORY, assert_same, require
+from support import PROGRAMS, REPOSITORY, assert_same, require, require_disks
 
 SAMPLES = REPOSITORY / "fixtures/samples"
 
@@ -23,6 +23,7 @@ def run(*words) -> str:
 
 def test_interrupted_transfers_lose_nothing(namespaces):
     require("nft", "mkfs.exfat", "mount.exfat-fuse")
+    require_disks()
     assert "soak: 12 passed, 0 failed" in run(
         sys.executable, "-m", "soak", "--programs", PROGRAMS, "--rounds=12"
     )

@@ -1,13 +1,13 @@
 """One machine of the lab: its own network stack, host name, home folder and /run."""
 
 import os
-import pwd
 import shlex
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
+from .accounts import account_of
 from .cable import Cable
 from .process import PATIENCE, Argument, Process
 
@@ -35,7 +35,7 @@ class Host:
         self._folder: Path = folder
         self.home.mkdir(parents=True)
         steps = [
-            f"echo {shlex.quote(name)} >/proc/sys/kernel/hostname",
+            f"hostname {shlex.quote(name)}",
             "mount -t tmpfs tmpfs /run",
             f"mkdir {PROGRAMS} /run/dbus",
             f"mount --bind {shlex.quote(str(programs))} {PROGRAMS}" if programs else ":",
@@ -71,7 +71,7 @@ class Host:
         """The command line that runs `words` here, for those who start it themselves with `env`."""
         enter: list[Argument] = ["nsenter", f"--target={self.pid}", "--net", "--mount", "--uts"]
         if user:
-            account = pwd.getpwnam(user)
+            account = account_of(user)
             enter += [f"--setuid={account.pw_uid}", f"--setgid={account.pw_gid}"]
         return [*enter, "env", f"--chdir={cwd or self.home}", *words]
 
@@ -123,7 +123,7 @@ class Host:
         """The home folder of a user other than root, such as `nobody`."""
         home = self._folder / user
         home.mkdir(exist_ok=True)
-        account = pwd.getpwnam(user)
+        account = account_of(user)
         os.chown(home, account.pw_uid, account.pw_gid)
         return home
 
@@ -140,6 +140,7 @@ class Host:
 
     def start_avahi(self, settings: str = "") -> None:
         """Starts avahi-daemon, and a system bus for it. `settings` is its configuration file."""
+        account_of("avahi")
         if not self.bus:
             self.bus = self.start(
                 "dbus-daemon", "--system", "--nofork", "--nopidfile", "--nosyslog", "--print-address"

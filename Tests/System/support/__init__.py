@@ -19,6 +19,11 @@ def require(*tools: str) -> None:
             pytest.skip(f"{tool} is not installed")
 
 
+def require_disks() -> None:
+    if not (os.access("/dev/fuse", os.W_OK) and os.access("/dev/loop-control", os.W_OK)):
+        pytest.skip("mounting other file systems needs root, FUSE and loop devices")
+
+
 def make_file(path: Path, size: int, seed: int = 0) -> Path:
     """Writes `size` bytes that do not compress, the same ones for the same seed."""
     path.parent.mkdir(parents=True, exist_ok=True)
