@@ -6,7 +6,7 @@
         receiver.event("ready")
         alice.run("nearsend", "--to", "bob", "README.md")
 
-It needs iproute2, util-linux and root, which Tools/as-lab-root.sh supplies. It has no route to any real network.
+It needs iproute2, util-linux and root (see Tools/as-lab-root.sh), and has no route to any real network.
 """
 
 from .cable import Cable
