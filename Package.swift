@@ -95,7 +95,7 @@ let package: Package = Package(
       swiftSettings: [.swiftLanguageMode(.v5)]),
 
     .target(name: "CMicroHTTPD"),
-    module("NearbyHTTPServer", uses: ["Nearby", "NearbySystem", "CMicroHTTPD"]),
+    module("NearbyHTTPServer", uses: ["Nearby", "NearbySystem", "CMicroHTTPD", "COpenSSL"]),
     tests(of: "NearbyHTTPServer"),
 
     .systemLibrary(name: "CQREncode"),

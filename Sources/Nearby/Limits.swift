@@ -86,6 +86,8 @@ enum Limits {
   static let firstStreamWindow: Int = 256 << 10
   /// Bytes in flight on a stream that is being read: 200 MB/s at a round trip of 20 ms.
   static let streamWindow: Int = 4 << 20
+  /// The least to which a writer may hold its bytes in flight: twice what a reader takes before it grants more.
+  static let smallestFlight: Int = streamWindow / 4
   /// The unit in which unread bytes are stored.
   static let blockSize: Int = 64 << 10
 

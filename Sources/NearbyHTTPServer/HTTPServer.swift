@@ -9,29 +9,21 @@ package typealias HTTPHandler = @Sendable (HTTPRequest) async -> HTTPResponse
 
 /// Where and how to serve.
 package struct HTTPServerOptions: Sendable {
-  /// A key and its certificate, in PEM.
-  package struct Credentials: Sendable {
-    let key: String
-    let certificate: String
-
-    package init(key: String, certificate: String) {
-      self.key = key
-      self.certificate = certificate
-    }
-  }
-
   /// Port 0 takes any free port.
   package var port: UInt16
   /// The one address to listen on, whose own port is ignored. Nil is every address, IPv4 and IPv6.
   package var address: SocketAddress?
-  /// Makes it HTTPS. Clients are then asked for a certificate, which they need not have and nobody reads.
-  package var credentials: Credentials?
+  /// Makes it HTTPS.
+  package var certificate: SelfSignedCertificate?
+  /// Whether clients are asked for a certificate, which they need not have and nobody reads. A browser would put
+  /// the question to its user.
+  package var asksForCertificate: Bool = false
   package var idleSeconds: UInt32 = HTTPServerLimits.idleSeconds
 
-  package init(port: UInt16 = 0, address: SocketAddress? = nil, credentials: Credentials? = nil) {
+  package init(port: UInt16 = 0, address: SocketAddress? = nil, certificate: SelfSignedCertificate? = nil) {
     self.port = port
     self.address = address
-    self.credentials = credentials
+    self.certificate = certificate
   }
 }
 

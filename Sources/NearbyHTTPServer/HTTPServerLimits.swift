@@ -13,6 +13,8 @@ enum HTTPServerLimits {
   /// How much of an unwanted body is read and dropped. Most clients read no answer before they have sent
   /// it all; one that has more than this left is disconnected.
   static let drainedBytes: UInt64 = 32 << 20
+  /// A stored certificate and its key are some 3 kB; a larger file is something else.
+  static let secretFileBytes: Int = 32 << 10
   /// How long the last answers get to leave when the server stops.
   static let lastAnswerWait: Duration = .seconds(1)
 }

@@ -9,7 +9,7 @@ import NearbySystem
 struct LocalSendEndpoint: Sendable {
   let info: DeviceInfo
   let server: HTTPServer
-  private let certificate: LocalSendCertificate
+  private let certificate: SelfSignedCertificate
 
   /// - Parameters:
   ///   - name: What others show.
@@ -18,15 +18,15 @@ struct LocalSendEndpoint: Sendable {
   ///   - address: Where to listen. Nil is every address.
   ///   - port: Where to listen. 0 is any free port.
   init(
-    name: String, nearbyID: DeviceID?, certificate: LocalSendCertificate, address: SocketAddress?,
+    name: String, nearbyID: DeviceID?, certificate: SelfSignedCertificate, address: SocketAddress?,
     port: UInt16
   ) throws {
     // Better now than at the first call.
     _ = try HTTPClient()
-    let credentials = HTTPServerOptions.Credentials(
-      key: certificate.keyPEM, certificate: certificate.certificatePEM)
+    var options = HTTPServerOptions(port: port, address: address, certificate: certificate)
+    options.asksForCertificate = true
     self.certificate = certificate
-    server = try HTTPServer(HTTPServerOptions(port: port, address: address, credentials: credentials))
+    server = try HTTPServer(options)
     info = DeviceInfo(
       alias: name, version: "2.2",
       deviceModel: nearbyID == nil ? DeviceInfo.senderModel : DeviceInfo.receiverModel,

@@ -63,6 +63,4 @@ enum LocalSendLimits {
   /// How much of a receiver's own explanation is repeated.
   static let reasonCharacters: Int = 300
 
-  /// The stored certificate and key are some 3 kB; a larger file is something else.
-  static let certificateFileBytes: Int = 32 << 10
 }

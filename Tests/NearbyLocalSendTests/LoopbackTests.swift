@@ -1,5 +1,6 @@
 import Foundation
 import Nearby
+import NearbyHTTPServer
 import NearbySystem
 import NearbyTransfer
 import Testing

@@ -1,11 +1,21 @@
 /// How many more bytes the peer has room for.
 struct SendCredit {
   private(set) var available: Int
+  /// The most to have in flight, where that is less than the peer allows.
+  var limit: Int = .max
+  /// The most that has been available, which is about the peer's window.
+  private var peak: Int = 0
 
   init(_ window: Int) { available = window }
 
+  /// How much may be sent now.
+  var usable: Int { available - max(0, peak - limit) }
+
   /// A peer can grant more than it has room for, but not overflow the count.
-  mutating func grant(_ amount: UInt32) { available = Int(Int32(clamping: Int64(available) + Int64(amount))) }
+  mutating func grant(_ amount: UInt32) {
+    available = Int(Int32(clamping: Int64(available) + Int64(amount)))
+    peak = max(peak, available)
+  }
 
   mutating func spend(_ count: Int) { available -= count }
 }

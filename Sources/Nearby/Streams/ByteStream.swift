@@ -89,6 +89,11 @@ public final class ByteStream: Sendable {
     return filled > 0 ? Array(buffer.part(from: 0, upTo: filled)) : nil
   }
 
+  /// Has at most about `count` written bytes in flight, which the link keeps until the peer has them.
+  package func limitBytesInFlight(to count: Int) {
+    link.update { [state] _ in state.sendCredit.limit = Swift.max(count, Limits.smallestFlight) }
+  }
+
   /// Ends this direction: the peer reads what was written, then the end. Reading goes on.
   public func finish() {
     link.update { [state] in $0.multiplexer.streams.finish(state, &$0.multiplexer.effects) }
@@ -110,7 +115,7 @@ extension LinkState {
     guard !stream.isFinished else {
       throw NearbyError(.invalidArgument, "the stream '\(stream.name)' is finished")
     }
-    let payload = bytes.part(from: 0, upTo: min(stream.sendCredit.available, Limits.batchSize))
+    let payload = bytes.part(from: 0, upTo: min(stream.sendCredit.usable, Limits.batchSize))
     guard !payload.isEmpty,
       write(FrameHeader(.data, length: payload.count, number: stream.number), payload: payload)
     else { return nil }

@@ -20,12 +20,12 @@ final class MicroHTTPDServer: @unchecked Sendable {
     self.options = options
     self.handler = handler
     var flags = [MHD_USE_THREAD_PER_CONNECTION, MHD_USE_POLL_INTERNAL_THREAD, MHD_USE_ITC]
-    if options.credentials != nil { flags.append(MHD_USE_TLS) }
+    if options.certificate != nil { flags.append(MHD_USE_TLS) }
     handle = cmhd_start_daemon(
       library.startDaemon, flags.reduce(0) { $0 | $1.rawValue }, Self.onRequest,
       Unmanaged.passUnretained(self).toOpaque(), try settings(listener: listener))
     guard handle != nil else {
-      let hint = options.credentials == nil ? "" : "; it may lack HTTPS, or the key or certificate is damaged"
+      let hint = options.certificate == nil ? "" : "; it may lack HTTPS, or the key or certificate is damaged"
       throw NearbyError(.systemFailure, "libmicrohttpd would not start\(hint)")
     }
   }
@@ -59,12 +59,12 @@ final class MicroHTTPDServer: @unchecked Sendable {
       item(.NOTIFY_COMPLETED, unsafeBitCast(Self.onCompletion, to: Int.self), context),
       item(.UNESCAPE_CALLBACK, unsafeBitCast(Self.keepEscapes, to: Int.self)),
     ]
-    if let credentials = options.credentials {
-      let certificate = keep(credentials.certificate)
-      items.append(item(.HTTPS_MEM_KEY, 0, keep(credentials.key)))
+    if let credentials = options.certificate {
+      let certificate = keep(credentials.certificatePEM)
+      items.append(item(.HTTPS_MEM_KEY, 0, keep(credentials.keyPEM)))
       items.append(item(.HTTPS_MEM_CERT, 0, certificate))
       // Naming any authority makes the library ask for a client's certificate. It checks no chain.
-      items.append(item(.HTTPS_MEM_TRUST, 0, certificate))
+      if options.asksForCertificate { items.append(item(.HTTPS_MEM_TRUST, 0, certificate)) }
     }
     return items + [item(.END)]
   }

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyHTTPServer
 import NearbyService
 import NearbySystem
 import NearbyTransfer

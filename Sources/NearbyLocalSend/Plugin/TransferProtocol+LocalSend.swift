@@ -1,4 +1,5 @@
 import Nearby
+import NearbyHTTPServer
 public import NearbyService
 import NearbySystem
 
@@ -27,12 +28,15 @@ extension TransferProtocol {
   }
 }
 
-extension LocalSendCertificate {
-  /// The one beside the device's key, made on first use. A device that stores no key gets a new one.
-  static func of(_ device: LocalDevice) async throws -> LocalSendCertificate {
-    try await withOwnThread(named: "nearby-keys") {
-      guard let folder = device.settingsFolder else { return try LocalSendCertificate() }
-      return try LocalSendCertificate(storedAt: LocalDevice.identityPath(in: folder) + "-localsend")
-    }
+extension SelfSignedCertificate.Profile {
+  /// Shaped like the app's own. The apps keep their favourites by its fingerprint.
+  static let localSend: Self = Self(
+    subject: "LocalSend User", keyType: .rsa2048, fileTitle: "nearby-localsend")
+}
+
+extension SelfSignedCertificate {
+  /// The one by which LocalSend apps know a device, as a server and as a client.
+  static func of(_ device: LocalDevice) async throws -> Self {
+    try await of(.localSend, storedAt: device.path(of: .localSendCertificate))
   }
 }

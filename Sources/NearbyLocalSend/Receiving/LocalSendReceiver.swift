@@ -45,7 +45,7 @@ final class LocalSendReceiver: Sendable {
   private let sessions: TaskScope = TaskScope()
 
   /// Takes its port. Senders wait there until `serve` is called.
-  init(name: String, nearbyID: DeviceID, certificate: LocalSendCertificate, options: Options) throws {
+  init(name: String, nearbyID: DeviceID, certificate: SelfSignedCertificate, options: Options) throws {
     func open(port: UInt16) throws -> LocalSendEndpoint {
       try LocalSendEndpoint(
         name: name, nearbyID: nearbyID, certificate: certificate, address: options.address, port: port)

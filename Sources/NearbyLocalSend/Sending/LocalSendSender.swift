@@ -16,7 +16,7 @@ final class LocalSendSender: Sendable {
   private let watches: Locked<[CancellationWatch]> = Locked([])
 
   /// Takes a free port, at `address` or else at every address.
-  init(name: String, certificate: LocalSendCertificate, address: SocketAddress? = nil) throws {
+  init(name: String, certificate: SelfSignedCertificate, address: SocketAddress? = nil) throws {
     try OpenSSL.requirePolicy(toAllow: "the RSA-2048 keys that LocalSend uses", ofStrength: 112)
     endpoint = try LocalSendEndpoint(
       name: name, nearbyID: nil, certificate: certificate, address: address, port: 0)

@@ -60,8 +60,12 @@ public struct LocalDevice: Sendable {
     return try LocalDevice(name: name, identity: Identity(), knownDevices: KnownDeviceStore(holding: stored))
   }
 
+  /// Nil for a device that stores no keys.
+  package func path(of file: SettingsFolder.KeyFile) -> BytePath? { settingsFolder.map(file.path) }
+
   package static func identityPath(in folder: BytePath) throws -> String {
-    guard let text = String(validating: folder.appending("identity").bytes, as: UTF8.self) else {
+    let path = SettingsFolder.KeyFile.identity.path(in: folder)
+    guard let text = String(validating: path.bytes, as: UTF8.self) else {
       throw NearbyError(.systemFailure, "the path \(folder) is not UTF-8")
     }
     return text

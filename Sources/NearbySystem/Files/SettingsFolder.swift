@@ -1,12 +1,22 @@
 /// `$XDG_CONFIG_HOME/nearby`, where the commands keep the identity, the known devices and `config`.
 package struct SettingsFolder: Sendable {
+  /// The files in it that hold keys, and are never sent.
+  package enum KeyFile: String, CaseIterable, Sendable {
+    case identity
+    case localSendCertificate = "identity-localsend"
+    case pageCertificate = "identity-web"
+    case uploadPageToken = "web-token-receive"
+    case sharePageToken = "web-token-share"
+
+    package func path(in folder: BytePath) -> BytePath { folder.appending(BytePath(rawValue)) }
+  }
+
   package let home: BytePath
   package let configHome: BytePath
 
   package var path: BytePath { configHome.appending("nearby") }
 
-  /// The files in it that hold private keys.
-  package var keyFiles: [BytePath] { [path.appending("identity"), path.appending("identity-localsend")] }
+  package var keyFiles: [BytePath] { KeyFile.allCases.map { $0.path(in: path) } }
 
   /// `$XDG_STATE_HOME/nearby`, for what the commands record as they work.
   package var stateFolder: BytePath {

@@ -1,3 +1,4 @@
+import NearbyHTTPServer
 import NearbySystem
 import NearbyTransfer
 
@@ -27,7 +28,7 @@ extension Parser {
   static let localSendCertificate: Parser = Parser(name: "localsend-certificate") {
     [Array("nearby-localsend 1\r\n\n-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n".utf8)]
   } read: { input in
-    let text = try LocalSendCertificate.pem(in: input)
+    let text = try SelfSignedCertificate.Profile.localSend.file.text(in: input)
     try require(!text.utf8.contains(UInt8(ascii: "\r")), "no line end of another system reaches OpenSSL")
   }
 

@@ -1,29 +1,53 @@
 import COpenSSL
 import Nearby
-import NearbySystem
+package import NearbySystem
 
-/// The self-signed certificate by which LocalSend apps know this device, as a server and as a client.
-///
-/// It is separate from the Nearby identity, and shaped like the app's own: X.509 v3 with RSA-2048.
-struct LocalSendCertificate: Sendable {
+/// An X.509 certificate and its key, for clients that cannot use the Nearby identity. It never expires.
+package struct SelfSignedCertificate: Sendable {
+  package enum KeyType: Sendable { case rsa2048, p256 }
+
+  /// What one use needs of its certificate, and how that is stored: in PEM, before its key.
+  package struct Profile: Sendable {
+    let subject: String
+    let keyType: KeyType
+    package let file: SecretFile
+
+    package init(subject: String, keyType: KeyType, fileTitle: String) {
+      (self.subject, self.keyType) = (subject, keyType)
+      file = SecretFile(title: fileTitle, holding: "certificate")
+    }
+  }
+
   /// The SHA-256 of the whole certificate.
-  let fingerprint: [UInt8]
-  let certificatePEM: String
-  let keyPEM: String
+  package let fingerprint: [UInt8]
+  package let certificatePEM: String
+  package let keyPEM: String
 
-  /// Makes a new one, which takes some tenths of a second.
-  init() throws {
+  package var pem: String { certificatePEM + keyPEM }
+
+  /// The one at `path`, made on first use; without a path, a new one.
+  ///
+  /// - Throws: As `SecretFile.load` does.
+  package static func of(_ profile: Profile, storedAt path: BytePath?) async throws -> Self {
+    try await withOwnThread(named: "nearby-keys") {
+      guard let path else { return try Self(profile) }
+      return try profile.file.load(at: path, making: { try Self(profile).pem }, reading: Self.init(pem:))
+    }
+  }
+
+  /// Makes a new one, which with RSA takes some tenths of a second.
+  package init(_ profile: Profile) throws {
     try OpenSSL.start()
-    let key = try Self.makeKey()
+    let key = try Self.makeKey(profile.keyType)
     defer { EVP_PKEY_free(key) }
     let certificate = try OpenSSL.made(X509_new())
     defer { X509_free(certificate) }
     let name = X509_get_subject_name(certificate)
     try OpenSSL.require(X509_set_version(certificate, Int(X509_VERSION_3)))
     try OpenSSL.require(ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), .random(in: 1 ... .max)))
-    try OpenSSL.require(X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC, "LocalSend User", -1, -1, 0))
+    try OpenSSL.require(X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC, profile.subject, -1, -1, 0))
     try OpenSSL.require(X509_set_issuer_name(certificate, name))
-    // The app checks the dates, and the clocks of two devices may be years apart.
+    // Clients check the dates, and the clocks of two devices may be years apart.
     try OpenSSL.require(ASN1_TIME_set_string_X509(X509_getm_notBefore(certificate), "19750101000000Z"))
     try OpenSSL.require(ASN1_TIME_set_string_X509(X509_getm_notAfter(certificate), "40960101000000Z"))
     try OpenSSL.require(X509_set_pubkey(certificate, key))
@@ -34,7 +58,7 @@ struct LocalSendCertificate: Sendable {
   /// Reads a certificate and its key from text that holds both.
   ///
   /// - Throws: `MalformedData`.
-  init(pem: String) throws {
+  package init(pem: String) throws {
     try OpenSSL.start()
     defer { ERR_clear_error() }
     let certificate = try Self.reading(pem) { PEM_read_bio_X509($0, nil, nil, nil) }
@@ -56,12 +80,15 @@ struct LocalSendCertificate: Sendable {
     keyPEM = try Self.written { PEM_write_bio_PrivateKey($0, key, nil, nil, 0, nil, nil) }
   }
 
-  private static func makeKey() throws -> OpaquePointer {
-    let context = try OpenSSL.made(EVP_PKEY_CTX_new_from_name(nil, "RSA", nil))
+  private static func makeKey(_ type: KeyType) throws -> OpaquePointer {
+    let context = try OpenSSL.made(EVP_PKEY_CTX_new_from_name(nil, type == .p256 ? "EC" : "RSA", nil))
     defer { EVP_PKEY_CTX_free(context) }
     var key: OpaquePointer?
     try OpenSSL.require(EVP_PKEY_keygen_init(context))
-    try OpenSSL.require(EVP_PKEY_CTX_set_rsa_keygen_bits(context, 2048))
+    switch type {
+    case .rsa2048: try OpenSSL.require(EVP_PKEY_CTX_set_rsa_keygen_bits(context, 2048))
+    case .p256: try OpenSSL.require(EVP_PKEY_CTX_set_group_name(context, "P-256"))
+    }
     try OpenSSL.require(EVP_PKEY_generate(context, &key))
     return try OpenSSL.made(key)
   }
