@@ -129,7 +129,7 @@ final class ReceiverControl: Sendable {
     }
     let folder = request.folder.map(LocalPath.init(raw:))
     if let folder { try await receiver.prepare(folder) }
-    return .accept(allowing: transfer.offer.intent, into: folder, always: request.always == true)
+    return .accept(allowing: transfer.offer.permission, into: folder, always: request.always == true)
   }
 
   /// After `time`, the last setting that had no time holds again.

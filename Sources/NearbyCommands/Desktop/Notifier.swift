@@ -55,7 +55,8 @@ final class Notifier: Sendable {
     }
     guard let button = try? await pressed.value else { return nil }
     if button == .pair { return .pair }
-    return button == .decline ? .decline : .accept(allowing: transfer.offer.intent, always: button == .always)
+    return button == .decline
+      ? .decline : .accept(allowing: transfer.offer.permission, always: button == .always)
   }
 
   func note(_ event: ServiceEvent) {
@@ -65,7 +66,8 @@ final class Notifier: Sendable {
     let ended = step.isLast ? state.withLock { $0.running.removeValue(forKey: transfer.id) } : nil
     ended?.end.succeed(())
     switch step {
-    case .accepted where transfer.offer.intent != .check && !transfer.isPairing: showProgress(of: transfer)
+    case .accepted where !transfer.offer.intent.onlyCompares && !transfer.isPairing:
+      showProgress(of: transfer)
     case .progress(let progress): state.withLock { $0.running[transfer.id]?.progress = progress }
     case .paired:
       announce(transfer, as: { DesktopNotification(pairedWith: transfer.peer) }, onPress: { _ in })

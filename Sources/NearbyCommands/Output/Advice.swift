@@ -1,6 +1,7 @@
 import Nearby
 import NearbyService
 import NearbyTerminal
+import NearbyTransfer
 
 extension NearbyError {
   /// Any error as the commands show it: with a code, and with the next step in terms of their options.
@@ -45,7 +46,7 @@ extension FailureCause {
       return "--timeout waits longer"
     case .protocolLacks(let ability):
       let options: [(ProtocolAbilities, Option)] = [
-        (.checking, .check), (.comparisonCode, .verify), (.durability, .removeSource),
+        (.checking, .check), (.comparisonCode, .verify), (.durability, .removeSource), (.mirroring, .mirror),
       ]
       return options.first { $0.0 == ability }.map { "send without --\($0.1.name)" }
     }
@@ -60,6 +61,8 @@ extension Refusal {
     case .notTheExpectedSender: "it is not the sender given to --from"
     case .notTrusted: "it is not trusted; drop --trusted-only\(trust)"
     case .nobodyToAsk: "there is no terminal to ask on; use --yes or --ask\(trust)"
+    case .notAllowed(.mirror), .notAllowed(.preview):
+      "a mirror needs your yes, or --allow-mirror and a trusted sender"
     case .notAllowed: "it would replace files; use --on-conflict overwrite\(trust)"
     case .tooLarge(let limit): "it is over the --max-size of \(Quantity.bytes(limit))"
     case .notOneFile: "--stdout takes only one file or stream"

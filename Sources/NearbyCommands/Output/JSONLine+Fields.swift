@@ -25,7 +25,8 @@ extension JSONLine {
     add("bytes", offer.byteCount)
     add("code", code)
     add("into", offer.folder.map { String(decoding: $0.bytes, as: UTF8.self) })
-    add("intent", offer.intent == .check ? "check" : offer.intent == .update ? "update" : "save")
+    add("intent", offer.intent.description)
+    if !offer.features.isEmpty { add("features", offer.features.words) }
   }
 
   mutating func add(_ progress: TransferProgress) {

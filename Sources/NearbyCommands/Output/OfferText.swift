@@ -56,7 +56,11 @@ extension Transfer {
   var consentTerms: [TerminalText] {
     let (offer, peer) = (offer, peer)
     if isPairing { return ["\(peer.text) wants to pair"] + peer.pairingTerms(code: code) }
-    let verb = offer.intent == .check ? "wants to check whether you have" : "offers"
+    let verbs: [Offer.Intent: String] = [
+      .check: "wants to check whether you have", .mirror: "wants to mirror",
+      .preview: "wants to preview a mirror of",
+    ]
+    let verb = verbs[offer.intent] ?? "offers"
     var lines: [TerminalText] = ["\(peer.text) \(verb) \(offer.headline)"]
     func warn(_ words: String) { lines.append("  \(words, .warning)") }
     if let known = peer.rememberedNamesake {
@@ -68,6 +72,11 @@ extension Transfer {
       warn("The sender's name cannot be verified")
     }
     if replacesFiles { warn("Files that differ will be replaced") }
+    if offer.intent == .mirror { warn("Whatever else is in these folders here will be moved to the trash") }
+    if offer.intent == .preview { warn("The sender will see the names of all that is in these folders here") }
+    if offer.features.contains(.archive) {
+      warn("The sender sets modes, ACLs and attributes, whatever your umask")
+    }
     if let folder = offer.folder { lines.append("  In the folder \(bytes: folder.bytes, .bold)") }
     if offer.folderCount > 1 { lines.append("  With \(Quantity.count(offer.folderCount, "folder"))") }
     if offer.text != nil, !offer.names.isEmpty { lines.append("  With a message") }

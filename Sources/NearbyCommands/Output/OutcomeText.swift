@@ -17,7 +17,7 @@ struct OutcomeText {
 
   /// The one line for a transfer that is whole. A received message speaks for itself.
   var success: TerminalText? {
-    if offer.intent == .check {
+    if offer.intent.onlyCompares {
       let holder: TerminalText =
         direction == .outgoing ? "\(peer.text) has" : "Told \(peer.text) that this folder has"
       return "\(holder) all of \(offer.headline)"
@@ -36,7 +36,7 @@ struct OutcomeText {
       summary.count(of: status) > 0 ? "\(summary.count(of: status)) \(status)" : nil
     }.joined(separator: ", ")
     let whole = Quantity.count(summary.fileCount, "file")
-    if offer.intent == .check {
+    if offer.intent.onlyCompares {
       let place = direction == .outgoing ? "at \(peer)" : "checked by \(peer)"
       return "\(place): \(counts), \(whole) identical"
     }

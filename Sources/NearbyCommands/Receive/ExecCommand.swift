@@ -12,7 +12,7 @@ struct ExecCommand: Sendable {
   func run(after transfer: Transfer, _ summary: TransferSummary) async -> Bool {
     // Absolute, so that no command takes a path for an option.
     let paths = transfer.savedPaths(in: summary)
-    guard transfer.offer.intent != .check, summary.isComplete, !paths.isEmpty else { return true }
+    guard !transfer.offer.intent.onlyCompares, summary.isComplete, !paths.isEmpty else { return true }
     let sender = transfer.peer
     let variables = [
       "NEARBY_PEER_NAME": sender.name, "NEARBY_PEER_ID": sender.id?.description ?? "",

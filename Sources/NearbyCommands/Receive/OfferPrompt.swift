@@ -37,8 +37,8 @@ struct OfferPrompt: Sendable {
       case .no: return .decline
       case .look: console.log(TerminalText(joining: offer.contents, separator: "\n"))
       case .folder:
-        if let folder = try await chooseFolder() { return .accept(allowing: offer.intent, into: folder) }
-      case let choice: return .accept(allowing: offer.intent, always: choice == .always)
+        if let folder = try await chooseFolder() { return .accept(allowing: offer.permission, into: folder) }
+      case let choice: return .accept(allowing: offer.permission, always: choice == .always)
       }
       question.isFollowUp = true
     }

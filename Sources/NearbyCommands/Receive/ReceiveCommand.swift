@@ -101,6 +101,7 @@ struct ReceiveCommand: Sendable {
     settings.discovery = invocation.discovery
     settings.strangers = options.has(.yes) ? .accept : options.has(.trustedOnly) ? .decline : .ask
     settings.strangerIntents = [.check]
+    settings.allowsMirrors = options.has(.allowMirror)
     settings.onlyFrom = Set(options.allTexts(.from).compactMap { DeviceID($0.trimmed) })
     settings.sizeLimit = options.size(.maxSize)
     settings.stopsAfterOne = options.has(.once) || options.has(.stdout)

@@ -5,6 +5,8 @@ extension Option {
     "ask", help: "With no terminal, hold a stranger's offer for a notification or nearpeer to answer")
   static let from: Option = Option(
     "from", value: .deviceID, help: "Accept this sender and no other; repeatable", repetition: .lists)
+  static let allowMirror: Option = Option(
+    "allow-mirror", help: "Let trusted devices mirror folders, which removes files, without asking")
   static let dir: Option = Option(
     "dir", value: .folder, help: "The same as DIR, for the config file (default: ~/Downloads/Nearby)")
   static let bySender: Option = Option("by-sender", help: "Save under a folder for each sender")
@@ -34,7 +36,7 @@ extension OptionTable {
     operands: "[DIR]",
     operandValue: .folder,
     groups: [
-      ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .maxSize]),
+      ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .allowMirror, .maxSize]),
       ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .noSync]),
       ("After a transfer", [.once, .exec, .copy, .noNotify, .noHistory]),
       ("Being reached", [.port, .hidden, .webUploads, .webPort, .localSend, .localSendPIN]),

@@ -30,6 +30,13 @@ extension Option {
     "into", value: .text("FOLDER"), help: "Put it all in this folder below the receiver's own")
   static let update: Option = Option(
     "update", "u", help: "Replace files that differ, if the receiver agrees")
+  static let mirror: Option = Option(
+    "mirror", help: "Make each folder there the same as here, moving what else it holds to the trash",
+    rivals: ["remove-source", "text", "clipboard", "web"], isConfigurable: false)
+  static let backup: Option = Option("backup", help: "Keep every replaced file in the receiver's trash")
+  static let keepNewer: Option = Option(
+    "keep-newer", help: "Leave alone files that are newer at the receiver")
+  static let checksum: Option = Option("checksum", help: "Read every byte, even of files that seem unchanged")
   static let check: Option = Option(
     "check", help: "Write nothing; name the files that the receiver lacks or holds differently",
     rivals: ["update", "remove-source"], isConfigurable: false)
@@ -60,6 +67,7 @@ extension OptionTable {
         [.text, .clipboard, .streamName, .exclude, .excludeFrom, .gitignore, .followLinks, .dryRun]
       ),
       ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress, .noHistory]),
+      ("Keeping a copy current", [.mirror, .backup, .keepNewer, .checksum]),
       ("To a phone or a browser", [.webDownloads, .webPort]),
       ("Common options", Option.common),
     ],

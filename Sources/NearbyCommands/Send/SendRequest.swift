@@ -114,7 +114,7 @@ struct SendRequest: Sendable {
     var settings = OutgoingTransfer.Options()
     settings.folder = folder
     let isMessage = options.bytes(.text) != nil || pasted?.message != nil
-    settings.intent = options.has(.check) ? .check : options.has(.update) && !isMessage ? .update : .save
+    if !isMessage { (settings.intent, settings.features) = (options.intent, options.features) }
     settings.compression = methods[options.choice(.compress)] ?? .automatic
     settings.rateLimit = options.size(.limit)
     settings.retryTime = options.time(.retry) ?? ServiceLimits.retryTime

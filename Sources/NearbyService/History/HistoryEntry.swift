@@ -25,7 +25,9 @@ extension HistoryEntry {
   /// Nil unless `event` ends a transfer that was to move something. `text` is the message that was received.
   init?(of transfer: Transfer, endedBy event: Transfer.Event, wasAccepted: Bool, text: String?) {
     let offer = transfer.offer
-    guard offer.intent != .check, let outcome = Outcome(event, going: transfer.direction) else { return nil }
+    guard !offer.intent.onlyCompares, let outcome = Outcome(event, going: transfer.direction) else {
+      return nil
+    }
     self.init(
       time: .now, direction: transfer.direction, peer: transfer.peer, outcome: outcome,
       wasAccepted: wasAccepted,

@@ -8,7 +8,9 @@ struct InvitationSender: ProtocolSender {
 
   var title: String { "Nearby" }
   var defaultPort: UInt16 { OwnProtocol.defaultPort }
-  var abilities: ProtocolAbilities { [.checking, .updating, .comparisonCode, .durability, .resuming] }
+  var abilities: ProtocolAbilities {
+    [.checking, .updating, .comparisonCode, .durability, .resuming, .mirroring, .features]
+  }
   var namesakeWait: Duration { ServiceLimits.namesakeWait }
 
   func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws {

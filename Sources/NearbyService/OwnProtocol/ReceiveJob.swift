@@ -33,7 +33,7 @@ final class ReceiveJob: Sendable {
       switch accepted.target.kind {
       case .inbox(let inbox):
         IncomingTransfer(
-          accepting: offer, from: peer, into: inbox, allowing: [offer.intent], options: accepted.options,
+          accepting: offer, from: peer, into: inbox, allowing: [offer.permission], options: accepted.options,
           onText: accepted.deliver, onEvent: transfer.forward)
       case .sink(let sink):
         IncomingTransfer(

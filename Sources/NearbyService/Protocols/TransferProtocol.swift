@@ -46,6 +46,9 @@ package struct ProtocolAbilities: OptionSet, Sendable {
   /// The receiver confirms that each file is on its disk.
   package static let durability: Self = Self(rawValue: 1 << 3)
   package static let resuming: Self = Self(rawValue: 1 << 4)
+  package static let mirroring: Self = Self(rawValue: 1 << 5)
+  /// The receiver announces which of an offer's features it honours.
+  package static let features: Self = Self(rawValue: 1 << 6)
 
   package let rawValue: Int
 

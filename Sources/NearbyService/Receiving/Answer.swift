@@ -18,7 +18,7 @@ public struct Answer: Sendable {
   /// Yes, with more said.
   ///
   /// - Parameters:
-  ///   - intent: What the sender may do besides adding files. Pass the offer's only if the user was shown it.
+  ///   - intent: What the sender may do besides adding files. Pass the offer's `permission` only if the user was shown it.
   ///   - folder: Where to save this transfer, in place of the receiver's folder.
   ///   - always: Whether to trust the sender from now on. That needs a sender with an ID.
   public static func accept(

@@ -31,27 +31,31 @@ struct ConsentPolicy: Sendable {
     // Who is asked first, so that a stranger learns nothing of the receiver's limits.
     if !options.onlyFrom.isEmpty, !isExpected { return .decline(.notTheExpectedSender) }
     if options.strangers == .decline, !sender.isTrusted, !isExpected { return .decline(.notTrusted) }
-    if let limit = options.sizeLimit, offer.intent != .check, let bytes = offer.byteCount, bytes > limit {
+    if let limit = options.sizeLimit, !offer.intent.onlyCompares, let bytes = offer.byteCount, bytes > limit {
       return .decline(.tooLarge(limit: limit))
     }
     if writesToSink, !fitsSink(offer) { return .decline(.notOneFile) }
-    if sender.isTrusted { return .accept(.trust) }
-    guard isExpected || options.strangers == .accept else { return .ask(otherwise: .nobodyToAsk) }
-    guard !isAllowedUnasked(offer.intent) else { return .accept(.options) }
-    let refusal = Refusal.notAllowed(offer.intent)
+    if sender.isTrusted, !offer.intent.isMirroring || options.allowsMirrors { return .accept(.trust) }
+    let refusal = Refusal.notAllowed(offer.permission)
+    guard isExpected || options.strangers == .accept else {
+      guard options.strangers == .ask else { return .decline(refusal) }
+      return .ask(otherwise: offer.intent.isMirroring ? refusal : .nobodyToAsk)
+    }
+    guard !isAllowedUnasked(offer.permission) else { return .accept(.options) }
     return options.strangers == .decline ? .decline(refusal) : .ask(otherwise: refusal)
   }
 
   /// Why `answer` does not let `offer` in, if it does not.
   func refusal(of offer: Offer, given answer: Answer) -> Refusal? {
     guard let allowed = answer.intent else { return .byUser }
-    return offer.intent == allowed || isAllowedUnasked(offer.intent) ? nil : .notAllowed(offer.intent)
+    return offer.permission == allowed || isAllowedUnasked(offer.permission)
+      ? nil : .notAllowed(offer.permission)
   }
 
   func replacesFiles(_ offer: Offer) -> Bool {
-    guard !writesToSink, !offer.names.isEmpty, offer.intent != .check else { return false }
+    guard !writesToSink, !offer.names.isEmpty, !offer.intent.onlyCompares else { return false }
     let policy = options.inbox.conflictPolicy
-    return policy == .overwrite || (offer.intent == .update && policy != .skip)
+    return policy == .overwrite || (offer.intent.replaces && policy != .skip)
   }
 
   /// Where the receiver replaces files of its own accord, an update asks for nothing more.
@@ -61,6 +65,7 @@ struct ConsentPolicy: Sendable {
   }
 
   private func fitsSink(_ offer: Offer) -> Bool {
-    offer.intent != .check && offer.folderCount == 0 && offer.fileCount + (offer.text == nil ? 0 : 1) == 1
+    [.save, .update].contains(offer.intent) && offer.folderCount == 0
+      && offer.fileCount + (offer.text == nil ? 0 : 1) == 1
   }
 }

@@ -21,10 +21,12 @@ extension Receiver {
     /// The interfaces, and the back end, on which it is announced.
     public var discovery: DiscoveryOptions = DiscoveryOptions()
 
-    /// What to do about devices that are not trusted. Trusted ones are always accepted.
+    /// What to do about devices that are not trusted. Trusted ones are accepted, except to mirror.
     public var strangers: StrangerPolicy = .ask
     /// What an accepted stranger may do besides adding files, with no ``Answer`` that names it.
     public var strangerIntents: Set<Offer.Intent> = []
+    /// Whether trusted devices may mirror folders, and preview that, unasked. Trust alone does not allow it.
+    public var allowsMirrors: Bool = false
     /// When not empty, these senders are accepted and no others, trusted or not.
     public var onlyFrom: Set<DeviceID> = []
     /// Larger offers are declined, and a stream that grows past it is stopped.

@@ -227,5 +227,5 @@ package final class ReceivingContext: Sendable {
 
 extension Offer {
   /// Whether a transfer of it that breaks off leaves anything from which the next can carry on.
-  var leavesPartials: Bool { isResumable && intent != .check && fileCount > 0 }
+  var leavesPartials: Bool { isResumable && !intent.onlyCompares && fileCount > 0 }
 }

@@ -34,6 +34,8 @@ public enum Refusal: Hashable, Sendable {
     case .notTrusted: "it takes files from trusted devices only; see 'nearpeer trust'"
     case .nobodyToAsk:
       "it has no terminal to ask on; it needs --yes, or 'nearpeer trust' with this device's ID"
+    case .notAllowed(.mirror), .notAllowed(.preview):
+      "it takes --mirror only after a yes at its prompt, or from a trusted device under 'nearrecv --allow-mirror'"
     case .notAllowed(let intent): "it takes --\(intent) from trusted devices only; see 'nearpeer trust'"
     case .tooLarge(let limit): "it takes at most \(NumberText.bytes(Double(limit)))"
     case .notOneFile: "it writes to standard output, so it takes only one file or stream"

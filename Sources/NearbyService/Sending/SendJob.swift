@@ -105,6 +105,7 @@ package final class SendJob: Sendable {
   private func fitOffer(to sender: any ProtocolSender) throws {
     let name = transfer.peer.name
     let needs: [(isNeeded: Bool, ability: ProtocolAbilities, lack: String)] = [
+      (options.intent.isMirroring, .mirroring, "cannot mirror"),
       (options.intent == .check, .checking, "cannot compare files"),
       (context.options.verifiesCode, .comparisonCode, "has no comparison code"),
       (context.options.removesSource, .durability, "does not confirm that a file is on the disk"),
@@ -113,6 +114,9 @@ package final class SendJob: Sendable {
       throw NearbyError(
         .unsupported, "\(name) speaks \(sender.title), which \(need.lack)",
         cause: FailureCause.protocolLacks(need.ability))
+    }
+    if !sender.abilities.contains(.features) {
+      try outgoing.offer.checkHonoured(by: "\(name), which speaks \(sender.title),", announcing: [])
     }
     if options.intent == .update, !sender.abilities.contains(.updating) {
       transfer.update { $0.offer.intent = .save }

@@ -6,7 +6,7 @@ extension Folder {
   /// What a new file takes from its folder. A rename changes none of it.
   package struct Inheritance: Hashable, Sendable {
     package let device: UInt64
-    let mount: UInt64
+    package let mount: UInt64
     /// The folder's group, if it is set-group-ID.
     let group: UInt32?
     /// As the kernel gives it: a version, then a tag, permissions and an ID for each entry.

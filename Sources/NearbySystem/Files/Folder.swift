@@ -94,6 +94,13 @@ package struct Folder: OpenItem {
     try fileCall("symlinkat", name) { name in target.withCString { symlinkat($0, descriptor.raw, name) } }
   }
 
+  /// Gives a file, or a link itself, a further name.
+  package func link(_ name: BytePath, as newName: BytePath, in folder: Folder) throws(SystemError) {
+    try fileCall("linkat", newName) { new in
+      name.withCString { linkat(descriptor.raw, $0, folder.descriptor.raw, new, 0) }
+    }
+  }
+
   // MARK: Changing
 
   /// Follows a link, as Linux has no other form: use it only in a folder that nobody else can write to.
@@ -135,10 +142,10 @@ package struct Folder: OpenItem {
       }
     }
     guard moved == nil else { return }
-    let linked = try ignoring(
+    let linked: Void? = try ignoring(
       .notPermitted, .accessDenied, .invalidArgument, .otherDevice, .notImplemented, .unsupported
     ) {
-      try fileCall("linkat", newName) { new in name.withCString { linkat(from, $0, to, new, 0) } }
+      try link(name, as: newName, in: folder)
     }
     guard linked == nil else { return try removeFile(name) }
     try Self.uncheckedMoves.withLock { _ in

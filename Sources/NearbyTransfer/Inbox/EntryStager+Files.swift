@@ -8,7 +8,7 @@ extension EntryStager {
     -> ExistingCopies
   {
     var existing = try existingCopies(destination, kind: .file, size: size, attributes: attributes)
-    guard writer.intent != .check else { return existing }
+    guard !writer.intent.onlyCompares else { return existing }
     if destination.parent.area.hasAdoptable || writer.rootArea.hasAdoptable {
       existing.partialSize = try adopt(destination.stagingKey(), for: destination.parent)?.size
     }
@@ -20,7 +20,7 @@ extension EntryStager {
 
   /// The outcome of an entry that has no identical copy, when there is then no use in sending it.
   func outcomeWithoutSending(_ existing: ExistingCopies) -> Outcome? {
-    if writer.intent == .check { return Outcome(existing.isTaken ? .different : .missing) }
+    if writer.intent.onlyCompares { return Outcome(existing.isTaken ? .different : .missing) }
     return writer.policy == .skip && existing.occupant != nil ? .skipped : nil
   }
 
@@ -138,7 +138,7 @@ extension EntryStager {
     let target = destination.parent
     guard !target.facts.isNew else { return existing }
     let folder = try cursor.open(target)
-    let replaces = writer.policy == .overwrite && writer.intent != .check
+    let replaces = writer.policy == .overwrite && !writer.intent.onlyCompares
     for name in destination.names() {
       // Where something else has the entry's own name, its first numbered copy is the one that is kept current.
       let isOwn = name == destination.name || (replaces && existing.occupant == nil)

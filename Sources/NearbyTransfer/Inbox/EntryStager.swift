@@ -44,7 +44,7 @@ final class EntryStager {
   /// Whether the sender should wait for a word on each file: it may have a partial, or something under its name,
   /// or be one that cannot be stored.
   func needsAsking(_ offer: Offer, in base: TargetFolder) throws -> Bool {
-    guard writer.intent != .check, base.facts.absence == nil, base.area.isNative, !base.area.hasAdoptable,
+    guard !writer.intent.onlyCompares, base.facts.absence == nil, base.area.isNative, !base.area.hasAdoptable,
       !writer.rootArea.hasAdoptable, offer.byteCount ?? offer.dataByteCount <= base.area.safeFileSize
     else { return true }
     let folder = try cursor.open(base)
@@ -143,7 +143,7 @@ final class EntryStager {
     for name in destination.names(isFolder: true) {
       let path = outer.savedPath(of: name)
       let markKey =
-        attributes == nil || writer.intent == .check ? nil : StagingArea.key(for: path, isFolder: true)
+        attributes == nil || writer.intent.onlyCompares ? nil : StagingArea.key(for: path, isFolder: true)
       let isMarked = try markKey.flatMap { try adopt($0, for: outer) } != nil
       var facts = newFacts(of: name, in: outer, attributes: attributes)
       var outcome = Outcome(.saved, name: name)
@@ -172,7 +172,7 @@ final class EntryStager {
     }
     let occupant = outer.facts.isNew ? .none : try look()
     guard case .none = occupant else { return occupant }
-    guard writer.intent != .check else {
+    guard !writer.intent.onlyCompares else {
       throw EntryRefusal(outcome: Outcome(name == destination.name ? .missing : .different))
     }
     try checkStorable(destination, size: 0, isFolder: true)

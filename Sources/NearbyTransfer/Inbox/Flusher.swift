@@ -8,7 +8,7 @@ final class Flusher {
 
   init(_ writer: InboxWriter) {
     self.writer = writer
-    isOn = writer.inbox.options.flushes && writer.intent != .check
+    isOn = writer.inbox.options.flushes && !writer.intent.onlyCompares
     cursor = FolderCursor(root: writer.root)
   }
 

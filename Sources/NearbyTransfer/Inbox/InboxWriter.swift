@@ -38,17 +38,17 @@ final class InboxWriter: Sendable {
     self.confirmed = confirmed
     (intent, isResumable) = (offer.intent, offer.isResumable)
     isDense = offer.dataByteCount == offer.byteCount
-    root = try inbox.openRoot(forWriting: intent != .check)
+    root = try inbox.openRoot(forWriting: !intent.onlyCompares)
     let inheritance: Folder.Inheritance
     do { inheritance = try root.inheritance() } catch { throw inbox.failure(error) }
-    let names = offer.isResumable && intent != .check ? Set(offer.names) : []
+    let names = offer.isResumable && !intent.onlyCompares ? Set(offer.names) : []
     try await inbox.writers.join(.init(owner: owner, folder: folder, names: names, confirmed: confirmed)) {
       onNotice("waiting for this sender's earlier transfer of the same names to end")
     }
     protected = ProtectedPaths(inbox.options.protectedPaths)
     rootArea = StagingArea(root: root, inheritance: inheritance, owner: owner)
     do {
-      if intent != .check { try checkSpace(for: offer, in: folder) }
+      if !intent.onlyCompares { try checkSpace(for: offer, in: folder) }
     } catch {
       close(isFinished: false)
       throw failure(error)
@@ -57,16 +57,16 @@ final class InboxWriter: Sendable {
 
   /// An update replaces, unless the inbox is set to keep what it has.
   var policy: Inbox.ConflictPolicy {
-    intent == .update && inbox.options.conflictPolicy != .skip ? .overwrite : inbox.options.conflictPolicy
+    intent.replaces && inbox.options.conflictPolicy != .skip ? .overwrite : inbox.options.conflictPolicy
   }
 
   /// Whether what is there already takes the sender's modes and times.
-  var updatesAttributes: Bool { intent == .update && policy == .overwrite }
+  var updatesAttributes: Bool { intent.replaces && policy == .overwrite }
 
   /// The staging area for a folder that exists: one whose files can be renamed into it, and have the group and ACL
   /// that they would get there. Folders alike in that share one, in the first of them that can be written to.
   func area(for folder: Folder, inside outer: StagingArea) throws -> StagingArea {
-    guard intent != .check else { return outer }
+    guard !intent.onlyCompares else { return outer }
     let inheritance = try folder.inheritance()
     guard inheritance != rootArea.inheritance else { return rootArea }
     return innerAreas.withLock { areas in

@@ -50,7 +50,8 @@ final class Publisher {
 
   /// A file that was found identical is the only copy too. Checks that it is still there, and keeps it there.
   private func confirmMatch(of outcome: Outcome, for pending: PendingEntry) throws -> Bool {
-    guard let match = outcome.match, let name = outcome.name, match.kind != .folder, writer.intent != .check
+    guard let match = outcome.match, let name = outcome.name, match.kind != .folder,
+      !writer.intent.onlyCompares
     else { return true }
     let target = pending.destination.parent
     let folder = try cursor.open(target)

@@ -60,7 +60,7 @@ extension InboxWriter {
     let isOwn = try withSpellings(of: destination.parent, in: folder) { spellings in
       try spellings.belongs(name, to: destination.name, isClaiming: isClaiming) {
         // A check may write nothing, so it cannot try the name out.
-        intent == .check ? BytePath(name.raw.folded) : try destination.parent.area.storedSpelling(of: name)
+        intent.onlyCompares ? BytePath(name.raw.folded) : try destination.parent.area.storedSpelling(of: name)
       }
     }
     return isOwn == true ? .namesake(found) : .other

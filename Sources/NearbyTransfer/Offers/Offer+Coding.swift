@@ -15,6 +15,7 @@ extension Offer {
     case intent = 10
     case retry = 11
     case oneShot = 12
+    case features = 13
   }
 
   /// The longest retry time on the wire, which stands for "forever".
@@ -38,6 +39,7 @@ extension Offer {
       writer.field(Field.intent, number: intent.wireValue)
       writer.field(Field.retry, number: retryTime.components.seconds)
       if !isResumable { writer.field(Field.oneShot, []) }
+      if !features.isEmpty { writer.field(Field.features, number: features.rawValue) }
     }.bytes
   }
 
@@ -93,11 +95,12 @@ extension Offer {
     case .intent:
       // Unlike an unknown field, an unknown intent cannot be ignored: saving may be the wrong thing to do.
       intent = Intent(wireValue: try value.varint())
-      guard [.save, .update, .check].contains(intent) else {
+      guard intent.isKnown else {
         throw MalformedData("it asks for something that only a newer version does")
       }
     case .retry: retryTime = .seconds(UInt32(clamping: try value.varint()))
     case .oneShot: isResumable = false
+    case .features: features = Features(rawValue: try value.varint())
     }
   }
 }

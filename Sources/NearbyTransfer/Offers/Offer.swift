@@ -14,11 +14,26 @@ public struct Offer: Hashable, Sendable {
     public static let update: Intent = Intent(wireValue: 1)
     /// Write nothing, and say which are missing or different.
     public static let check: Intent = Intent(wireValue: 2)
+    /// Make each folder the same as the sender's: update it, and move what else it holds to the trash.
+    public static let mirror: Intent = Intent(wireValue: 3)
+    /// Write nothing, and say what a ``mirror`` would add, change and remove. That lists the receiver's names.
+    public static let preview: Intent = Intent(wireValue: 4)
 
     /// A stable word: the name of the member.
     public var description: String { Self.words[self] ?? "unknown" }
 
-    private static let words: [Intent: String] = [.save: "save", .update: "update", .check: "check"]
+    /// Whether the receiver only compares, and writes nothing.
+    package var onlyCompares: Bool { self == .check || self == .preview }
+    /// Whether files that differ are replaced.
+    package var replaces: Bool { self == .update || self == .mirror }
+    /// Whether it is a mirror or its preview, which go by exact names and look at what only the receiver has.
+    package var isMirroring: Bool { self == .mirror || self == .preview }
+
+    var isKnown: Bool { Self.words[self] != nil }
+
+    private static let words: [Intent: String] = [
+      .save: "save", .update: "update", .check: "check", .mirror: "mirror", .preview: "preview",
+    ]
   }
 
   /// Random text that names the transfer, and stays the same when it is run again after a lost link.
@@ -39,6 +54,8 @@ public struct Offer: Hashable, Sendable {
   public package(set) var folder: RelativePath?
   /// What the sender wants done.
   public package(set) var intent: Intent = .save
+  /// What the sender asks for besides.
+  public package(set) var features: Features = []
   /// How long the sender goes on trying after a lost link.
   public package(set) var retryTime: Duration = .zero
   /// The bytes that are not in holes: the least room that the files need.
@@ -65,6 +82,9 @@ public struct Offer: Hashable, Sendable {
     self.folder = folder
     self.intent = intent
   }
+
+  /// What a yes has to allow: the ``intent``, except that ``Features/archive`` needs as much as an update.
+  public var permission: Intent { intent == .save && features.contains(.archive) ? .update : intent }
 
   var entryCount: Int { fileCount + folderCount }
 }

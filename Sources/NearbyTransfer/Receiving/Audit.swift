@@ -49,7 +49,7 @@ struct Audit {
   init(offer: Offer, sizeLimit: UInt64?, history: History = History()) throws {
     self.offer = offer
     self.history = history
-    self.sizeLimit = min(offer.intent == .check ? .max : sizeLimit ?? .max, TransferLimits.bytes)
+    self.sizeLimit = min(offer.intent.onlyCompares ? .max : sizeLimit ?? .max, TransferLimits.bytes)
     offeredNames = Set(offer.names)
     if offer.byteCount ?? offer.dataByteCount > self.sizeLimit {
       throw NearbyError.tooLarge(limit: self.sizeLimit)
@@ -75,7 +75,7 @@ struct Audit {
       phase = .listing(index: index, left: try chunks.reduce(left) { try Self.take($1.length, from: $0) })
     case (.listing, .end):
       phase = .between
-    case (.between, .file(let index)) where offer.intent != .check:
+    case (.between, .file(let index)) where !offer.intent.onlyCompares:
       guard let file = openFiles[index] else { throw Violation("it sent a file that it had not announced") }
       phase = .receiving(index: index, left: file.size)
     case (.receiving(let index, let left), .data(_, let data)):

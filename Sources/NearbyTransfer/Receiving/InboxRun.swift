@@ -53,8 +53,8 @@ struct InboxRun: Sendable {
     let acceptance = ReceiverMessage.Acceptance(
       answersFirst: answersFirst, continues: reporter.hasStarted, flushes: writer.inbox.options.flushes,
       codecs: Codec.allCases, folder: base.savedPath(),
-      landmark: answersFirst && offer.intent != .check ? try? base.area.landmark() : nil,
-      folderTag: folderTag)
+      landmark: answersFirst && !offer.intent.onlyCompares ? try? base.area.landmark() : nil,
+      folderTag: folderTag, features: offer.features.intersection(.ofInbox))
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
 
     let receiver = EntryReceiver(

@@ -155,8 +155,8 @@ public final class IncomingTransfer: Sendable {
   private func checkConsent(to request: TransferRequest) throws {
     let isSame = request.offer == offer || (onText != nil && request.offer.asInvited == offer)
     guard isSame, request.peer.id == sender else { throw Violation.anotherOffer }
-    guard intents.contains(offer.intent) else {
-      throw NearbyError(.declined, "the receiver does not allow the intent '\(offer.intent)'")
+    guard intents.contains(offer.permission) else {
+      throw NearbyError(.declined, "the receiver does not allow the intent '\(offer.permission)'")
     }
   }
 

@@ -9,7 +9,8 @@ struct SinkRun {
 
   func receive(audit: Audit, into sink: IncomingTransfer.Sink) async throws {
     let refusal = NearbyError(.declined, "the receiver takes a single file or stream")
-    guard offer.fileCount <= 1, offer.folderCount == 0, offer.intent != .check || offer.fileCount == 0 else {
+    guard offer.fileCount <= 1, offer.folderCount == 0, !offer.intent.onlyCompares || offer.fileCount == 0
+    else {
       throw refusal
     }
     try await channel.send(ReceiverMessage.accept(.init(codecs: Codec.allCases)).encoded)

@@ -9,6 +9,8 @@ public final class OutgoingTransfer: Sendable {
     public var folder: RelativePath?
     /// What the receiver is asked to do.
     public var intent: Offer.Intent = .save
+    /// What it is asked for besides.
+    public var features: Offer.Features = []
     /// Whether and how to compress.
     public var compression: Compression = .automatic
     /// The most bytes to send in a second, after compression.
@@ -54,7 +56,7 @@ public final class OutgoingTransfer: Sendable {
 
   package static func offer(of source: Source, options: Options) -> Offer {
     var offer = source.makeOffer()
-    (offer.folder, offer.intent) = (options.folder, options.intent)
+    (offer.folder, offer.intent, offer.features) = (options.folder, options.intent, options.features)
     offer.retryTime = .seconds(min(max(options.retryTime, .zero), Offer.longestRetry).seconds.rounded(.up))
     return offer
   }
@@ -88,7 +90,7 @@ public final class OutgoingTransfer: Sendable {
 
   /// What the receiver has confirmed of `source`, if this transfer is one that saves it.
   func receiptLog(of source: Source) -> ReceiptLog? {
-    source.manifest.totals.id == self.source.manifest.totals.id && offer.intent != .check ? receipts : nil
+    source.manifest.totals.id == self.source.manifest.totals.id && !offer.intent.onlyCompares ? receipts : nil
   }
 
   private func run(on stream: ByteStream) async throws {
@@ -106,13 +108,14 @@ public final class OutgoingTransfer: Sendable {
           blocks.block.append(SenderMessage.offer(offer.wireForm))
           try await blocks.flush()
           let acceptance = try await replies.acceptance.value
-          guard offer.intent != .check || acceptance.answersFirst || offer.entryCount == 0 else {
+          guard !offer.intent.onlyCompares || acceptance.answersFirst || offer.entryCount == 0 else {
             throw Violation("it asked for contents in a check")
           }
+          try offer.checkHonoured(by: stream.peer.name, announcing: acceptance.features)
           try blocks.compress(options.compression, among: acceptance.codecs)
           try await EntrySender(
             manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,
-            sendsContents: offer.intent != .check
+            sendsContents: !offer.intent.onlyCompares
           ).send(settled: receipts.confirmations, asking: acceptance.answersFirst)
         } catch is BlockWriter.StreamEnded {
           // The reader meets the same end, after the results that came before it.

@@ -10,7 +10,7 @@ package struct Manifest: Sendable {
     var size: UInt64 = 0
     var modified: Timestamp = Timestamp(seconds: 0)
     var changed: UInt64 = 0
-    var stamp: UInt64 = 0
+    var inode: UInt64 = 0
     var nameStart: Int = 0
     /// The index of its folder, or -1.
     var parent: Int32 = -1
@@ -20,6 +20,11 @@ package struct Manifest: Sendable {
     var kind: Kind = .other
     /// It was reached through a link, which opening it has to follow again.
     var isFollowed: Bool = false
+    /// Of a folder: only some of what it holds is listed, so a mirror removes nothing from it.
+    var isPartial: Bool = false
+
+    /// As `FileStatus.stamp`.
+    var stamp: UInt64 { FileStatus.stamp(inode: inode, changed: kind == .folder ? 0 : changed) }
 
     /// Whether `status` is of the file that was walked, as it then was.
     func matches(_ status: FileStatus) -> Bool {
@@ -37,6 +42,8 @@ package struct Manifest: Sendable {
   private(set) var details: [Int: Detail] = [:]
   /// Where the top-level entries lie on this machine.
   var origins: [Int: BytePath] = [:]
+  /// When the listing began, which is before any entry was looked at.
+  let began: Timestamp = .now
   /// The names and counts of an offer of these entries.
   private(set) var totals: Offer = Offer()
   private var names: [UInt8] = []
@@ -96,7 +103,7 @@ package struct Manifest: Sendable {
     if let status {
       (record.size, record.modified) = (status.size, status.modified)
       record.permissions = status.permissions
-      (record.changed, record.stamp) = (status.changed.wrappingNanoseconds, status.stamp)
+      (record.changed, record.inode) = (status.changed.wrappingNanoseconds, status.identity.inode)
       if detail == nil { record.kind = status.kind == .folder ? .folder : .file }
     }
     names += name.bytes
@@ -105,6 +112,8 @@ package struct Manifest: Sendable {
     try count(record, named: name, detail: detail, dataSize: status?.dataSize ?? 0)
     return records.count - 1
   }
+
+  mutating func markPartial(at index: Int) { records[index].isPartial = true }
 
   mutating func setPermissions(_ permissions: UInt16, at index: Int) {
     records[index].permissions = permissions

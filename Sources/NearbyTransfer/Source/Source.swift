@@ -45,6 +45,8 @@ public struct Source: Sendable {
 
   package internal(set) var manifest: Manifest
   package let text: String?
+  /// What it was listed with. A mirror asks the exclusions about names that only the receiver has.
+  let options: Options
 
   /// Lists `items`. Two of one name are both sent, the later under a numbered name.
   ///
@@ -52,6 +54,7 @@ public struct Source: Sendable {
   ///   what it ignores, or `limitExceeded` when there is too much. Anything else that cannot be read fails on
   ///   its own, later.
   public init(_ items: [Item], options: Options = Options()) async throws {
+    self.options = options
     let texts = items.compactMap { if case .text(let text) = $0.kind { text } else { nil } }
     text = texts.isEmpty ? nil : texts.joined(separator: "\n")
     if let text, text.utf8.count > TransferLimits.textBytes {

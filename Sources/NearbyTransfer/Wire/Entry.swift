@@ -34,6 +34,9 @@ package struct Entry: Hashable, Sendable {
   package var name: FileName
   package var kind: Kind
   package var attributes: Attributes
+  /// Of a folder in a mirror: the entries in it are all that the sender has there, so what else it holds is extra.
+  /// The top level is never listed whole. To mirror onto a folder, send one of that name.
+  package var isListedWhole: Bool = false
 
   /// The bytes that the entry adds to the offer's size.
   package var size: UInt64 { if case .file(let size?) = kind { size } else { 0 } }
@@ -54,6 +57,7 @@ extension Entry {
     case permissions = 9
     case seconds = 10
     case nanoseconds = 11
+    case listedWhole = 12
   }
 
   func write(to writer: inout ByteWriter) {
@@ -68,6 +72,7 @@ extension Entry {
     case .unavailable(let reason): writer.field(Field.unavailable, text: reason)
     }
     writer.field(Field.permissions, number: attributes.permissions)
+    if isListedWhole { writer.field(Field.listedWhole, []) }
     guard let modified = attributes.modified else { return }
     writer.field(Field.seconds, number: UInt64(bitPattern: modified.seconds))
     writer.field(Field.nanoseconds, number: modified.nanoseconds)
@@ -79,6 +84,7 @@ extension Entry {
     var kind = Kind.unavailable(reason: "only a newer version can receive this kind of entry")
     var permissions: UInt16?
     var seconds: Int64?
+    var isListedWhole = false
     try reader.fields { (field: Field, value) in
       switch field {
       case .index: index = try value.index()
@@ -96,6 +102,7 @@ extension Entry {
       case .permissions: permissions = UInt16(truncatingIfNeeded: try value.varint())
       case .seconds: seconds = Int64(bitPattern: try value.varint())
       case .nanoseconds: nanoseconds = try value.count(upTo: 999_999_999)
+      case .listedWhole: isListedWhole = true
       }
     }
     guard let name else { throw MalformedData("an entry has no name") }
@@ -103,5 +110,6 @@ extension Entry {
       permissions: permissions ?? (kind == .folder ? 0o777 : 0o666),
       modified: seconds.map { Timestamp(seconds: $0, nanoseconds: UInt32(nanoseconds)) })
     self.init(index: index, depth: depth, name: name, kind: kind, attributes: attributes)
+    self.isListedWhole = isListedWhole && kind == .folder
   }
 }

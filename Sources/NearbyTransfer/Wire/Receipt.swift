@@ -50,8 +50,10 @@ extension FileStatus {
   /// Tells a file from its copies, and from what it was before a change, on every machine that mounts it.
   /// A folder changes with every file that arrives in it, so its stamp goes by the inode alone.
   var stamp: UInt64 {
-    identity.inode &* 0x9E37_79B9_7F4A_7C15 &+ (kind == .folder ? 0 : changed.wrappingNanoseconds)
+    Self.stamp(inode: identity.inode, changed: kind == .folder ? 0 : changed.wrappingNanoseconds)
   }
+
+  static func stamp(inode: UInt64, changed: UInt64) -> UInt64 { inode &* 0x9E37_79B9_7F4A_7C15 &+ changed }
 }
 
 extension Timestamp {

@@ -26,6 +26,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
     var landmark: FileName?
     /// The receiver's name for its inbox, which the sender repeats when it redials.
     var folderTag: [UInt8]?
+    /// Those of the offer's features that it honours.
+    var features: Offer.Features = []
   }
 
   /// The reply to a file's entry, and again to its chunk list.
@@ -52,6 +54,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case folder = 5
     case landmark = 6
     case folderTag = 7
+    case features = 8
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -64,6 +67,9 @@ enum ReceiverMessage: TransferMessage, Hashable {
       if let folder = acceptance.folder { writer.field(AcceptField.folder, folder.bytes) }
       if let landmark = acceptance.landmark { writer.field(AcceptField.landmark, landmark.bytes) }
       if let tag = acceptance.folderTag { writer.field(AcceptField.folderTag, tag) }
+      if !acceptance.features.isEmpty {
+        writer.field(AcceptField.features, number: acceptance.features.rawValue)
+      }
       return Kind.accept.rawValue
     case .answer(let index, let answer):
       writer.varint(UInt64(index))
@@ -117,6 +123,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       case .folder: acceptance.folder = value.isAtEnd ? .top : try value.relativePath()
       case .landmark: acceptance.landmark = try value.fileName()
       case .folderTag: acceptance.folderTag = Array(value.rest.prefix(TransferLimits.folderTagBytes))
+      case .features: acceptance.features = Offer.Features(rawValue: try value.varint())
       case .codec:
         if let codec = Codec(rawValue: UInt8(clamping: try value.varint())) {
           acceptance.codecs.append(codec)
