@@ -16,6 +16,8 @@ package enum TransferLimits {
   package static let bytes: UInt64 = 1 << 62
   /// A `.gitignore` past this is not one.
   static let ignoreFileBytes: Int = 4 << 20
+  /// A list of paths to send: room for millions.
+  package static let pathListBytes: Int = 1 << 30
   /// Git compares each path that it is given with each file. For more, listing the whole tree is faster.
   static let gitPaths: Int = 64
   /// A key with its certificate is a few kilobytes.

@@ -64,7 +64,10 @@ extension OptionTable {
       ("Choosing the receiver", [.to, .list, .sendingProtocol, .wait, .timeout, .retry, .verify]),
       (
         "Choosing what to send",
-        [.text, .clipboard, .streamName, .exclude, .excludeFrom, .gitignore, .followLinks, .dryRun]
+        [
+          .text, .clipboard, .streamName, .contents, .filesFrom, .nulSeparated, .exclude, .excludeFrom,
+          .gitignore, .followLinks, .dryRun,
+        ]
       ),
       ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress, .noHistory]),
       ("Keeping a copy current", [.mirror, .backup, .keepNewer, .checksum]),

@@ -26,7 +26,8 @@ struct SendRequest: Sendable {
     namedPipe = pipes.first
     let rules: [(isBroken: Bool, message: String)] = [
       (
-        options.operands.isEmpty && options.bytes(.text) == nil && !options.has(.clipboard),
+        options.operands.isEmpty && options.bytes(.text) == nil && !options.has(.clipboard)
+          && !options.has(.filesFrom),
         "nothing to send; give a PATH or --text"
       ),
       (!options.operands.isEmpty && options.has(.clipboard), "give --clipboard or PATHs, not both"),
@@ -35,6 +36,14 @@ struct SendRequest: Sendable {
         "give --text or PATHs, not both; quote a text with spaces"
       ),
       (options.bytes(.text) != nil && options.has(.check), "--check compares files, so it takes no --text"),
+      (
+        options.has(.filesFrom) && options.operands.count > 1,
+        "with --files-from, give at most one PATH: the folder that the list starts from"
+      ),
+      (
+        options.has(.nulSeparated) && !options.has(.filesFrom),
+        "-0 says how to read --files-from, so it needs that"
+      ),
       (streams > 1, "standard input can be sent only once"),
       (namesPipe && pipes.count != 1, "--as names standard input, so it needs the PATH -, or one pipe"),
       (streams > 0 && options.has(.check), "--check cannot compare standard input"),
@@ -53,7 +62,7 @@ struct SendRequest: Sendable {
   var streamsInput: Bool { options.operands.contains(Self.dash) }
 
   /// Whether standard input carries data, and so cannot answer questions.
-  var usesInput: Bool { streamsInput || options.bytes(.text) == Self.dash }
+  var usesInput: Bool { streamsInput || [.text, .filesFrom].contains { options.bytes($0) == Self.dash } }
 
   /// Walks the PATHs.
   func source() async throws -> Source {
@@ -63,9 +72,10 @@ struct SendRequest: Sendable {
     selection.obeysGitignore = options.has(.gitignore)
     selection.followsLinks = options.has(.followLinks)
     selection.notesUncarriedTraits = options.has(.removeSource)
+    let listed = try await Source.Tree.listed(by: options, input: input).map { [Source.Item.tree($0)] }
     let source: Source
     do {
-      source = try await Source(pasted?.items ?? options.operands.map(item), options: selection)
+      source = try await Source(pasted?.items ?? listed ?? options.operands.map(item), options: selection)
     } catch let error as NearbyError where (error.cause as? SystemError)?.code == .notFound {
       throw hinting(at: error)
     }
@@ -102,7 +112,8 @@ struct SendRequest: Sendable {
   private func item(for operand: [UInt8]) -> Source.Item {
     if operand == Self.dash { return .stream(named: streamName, read: input.read) }
     let path = LocalPath(bytes: operand)
-    return operand == namedPipe ? .pipe(at: path, named: streamName) : .path(path)
+    if operand == namedPipe { return .pipe(at: path, named: streamName) }
+    return options.has(.contents) ? .contents(of: path) : .path(path)
   }
 
   private static func kind(of operand: [UInt8]) -> FileStatus.Kind? {
@@ -123,15 +134,7 @@ struct SendRequest: Sendable {
 
   private func text() async throws -> String? {
     guard var bytes = options.bytes(.text) else { return pasted?.message }
-    if bytes == Self.dash {
-      bytes = []
-      let buffer = Buffer(capacity: TransferLimits.textBytes)
-      while bytes.count <= TransferLimits.textBytes,
-        case let count = try await input.read(into: buffer.bytes), count > 0
-      {
-        bytes += buffer[0..<count]
-      }
-    }
+    if bytes == Self.dash { bytes = try await input.readToEnd(limit: TransferLimits.textBytes) }
     let advice = "send it as a file, with the PATH - and --as NAME"
     guard bytes.count <= TransferLimits.textBytes else {
       throw NearbyError(

@@ -10,6 +10,16 @@ struct StandardInput: Sendable {
     try await guarding(Descriptor.standardInput.readWhenReady)(buffer)
   }
 
+  /// Reads to the end, or until there are more than `limit` bytes.
+  func readToEnd(limit: Int) async throws -> [UInt8] {
+    var bytes: [UInt8] = []
+    let buffer = Buffer(capacity: 64 << 10)
+    while bytes.count <= limit, case let count = try await read(into: buffer.bytes), count > 0 {
+      bytes += buffer[0..<count]
+    }
+    return bytes
+  }
+
   /// A reader of any pipe that never takes an interruption for the end.
   ///
   /// Control-C reaches a whole pipeline. The producer's death then looks like the end of input, and can get

@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 
 /// A non-blocking, close-on-exec IP socket. Extensions add the TCP and UDP calls.

@@ -6,7 +6,7 @@ import NearbySystem
 final class PermissionNarrower {
   private struct Item: Sendable {
     let index: Int
-    /// Its folder's path, which a top-level entry lacks.
+    /// Its folder's path, unless `name` is a whole one.
     let folder: BytePath?
     let name: BytePath
     let permissions: UInt16

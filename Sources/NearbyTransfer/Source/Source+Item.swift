@@ -1,8 +1,25 @@
+import NearbySystem
+
 extension Source {
+  /// A path on this machine, and how much of it goes under what name.
+  package struct Tree: Sendable {
+    let path: BytePath
+    /// Whether a folder's contents take its place at the top level.
+    package var isSpread: Bool = false
+    /// What it is sent as, in place of its own name.
+    package var name: FileName?
+    package var selection: Selection = .all
+    package var absence: Selection.Absence = .fails
+
+    init(path: BytePath) { self.path = path }
+
+    package init(_ path: LocalPath) { self.path = path.raw }
+  }
+
   /// One top-level thing to send.
   public struct Item: Sendable {
     enum Kind {
-      case path(LocalPath)
+      case tree(Tree)
       case content(any Content, FileName, size: UInt64?, attributes: Attributes)
       case text(String)
     }
@@ -10,7 +27,16 @@ extension Source {
     let kind: Kind
 
     /// A file, or a folder with all that it holds. A named pipe is sent as a stream.
-    public static func path(_ path: LocalPath) -> Item { Item(kind: .path(path)) }
+    public static func path(_ path: LocalPath) -> Item { tree(Tree(path)) }
+
+    /// What a folder holds, without the folder. Anything else is sent as by ``path(_:)``.
+    public static func contents(of folder: LocalPath) -> Item {
+      var spread = Tree(folder)
+      spread.isSpread = true
+      return tree(spread)
+    }
+
+    package static func tree(_ tree: Tree) -> Item { Item(kind: .tree(tree)) }
 
     /// Bytes in memory, sent as a file.
     public static func bytes(_ bytes: [UInt8], named name: FileName) -> Item {

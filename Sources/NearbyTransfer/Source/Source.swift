@@ -35,6 +35,8 @@ public struct Source: Sendable {
     package var noticesIfUnmatched: [[UInt8]: String] = [:]
     /// Whether a notice says what the copies will lack, for originals that are to be deleted.
     package var notesUncarriedTraits: Bool = false
+    /// Called before each folder is listed whole, with the path of its item, its own path and its status.
+    var beforeListing: (@Sendable (_ root: BytePath, _ folder: BytePath, FileStatus) -> Void)?
 
     /// Options that send everything, links as links.
     public init() {}
@@ -47,6 +49,8 @@ public struct Source: Sendable {
   package let text: String?
   /// What it was listed with. A mirror asks the exclusions about names that only the receiver has.
   let options: Options
+  /// False when all that the items' selections chose is excluded.
+  let holdsChoice: Bool
 
   /// Lists `items`. Two of one name are both sent, the later under a numbered name.
   ///
@@ -61,12 +65,12 @@ public struct Source: Sendable {
       throw NearbyError(
         .limitExceeded, "the text is longer than \(TransferLimits.textBytes >> 10) KiB; send it as a file")
     }
-    (manifest, notices) = try await withOwnThread(named: "nearby-walk") {
+    (manifest, notices, holdsChoice) = try await withOwnThread(named: "nearby-walk") {
       while true {
         var walker = try TreeWalker(items, options: options)
         try await walker.walk()
         // A key that was made meanwhile, as on a first run, may have been listed.
-        if walker.knewAllKeys { return (walker.manifest, walker.notices) }
+        if walker.knewAllKeys { return (walker.manifest, walker.notices, walker.metChoice) }
       }
     }
   }
