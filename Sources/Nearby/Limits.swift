@@ -76,6 +76,28 @@ enum Limits {
   /// How many times faster another path must be, so that noise moves nothing.
   static let worthwhileGain: Double = 1.5
 
+  // MARK: Slow media
+
+  /// A frame's payload on a medium without IP, where writers wait behind two of them. A frame about paths is
+  /// then held up for 3 s at 10 kB/s.
+  static let slowBatchSize: Int = 16 << 10
+  /// The time for dialling a path for a link that began on one, where a radio may first have to connect.
+  static let slowPathTrial: Duration = .seconds(6)
+  /// Less than this is sent before a path could be raised for it: 17 s at 30 kB/s.
+  static let worthRaising: Int = 512 << 10
+  /// How often a link that may need a raised path is looked at.
+  static let raiseCheck: Duration = .milliseconds(250)
+  /// Unread messages between two path makers. More end their round.
+  static let raiseMessages: Int = 16
+  /// The first and the longest pause after a round that raised nothing. It grows fourfold in between.
+  static let raiseRetry: ClosedRange<Duration> = .seconds(30)...(.seconds(1800))
+  /// A raised path that the link has left is kept this long, in case it comes back.
+  static let raisedPathGrace: Duration = .seconds(10)
+  /// A raised path is given up once the link has carried nothing much for this long.
+  static let raisedPathIdle: Duration = .seconds(30)
+  /// The time over which a slow medium's rate is taken, to tell a user how long it will be.
+  static let slowRateSample: Duration = .seconds(4)
+
   // MARK: Streams
 
   /// Open streams that one end may have started on a link. More are refused.

@@ -54,7 +54,8 @@ final class EncryptedPipe {
 
   /// Whether a writer may add `size` bytes now.
   func hasRoom(for size: Int) -> Bool {
-    sendFailure == nil && !isClosing && backlog + size <= Limits.backlogForWriters
+    let room = route.isSlow ? 2 * Limits.slowBatchSize + Self.sealsSize : Limits.backlogForWriters
+    return sendFailure == nil && !isClosing && backlog + size <= room
       && keptCount + size <= Limits.unacknowledgedSize
   }
 

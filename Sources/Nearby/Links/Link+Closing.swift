@@ -28,12 +28,15 @@ extension Link {
     get async throws { try await wait { $0.multiplexer.ending } }
   }
 
+  /// Waits until the pipe is closed, which after a goodbye is later than the end.
+  @Sendable func waitForRelease() async throws {
+    while let news = update({ $0.transport == nil ? nil : $0.nextNews() }) { try await news.value }
+  }
+
   /// Closing a socket with unread bytes resets the connection and destroys what it had yet to send.
   /// So the peer closes first, which it does on reading the goodbye.
   private func linger(stallingAtMost patience: Duration?) async {
-    _ = try? await withTimeoutAfterDelivery(Limits.goodbye, stallingAtMost: patience) {
-      while let news = self.update({ $0.transport == nil ? nil : $0.nextNews() }) { try await news.value }
-    }
+    _ = try? await withTimeoutAfterDelivery(Limits.goodbye, stallingAtMost: patience, waitForRelease)
     abort()
   }
 }

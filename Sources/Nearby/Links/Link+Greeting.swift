@@ -10,6 +10,7 @@ extension Link {
   func sayHello(_ hello: Hello) {
     var hello = hello
     if !isLoopback { hello.features.insert(.moving) }
+    if address.socketAddress == nil { hello.features.insert(.raising) }
     send(.hello(hello))
   }
 

@@ -36,7 +36,7 @@ enum LinkStage: Equatable, Sendable {
       (.hello, .new, .dialer), (.hello, .dialerGreeted, .listener),
       (.accept, .invited, .listener), (.confirm, .accepted, _),
       (.open, .open, _), (.finish, .open, _), (.cancel, .open, _), (.credit, .open, _),
-      (.messageAbandon, .open, _), (.addresses, .open, _), (.received, .open, _),
+      (.messageAbandon, .open, _), (.addresses, .open, _), (.received, .open, _), (.raise, .open, _),
       (.move, .trial, .dialer), (.move, .moving, .listener):
       return Limits.controlFrameSize
     case (.invite, .greeted(let takesContext), .dialer):

@@ -56,6 +56,9 @@ struct LinkState {
     }
   }
 
+  /// The most payload for one frame.
+  var batchSize: Int { transport?.route.isSlow == true ? Limits.slowBatchSize : Limits.batchSize }
+
   /// Encrypts one frame of payload. Returns false when the writer must wait for room.
   mutating func write(_ header: FrameHeader, payload: UnsafeRawBufferPointer) -> Bool {
     guard multiplexer.stage == .open || multiplexer.stage == .trial, let transport,

@@ -20,7 +20,7 @@ struct Multiplexer {
   private(set) var acknowledgedCount: Int64 = 0
 
   /// Those that every hello so far has named.
-  private var features: Hello.Features = .moving
+  private var features: Hello.Features = [.moving, .raising]
   private var lastPing: UInt32 = 0
   private var headerBits: UInt64 = 0
   private var headerFill: Int = 0
@@ -36,6 +36,8 @@ struct Multiplexer {
   }
 
   var canMove: Bool { stage == .open && features.contains(.moving) }
+
+  var canRaise: Bool { canMove && features.contains(.raising) }
 
   mutating func send(_ frame: Frame) {
     guard ending == nil else { return }
@@ -144,6 +146,7 @@ struct Multiplexer {
     switch frame {
     case .hello, .invite, .accept, .confirm, .introduce, .move: effects.arrivals.append(.frame(frame))
     case .addresses: if canMove { effects.arrivals.append(.frame(frame)) }
+    case .raise: if canRaise { effects.arrivals.append(.frame(frame)) }
     case .received(let count): acknowledgedCount = max(acknowledgedCount, count)
     case .goodbye(let goodbye): end(with: goodbye.error(heardFrom: peerName))
     case .keepAlive: break

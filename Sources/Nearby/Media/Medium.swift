@@ -13,6 +13,8 @@ package struct Medium: Hashable, Sendable {
   package let name: String
   let transport: any PipeTransport
   let discovery: any DiscoverySource
+  /// Raises a faster path for a link that began without IP and has much to carry. The best medium's counts.
+  package var pathMaker: (any PathMaker)?
 
   package init(name: String, transport: any PipeTransport, discovery: any DiscoverySource) {
     self.name = name

@@ -107,6 +107,7 @@ final class MeshDriver: Sendable {
     case .frame(.introduce(let profiles)):
       update { $0.mesh.introduced(profiles.map { $0.heard(on: link) }, over: link.id) }
     case .frame(.addresses(let hints)): paths.note(hints, on: link)
+    case .frame(.raise(let round, let message)): paths.note(message, inRound: round, on: link)
     case .frame: break
     case .moved(let route):
       datagrams?.redirect(link.id, to: route.remote)

@@ -12,7 +12,7 @@ extension Link {
 
   /// Sends an encoded message if all of it can go without waiting.
   func offer(message: [UInt8]) -> Bool {
-    message.count <= Limits.batchSize && update { $0.write(message, from: 0) } != nil
+    update { message.count <= $0.batchSize && $0.write(message, from: 0) != nil }
   }
 
   /// Returns a taken message's credit to its sender.
@@ -32,7 +32,7 @@ extension LinkState {
     else {
       return nil
     }
-    let count = min(message.count - offset, Limits.batchSize)
+    let count = min(message.count - offset, batchSize)
     let isLast = offset + count == message.count
     let header = FrameHeader(isLast ? .messageEnd : .messagePart, length: count)
     guard message.withUnsafeBytes({ write(header, payload: $0.part(from: offset, upTo: count)) }) else {

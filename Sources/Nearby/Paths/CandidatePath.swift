@@ -16,7 +16,8 @@ struct CandidatePath: Hashable {
     for interface in interfaces {
       for hosts in hints.interfaces {
         let near = hosts.filter { host in
-          !host.isLoopback && !own.contains(host.ip) && interface.subnets.contains { $0.contains(host) }
+          (interface.flags.contains(.loopback) || (!host.isLoopback && !own.contains(host.ip)))
+            && interface.subnets.contains { $0.contains(host) }
         }
         // A link-local address goes first, as it alone holds both ends to these two interfaces.
         let ordered = near.filter(\.isLinkLocal) + near.filter { !$0.isLinkLocal }

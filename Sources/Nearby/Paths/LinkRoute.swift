@@ -13,6 +13,16 @@ package struct LinkRoute: Hashable, Sendable {
 
   init(of pipe: any BytePipe) { self.init(remote: pipe.remoteAddress, localIP: pipe.localIP) }
 
+  /// Whether it is on a medium without IP, which any IP path beats.
+  var isSlow: Bool { remote.socketAddress == nil }
+
+  /// The name of its medium or of the maker that raised it, or nil on an ordinary network.
+  package func way(among media: [Medium]) -> String? { isSlow ? remote.medium : maker(among: media)?.name }
+
+  func maker(among media: [Medium]) -> (any PathMaker)? {
+    isSlow ? nil : media.compactMap(\.pathMaker).first { interface.map($0.hasRaised) == true }
+  }
+
   /// The name of the interface at this end. Asking costs system calls.
   package var interface: String? { (try? NetworkInterface.all())?.first(where: starts)?.name }
 

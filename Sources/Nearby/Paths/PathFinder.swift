@@ -15,6 +15,7 @@ final class PathFinder: Sendable {
   private struct State {
     var interfaces: PathFacts = PathFacts()
     var hints: [LinkID: PathHints] = [:]
+    var raisers: [LinkID: PathRaiser] = [:]
     var monitor: InterfaceMonitor?
     var listener: Listener?
     var isStopped: Bool = false
@@ -29,8 +30,7 @@ final class PathFinder: Sendable {
   private static let movable: Locked<[[UInt8]: (link: Link, peer: Peer)]> = Locked([:])
 
   let local: LocalPeer
-  let media: [Medium]
-  private let choice: DiscoveryOptions
+  private let options: SessionOptions
   private let scope: TaskScope
   private let state: Monitor<State>
 
@@ -38,21 +38,38 @@ final class PathFinder: Sendable {
   init(_ local: LocalPeer, options: SessionOptions, listener: Listener?, scope: TaskScope) {
     self.local = local
     self.scope = scope
-    media = options.media
-    choice = DiscoveryOptions(interfaces: options.interfaces)
+    self.options = options
     state = Monitor(State(listener: listener))
   }
+
+  var media: [Medium] { options.media }
 
   /// Keeps an open link on its best path for as long as it lives.
   func keep(_ link: Link, to peer: Peer) {
     guard media.contains(.ip), link.update({ $0.multiplexer.canMove }) else { return }
+    let maker = link.address.socketAddress == nil ? media.compactMap(\.pathMaker).first : nil
+    let raiser = maker.flatMap {
+      try? PathRaiser(link, to: peer, maker: $0, finder: self, options: options)
+    }
+    // Whatever stops these leaves the link on the path that it has.
+    scope.run { try? await self.keepOnceLasting(link, to: peer, raiser: raiser) }
+    guard let raiser else { return }
+    state.update { $0.raisers[link.id] = raiser }
     scope.run {
-      // Whatever stops this leaves the link on the path that it has.
-      try? await self.keepOnceLasting(link, to: peer)
+      try? await raiser.run()
+      self.state.update { $0.raisers[link.id] = nil }
     }
   }
 
   func note(_ hints: PathHints, on link: Link) { state.update { $0.hints[link.id] = hints } }
+
+  func note(_ message: [UInt8], inRound round: UInt32, on link: Link) {
+    if let raiser = state.read({ $0.raisers[link.id] }) { return raiser.receive(message, inRound: round) }
+    if !message.isEmpty { link.send(.raise(round: round, [])) }
+  }
+
+  /// Looks at the interfaces again, since a maker has raised one.
+  func listInterfaces() { state.update { $0.interfaces = (try? list()) ?? $0.interfaces } }
 
   func forget(_ link: Link) { state.update { $0.hints[link.id] = nil } }
 
@@ -81,7 +98,7 @@ final class PathFinder: Sendable {
     _ = try await trial.ending
   }
 
-  private func keepOnceLasting(_ link: Link, to peer: Peer) async throws {
+  private func keepOnceLasting(_ link: Link, to peer: Peer, raiser: PathRaiser?) async throws {
     let opened = ContinuousClock.now
     var sample: PathSample
     repeat {
@@ -93,7 +110,7 @@ final class PathFinder: Sendable {
     let secret = try link.exportSecret(label: Self.exporterLabel, count: CodeExchange.shareSize)
     Self.movable.withLock { $0[secret] = (link, peer) }
     defer { Self.movable.withLock { $0[secret] = nil } }
-    var keeper = PathKeeper(link, to: peer, secret: secret, port: try start(), finder: self)
+    var keeper = PathKeeper(link, to: peer, secret: secret, port: try start(), finder: self, raiser: raiser)
     try await keeper.run()
   }
 
@@ -121,8 +138,11 @@ final class PathFinder: Sendable {
 
   private func list() throws -> PathFacts {
     let running = try NetworkInterface.all().filter { $0.flags.contains(.running) }
-    return PathFacts(
-      running: running,
-      usable: running.filter { choice.obstacle(to: $0) == nil && !$0.flags.contains(.loopback) })
+    let choice = DiscoveryOptions(interfaces: options.interfaces)
+    let usable = running.filter { interface in
+      (choice.obstacle(to: interface) == nil && !interface.flags.contains(.loopback))
+        || media.contains { $0.pathMaker?.hasRaised(interface.name) == true }
+    }
+    return PathFacts(running: running, usable: usable)
   }
 }

@@ -1,20 +1,22 @@
 import NearbySystem
 
-/// Decides when one link should move, and where to: to any path once its own is dead, and to a clearly faster
-/// one while its own holds back what this end sends.
+/// Decides when one link should move, and where to: to any path once its own is dead, to any IP path from a
+/// medium without IP, and to a clearly faster one while its own holds back what this end sends.
 struct PathKeeper: Sendable {
   private let link: Link
   private let peer: Peer
   private let secret: [UInt8]
   private let port: UInt16
   private let finder: PathFinder
+  private let raiser: PathRaiser?
   private var facts: PathFinder.PathFacts = PathFinder.PathFacts()
   private var told: PathHints?
-  /// When each path that has been tried for speed is due again, and the pause that led there.
+  /// When each path that has been tried is due again, and the pause that led there.
   private var retries: [CandidatePath: (time: ContinuousClock.Instant, pause: Duration)] = [:]
 
   /// `secret` names the link to its peer, and `port` is where this end takes trials.
-  init(_ link: Link, to peer: Peer, secret: [UInt8], port: UInt16, finder: PathFinder) {
+  init(_ link: Link, to peer: Peer, secret: [UInt8], port: UInt16, finder: PathFinder, raiser: PathRaiser?) {
+    self.raiser = raiser
     (self.link, self.peer, self.secret, self.port, self.finder) = (link, peer, secret, port, finder)
   }
 
@@ -34,9 +36,20 @@ struct PathKeeper: Sendable {
       } else if sample.receivedCount > earlier.receivedCount {
         cut = nil
       }
-      if sample.isStranded || cut == sample.route || sample.time - lastMovement.time >= Limits.stall {
+      let isStalled = !sample.route.isSlow && sample.time - lastMovement.time >= Limits.stall
+      if sample.isStranded || cut == sample.route || isStalled {
         await escape()
         pause = Limits.pathRetry.lowerBound
+      } else if sample.route.isSlow {
+        await leaveSlowMedium(at: sample.time)
+        pause = Limits.pathRetry.lowerBound
+      } else if link.role == .dialer, let raiser, raiser.wantsReturn {
+        await tryPaths(takeDue([firstPath], at: sample.time)) { [link] trial in
+          guard await link.move(onto: trial) else { return false }
+          raiser.noteReturn()
+          return true
+        }
+        pause = Limits.pathCheck
       } else {
         let others = candidates(besides: sample.route)
         let isHeldBack = min(sample.waitingCount, earlier.waitingCount) >= Limits.blockSize
@@ -74,22 +87,39 @@ struct PathKeeper: Sendable {
     return CandidatePath.all(from: facts.usable, to: hints, ports: ports, besides: route)
   }
 
+  private var firstPath: CandidatePath { CandidatePath(addresses: [link.address]) }
+
   /// Moves to whichever path answers first.
   private func escape() async {
-    let first = link.role == .dialer && facts.hints != nil ? [CandidatePath(addresses: [link.address])] : []
+    let first = link.role == .dialer && facts.hints != nil ? [firstPath] : []
     await tryPaths(candidates(besides: nil) + first) { [link] trial in await link.move(onto: trial) }
+  }
+
+  /// Moves to whichever IP path answers first, unmeasured.
+  private mutating func leaveSlowMedium(at now: ContinuousClock.Instant) async {
+    await tryPaths(takeDue(candidates(besides: nil), at: now)) { [link] trial in
+      // The peer may have been quicker.
+      (try? PathSample(of: link))?.route.isSlow == true ? await link.move(onto: trial) : true
+    }
+    if facts.hints != nil { raiser?.noteThatNoPathAnswers() }
+  }
+
+  /// The paths whose pause is over. Each then gets a longer one.
+  private mutating func takeDue(_ paths: [CandidatePath], at now: ContinuousClock.Instant) -> [CandidatePath]
+  {
+    let due = paths.filter { retries[$0].map { $0.time <= now } ?? true }
+    for path in due {
+      let pause =
+        retries[path].map { min($0.pause * 4, Limits.pathRetry.upperBound) } ?? Limits.pathRetry.lowerBound
+      retries[path] = (now + pause, pause)
+    }
+    return due
   }
 
   private mutating func seekFaster(among paths: [CandidatePath], than rate: Double, since start: PathSample)
     async
   {
-    let due = paths.filter { retries[$0].map { $0.time <= start.time } ?? true }
-    for path in due {
-      let pause =
-        retries[path].map { min($0.pause * 4, Limits.pathRetry.upperBound) } ?? Limits.pathRetry.lowerBound
-      retries[path] = (start.time + pause, pause)
-    }
-    await tryPaths(due) { [link] trial in
+    await tryPaths(takeDue(paths, at: start.time)) { [link] trial in
       // A trial that shares the bottleneck slows the link, so the link's better rate counts.
       guard let offered = try? await withTimeout(Limits.pathTrial, trial.measure),
         let now = try? PathSample(of: link), now.route == start.route,
@@ -122,7 +152,8 @@ struct PathKeeper: Sendable {
       local: finder.local, destination: Destination(path.addresses, id: peer.id, name: peer.name),
       media: finder.media)
     let hello = Hello(from: finder.local.peer, for: .path, codeShare: secret)
-    guard let greeted = try? await dialer.dial(saying: hello, within: Limits.pathTrial) else { return nil }
+    let limit = link.localIP == nil ? Limits.slowPathTrial : Limits.pathTrial
+    guard let greeted = try? await dialer.dial(saying: hello, within: limit) else { return nil }
     // The kernel chooses the interface for most addresses, and may choose one that is not to be used.
     let route = LinkRoute(remote: greeted.link.address, localIP: greeted.link.localIP)
     guard greeted.peer == peer, greeted.hello.purpose == .path,

@@ -26,6 +26,12 @@ public struct SessionOptions: Sendable {
   /// Learns where a link has moved to, mostly on the poller's thread.
   package var onMove: @Sendable (LinkRoute) -> Void = { _ in }
 
+  /// How much the program has left to send, if it knows. No path is raised for little.
+  package var remainingBytes: @Sendable () -> UInt64? = { nil }
+
+  /// Learns, once for each link, that it has much to carry and must stay on a slow medium.
+  package var onStayingSlow: @Sendable (_ advice: String, _ bytesPerSecond: Double) -> Void = { _, _ in }
+
   /// Makes options. By default a session takes up to 32 members and admits whoever a member brings in.
   public init(
     maximumPeers: Int = 32, allowsUnreliableMessages: Bool = false, reconnectsPair: Bool = false,

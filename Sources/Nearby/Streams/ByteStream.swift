@@ -115,7 +115,7 @@ extension LinkState {
     guard !stream.isFinished else {
       throw NearbyError(.invalidArgument, "the stream '\(stream.name)' is finished")
     }
-    let payload = bytes.part(from: 0, upTo: min(stream.sendCredit.usable, Limits.batchSize))
+    let payload = bytes.part(from: 0, upTo: min(stream.sendCredit.usable, batchSize))
     guard !payload.isEmpty,
       write(FrameHeader(.data, length: payload.count, number: stream.number), payload: payload)
     else { return nil }

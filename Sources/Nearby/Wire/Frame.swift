@@ -15,6 +15,8 @@ enum Frame: Equatable, Sendable {
   /// How many bytes of records have come.
   case received(Int64)
   case move(Move)
+  /// From one `PathMaker` to the other. An empty message ends the round.
+  case raise(round: UInt32, [UInt8])
   case open(stream: UInt32, name: String, channel: String)
   case finish(stream: UInt32)
   case cancel(stream: UInt32, Reason)
@@ -25,6 +27,7 @@ enum Frame: Equatable, Sendable {
   private enum IntroduceField: UInt64 { case profile = 1 }
   private enum CreditField: UInt64 { case amount = 1 }
   private enum ReceivedField: UInt64 { case count = 1 }
+  private enum RaiseField: UInt64 { case message = 1 }
   private enum OpenField: UInt64 {
     case name = 1
     case channel = 2
@@ -54,6 +57,10 @@ enum Frame: Equatable, Sendable {
       try body.fields { (_: ReceivedField, value) in count = try value.number() }
       self = .received(count)
     case .move: self = .move(try Move(number: number, from: body))
+    case .raise:
+      var message: [UInt8] = []
+      try body.fields { (_: RaiseField, value) in message = value.bytes }
+      self = .raise(round: number, message)
     case .open:
       var labels: [OpenField: String] = [:]
       try body.fields { (field: OpenField, value) in labels[field] = try value.text(upTo: Limits.labelSize) }
@@ -93,6 +100,7 @@ enum Frame: Equatable, Sendable {
     case .addresses: (.addresses, 0)
     case .received: (.received, 0)
     case .move(let move): (.move, move.number)
+    case .raise(let round, _): (.raise, round)
     case .open(let stream, _, _): (.open, stream)
     case .finish(let stream): (.finish, stream)
     case .cancel(let stream, _): (.cancel, stream)
@@ -112,6 +120,7 @@ enum Frame: Equatable, Sendable {
     case .addresses(let hints): hints.write(to: &body)
     case .received(let count): body.optionalField(ReceivedField.count, number: count)
     case .move(let move): move.write(to: &body)
+    case .raise(_, let message): body.optionalField(RaiseField.message, message)
     case .open(_, let name, let channel):
       body.optionalField(OpenField.name, name.utf8)
       body.optionalField(OpenField.channel, channel.utf8)

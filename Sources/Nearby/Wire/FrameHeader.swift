@@ -3,7 +3,7 @@ struct FrameHeader: Equatable {
   enum Kind: UInt8, CaseIterable {
     case hello = 1
     case invite, accept, confirm, goodbye, keepAlive, ping, pong, introduce
-    case addresses, received, move, filler
+    case addresses, received, move, filler, raise
     case open = 16
     case data, finish, cancel, credit
     case messagePart = 32

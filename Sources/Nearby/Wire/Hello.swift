@@ -21,6 +21,8 @@ struct Hello: Equatable, Sendable {
 
     /// The link can move to another pipe.
     static let moving: Features = Features(rawValue: 1)
+    /// The sender answers frames about raising a path.
+    static let raising: Features = Features(rawValue: 2)
   }
 
   var name: String = ""

@@ -18,9 +18,9 @@ struct RoutingSocket: Sendable {
 
   let descriptor: Descriptor
 
-  init() throws(SystemError) {
+  init(protocol family: Int32 = NETLINK_ROUTE) throws(SystemError) {
     let type = Int32(SOCK_RAW.rawValue | SOCK_CLOEXEC.rawValue)
-    descriptor = Descriptor(owning: try checked("socket") { socket(AF_NETLINK, type, NETLINK_ROUTE) })
+    descriptor = Descriptor(owning: try checked("socket") { socket(AF_NETLINK, type, family) })
   }
 
   func subscribe(to groups: Int32) throws(SystemError) {
@@ -42,11 +42,17 @@ struct RoutingSocket: Sendable {
   }
 
   /// Lists one of the kernel's tables. The kernel answers at once, so this does not block.
-  func list<Header>(_ request: Int, matching filter: Header) throws(SystemError) -> [NetlinkMessage<Header>] {
+  ///
+  /// - Parameter flag: The type of an empty attribute to add to the request.
+  func list<Header>(_ request: Int, matching filter: Header, flag: UInt16? = nil) throws(SystemError)
+    -> [NetlinkMessage<Header>]
+  {
+    let flagBytes = flag.map { withUnsafeBytes(of: rtattr(rta_len: 4, rta_type: $0), Array.init) } ?? []
     var envelope = nlmsghdr()
-    envelope.nlmsg_len = UInt32(MemoryLayout<nlmsghdr>.size + MemoryLayout<Header>.size)
+    envelope.nlmsg_len = UInt32(MemoryLayout<nlmsghdr>.size + MemoryLayout<Header>.size + flagBytes.count)
     (envelope.nlmsg_type, envelope.nlmsg_flags) = (UInt16(request), UInt16(NLM_F_REQUEST | NLM_F_DUMP))
-    let bytes = withUnsafeBytes(of: envelope, Array.init) + withUnsafeBytes(of: filter, Array.init)
+    let bytes =
+      withUnsafeBytes(of: envelope, Array.init) + withUnsafeBytes(of: filter, Array.init) + flagBytes
     try checked("send") { send(descriptor.raw, bytes, bytes.count, 0) }
 
     let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: Self.bufferSize, alignment: 4)
@@ -60,14 +66,18 @@ struct RoutingSocket: Sendable {
           throw SystemError("netlink", SystemError.Code(rawValue: -body.loadUnaligned(as: Int32.self)))
         }
         let rest = UnsafeRawBufferPointer(rebasing: body[MemoryLayout<Header>.size...])
-        let attributes = Self.split(rest) { (each: rtattr) in Int(each.rta_len) }
-          .map { (Int($0.header.rta_type), Array($0.body)) }
         messages.append(
-          NetlinkMessage(
-            header: body.loadUnaligned(as: Header.self),
-            attributes: Dictionary(attributes) { first, _ in first }))
+          NetlinkMessage(header: body.loadUnaligned(as: Header.self), attributes: Self.attributes(in: rest)))
       }
     }
+  }
+
+  /// Attributes by type, also those nested in another's value.
+  static func attributes(in bytes: UnsafeRawBufferPointer) -> [Int: [UInt8]] {
+    // The top two bits of a type are flags.
+    let all = split(bytes) { (each: rtattr) in Int(each.rta_len) }
+      .map { (Int($0.header.rta_type & 0x3FFF), Array($0.body)) }
+    return Dictionary(all) { first, _ in first }
   }
 
   /// Messages and attributes alike are a header with a length, a body, and padding to four bytes.

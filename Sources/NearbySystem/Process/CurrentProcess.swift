@@ -24,6 +24,9 @@ package enum CurrentProcess {
     return getpwuid(getuid())?.pointee.pw_dir.map { BytePath(bytes(of: $0)) }
   }
 
+  /// Nil for a user whom the database does not know.
+  package static var userName: String? { getpwuid(getuid())?.pointee.pw_name.map { String(cString: $0) } }
+
   /// Nil if it has been removed.
   package static var workingFolder: BytePath? {
     guard let path = getcwd(nil, 0) else { return nil }

@@ -61,7 +61,7 @@ extension Parser {
       payload(.messageEnd, MessageBody(bytes: [2], type: "t").encoded), Frame.ping(1).encoded,
       Frame.introduce([MemberProfile(peer: samplePeer, endpoints: endpoints)]).encoded,
       Frame.addresses(PathHints(port: 1, interfaces: [endpoints.hosts, []])).encoded,
-      Frame.received(300).encoded,
+      Frame.received(300).encoded, Frame.raise(round: 1, [1, 2]).encoded,
       Frame.goodbye(Goodbye(.declined, reason)).encoded,
     ]
     let trial = payload(.filler, [0, 0]) + Frame.move(Move(number: 1, received: 300, start: 2)).encoded
