@@ -47,6 +47,24 @@ package enum ServiceLimits {
   /// How long each user has to confirm a pairing: enough to walk to the other machine, or log in to it.
   static let pairingTime: Duration = .seconds(300)
 
+  // MARK: Sharing
+
+  /// Requests that are served at once, each with its threads, buffers and list of files, and how many of them may
+  /// be one device's. Further fetchers are told to dial again.
+  static let runningRequests: Int = 64
+  static let requestsOfOneDevice: Int = 16
+  /// Fetches kept for fetchers that may redial, each with its list of files. Past it, the oldest must start anew.
+  static let waitingFetches: Int = 64
+  /// The longest that one is kept. A later redial is a new fetch, which still resumes.
+  static let longestFetchWait: Duration = .seconds(600)
+  /// Fetchers that are remembered as let in. Past it, the one that has been silent longest is asked about anew.
+  static let admittedFetchers: Int = 1024
+  /// How long a fetcher has to make its request, which its user may hold back to compare the code, and to take a
+  /// listing.
+  static let requestTime: Duration = .seconds(120)
+
+  // MARK: Stored files
+
   /// A change to the known devices holds their lock for one flush; only a stopped process holds it this long.
   static let lockWait: Duration = .seconds(20)
 }

@@ -68,6 +68,13 @@ package enum TransferLimits {
   /// Numbered copies of equal size that are compared with an incoming file, newest first.
   static let comparedCopies: Int = 64
 
+  // MARK: Shares
+
+  /// A fetcher's request: room for `offeredNames` paths of a usual length.
+  static let requestBytes: Int = 512 << 10
+  /// Entries in one listing. The fetcher keeps about 200 bytes for each.
+  static let listedEntries: Int = 1_000_000
+
   // MARK: Senders of other protocols
 
   /// Files and folders in one offer. Such a sender lists them all at once, and the list stays in memory.

@@ -45,6 +45,15 @@ package struct KnownDevices: Equatable, Sendable {
     KnownDevices(entries: entries.filter { protocols.contains($0.protocolName) })
   }
 
+  /// The same devices, each on another port of its last host.
+  func atPort(_ port: UInt16) -> KnownDevices {
+    var moved = self
+    for index in entries.indices {
+      moved.entries[index].address = entries[index].address.flatMap { PeerAddress(host: $0.host, port: port) }
+    }
+    return moved
+  }
+
   /// The entries whose ID the selector gives or begins; failing that, those with its name.
   package func matching(_ selector: PeerSelector) -> [KnownDevice] {
     switch selector {

@@ -2,7 +2,8 @@ public import Nearby
 public import NearbyTransfer
 
 extension Transfer {
-  /// A step in a transfer. The last is always one of `declined`, `withdrawn`, `finished`, `paired` and `failed`.
+  /// A step in a transfer. The last is always one of `declined`, `withdrawn`, `finished`, `paired`,
+  /// `admitted` and `failed`.
   @nonexhaustive
   public enum Event: Sendable {
     /// The offer has reached the other end, or come from it. A restarted receiver gets it anew, under a new code.
@@ -30,13 +31,15 @@ extension Transfer {
     case finished(TransferSummary)
     /// Both users have confirmed a pairing, and the peer is now trusted.
     case paired
+    /// A request to read a share has been granted.
+    case admitted
     /// It has stopped short. With `canResume`, sending again carries on from what has arrived.
     case failed(NearbyError, canResume: Bool)
 
     /// Whether the transfer has no more events.
     public var isLast: Bool {
       switch self {
-      case .declined, .withdrawn, .finished, .paired, .failed: true
+      case .declined, .withdrawn, .finished, .paired, .admitted, .failed: true
       default: false
       }
     }

@@ -29,13 +29,25 @@ extension Transfer {
 
   /// The options of the session of two in which it runs, which report its moves.
   func sessionOptions(within discovery: DiscoveryOptions) -> SessionOptions {
-    var options = SessionOptions(maximumPeers: 2)
-    options.interfaces = discovery.interfaces
-    options.onMove = { [self] in if result == nil { report(.route(Route($0, isMove: true))) } }
-    return options
+    .ofTwo(within: discovery) { self }
   }
 
   func reportRoute(in session: Session, to peer: Peer) {
     if let route = session.route(to: peer) { report(.route(Route(route, isMove: false))) }
+  }
+}
+
+extension SessionOptions {
+  /// Options for one link, whose moves are reported by the transfer that it carries at the time.
+  static func ofTwo(within discovery: DiscoveryOptions, carrying carried: @escaping @Sendable () -> Transfer?)
+    -> SessionOptions
+  {
+    var options = SessionOptions(maximumPeers: 2)
+    options.interfaces = discovery.interfaces
+    options.onMove = { ends in
+      guard let transfer = carried(), transfer.result == nil else { return }
+      transfer.report(.route(Transfer.Route(ends, isMove: true)))
+    }
+    return options
   }
 }

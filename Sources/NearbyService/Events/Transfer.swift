@@ -20,6 +20,8 @@ public final class Transfer: Identifiable, Sendable {
     package var number: Int?
     package var folder: LocalPath?
     package var isPairing: Bool = false
+    package var isReadRequest: Bool = false
+    package var isFetch: Bool = false
     package var replacesFiles: Bool = false
     package var canResume: Bool = false
 
@@ -64,6 +66,10 @@ public final class Transfer: Identifiable, Sendable {
   public var code: ComparisonCode? { state.withLock { $0.details.code } }
   /// Whether the peer asks to pair, and offers nothing. Only ``Answer/pair`` confirms that.
   public var isPairing: Bool { state.withLock { $0.details.isPairing } }
+  /// Whether it only asks to read a share, and moves no file. On the sharer, ``offer`` names all that is shared.
+  public var isReadRequest: Bool { state.withLock { $0.details.isReadRequest } }
+  /// Whether the receiving end began it, by asking a ``Sharer``.
+  public var isFetch: Bool { state.withLock { $0.details.isFetch } }
   /// What a user calls it in a command. Only a receiver with ``Receiver/Options/nextNumber`` gives one.
   public var number: Int? { state.withLock { $0.details.number } }
   /// The receiver's folder, below which results name their files. Nil on a sender, and where nothing is saved.

@@ -36,12 +36,7 @@ final class InvitationListener: OfferListener {
   private func serve(_ advertiser: Advertiser) async {
     await withDiscardingTaskGroup { group in
       group.addTask { [events = context.events] in
-        for await exchange in advertiser.abandonedExchanges {
-          events.send(
-            .notice(
-              "\(exchange.peer) at \(exchange.address.host) left before making an offer; "
-                + "if this repeats, compare codes with care"))
-        }
+        await events.warnOfAbandonedExchanges(at: advertiser, before: "making an offer")
       }
       if context.options.isVisible { group.addTask { try? await self.followVisibility(with: advertiser) } }
       for await invitation in advertiser.invitations {
@@ -130,5 +125,17 @@ final class InvitationListener: OfferListener {
       invitation.decline(reason: NearbyError(wrapping: error))
     }
     return nil
+  }
+}
+
+extension EventSink {
+  /// Runs until the advertiser ends, or the task is cancelled.
+  func warnOfAbandonedExchanges(at advertiser: Advertiser, before step: String) async {
+    for await exchange in advertiser.abandonedExchanges {
+      send(
+        .notice(
+          "\(exchange.peer) at \(exchange.address.host) left before \(step); "
+            + "if this repeats, compare codes with care"))
+    }
   }
 }

@@ -14,17 +14,18 @@ struct InvitationSender: ProtocolSender {
   var namesakeWait: Duration { ServiceLimits.namesakeWait }
 
   func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws {
-    // What was seen before a pause may be long gone.
-    show([])
-    try await withBrowser(for: OwnProtocol.serviceType, options: context.options.discovery) { browser in
-      for await _ in browser.events { show(browser.peers.map { RemoteDevice($0.peer, at: $0.addresses) }) }
-    }
+    try await context.browse(for: OwnProtocol.serviceType, show)
   }
 
   func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary {
     let options = job.transfer.sessionOptions(within: context.options.discovery)
     return try await withSession(context.device.local, options: options) { session in
-      let peer = try await invite(for: job, by: dial, into: session)
+      let offering = OwnProtocol.context(offering: job.outgoing.offer, folderTag: job.outgoing.folderTag)
+      let peer = try await session.invite(by: dial, context: offering, timeout: context.options.answerTime) {
+        try job.reached(RemoteDevice($0.peer, at: [$0.address]), code: $0.code, by: dial)
+      } meanwhile: {
+        try await job.confirmRecipient()
+      }
       defer {
         job.transfer.update { $0.canResume = job.outgoing.receiverKeepsFiles && $0.offer.leavesPartials }
       }
@@ -34,30 +35,47 @@ struct InvitationSender: ProtocolSender {
       }
     }
   }
+}
 
-  /// Returns once both users agree. The other side sees the code only with the offer, so they answer side by side.
-  private func invite(for job: SendJob, by dial: Dial, into session: Session) async throws -> Peer {
+extension Session {
+  /// Invites whoever `dial` leads to, and returns once both users agree. `meanwhile` asks this side's user.
+  ///
+  /// The other side sees the code only with the invitation, so the users answer side by side.
+  func invite(
+    by dial: Dial, context: [UInt8], timeout: Duration?,
+    onContact: @escaping @Sendable (Contact) throws -> Void,
+    meanwhile: @escaping @Sendable () async throws -> Void
+  ) async throws -> Peer {
     let reached = Promise<Void>()
-    let offering = OwnProtocol.context(offering: job.outgoing.offer, folderTag: job.outgoing.folderTag)
     return try await withThrowingTaskGroup(of: Peer?.self) { group in
       group.addTask {
-        try await session.invite(
-          Destination(addresses: dial.addresses, id: dial.id), context: offering,
-          timeout: context.options.answerTime
+        try await self.invite(
+          Destination(addresses: dial.addresses, id: dial.id), context: context, timeout: timeout
         ) { contact in
-          try job.reached(RemoteDevice(contact.peer, at: [contact.address]), code: contact.code, by: dial)
+          try onContact(contact)
           reached.succeed(())
         }
       }
       group.addTask {
         try await reached.value
-        try await job.confirmRecipient()
+        try await meanwhile()
         return nil
       }
       var accepted: Peer?
       for try await case let peer? in group { accepted = peer }
       guard let accepted else { throw CancellationError() }
       return accepted
+    }
+  }
+}
+
+extension SendingContext {
+  /// Discovers, as ``ProtocolSender/discover(_:)`` does, the peers that announce `type`.
+  func browse(for type: ServiceType, _ show: ([RemoteDevice]) -> Void) async throws {
+    // What was seen before a pause may be long gone.
+    show([])
+    try await withBrowser(for: type, options: options.discovery) { browser in
+      for await _ in browser.events { show(browser.peers.map { RemoteDevice($0.peer, at: $0.addresses) }) }
     }
   }
 }

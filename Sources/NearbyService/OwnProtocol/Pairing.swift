@@ -109,11 +109,6 @@ extension Sender {
       }
       return try await Pairing.begin(by: dial, in: self.context, confirm: confirm)
     }
-    switch recipient.kind {
-    case .named(let selector): return try await search.reach(selector)
-    case .picked(let device): return try await search.reach(RecipientChoice(device))
-    case .malformed(let text):
-      throw NearbyError(.invalidArgument, "'\(text)' is neither a name, an ID nor an address")
-    }
+    return try await search.reach(recipient)
   }
 }

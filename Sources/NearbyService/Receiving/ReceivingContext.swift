@@ -182,12 +182,7 @@ package final class ReceivingContext: Sendable {
 
   private func firstAnswer(about transfer: Transfer) async throws -> Answer? {
     let answer = try await cancelling { [askers] in
-      await withTaskGroup(of: Answer?.self) { group in
-        for ask in askers { group.addTask { await ask(transfer) } }
-        defer { group.cancelAll() }
-        for await case let answer? in group { return Optional(answer) }
-        return nil
-      }
+      await Answer.first(of: askers, about: transfer)
     } when: {
       try await self.openness.waitUntil { self.exclusion(of: transfer, by: $0) != nil }
     }

@@ -15,10 +15,7 @@ struct SaveTarget: Sendable {
   /// Opens the folder, creating it where that is allowed.
   init(folder: LocalPath, of device: LocalDevice, options: Receiver.Options) async throws {
     var settings = options.inbox
-    // A program with a key of its own must not let a sender at the commands' either.
-    let guarded = Set(
-      [device.settingsFolder, SettingsFolder().path, SettingsFolder().stateFolder].compactMap { $0 })
-    settings.protectedPaths += guarded.map(LocalPath.init(raw:))
+    settings.protectedPaths += device.privateFolders
     let inbox = try await Inbox(folder, options: settings)
     kind = .inbox(inbox)
     let path = try await withOwnThread(named: "nearby-inbox") { try inbox.folder.raw.resolved() }
@@ -36,5 +33,13 @@ struct SaveTarget: Sendable {
         isHidden || isInvisible || "/\\:*?\"<>|".unicodeScalars.contains(scalar) ? "_" : scalar)
     }
     return "\(name) (\(sender.tag))"
+  }
+}
+
+extension LocalDevice {
+  /// What no peer may read or change. A program with a key of its own must guard the commands' too.
+  var privateFolders: [LocalPath] {
+    Set([settingsFolder, SettingsFolder().path, SettingsFolder().stateFolder].compactMap { $0 })
+      .map(LocalPath.init(raw:))
   }
 }

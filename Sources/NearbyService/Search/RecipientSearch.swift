@@ -32,6 +32,15 @@ struct RecipientSearch<Value: Sendable>: Sendable {
     self.attempt = attempt
   }
 
+  func reach(_ recipient: Recipient) async throws -> Value {
+    switch recipient.kind {
+    case .named(let selector): return try await reach(selector)
+    case .picked(let device): return try await reach(RecipientChoice(device))
+    case .malformed(let text):
+      throw NearbyError(.invalidArgument, "'\(text)' is neither a name, an ID nor an address")
+    }
+  }
+
   func reach(_ selector: PeerSelector) async throws -> Value {
     guard let preferred = directory.protocols.first else {
       throw NearbyError(.invalidArgument, "the sender's options list no protocol that can send")

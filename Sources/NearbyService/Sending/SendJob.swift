@@ -185,14 +185,7 @@ package final class SendJob: Sendable {
       choice.excluded = excluded
       return try await search.reach(choice)
     }
-    switch recipient.kind {
-    case .picked(let device):
-      return try await search.reach(RecipientChoice(device))
-    case .named(let selector):
-      transfer.report(.waiting(.recipient))
-      return try await search.reach(selector)
-    case .malformed(let text):
-      throw NearbyError(.invalidArgument, "'\(text)' is neither a name, an ID nor an address")
-    }
+    if case .named = recipient.kind { transfer.report(.waiting(.recipient)) }
+    return try await search.reach(recipient)
   }
 }

@@ -29,6 +29,9 @@ extension Sender {
     /// for a picked device that has a ``RemoteDevice/rememberedNamesake``. The default says no.
     public var confirm: @Sendable (Transfer) async throws -> Bool = { _ in false }
 
+    /// Whether it is a ``Fetcher``'s.
+    var callsSharers: Bool = false
+
     /// Options that save, by our own protocol, at full speed.
     public init() { transfer.retryTime = ServiceLimits.retryTime }
   }

@@ -22,7 +22,7 @@ package struct SendingContext: Sendable {
 
   func refresh() async throws {
     let stored = try await device.knownDevices.load().restricted(to: options.protocols.map(\.name))
-    latest.withLock { $0 = stored }
+    latest.withLock { $0 = options.callsSharers ? stored.atPort(ShareProtocol.defaultPort) : stored }
   }
 
   func recognising(_ other: RemoteDevice) -> RemoteDevice { known.recognising(other, ownID: device.id) }

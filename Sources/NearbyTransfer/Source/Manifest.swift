@@ -44,6 +44,8 @@ package struct Manifest: Sendable {
   var origins: [Int: BytePath] = [:]
   /// When the listing began, which is before any entry was looked at.
   let began: Timestamp = .now
+  /// Whether it is of a share: no link is on the way to an origin, and only the files that were walked may be read.
+  var isConfined: Bool = false
   /// The names and counts of an offer of these entries.
   private(set) var totals: Offer = Offer()
   private var names: [UInt8] = []

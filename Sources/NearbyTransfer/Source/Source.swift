@@ -80,6 +80,10 @@ public struct Source: Sendable {
     try await self.init(paths.map(Item.path), options: options)
   }
 
+  init(_ manifest: Manifest, options: Options = Options()) {
+    (self.manifest, self.options, notices, text) = (manifest, options, [], nil)
+  }
+
   /// An offer of this source, under a new ID.
   package func makeOffer() -> Offer {
     var offer = manifest.totals

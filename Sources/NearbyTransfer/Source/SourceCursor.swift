@@ -14,13 +14,19 @@ package struct SourceCursor {
     if let content = content(at: index) { return try await content.open() }
     let record = manifest.records[index]
     let (folder, name) = try locate(index)
-    return FileReader(file: try folder.openFile(name, followingLink: record.isFollowed), record: record)
+    let file = try folder.openFile(name, followingLink: record.isFollowed)
+    // The check after reading comes too late for a receiver that keeps whatever it has seen.
+    if manifest.isConfined, !record.matches(try file.status()) { throw SourceProblem.changed }
+    return FileReader(file: file, record: record)
   }
 
   /// The open folder that holds an entry, and its name there.
   mutating func locate(_ index: Int) throws -> (Folder, BytePath) {
     let parent = Int(manifest.records[index].parent)
-    guard parent >= 0 else { return (.current, manifest.origins[index] ?? "") }
+    guard parent >= 0 else {
+      let origin = manifest.origins[index] ?? ""
+      return manifest.isConfined ? try Folder.holding(linkFree: origin) : (.current, origin)
+    }
     while let last = chain.last, last.index > parent { chain.removeLast() }
     if let last = chain.last, last.index == parent { return (last.folder, manifest.name(at: index).raw) }
     let (outer, name) = try locate(parent)

@@ -16,6 +16,8 @@ struct TreeWalker {
   private let items: [Source.Item]
   /// Read at the first folder, since a top-level file is sent whatever it holds.
   private var keys: KeyFiles?
+  /// What a share leaves out without a word.
+  private var hidden: ProtectedPaths?
   private let narrower: PermissionNarrower = PermissionNarrower()
   private var uncarried: UncarriedTraits?
   /// The folders being walked, outermost first, to catch a loop of links.
@@ -26,6 +28,21 @@ struct TreeWalker {
     let paths = items.compactMap { if case .tree(let tree) = $0.kind { tree.path } else { nil } }
     filter = try ExclusionFilter(options: options, paths: paths)
     uncarried = options.notesUncarriedTraits ? UncarriedTraits() : nil
+  }
+
+  /// Prepares to walk parts of a share, which are added one by one.
+  init(options: Source.Options, hiding hidden: ProtectedPaths) throws {
+    try self.init([], options: options)
+    self.hidden = hidden
+    manifest.isConfined = true
+  }
+
+  /// Adds a top-level entry. `filter` has the rules of the folder that holds it.
+  mutating func add(_ place: ShareCursor.Place, filteredBy filter: ExclusionFilter) throws {
+    self.filter = filter
+    ancestors = [(try place.folder.status().identity, place.folderPath)]
+    manifest.origins[manifest.records.count] = whole(place.location)
+    try visit(place.location, in: place.folder, as: place.name, parent: nil, choosing: .all)
   }
 
   /// False if a key has changed since the walk began to look out for it.
@@ -44,7 +61,7 @@ struct TreeWalker {
     _ location: BytePath, in folder: Folder, as name: FileName, parent: Int?, choosing selection: Selection
   ) throws {
     let isNamed = ancestors.isEmpty
-    let ownName = parent == nil && !isNamed ? FileName(checked: location.bytes) : name
+    let ownName = parent == nil && !isNamed && !manifest.isConfined ? FileName(checked: location.bytes) : name
     let isDemanded = current.absence == .fails && !selection.isEmpty
     let isOnTheWay = isDemanded && !selection.children.isEmpty
     do {
@@ -52,6 +69,7 @@ struct TreeWalker {
         if isNamed || isDemanded && isListed(ownName) { throw SystemError("fstatat", .notFound) }
         return
       }
+      guard hidden?.contains(status) != true else { return }
       var isFollowed = false
       if status.kind == .link, options.followsLinks || isNamed || isOnTheWay {
         let target = try? folder.status(of: location, followingLink: true)

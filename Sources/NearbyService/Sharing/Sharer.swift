@@ -1,0 +1,77 @@
+public import Nearby
+import NearbySystem
+public import NearbyTransfer
+
+/// Lets others list and fetch files, as `nearsend --share` does: read-only, and as they are at each request.
+///
+/// No link is followed, and the device's keys and settings are never shown. Trust is no right to read.
+public final class Sharer: Sendable {
+  /// Whom a sharer lets in, what it keeps back, and how it is found.
+  public struct Options: Sendable {
+    /// The port, which must be free. Nil is 24818, or any free one if that is taken.
+    public var port: UInt16?
+    /// The interfaces, and the back end, on which it is announced.
+    public var discovery: DiscoveryOptions = DiscoveryOptions()
+    /// The devices that may read without anybody being asked.
+    public var readers: Set<DeviceID> = []
+    /// What to do about all other devices, trusted or not.
+    public var others: Receiver.StrangerPolicy = .ask
+    /// What to leave out. ``NearbyTransfer/Source/Options/followsLinks`` does not apply.
+    public var selection: Source.Options = Source.Options()
+    /// The compression, and the rate limit of each fetch. The rest is the fetcher's choice.
+    public var transfer: OutgoingTransfer.Options = OutgoingTransfer.Options()
+
+    /// Options that ask about every fetcher.
+    public init() {}
+  }
+
+  package let tree: SharedTree
+
+  private let device: LocalDevice
+  private let options: Options
+
+  /// Prepares to share `paths`, each under its last name.
+  ///
+  /// - Throws: `NearbyError` with the code `unreadableSource` for a path that cannot be shared.
+  public init(_ device: LocalDevice, sharing paths: [LocalPath], options: Options = Options()) async throws {
+    self.device = device
+    self.options = options
+    tree = try await SharedTree(paths, options: options.selection, protecting: device.privateFolders)
+  }
+
+  /// Shares until the task is cancelled.
+  ///
+  /// - Parameters:
+  ///   - askers: Are asked once about each run of a fetcher, by a transfer that ``Transfer/isReadRequest``.
+  ///     ``Answer/accept`` lets it read all that is shared.
+  ///   - onEvent: Takes the events. Each fetch is an outgoing transfer.
+  /// - Throws: `NearbyError` when it cannot start, as with the code `portInUse`; or `CancellationError`.
+  public func run(askers: [Receiver.Asker] = [], onEvent: @escaping ServiceEvent.Handler = { _ in })
+    async throws
+  {
+    let events = EventSink(onEvent)
+    let consent = ReadConsent(to: tree.names, on: device, options: options, askers: askers, events: events)
+    let server = ShareServer(of: tree, on: device, options: options, events: events)
+    let listening = AdvertiserOptions(
+      port: options.port ?? ShareProtocol.defaultPort, fallsBackToFreePort: options.port == nil,
+      discovery: options.discovery)
+    try await withAdvertiser(device.local, serviceType: ShareProtocol.serviceType, options: listening) {
+      advertiser in
+      let problem = await advertiser.established()
+      events.send(.listening(Endpoint(.nearby, port: advertiser.port)))
+      if let problem {
+        events.send(.notice("fetchers can reach this share only by address: \(problem.message)"))
+      }
+      await withDiscardingTaskGroup { group in
+        group.addTask { await events.warnOfAbandonedExchanges(at: advertiser, before: "asking to read") }
+        for await invitation in advertiser.invitations {
+          group.addTask {
+            if let fetcher = await consent.admit(invitation) { await server.serve(invitation, of: fetcher) }
+          }
+        }
+        group.cancelAll()
+      }
+    }
+    try Task.checkCancellation()
+  }
+}

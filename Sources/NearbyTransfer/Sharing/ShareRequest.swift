@@ -1,0 +1,83 @@
+import Nearby
+import NearbySystem
+
+/// What a fetcher asks of a sharer, once it has been let in. nearby-transfer(7) specifies it.
+package struct ShareRequest: Hashable, Sendable {
+  /// The fields that it adds to those of an offer.
+  private enum Field: UInt64 {
+    case path = 25
+    case lists = 26
+  }
+
+  /// An offer of nothing, with the intent and the options that the real one must have. Its ID names the
+  /// request, and stays the same when that is made again after a lost link.
+  package let terms: Offer
+  /// None stands for the whole share.
+  package let paths: [RelativePath]
+  /// Whether it asks for a listing of its one path, and not for a transfer.
+  package let lists: Bool
+
+  package init(listing path: RelativePath?) {
+    (terms, paths, lists) = (Offer(), path.flatMap { $0 == .top ? nil : [$0] } ?? [], true)
+  }
+
+  /// - Throws: `NearbyError` with the code `invalidArgument` when the paths cannot be one transfer.
+  package init(fetching paths: [RelativePath], options: OutgoingTransfer.Options) throws {
+    var seen: Set<RelativePath> = []
+    self.paths = paths.filter { seen.insert($0).inserted }
+    terms = OutgoingTransfer.offer(of: Source(Manifest()), options: options)
+    lists = false
+    if let fault { throw NearbyError(.invalidArgument, fault) }
+    guard encoded.count <= TransferLimits.requestBytes else {
+      throw NearbyError(.invalidArgument, "the paths are too long together; fetch them in parts")
+    }
+  }
+
+  package init(decoding bytes: [UInt8]) throws {
+    var (paths, lists): ([RelativePath], Bool) = ([], false)
+    try ByteReader.reading(bytes) { reader in
+      try reader.fields { (field: Field, value) in
+        if field == .lists { lists = true } else { paths.append(try value.relativePath()) }
+      }
+    }
+    (terms, self.paths, self.lists) = (try Offer(decoding: bytes), paths, lists)
+    if let fault { throw MalformedData(fault) }
+  }
+
+  package var encoded: [UInt8] {
+    terms.wireForm
+      + ByteWriter { writer in
+        for path in paths { writer.field(Field.path, path.bytes) }
+        if lists { writer.field(Field.lists, []) }
+      }.bytes
+  }
+
+  /// The names under which the paths arrive.
+  package var names: [FileName] { paths.compactMap(\.components.last) }
+
+  /// Whether `offer` holds what was asked for and no more, on the terms that were asked for.
+  package func isAnswered(by offer: Offer) -> Bool {
+    var rest = offer
+    (rest.id, rest.names, rest.otherNameCount) = (terms.id, [], 0)
+    (rest.fileCount, rest.folderCount, rest.byteCount, rest.dataByteCount) = (0, 0, 0, 0)
+    return rest == terms && (paths.isEmpty || (Set(offer.names) == Set(names) && offer.otherNameCount == 0))
+  }
+
+  /// How to send what is asked for. The pace and the compression stay those of `own`.
+  package func options(over own: OutgoingTransfer.Options) -> OutgoingTransfer.Options {
+    var options = own
+    (options.folder, options.intent, options.retryTime) = (terms.folder, terms.intent, terms.retryTime)
+    options.features = terms.features
+    return options
+  }
+
+  private var fault: String? {
+    guard paths.count <= (lists ? 1 : TransferLimits.offeredNames) else {
+      return "more than \(lists ? 1 : TransferLimits.offeredNames) paths are asked for; ask for their folder"
+    }
+    var seen: Set<FileName> = []
+    return names.first { !seen.insert($0).inserted }.map {
+      "two paths would both arrive as '\($0)'; fetch them into different folders"
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package import Nearby
+import NearbySystem
+
+/// The stream on which a fetcher makes its one request, and hears a listing or a refusal.
+package struct ShareStream: Sendable {
+  package static let channel: String = "nearby.share"
+
+  private let stream: ByteStream
+
+  // MARK: The fetcher's end
+
+  package init(asking request: ShareRequest, of peer: Peer, in session: Session) async throws {
+    stream = try await session.openStream(named: request.terms.id, to: peer, channel: Self.channel)
+    try await stream.write(request.encoded)
+    stream.finish()
+  }
+
+  /// The entries at `path`, in no order.
+  package func listing(of path: RelativePath) async throws -> [SharedEntry] {
+    try await hearing {
+      var reader = MessageReader<SenderMessage>()
+      var entries: [SharedEntry] = []
+      for _ in 0...TransferLimits.listedEntries {
+        switch try await reader.next(from: stream, reporter: nil) {
+        case .entry(let entry): if let entry = try SharedEntry(entry, in: path) { entries.append(entry) }
+        case .finish: return entries
+        case let message: throw Violation(outOfPlace: message)
+        }
+      }
+      throw Violation("it listed too many entries")
+    }
+  }
+
+  /// Returns when the sharer has found what is to be fetched. Its transfer follows.
+  package func waitForTransfer() async throws {
+    try await hearing {
+      guard try await stream.read(upTo: 1) == nil else {
+        throw Violation("it answered a fetch with a listing")
+      }
+    }
+  }
+
+  private func hearing<Value>(_ body: () async throws -> Value) async throws -> Value {
+    do {
+      return try await body()
+    } catch let error as NearbyError where (error.cause as? NearbyError)?.code == .notShared {
+      throw NearbyError(.notShared, "\(stream.peer.name): \((error.cause as? NearbyError ?? error).message)")
+    } catch {
+      try Task.checkCancellation()
+      throw NearbyError(endingTransferWith: stream.peer, error)
+    }
+  }
+
+  // MARK: The sharer's end
+
+  /// Nil when the fetcher has left without a request.
+  package init?(from peer: Peer, in session: Session) async {
+    guard
+      let stream = await session.incomingStreams(from: peer, channel: Self.channel).first(where: { _ in true }
+      )
+    else { return nil }
+    self.stream = stream
+  }
+
+  package func request() async throws -> ShareRequest {
+    var bytes: [UInt8] = []
+    while let more = try await stream.read() {
+      bytes += more
+      guard bytes.count <= TransferLimits.requestBytes else { throw MalformedData("the request is too long") }
+    }
+    return try ShareRequest(decoding: bytes)
+  }
+
+  package func sendListing(of path: RelativePath, in tree: SharedTree) async throws {
+    try await withOwnThread(named: "nearby-list") {
+      var block = MessageBlock()
+      try await tree.list(path) { entry in
+        block.append(SenderMessage.entry(entry))
+        guard block.isFull else { return }
+        try await stream.write(block.bytes)
+        block.removeAll()
+      }
+      block.append(SenderMessage.finish)
+      try await stream.write(block.bytes)
+    }
+    stream.finish()
+  }
+
+  package func announceTransfer() { stream.finish() }
+
+  /// Tells the fetcher why not, in words that hold no path of this machine.
+  package func refuse(because error: any Error) {
+    var reason = NearbyError(endingTransferWith: stream.peer, error)
+    if ![.notShared, .limitExceeded, .protocolViolation, .cancelled].contains(reason.code) {
+      reason = NearbyError(.unreadableSource, (error as? SystemError)?.description ?? "it cannot read that")
+    }
+    stream.cancel(reason: reason)
+  }
+}
