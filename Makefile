@@ -10,7 +10,7 @@ RELEASED := 1a2bfa6
 RELEASED_BIN ?= .build/released/$(RELEASED)
 
 BIN := .build/release
-COMMANDS := nearsend nearrecv nearpeer nearchat
+COMMANDS := nearsend nearrecv nearget nearpeer nearchat
 BUILT := .build/release.stamp
 LINTERS := .build/linters
 NEED := Tools/install-packages.sh

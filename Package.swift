@@ -46,6 +46,7 @@ let package: Package = Package(
     .library(name: "MultipeerConnectivity", targets: ["MultipeerConnectivity"]),
     .executable(name: "nearsend", targets: ["nearsend"]),
     .executable(name: "nearrecv", targets: ["nearrecv"]),
+    .executable(name: "nearget", targets: ["nearget"]),
     .executable(name: "nearpeer", targets: ["nearpeer"]),
     .executable(name: "nearchat", targets: ["nearchat"]),
   ],
@@ -126,6 +127,7 @@ let package: Package = Package(
     tests(of: "NearbyCommands"),
     command("nearsend", uses: ["NearbyCommands"]),
     command("nearrecv", uses: ["NearbyCommands"]),
+    command("nearget", uses: ["NearbyCommands"]),
     command("nearpeer", uses: ["NearbyCommands"]),
     command("nearchat", uses: ["Nearby", "NearbyTerminal", "NearbyTransfer"]),
 

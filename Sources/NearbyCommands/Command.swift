@@ -9,6 +9,7 @@ package struct Command: Sendable {
 
   package static var nearsend: Command { Command(table: .nearsend) { try await SendCommand($0).run() } }
   package static var nearrecv: Command { Command(table: .nearrecv) { try await ReceiveCommand($0).run() } }
+  package static var nearget: Command { Command(table: .nearget) { try await FetchCommand($0).run() } }
   package static var nearpeer: Command {
     Command(table: .nearpeer, mostlyUsesTLS: false) { try await PeerCommand($0).run() }
   }

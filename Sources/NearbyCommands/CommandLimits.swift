@@ -10,6 +10,11 @@ enum CommandLimits {
   /// How long shell completion looks for peers; more would be felt at each Tab.
   static let completionWait: Duration = .milliseconds(350)
 
+  /// How long it waits for a sharer to be found and to list a folder.
+  static let pathCompletionWait: Duration = .seconds(1)
+  /// The lines of a listing that share a write.
+  static let linesAtOnce: Int = 512
+
   /// A wait shorter than this is not worth a message.
   static let noticeableWait: Duration = .milliseconds(400)
   /// A sender that is silent for this long after a yes is waiting for its user to compare the code.

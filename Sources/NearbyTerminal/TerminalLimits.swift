@@ -17,6 +17,10 @@ enum TerminalLimits {
   static let widestBar: Int = 100
   /// A picker scrolls beyond this many rows.
   static let pickerRows: Int = 12
+  /// A tree scrolls beyond this many rows, which leave a terminal of 24 some of its history.
+  static let treeRows: Int = 18
+  /// Its rows grow no wider than a bar does.
+  static let treeColumns: Int = widestBar
   /// A typed line takes no more bytes than this; the kernel's own line editor stops at 4,095.
   static let typedLineLength: Int = 16_384
   /// A line from a pipe is split after this many bytes, so that endless input takes bounded memory.

@@ -74,7 +74,7 @@ import Testing
     ("name = \"box", "the value lacks its closing \""),
     ("to = desk", "'to' is an option of nearsend; move it under [nearsend]"),
     ("stdout", "'stdout' works only on the command line"),
-    ("[recv]", "unknown section [recv]; use [nearsend], [nearrecv], [nearpeer] or [all]"),
+    ("[recv]", "unknown section [recv]; use [nearsend], [nearrecv], [nearget], [nearpeer] or [all]"),
   ])
   func aMistakeNamesTheFileAndLine(line: String, problem: String) {
     #expect(throws: UsageError("config:3: " + problem)) { try defaults("[nearrecv]", "", line) }

@@ -39,7 +39,7 @@ relocated() {
   printf '%s\n' "${text//\/usr\//"$prefix/"}"
 }
 
-for command in nearsend nearrecv nearpeer nearchat; do
+for command in nearsend nearrecv nearget nearpeer nearchat; do
   file 755 "$prefix/bin/$command" stripped "$programs/$command"
   file 644 "$share/bash-completion/completions/$command" "$programs/$command" --completions bash
   file 644 "$share/zsh/$zsh/_$command" "$programs/$command" --completions zsh
@@ -48,7 +48,9 @@ done
 for page in "$here"/../../man/*.[1-8]; do
   file 644 "$share/man/man${page##*.}/${page##*/}" cat "$page"
 done
-file 644 "$units/systemd/user/nearrecv.service" relocated nearrecv.service
+for unit in nearrecv nearshare; do
+  file 644 "$units/systemd/user/$unit.service" relocated $unit.service
+done
 file 644 "$etc/ufw/applications.d/nearby" cat "$here/ufw-profile.ini"
 for service in "$here"/firewalld/*.xml; do
   file 644 "$firewalld/firewalld/services/${service##*/}" cat "$service"

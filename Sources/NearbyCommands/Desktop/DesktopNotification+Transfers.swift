@@ -9,7 +9,8 @@ extension DesktopNotification {
   init(askingAbout transfer: Transfer) {
     self.init(
       title: "Accept?", lines: transfer.consentDetails,
-      buttons: transfer.peer.id == nil ? [.accept, .decline] : [.accept, .decline, .always],
+      buttons: transfer.peer.id == nil || transfer.isReadRequest
+        ? [.accept, .decline] : [.accept, .decline, .always],
       commands: transfer.number.map { "nearpeer accept \($0), or nearpeer decline \($0)" }, isStanding: true)
     guard transfer.isPairing else { return }
     (title, buttons) = ("Does the other device show the same code?", [.pair, .decline])

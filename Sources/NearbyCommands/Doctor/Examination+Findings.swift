@@ -1,4 +1,5 @@
 import Nearby
+import NearbyService
 import NearbySystem
 
 /// Turns the facts into verdicts and advice, with no I/O.
@@ -101,7 +102,7 @@ extension Examination {
     firewall.map {
       Finding(
         .firewall, .warning, "\($0.rawValue) is active, and may keep senders out",
-        advice: opening("TCP port \(port) and UDP port 5353"))
+        advice: opening("TCP port \(port) (\(ShareProtocol.defaultPort) for a share) and UDP port 5353"))
     }
   }
 

@@ -17,11 +17,14 @@ private enum Candidates {
   case words([String])
   /// Each line that a command prints. Lines may come from a peer, so no script evaluates them.
   case lines(of: String)
+  /// The same for `nearget --complete`, which reads the command line. No space follows a folder.
+  case sharedPaths
 
   init(_ value: Option.Value) {
     switch value {
     case .file: self = .files
     case .folder: self = .folders
+    case .sharedPath: self = .sharedPaths
     case .choice(let words): self = .words(words)
     case .peer: self = .lines(of: "nearpeer names 2>/dev/null")
     case .interface: self = .lines(of: "command ls /sys/class/net")
@@ -87,6 +90,9 @@ private enum BashCompletion {
     case .words(let words):
       "mapfile -t COMPREPLY < <(compgen -W '\(words.joined(separator: " "))' -- \"$word\")"
     case .lines(let command): "_\(table.command)_lines \"$word\" < <(\(command))"
+    case .sharedPaths:
+      "_\(table.command)_lines '' < <(nearget --complete \"${COMP_LINE:0:COMP_POINT}\" 2>/dev/null); "
+        + "[[ ${COMPREPLY[0]-} != */ ]] || compopt -o nospace"
     }
   }
 }
@@ -119,6 +125,9 @@ private enum ZshCompletion {
     case .folders: "_files -/"
     case .words(let words): "(\(words.joined(separator: " ")))"
     case .lines(let command): "{compadd -- ${(f)\"$(\(command))\"}}"
+    case .sharedPaths:
+      "{local -a found; found=(${(f)\"$(nearget --complete \"$LBUFFER\" 2>/dev/null)\"}); "
+        + "compadd -S \"\" -- ${(M)found:#*/}; compadd -- ${found:#*/}}"
     }
   }
 }
@@ -146,6 +155,7 @@ private enum FishCompletion {
     case .folders: " -f -a '(__fish_complete_directories)'"
     case .words(let words): " -f -a '\(words.joined(separator: " "))'"
     case .lines(let command): " -f -a '(\(command))'"
+    case .sharedPaths: " -f -a '(nearget --complete (commandline -cp) 2>/dev/null)'"
     }
   }
 }

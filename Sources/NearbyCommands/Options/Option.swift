@@ -10,6 +10,7 @@ struct Option: Sendable {
     case text(String)
     case file
     case folder
+    case sharedPath
     case peer
     case deviceID
     case deviceName
@@ -74,6 +75,7 @@ extension Option.Value {
     case .text(let word): word
     case .file: "FILE"
     case .folder: "DIR"
+    case .sharedPath: "PATH"
     case .peer: "PEER"
     case .deviceID: "ID"
     case .deviceName, .interface: "NAME"
@@ -89,7 +91,7 @@ extension Option.Value {
     switch self {
     case .text:
       return nil
-    case .file, .folder, .interface:
+    case .file, .folder, .sharedPath, .interface:
       return text.isEmpty ? "a name" : nil
     case .peer:
       return PeerSelector(text) == nil ? "a name, an ID, an IP address or HOST:PORT" : nil

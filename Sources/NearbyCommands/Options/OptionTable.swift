@@ -21,7 +21,7 @@ struct OptionTable: Sendable {
   /// The last lines of `--help`.
   let examples: [String]
 
-  static let all: [OptionTable] = [.nearsend, .nearrecv, .nearpeer]
+  static let all: [OptionTable] = [.nearsend, .nearrecv, .nearget, .nearpeer]
 
   var options: [Option] { groups.flatMap(\.options) }
 

@@ -11,6 +11,7 @@ extension NearbyError {
       return
     }
     self.init(wrapping: error)
+    if let advice = (cause as? FetchFailure)?.advice { self.init(code, "\(message); \(advice)") }
     guard let cause = cause as? FailureCause else { return }
     var code = code
     if case .protocolLacks = cause { code = .usage }
@@ -19,7 +20,7 @@ extension NearbyError {
 }
 
 extension FailureCause {
-  fileprivate var advice: String? {
+  var advice: String? {
     switch self {
     case .nobodyFound(let wanted, let protocolName, let names):
       if let title = protocolName.title {

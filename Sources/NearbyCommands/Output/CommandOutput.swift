@@ -32,6 +32,16 @@ struct CommandOutput: Sendable {
     notingLoss { try console.write(line.bytes, to: results) }
   }
 
+  /// Prints an event for each of `items`, in one write.
+  func events<Item>(_ name: StaticString, for items: [Item], _ fill: (inout JSONLine, Item) -> Void) {
+    let bytes = items.flatMap { item in
+      var line = JSONLine(event: name)
+      fill(&line, item)
+      return line.bytes
+    }
+    notingLoss { try console.write(bytes, to: results) }
+  }
+
   /// Prints what the user asked to see, however quiet the command is.
   func result(_ text: TerminalText) {
     guard !isJSON else { return }

@@ -12,6 +12,7 @@ final class EventPrinter: Sendable {
     var messages: MessagePrinter
     var recipientCount: Int = 0
     var published: Offer?
+    var shared: Offer?
   }
 
   private let invocation: Invocation
@@ -35,6 +36,11 @@ final class EventPrinter: Sendable {
 
   /// Says what a page will offer.
   func expect(publishing offer: Offer) { state.withLock { $0.published = offer } }
+
+  /// Says what is at the top of a share.
+  func expect(sharing names: [FileName]) {
+    state.withLock { $0.shared = Offer(names: names, byteCount: nil) }
+  }
 
   @Sendable func print(_ event: ServiceEvent) {
     switch event {
@@ -75,6 +81,11 @@ final class EventPrinter: Sendable {
       $0.add("port", endpoint.port)
     }
     let me = RemoteDevice(name: device.name, id: device.id).text
+    if let shared = state.withLock({ $0.shared }) {
+      return output.message(
+        "Sharing \(shared.title) as \(me) on port \(endpoint.port)\n  To fetch: nearget --from \(shellQuoted(device.name))"
+      )
+    }
     let place: TerminalText = folder.map { "\(bytes: $0.bytes, .bold)" } ?? "standard output"
     output.message("Receiving as \(me) on port \(endpoint.port)\(isHidden ? ", hidden" : ""), into \(place)")
   }

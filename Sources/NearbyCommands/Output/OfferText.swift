@@ -39,11 +39,17 @@ extension Offer {
 }
 
 extension Transfer {
-  var headline: TerminalText { isPairing ? "a pairing" : offer.headline }
+  var headline: TerminalText {
+    isPairing ? "a pairing" : isReadRequest ? "a request to read" : offer.headline
+  }
+
+  /// Whether this end began it, and so is the one that wants to know what a check finds.
+  var isOwn: Bool { (direction == .outgoing) != isFetch }
 
   /// What a sender says while it waits for the answer.
   var offering: TerminalText {
-    "Offering \(offer.headline) to \(peer.text)\(peer.protocolName.title.map { " by " + $0 } ?? "")"
+    guard !isFetch else { return "Asking to read the share of \(peer.text)" }
+    return "Offering \(offer.headline) to \(peer.text)\(peer.protocolName.title.map { " by " + $0 } ?? "")"
   }
 
   /// All that a yes allows, and all else that a user should know before giving it. The names come last, as
@@ -62,12 +68,14 @@ extension Transfer {
     ]
     let verb = verbs[offer.intent] ?? "offers"
     var lines: [TerminalText] = ["\(peer.text) \(verb) \(offer.headline)"]
+    if isReadRequest { lines = ["\(peer.text) wants to read \(offer.title)"] }
     func warn(_ words: String) { lines.append("  \(words, .warning)") }
     if let known = peer.rememberedNamesake {
       warn("This is not the device that you know by that name (\(known.short))")
     }
     if let code {
-      lines.append("  Code \(code, .accent) \("(the sender must show the same)", .dim)")
+      lines.append(
+        "  Code \(code, .accent) \("(the \(isFetch ? "fetcher" : "sender") must show the same)", .dim)")
     } else {
       warn("The sender's name cannot be verified")
     }

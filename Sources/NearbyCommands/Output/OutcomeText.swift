@@ -6,18 +6,22 @@ import NearbyTransfer
 /// Words what a finished transfer came to.
 struct OutcomeText {
   private let direction: Transfer.Direction
+  private let isFetch: Bool
   private let offer: Offer
   private let peer: RemoteDevice
   private let summary: TransferSummary
 
   init(of transfer: Transfer, summary: TransferSummary) {
     (direction, offer, peer) = (transfer.direction, transfer.offer, transfer.peer)
-    self.summary = summary
+    (isFetch, self.summary) = (transfer.isFetch, summary)
   }
 
   /// The one line for a transfer that is whole. A received message speaks for itself.
   var success: TerminalText? {
     if offer.intent.onlyCompares {
+      if isFetch, direction == .incoming {
+        return "This folder has all of \(offer.headline) from \(peer.text)"
+      }
       let holder: TerminalText =
         direction == .outgoing ? "\(peer.text) has" : "Told \(peer.text) that this folder has"
       return "\(holder) all of \(offer.headline)"
@@ -37,7 +41,8 @@ struct OutcomeText {
     }.joined(separator: ", ")
     let whole = Quantity.count(summary.fileCount, "file")
     if offer.intent.onlyCompares {
-      let place = direction == .outgoing ? "at \(peer)" : "checked by \(peer)"
+      let place =
+        direction == .outgoing ? "at \(peer)" : isFetch ? "compared with \(peer)" : "checked by \(peer)"
       return "\(place): \(counts), \(whole) identical"
     }
     let advice = summary.count(of: .skipped) > 0 ? "; the receiver is set to keep files that differ" : ""
@@ -48,7 +53,8 @@ struct OutcomeText {
 
   func hint(aboutRenames count: Int) -> String? {
     guard count > 0, offer.intent == .save else { return nil }
-    let advice = canUpdate ? "; 'nearsend --update' replaces files that differ" : ""
+    let advice =
+      canUpdate ? "; '\(isFetch ? "nearget" : "nearsend") --update' replaces files that differ" : ""
     return "\(Quantity.count(count, "name")) already taken\(advice)"
   }
 

@@ -45,7 +45,7 @@ final class TransferLines {
     case .declined(let refusal) where output.detail > .quiet && output.admitsLines:
       let peer = transfer.peer
       output.console.log(
-        "Declined \(transfer.headline) from \(peer.text): \(refusal.advice(about: peer))")
+        "Declined \(transfer.headline) from \(peer.text): \(refusal.advice(about: transfer))")
     case .finished(let summary) where summary.isComplete:
       if let line = OutcomeText(of: transfer, summary: summary).success { output.success(line + codeSuffix) }
     default: break
@@ -79,7 +79,9 @@ final class TransferLines {
 
   private func print(_ grounds: Transfer.Acceptance) {
     let peer = transfer.peer
-    if grounds == .newTrust {
+    if transfer.isReadRequest {
+      if !transfer.isOwn { output.step("\(peer.text) may read the share") }
+    } else if grounds == .newTrust {
       output.message("\(peer.text) is now trusted; to undo that: nearpeer forget \(peer.tag)")
     } else if grounds == .options, output.console.isLive {
       let codeLine: TerminalText = transfer.code.map { "\n  Code \($0, .accent)" } ?? ""
@@ -113,7 +115,7 @@ final class TransferLines {
     case .missing, .different:
       let line: TerminalText =
         "\(TerminalText("\(file.status)").padded(to: 9), .warning)  \(bytes: file.path.bytes)\(place)"
-      if transfer.direction == .outgoing { output.result(line) } else { output.step(line) }
+      if transfer.isOwn { output.result(line) } else { output.step(line) }
     default:
       output.complain("\(file.path): \(file.status)\(place)" + (file.reason.map { ": " + $0 } ?? ""))
     }
@@ -130,6 +132,6 @@ final class TransferLines {
 extension Transfer {
   /// What is being done about a lost link.
   var redialStatus: String {
-    direction == .outgoing ? "link lost, redialling" : "link lost, waiting for the sender"
+    isOwn ? "link lost, redialling" : "link lost, waiting for the \(isFetch ? "fetcher" : "sender")"
   }
 }

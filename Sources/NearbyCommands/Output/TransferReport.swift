@@ -41,6 +41,8 @@ final class TransferReport {
     switch event {
     case .offered where transfer.isPairing:
       output.pairingEvent(with: transfer.peer, code: transfer.code?.digits, number: transfer.number)
+    case .offered where transfer.isReadRequest, .waiting(.answer) where transfer.isFetch:
+      write("request") { $0.add("code", transfer.code?.digits) }
     case .offered:
       write("offer") {
         $0.add(transfer.offer, code: transfer.code?.digits)
@@ -62,7 +64,7 @@ final class TransferReport {
     case .declined(let refusal):
       let peer = transfer.peer
       write("error") {
-        $0.add(NearbyError(.declined, "declined the offer of \(peer): \(refusal.advice(about: peer))"))
+        $0.add(NearbyError(.declined, "declined the offer of \(peer): \(refusal.advice(about: transfer))"))
       }
     default: break
     }
@@ -82,6 +84,8 @@ final class TransferReport {
   private func advisingResume(_ error: NearbyError) -> NearbyError {
     let advice =
       switch (error.code, transfer.direction) {
+      case (.cancelled, .incoming) where transfer.isFetch, (.linkLost, .incoming) where transfer.isFetch:
+        "; run the same command again to resume"
       case (.cancelled, _): "; sending again resumes"
       case (.linkLost, .outgoing): "; run the same command again to resume"
       case (.linkLost, .incoming): "; what has arrived is kept, so sending again resumes"

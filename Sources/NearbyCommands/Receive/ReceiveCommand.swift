@@ -94,7 +94,6 @@ struct ReceiveCommand: Sendable {
   }
 
   private func receiverOptions(createsParents: Bool) -> Receiver.Options {
-    let policies: [Inbox.ConflictPolicy] = [.rename, .overwrite, .skip]
     var settings = Receiver.Options()
     settings.protocols = invocation.waysIn
     settings.isVisible = !options.has(.hidden)
@@ -105,9 +104,7 @@ struct ReceiveCommand: Sendable {
     settings.onlyFrom = Set(options.allTexts(.from).compactMap { DeviceID($0.trimmed) })
     settings.sizeLimit = options.size(.maxSize)
     settings.stopsAfterOne = options.has(.once) || options.has(.stdout)
-    settings.inbox.conflictPolicy =
-      policies.first { $0.description == options.choice(.onConflict) } ?? .rename
-    settings.inbox.flushes = !options.has(.noSync)
+    settings.inbox = options.inbox
     settings.inbox.createsParents = createsParents
     settings.groupsBySender = options.has(.bySender)
     settings.nextNumber = TransferCounter(folder: invocation.settings.stateFolder).next

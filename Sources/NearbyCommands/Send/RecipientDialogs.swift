@@ -7,6 +7,13 @@ import NearbyTransfer
 extension Console {
   /// Lets the user choose from the receivers nearby, as they come and go.
   func pickRecipients(of sender: Sender) async throws -> [Recipient] {
+    let picker = Picker(
+      title: "Send to", placeholder: "Looking for devices that run nearrecv or LocalSend", maximum: .max)
+    return try await pickRecipients(of: sender, with: picker, noun: "receiver")
+  }
+
+  /// The same for whatever `sender` looks for, which `noun` names.
+  func pickRecipients(of sender: Sender, with picker: Picker, noun: String) async throws -> [Recipient] {
     let (lists, feed) = AsyncStream<[PickerItem<Recipient>]>.makeStream(bufferingPolicy: .bufferingNewest(1))
     return try await withThrowingTaskGroup(of: [Recipient].self) { group in
       group.addTask {
@@ -14,12 +21,10 @@ extension Console {
         return []
       }
       group.addTask {
-        let picker = Picker(
-          title: "Send to", placeholder: "Looking for devices that run nearrecv or LocalSend", maximum: .max)
         do {
           return try await self.pick(picker, from: lists)
         } catch is ConsoleError {
-          throw NearbyError(.cancelled, "no receiver was chosen")
+          throw NearbyError(.cancelled, "no \(noun) was chosen")
         }
       }
       defer { group.cancelAll() }

@@ -18,6 +18,7 @@ struct SendCommand: Sendable {
   func run() async throws -> ExitStatus {
     if options.has(.list) { return try await list() }
     var request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
+    if options.has(.share) { return try await ShareCommand(invocation, for: request).run() }
     if options.has(.clipboard) { request.pasted = try await Clipboard().read() }
     if options.has(.dryRun) {
       return try await output.describe(source(for: request), options: request.transferOptions)

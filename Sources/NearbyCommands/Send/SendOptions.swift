@@ -71,6 +71,7 @@ extension OptionTable {
       ),
       ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress, .noHistory]),
       ("Keeping a copy current", [.mirror, .backup, .keepNewer, .checksum]),
+      ("For others to fetch", [.share, .sharePort, .noNotify]),
       ("To a phone or a browser", [.webDownloads, .webPort]),
       ("Common options", Option.common),
     ],

@@ -25,6 +25,8 @@ extension HistoryEntry {
   /// Nil unless `event` ends a transfer that was to move something. `text` is the message that was received.
   init?(of transfer: Transfer, endedBy event: Transfer.Event, wasAccepted: Bool, text: String?) {
     let offer = transfer.offer
+    // A listing that failed was to move nothing.
+    if transfer.isReadRequest, transfer.direction == .incoming { return nil }
     guard !offer.intent.onlyCompares, let outcome = Outcome(event, going: transfer.direction) else {
       return nil
     }

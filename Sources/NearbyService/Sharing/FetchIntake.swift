@@ -29,7 +29,8 @@ final class FetchIntake: Sendable {
 
   private func begin(_ offer: Offer, from peer: Peer, as transfer: Transfer) -> IncomingTransfer {
     let incoming = IncomingTransfer(
-      accepting: offer, from: peer, into: inbox, allowing: [request.terms.permission], onEvent: transfer.forward)
+      accepting: offer, from: peer, into: inbox, allowing: [request.terms.permission],
+      onEvent: transfer.forward)
     latest.withLock { $0 = incoming }
     transfer.update { ($0.offer, $0.canResume) = (offer, offer.leavesPartials) }
     transfer.report(.offered)

@@ -1,4 +1,4 @@
-import Nearby
+package import Nearby
 import NearbySystem
 import NearbyTransfer
 
@@ -92,5 +92,20 @@ extension Refusal {
     case .notTheExpectedSender: "it shares with other devices"
     default: reasonForSender
     }
+  }
+}
+
+extension KnownDevices {
+  /// The key that `text` stands for: a whole ID, or a known device's name or the start of its ID.
+  ///
+  /// - Throws: `NearbyError` with the code `invalidArgument`. A stranger's name is only its claim.
+  package func reader(named text: String) throws -> DeviceID {
+    if let selector = PeerSelector(text), !selector.isAddress,
+      let id = try RecipientChoice(selector, known: restricted(to: [.nearby])).expectedID
+    {
+      return id
+    }
+    throw NearbyError(
+      .invalidArgument, "'\(text)' is no known device; give its whole ID, as 'nearpeer id' prints it there")
   }
 }

@@ -76,6 +76,19 @@ extension Console {
     try await show(ActionListDialog(highlighting: row), following: lists) { $0.replace(with: $1) }
   }
 
+  /// Lets the user walk a tree, and returns up to `maximum` chosen items, of which no two have one name.
+  ///
+  /// A folder that `list` fails on is closed again. `verb` says what choosing does.
+  package func browse<Item: TreeItem>(
+    _ top: [Item], named name: String, verb: String, maximum: Int,
+    list: @escaping @Sendable (Item) async throws -> [Item]
+  ) async throws -> [Item] {
+    let (opened, feed) = AsyncStream<Item>.makeStream(bufferingPolicy: .bufferingNewest(1))
+    let dialog = TreeDialog(top, named: name, verb: verb, maximum: maximum) { feed.yield($0) }
+    let listings = opened.map { TreeListing(of: $0, try? await list($0)) }
+    return try await show(dialog, following: listings) { $0.take($1) }
+  }
+
   private func show<Content: Dialog, Change>(
     _ content: Content, following changes: some AsyncSequence<Change, Never> & Sendable,
     apply: @escaping @Sendable (inout Content, Change) -> Void

@@ -48,9 +48,6 @@ extension PickerDialog {
       "\(canvas.symbols.arrowKeys) move", "enter choose", "esc cancel", "type to filter",
     ]
     if allowsSeveral { hints.insert("space mark", at: 1) }
-    let lines = hints.indices.map {
-      TerminalText(joining: Array(hints[...$0]), separator: canvas.symbols.separator)
-    }
-    return (lines.last { $0.width <= canvas.columns } ?? "").styled(.dim)
+    return canvas.fitting(hints: hints)
   }
 }

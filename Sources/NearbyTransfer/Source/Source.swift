@@ -81,7 +81,7 @@ public struct Source: Sendable {
   }
 
   init(_ manifest: Manifest, options: Options = Options()) {
-    (self.manifest, self.options, notices, text) = (manifest, options, [], nil)
+    (self.manifest, self.options, notices, text, holdsChoice) = (manifest, options, [], nil, true)
   }
 
   /// An offer of this source, under a new ID.

@@ -33,7 +33,7 @@ struct TreeWalker {
   /// Prepares to walk parts of a share, which are added one by one.
   init(options: Source.Options, hiding hidden: ProtectedPaths) throws {
     try self.init([], options: options)
-    self.hidden = hidden
+    (self.hidden, keys) = (hidden, KeyFiles(options.keyFiles))
     manifest.isConfined = true
   }
 

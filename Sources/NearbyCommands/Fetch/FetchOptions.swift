@@ -1,0 +1,55 @@
+extension Option {
+  static let sharer: Option = Option(
+    "from", "f", value: .peer,
+    help: "Fetch from this name, ID, IP address or HOST:PORT (default: choose from a list)")
+  static let listShares: Option = Option(
+    "list", "l", help: "List who shares; with --from, what is at PATH", rivals: ["check", "mirror"],
+    isConfigurable: false)
+  static let fetchFolder: Option = Option(
+    "dir", value: .folder, help: "Save in this folder (default: the working folder)")
+  static let complete: Option = Option(
+    "complete", value: .text("LINE"), help: "For shells: print the PATHs that could end this command line",
+    isConfigurable: false)
+
+  /// The same option in other words.
+  fileprivate func saying(_ help: String) -> Option {
+    Option(
+      name, letter, value: value, help: help, repetition: repetition, rivals: rivals,
+      isConfigurable: isConfigurable)
+  }
+}
+
+extension OptionTable {
+  static let nearget: OptionTable = OptionTable(
+    command: "nearget",
+    summary: "Fetch files and folders from a nearby machine that runs nearsend --share.",
+    operands: "[PATH]...",
+    operandValue: .sharedPath,
+    groups: [
+      (
+        "Choosing the share",
+        [
+          .sharer, .listShares, .wait, .timeout.saying("How long to wait to be let in (default: 60s)"),
+          .retry,
+          .verify.saying("Ask for nothing until you have confirmed the comparison code"), .complete,
+        ]
+      ),
+      ("Where it goes", [.fetchFolder, .onConflict, .noSync, .noHistory]),
+      (
+        "Keeping a copy current",
+        [
+          .update.saying("Replace files that differ"),
+          .check.saying("Write nothing; name the files that are missing or different here"),
+          .mirror.saying("Make each folder the same as there, moving what else it holds to the trash"),
+          .backup.saying("Keep every replaced file in the trash"),
+          .keepNewer.saying("Leave alone files that are newer here"), .checksum,
+        ]
+      ),
+      ("Common options", Option.common),
+    ],
+    examples: [
+      "nearget                                choose a share, and browse it",
+      "nearget --from attic films/heat.mkv",
+      "nearget --from attic --update music    bring a copy up to date",
+    ])
+}

@@ -1,0 +1,3 @@
+import NearbyCommands
+
+Command.nearget.main()
