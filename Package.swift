@@ -29,7 +29,8 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
 
 /// The modules that read bytes from peers or from stored files.
 let parsers: [Target.Dependency] = [
-  "Nearby", "NearbyCommands", "NearbyHTTPServer", "NearbyLocalSend", "NearbyService", "NearbySystem",
+  "Nearby", "NearbyCommands", "NearbyHTTPServer", "NearbyLocalSend", "NearbyRadio", "NearbyService",
+  "NearbySystem",
   "NearbyTransfer",
   "NearbyWeb",
 ]
@@ -38,6 +39,7 @@ let package: Package = Package(
   name: "Nearby",
   products: [
     .library(name: "Nearby", targets: ["Nearby"]),
+    .library(name: "NearbyRadio", targets: ["NearbyRadio"]),
     .library(name: "NearbyTransfer", targets: ["NearbyTransfer"]),
     .library(name: "NearbyService", targets: ["NearbyService"]),
     .library(name: "NearbyLocalSend", targets: ["NearbyLocalSend"]),
@@ -70,6 +72,8 @@ let package: Package = Package(
       name: "session-probe", dependencies: ["Nearby", "NearbySystem"], path: "Tests/SessionProbe"),
     .executableTarget(
       name: "message-bench", dependencies: ["Nearby", "NearbySystem"], path: "Tools/MessageBench"),
+
+    module("NearbyRadio", uses: ["Nearby", "NearbyDBus", "NearbySystem"]),
 
     .systemLibrary(name: "CCurl"),
     module("NearbyHTTPClient", uses: ["NearbySystem", "CCurl", "COpenSSL"]),
@@ -120,7 +124,8 @@ let package: Package = Package(
     module(
       "NearbyCommands",
       uses: [
-        "Nearby", "NearbyDBus", "NearbyHTTPClient", "NearbyLocalSend", "NearbyService", "NearbySystem",
+        "Nearby", "NearbyDBus", "NearbyHTTPClient", "NearbyLocalSend", "NearbyRadio", "NearbyService",
+        "NearbySystem",
         "NearbyTerminal",
         "NearbyTransfer", "NearbyWeb",
       ]),
@@ -129,7 +134,7 @@ let package: Package = Package(
     command("nearrecv", uses: ["NearbyCommands"]),
     command("nearget", uses: ["NearbyCommands"]),
     command("nearpeer", uses: ["NearbyCommands"]),
-    command("nearchat", uses: ["Nearby", "NearbyTerminal", "NearbyTransfer"]),
+    command("nearchat", uses: ["Nearby", "NearbyRadio", "NearbyTerminal", "NearbyTransfer"]),
 
     .testTarget(name: "ParserTests", dependencies: parsers),
   ]

@@ -136,6 +136,8 @@ enum Limits {
 
   /// The head start of each address over the next, too short for a person to notice.
   static let dialStagger: Duration = .milliseconds(30)
+  /// The head start of a peer's IP addresses over a radio, which covers Wi-Fi that is waking up.
+  static let networkHeadStart: Duration = .seconds(1)
   /// Addresses tried for one peer. The rest are ignored.
   static let addressesPerPeer: Int = 16
   /// From connecting to the invitation, not counting time in which that is arriving, and from accepting to

@@ -3,6 +3,9 @@ enum CommandLimits {
   static let defaultListWait: Duration = .seconds(1)
   /// Covers a second multicast query and its answers, in case the first is lost.
   static let doctorWait: Duration = .milliseconds(1500)
+  /// Over Bluetooth, hearing an advertisement and connecting each take up to 1.28 s, and more when one is missed.
+  static let radioListWait: Duration = .seconds(6)
+  static let radioSearchTime: Duration = .seconds(20)
   static let defaultPings: Int = 4
   /// Long enough to sample a changing network, short enough not to be waited for.
   static let pingPause: Duration = .milliseconds(100)

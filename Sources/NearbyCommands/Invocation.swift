@@ -1,4 +1,5 @@
 import Nearby
+import NearbyRadio
 import NearbyService
 import NearbySystem
 import NearbyTransfer
@@ -15,12 +16,22 @@ struct Invocation: Sendable {
 
   var name: String { options.text(.name)?.trimmed ?? DeviceName.fitting(CurrentProcess.hostName) }
 
-  var discovery: DiscoveryOptions { DiscoveryOptions(interfaces: options.allTexts(.interface)) }
+  var discovery: DiscoveryOptions {
+    var discovery = DiscoveryOptions(interfaces: options.allTexts(.interface))
+    discovery.usesRadio = options.has(.radio)
+    return discovery
+  }
+
+  /// How long to look for all who are nearby: `--wait`, or else `usual`, which is too short for a radio.
+  func lookingTime(usually usual: Duration) -> Duration {
+    options.time(.wait) ?? (options.has(.radio) ? CommandLimits.radioListWait : usual)
+  }
 
   /// How to look for a receiver.
   var searchOptions: Sender.Options {
     var search = Sender.Options()
     search.discovery = discovery
+    if options.has(.radio) { search.searchTime = CommandLimits.radioSearchTime }
     if let wait = options.time(.wait) { (search.searchTime, search.waitsAtAddress) = (wait, true) }
     return search
   }

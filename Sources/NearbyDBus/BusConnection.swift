@@ -2,7 +2,7 @@ package import NearbySystem
 
 /// A connection to a D-Bus bus, which closes with the last reference.
 ///
-/// The poller's thread drives it, so it never blocks, and costs nothing while it is idle. It serves no objects.
+/// The poller's thread drives it, so it never blocks, and costs nothing while it is idle.
 package final class BusConnection: Sendable {
   package enum Bus: Sendable { case session, system }
 
@@ -12,6 +12,8 @@ package final class BusConnection: Sendable {
     var watch: Poller.Watch?
     var replies: [UInt64: Promise<BusMessage>] = [:]
     var listeners: [Mailbox<BusMessage>] = []
+    /// What sd-bus has pointers to.
+    var kept: [AnyObject] = []
   }
 
   /// Unread signals for one listener. More are dropped, so that a slow one holds up nothing.
@@ -19,7 +21,7 @@ package final class BusConnection: Sendable {
   /// The message type of a signal, on the wire.
   private static let signalKind: UInt8 = 4
 
-  private let library: BusLibrary
+  let library: BusLibrary
   private let state: Locked<State> = Locked(State())
 
   /// Connects without waiting for the bus to answer.
@@ -45,6 +47,12 @@ package final class BusConnection: Sendable {
   package func call(_ method: String, of interface: BusInterface, _ arguments: BusValue...) async throws
     -> BusMessage
   {
+    try await call(method, of: interface, arguments: arguments)
+  }
+
+  package func call(_ method: String, of interface: BusInterface, arguments: [BusValue]) async throws
+    -> BusMessage
+  {
     let reply = Promise<BusMessage>()
     let cookie = try state.withLock { state in
       var (message, cookie): (BusLibrary.Message?, UInt64) = (nil, 0)
@@ -64,8 +72,7 @@ package final class BusConnection: Sendable {
   }
 
   package func property(_ name: String, of interface: BusInterface) async throws -> BusValue? {
-    let properties = BusInterface(
-      "org.freedesktop.DBus.Properties", at: interface.path, of: interface.service)
+    let properties = BusInterface(BusInterface.properties, at: interface.path, of: interface.service)
     let reply = try await call("Get", of: properties, .string(interface.name), .string(name))
     if case .variant(let value) = reply.values.first { return value }
     return nil
@@ -86,6 +93,15 @@ package final class BusConnection: Sendable {
     }
     defer { state.withLock { $0.listeners.removeAll { $0 === signals } } }
     return try await body(signals)
+  }
+
+  /// Lends the handle, and keeps `object` for as long as that lives.
+  func withBus(keeping object: AnyObject, _ body: (BusLibrary.Bus) throws -> Void) throws {
+    try state.withLock { state in
+      guard let bus = state.handle else { throw SystemError("sd-bus", .brokenPipe) }
+      try body(bus)
+      state.kept.append(object)
+    }
   }
 
   /// Lets sd-bus read and write until it would block.

@@ -2,6 +2,8 @@
 package struct BusInterface: Sendable {
   /// The bus itself.
   package static let daemon: BusInterface = BusInterface("org.freedesktop.DBus", at: "/org/freedesktop/DBus")
+  /// The name of the interface by which any object's properties are read.
+  package static let properties: String = "org.freedesktop.DBus.Properties"
 
   package let name: String
   package let path: String

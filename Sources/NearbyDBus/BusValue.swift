@@ -23,6 +23,9 @@ package indirect enum BusValue: Equatable, Sendable {
   /// `as`
   package static func strings(_ texts: [String]) -> BusValue { .array(of: "s", texts.map(string)) }
 
+  /// `ay`
+  package static func bytes(_ bytes: [UInt8]) -> BusValue { .array(of: "y", bytes.map(byte)) }
+
   /// `a{sv}`
   package static func properties(_ values: [String: BusValue]) -> BusValue {
     .array(of: "{sv}", values.map { .entry(.string($0.key), .variant($0.value)) })
@@ -45,6 +48,21 @@ package indirect enum BusValue: Equatable, Sendable {
     default: []
     }
   }
+
+  /// Whether it is the boolean true, also inside a variant.
+  package var isTrue: Bool { self == .bool(true) || self == .variant(.bool(true)) }
+
+  /// The bytes among its elements.
+  package var bytes: [UInt8] { elements.compactMap { if case .byte(let byte) = $0 { byte } else { nil } } }
+
+  /// The entries among its elements whose keys are text.
+  package var dictionary: [String: BusValue] {
+    var entries: [String: BusValue] = [:]
+    for case .entry(let key, let value) in elements { if let key = key.text { entries[key] = value } }
+    return entries
+  }
+
+  package subscript(key: String) -> BusValue? { dictionary[key] }
 
   var typeSignature: String {
     switch self {

@@ -30,6 +30,9 @@ struct Chat: Sendable {
       listeners.addTask { await showChanges() }
       listeners.addTask { await showMessages() }
       listeners.addTask { await files.collectOffers() }
+      listeners.addTask {
+        if let problem = await browser.problem() { Console.shared.log("nearchat: \(problem)") }
+      }
       try await obeyInput()
     }
   }

@@ -33,7 +33,7 @@ import Synchronization
     if let answer = options.answer { return Console.shared.print(TerminalText(verbatim: answer)) }
     try await withOpenSession(
       LocalPeer(name: options.name), serviceType: ServiceType("nearchat"), room: options.room,
-      discovery: DiscoveryOptions(interfaces: options.interfaces)
+      discovery: options.discovery
     ) { session, browser in
       try await Chat(session: session, browser: browser, options: options).run()
     }

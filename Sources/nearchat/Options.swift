@@ -1,5 +1,6 @@
 import FoundationEssentials
 import Nearby
+import NearbyRadio
 
 /// The command line.
 struct Options: Sendable {
@@ -19,6 +20,7 @@ struct Options: Sendable {
 
           --name NAME       the name that others see (default: the host name)
           --interface NAME  look for others only on this interface; repeatable
+          --radio           also meet others over Bluetooth LE
           --json            print one JSON object a line
       -q, --quiet           print only messages, answers and errors
       -v, --verbose         also report who is connecting
@@ -32,7 +34,7 @@ struct Options: Sendable {
 
   var room: String = "lobby"
   var name: String = String(ProcessInfo.processInfo.hostName.prefix(63))
-  var interfaces: [String] = []
+  var discovery: DiscoveryOptions = DiscoveryOptions()
   var printsJSON: Bool = false
   var isQuiet: Bool = false
   var isVerbose: Bool = false
@@ -52,7 +54,8 @@ struct Options: Sendable {
       }
       switch parts[0] {
       case "--name": name = try value()
-      case "--interface": interfaces.append(try value())
+      case "--interface": discovery.interfaces.append(try value())
+      case "--radio": discovery.usesRadio = true
       case "--json": printsJSON = true
       case "-q", "--quiet": isQuiet = true
       case "-v", "--verbose": isVerbose = true

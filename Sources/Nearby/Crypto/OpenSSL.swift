@@ -55,7 +55,7 @@ package enum OpenSSL {
     return object!
   }
 
-  static func sha256(_ bytes: [UInt8]) throws -> [UInt8] {
+  package static func sha256(_ bytes: [UInt8]) throws -> [UInt8] {
     try start()
     var digest = [UInt8](repeating: 0, count: 32)
     try require(EVP_Digest(bytes, bytes.count, &digest, nil, EVP_sha256(), nil))

@@ -109,6 +109,9 @@ package final class Announcement: Sendable {
     }
   }
 
+  /// Has `follow` publish again, though nothing has changed.
+  package func republish() { waker.wake() }
+
   var visibleService: AnnouncedService? { state.read { $0.isVisible ? $0.service : nil } }
 
   func settle(_ service: AnnouncedService, problem: NearbyError?) {

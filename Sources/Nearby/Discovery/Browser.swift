@@ -86,6 +86,9 @@ public final class Browser: Sendable {
 
     /// Replaces all that this source has reported.
     package func show(_ peers: [DiscoveredPeer]) { browser.show(peers, from: rank) }
+
+    /// Says why this source cannot look for now.
+    package func report(_ problem: NearbyError) { browser.firstProblem.succeed(problem) }
   }
 
   /// The kind of program that it looks for.
@@ -94,6 +97,7 @@ public final class Browser: Sendable {
   let excluded: Peer?
   /// Nil once Avahi has been reached, or the reason why it was not.
   let started: Promise<NearbyError?> = Promise()
+  private let firstProblem: Promise<NearbyError?> = Promise()
   /// Nil after the end.
   private let list: Monitor<[DiscoveredPeer]?> = Monitor([])
   /// What each medium's source last reported, by the medium's place in the options.
@@ -113,6 +117,11 @@ public final class Browser: Sendable {
   /// change since it last looked.
   public var events: Events { Events(browser: self) }
 
+  /// Waits for a reason why a radio that the options name cannot be used. The browser goes on, and keeps trying it.
+  ///
+  /// - Returns: The first such reason, or nil once the browser has stopped or the task is cancelled.
+  public func problem() async -> NearbyError? { try? await firstProblem.value }
+
   /// A peer that several sources see has the info of the first, and the addresses of each in turn.
   func show(_ peers: [DiscoveredPeer], from rank: Int = 0) {
     reports.withLock { reports in
@@ -125,7 +134,10 @@ public final class Browser: Sendable {
     }
   }
 
-  func end() { list.update { $0 = nil } }
+  func end() {
+    list.update { $0 = nil }
+    firstProblem.succeed(nil)
+  }
 
   private func peers(otherThan known: [DiscoveredPeer]) async -> [DiscoveredPeer]? {
     try? await list.waitUntil { $0 != known }

@@ -30,6 +30,7 @@ public func withAdvertiser<Result>(
       of: local.peer, serviceType: serviceType, ports: listener.ports, info: info, options: options.discovery,
       isVisible: options.isVisible
     ) { announcements in
+      listener.tellProbes(of: announcements.first)
       let port = media.firstIndex(of: .ip).map { listener.ports[$0] } ?? 0
       return try await body(Advertiser(local.peer, port: port, queue, announcements))
     }
@@ -114,8 +115,21 @@ public final class Advertiser: Sendable {
   /// - Returns: The reason, if the peer cannot be announced at all. It can still be invited by address.
   @discardableResult
   public func established() async -> NearbyError? {
+    let problems = await problems()
+    return problems.count == announcements.count ? problems.first : nil
+  }
+
+  /// Waits as `established` does, and says why for each medium on which the peer is not announced.
+  ///
+  /// Where that is all of them, `effect` comes first.
+  package func notices(whenUnseen effect: String) async -> [String] {
+    let problems = await problems()
+    return problems.map { problems.count == announcements.count ? "\(effect): \($0.message)" : $0.message }
+  }
+
+  private func problems() async -> [NearbyError] {
     var problems: [NearbyError?] = []
     for announcement in announcements { problems.append(await announcement.established()) }
-    return problems.allSatisfy { $0 != nil } ? problems.first ?? nil : nil
+    return problems.compactMap { $0 }
   }
 }

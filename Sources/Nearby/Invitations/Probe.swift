@@ -25,13 +25,15 @@ package func withProbe<Result>(
   let greeted = try await Dialer(local: local, destination: destination, media: media)
     .dial(saying: Hello(from: local.peer, for: .probe), within: min(timeout, Limits.greeting))
   defer { greeted.link.dismiss(saying: Goodbye(.left)) }
-  return try await body(Probe(peer: greeted.peer, link: greeted.link))
+  return try await body(Probe(peer: greeted.peer, info: greeted.hello.info, link: greeted.link))
 }
 
 /// A link to an advertiser that serves only to check who is there and how far away.
 public struct Probe: Sendable {
   /// Who answered. Its ID is proven.
   public let peer: Peer
+  /// Its discovery info, on a medium without IP.
+  package let info: [String: String]
   fileprivate let link: Link
 
   /// The address that answered.

@@ -48,6 +48,7 @@ struct Dialer: Sendable {
   /// The race runs to the end of the handshake, since an address may lead to some other peer.
   private func race() async throws -> Link {
     var untried = routes[...]
+    let hasNetwork = untried.first?.address.socketAddress != nil
     guard untried.count > 1 else {
       guard let only = untried.first else {
         throw NearbyError(.unreachable, "no address is known for \(destination)")
@@ -59,7 +60,12 @@ struct Dialer: Sendable {
       repeat {
         // A failure, or the end of a head start, lets the next address go.
         if !Task.isCancelled, let route = untried.popFirst() {
-          group.addTask { try await secure(route) }
+          group.addTask {
+            if hasNetwork, route.address.socketAddress == nil {
+              try await Task.sleep(for: Limits.networkHeadStart)
+            }
+            return try await secure(route)
+          }
           if !untried.isEmpty { group.addTask { try await headStart() } }
         }
         do {

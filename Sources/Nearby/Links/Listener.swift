@@ -6,6 +6,7 @@ final class Listener: Sendable {
   typealias HelloHandler = @Sendable (Link, Peer, Hello) async throws -> Void
 
   private struct State {
+    var announcement: Announcement?
     /// Empty after `stop`.
     var sources: [any PipeListener]
     var strangers: FairEvictionQueue<Link> = FairEvictionQueue(capacity: Limits.strangers)
@@ -38,6 +39,9 @@ final class Listener: Sendable {
       }
     }
   }
+
+  /// Has probes without IP answered with the announcement's discovery info, while it is visible.
+  func tellProbes(of announcement: Announcement?) { state.withLock { $0.announcement = announcement } }
 
   /// Stops accepting. Closing the scope then ends the greetings.
   func stop() {
@@ -82,7 +86,11 @@ final class Listener: Sendable {
       }
       guard hello.purpose == .probe else { return try await greet(link, peer, hello) }
       link.allow(Limits.probe)
-      link.send(.hello(Hello(from: local.peer, for: .probe)))
+      var answer = Hello(from: local.peer, for: .probe)
+      if link.address.socketAddress == nil {
+        answer.info = state.withLock { $0.announcement }?.visibleService?.txt.info ?? [:]
+      }
+      link.send(.hello(answer))
       _ = try await link.ending
     } catch let fault as MalformedData {
       link.reject(fault)

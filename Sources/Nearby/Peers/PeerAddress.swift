@@ -1,10 +1,19 @@
 package import NearbySystem
 
-/// An IP address and port at which a peer may be dialled.
+/// Where a peer may be dialled: an IP address and port, or a place on a radio.
 public struct PeerAddress: Hashable, Sendable, LosslessStringConvertible {
   private enum Location: Hashable {
     case ip(SocketAddress)
-    case other(medium: String, host: String, port: UInt16)
+    indirect case other(medium: String, host: String, port: UInt16, detail: Detail)
+  }
+
+  /// It has no part in telling addresses apart.
+  private struct Detail: Hashable {
+    let value: (any Sendable)?
+
+    static func == (_: Detail, _: Detail) -> Bool { true }
+
+    func hash(into _: inout Hasher) {}
   }
 
   private let location: Location
@@ -12,8 +21,8 @@ public struct PeerAddress: Hashable, Sendable, LosslessStringConvertible {
   package init(_ ip: SocketAddress) { location = .ip(ip) }
 
   /// An address on a medium other than `Medium.ip`. Its description is for people, and cannot be read back.
-  package init(medium: String, host: String, port: UInt16) {
-    location = .other(medium: medium, host: host, port: port)
+  package init(medium: String, host: String, port: UInt16, detail: (any Sendable)? = nil) {
+    location = .other(medium: medium, host: host, port: port, detail: Detail(value: detail))
   }
 
   /// Takes a numeric host: `10.0.0.1`, `::1` or `fe80::1%eth0`.
@@ -37,7 +46,7 @@ public struct PeerAddress: Hashable, Sendable, LosslessStringConvertible {
   public var host: String {
     switch location {
     case .ip(let ip): ip.host
-    case .other(_, let host, _): host
+    case .other(_, let host, _, _): host
     }
   }
 
@@ -45,7 +54,7 @@ public struct PeerAddress: Hashable, Sendable, LosslessStringConvertible {
   public var port: UInt16 {
     switch location {
     case .ip(let ip): ip.port
-    case .other(_, _, let port): port
+    case .other(_, _, let port, _): port
     }
   }
 
@@ -57,8 +66,16 @@ public struct PeerAddress: Hashable, Sendable, LosslessStringConvertible {
 
   /// The name of the `Medium` on which it can be dialled.
   package var medium: String {
-    if case .other(let medium, _, _) = location { medium } else { Medium.ip.name }
+    if case .other(let medium, _, _, _) = location { medium } else { Medium.ip.name }
   }
+
+  /// What else its medium needs to dial it.
+  package var detail: (any Sendable)? {
+    if case .other(_, _, _, let detail) = location { detail.value } else { nil }
+  }
+
+  /// How it is reached: `network`, or the name of a radio, such as `bluetooth`.
+  public var via: String { socketAddress == nil ? medium : "network" }
 
   /// The same for all addresses of one host, whose share of a listener's resources is bounded.
   var hostKey: [UInt8] { socketAddress?.ip ?? Array("\(medium) \(host)".utf8) }

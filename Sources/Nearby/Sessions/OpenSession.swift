@@ -21,7 +21,7 @@ public func withOpenSession<Result>(
   _ body: (Session, Browser) async throws -> Result
 ) async throws -> Result {
   var options = options
-  options.interfaces = discovery.interfaces
+  options.follow(discovery)
   return try await withSession(local, options: options) { session in
     try await withAdvertiser(
       local, serviceType: serviceType, info: [OpenSessionPolicy.roomKey: room],

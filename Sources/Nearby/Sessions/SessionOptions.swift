@@ -43,5 +43,10 @@ public struct SessionOptions: Sendable {
     self.admits = admits
   }
 
+  /// Has the session use the interfaces and media on which its peers are found.
+  package mutating func follow(_ discovery: DiscoveryOptions) {
+    (interfaces, media) = (discovery.interfaces, discovery.media)
+  }
+
   var listens: Bool { maximumPeers > 2 || reconnectsPair }
 }

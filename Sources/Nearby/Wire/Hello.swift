@@ -31,6 +31,8 @@ struct Hello: Equatable, Sendable {
   /// For an invitation: the dialer's commitment to its nonce, or the listener's nonce.
   /// For a path: the secret that names the link.
   var codeShare: [UInt8] = []
+  /// In the answer to a probe, on a medium whose announcements have no room for it: the discovery info.
+  var info: [String: String] = [:]
   var features: Features = []
 }
 
@@ -40,6 +42,7 @@ extension Hello {
     case instance = 2
     case purpose = 3
     case codeShare = 4
+    case info = 14
     case features = 15
   }
 
@@ -55,10 +58,16 @@ extension Hello {
       case .instance: instance = try value.number()
       case .purpose: purpose = Purpose(rawValue: try value.number())
       case .codeShare: codeShare = try value.bytes(upTo: CodeExchange.shareSize)
+      case .info:
+        let pair = value.rest.split(
+          separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
+        info[String(decoding: pair[0], as: UTF8.self)] = String(
+          decoding: pair.dropFirst().joined(), as: UTF8.self)
       case .features: features = Features(rawValue: try value.number())
       }
     }
     guard !name.isEmpty else { throw MalformedData("a peer has no name") }
+    guard (try? PeerTXTRecord.validate(info)) != nil else { throw MalformedData("its discovery info is bad") }
   }
 
   func write(to body: inout ByteWriter) {
@@ -66,6 +75,7 @@ extension Hello {
     body.optionalField(Field.instance, number: instance)
     body.optionalField(Field.purpose, number: purpose.rawValue)
     body.optionalField(Field.codeShare, codeShare)
+    for (key, value) in info.sorted(by: <) { body.field(Field.info, text: "\(key)=\(value)") }
     body.optionalField(Field.features, number: features.rawValue)
   }
 

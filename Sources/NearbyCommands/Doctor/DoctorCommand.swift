@@ -14,7 +14,7 @@ struct DoctorCommand: Sendable {
       try await Examination(
         options: invocation.discovery, port: try receiverPort(), id: storedID,
         known: try await settings.knownDevices.load(),
-        wait: invocation.options.time(.wait) ?? CommandLimits.doctorWait
+        wait: invocation.lookingTime(usually: CommandLimits.doctorWait)
       ).findings
     }
     findings.forEach(report)

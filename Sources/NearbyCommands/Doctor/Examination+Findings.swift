@@ -1,4 +1,5 @@
 import Nearby
+import NearbyRadio
 import NearbyService
 import NearbySystem
 
@@ -6,7 +7,7 @@ import NearbySystem
 extension Examination {
   var findings: [Finding] {
     let local = interfaceFindings + multicast.map(finding) + [avahiFinding, portFinding]
-    return local + [firewallFinding].compactMap { $0 } + peerFindings
+    return local + [firewallFinding, bluetoothFinding].compactMap { $0 } + peerFindings
   }
 
   private var interfaceFindings: [Finding] {
@@ -20,8 +21,10 @@ extension Examination {
       .compactMap { interface in options.obstacle(to: interface).map { finding(about: interface.name, $0) } }
     guard used.isEmpty else { return used + unused }
     let none = Finding(
-      .interfaces, .problem, "no interface leads to other machines",
-      advice: "Join a network, or plug a cable straight into the other machine.")
+      .interfaces, hasRadio ? .warning : .problem, "no interface leads to other machines",
+      advice:
+        "Join a network, or plug a cable straight into the other machine\(options.usesRadio ? "" : FailureCause.radioHint)."
+    )
     return [none] + unused
   }
 
@@ -112,7 +115,9 @@ extension Examination {
     return [
       Finding(
         .peers, .warning, "no receiver is nearby",
-        advice: "Start nearrecv on the other machine, on the same network and without --hidden.")
+        advice:
+          "Start nearrecv on the other machine, \(hasRadio ? "with --radio" : "on the same network") and without --hidden."
+      )
     ]
   }
 
@@ -134,6 +139,10 @@ extension Examination {
       return Finding(
         .peers, .problem, "\(receiver.name) is seen, but another key answers at its address",
         advice: "If it has just been restarted, try again in 15 s. Otherwise send with --verify.")
+    case (.failure(let error), true) where receiver.addresses.allSatisfy { $0.socketAddress == nil }:
+      return Finding(
+        .peers, .problem, "\(receiver.name) is seen, but cannot be reached: \(error.message)",
+        advice: "Move closer to it, and try again.")
     case (.failure(let error), true):
       let port = receiver.addresses.first?.port ?? port
       return Finding(

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyRadio
 import NearbyService
 import NearbySystem
 
@@ -25,6 +26,8 @@ struct Examination: Sendable {
   var isPortFree: Bool = true
   var firewall: Firewall?
   var receivers: [DialledReceiver] = []
+  /// Nil without `--radio`.
+  var bluetooth: Result<BluetoothAddress, BluetoothFault>?
 
   /// The interfaces on which discovery can reach other machines.
   var networks: [NetworkInterface] {
@@ -42,7 +45,9 @@ extension Examination {
     isPortFree = Self.canListen(on: port)
     firewall = Self.activeFirewall
     // Where Avahi is demanded and fails, the report should say so and still cover the rest.
-    let browsing = DiscoveryOptions(backEnd: .builtIn, interfaces: options.interfaces)
+    var browsing = options
+    browsing.backEnd = .builtIn
+    if options.usesRadio { bluetooth = await Adapter.tried().map(\.address) }
     let machine = self
     async let multicast = MulticastTrial.run(on: machine.networks, for: wait)
     async let avahi = AvahiTrial.run(as: local.peer)
@@ -74,6 +79,7 @@ extension Examination {
   ) async throws -> [DialledReceiver] {
     let seen = try await OwnProtocol.receivers(within: wait, options: options)
     let unseen = known.entries.filter { entry in !seen.contains { $0.peer.id == entry.id } }
+    let timeout = options.usesRadio ? CommandLimits.radioListWait : ServiceLimits.shortestDial
     return await withTaskGroup(of: DialledReceiver.self) { group in
       func dial(_ name: String, _ id: DeviceID, at addresses: [PeerAddress], isSeen: Bool) {
         // Two receivers of one name and ID are seen as one, with the addresses of both.
@@ -82,7 +88,7 @@ extension Examination {
         group.addTask {
           let destination = Destination(addresses: addresses, id: id)
           let outcome = await Result(awaiting: {
-            try await withProbe(local, to: destination, timeout: ServiceLimits.shortestDial) { $0.address }
+            try await withProbe(local, to: destination, over: options.media, timeout: timeout) { $0.address }
           })
           return DialledReceiver(
             name: "\(name) (\(id.short))", addresses: addresses, isSeen: isSeen,

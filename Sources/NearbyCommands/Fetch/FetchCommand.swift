@@ -78,7 +78,7 @@ struct FetchCommand: Sendable {
       output.list(try await fetcher.list(path, at: Recipient(sharer)))
     } else {
       let devices = try await fetcher.sender.nearby(
-        within: options.time(.wait) ?? CommandLimits.defaultListWait)
+        within: invocation.lookingTime(usually: CommandLimits.defaultListWait))
       output.list(devices)
       if devices.isEmpty { output.message("Nobody nearby shares. Start 'nearsend --share PATH' there.") }
     }

@@ -4,6 +4,7 @@ extension Option {
   static let interface: Option = Option(
     "interface", value: .interface, help: "Look and advertise only on this network interface; repeatable",
     repetition: .lists)
+  static let radio: Option = Option("radio", help: "Also look, or be found, over Bluetooth LE")
   static let json: Option = Option("json", help: "Print events as JSON, one object a line")
   static let quiet: Option = Option("quiet", "q", help: "Print only results and errors", rivals: ["verbose"])
   static let verbose: Option = Option("verbose", "v", help: "Also name each file and each step")
@@ -16,6 +17,6 @@ extension Option {
 
   /// The options that end every command's table.
   static let common: [Option] = [
-    .name, .interface, .json, .quiet, .verbose, .noConfig, .completions, .help, .version,
+    .name, .interface, .radio, .json, .quiet, .verbose, .noConfig, .completions, .help, .version,
   ]
 }

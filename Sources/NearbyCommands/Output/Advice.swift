@@ -1,4 +1,5 @@
 import Nearby
+import NearbyRadio
 import NearbyService
 import NearbyTerminal
 import NearbyTransfer
@@ -20,6 +21,11 @@ extension NearbyError {
 }
 
 extension FailureCause {
+  /// What to add to the last sentence when nobody was found, where there is an adapter.
+  static var radioHint: String {
+    Adapter.exists ? ". With no network in common, use --radio on both machines" : ""
+  }
+
   var advice: String? {
     switch self {
     case .nobodyFound(let wanted, let protocolName, let names):
@@ -29,12 +35,12 @@ extension FailureCause {
       }
       guard !names.isEmpty else {
         return "check that nearrecv runs there. If this network blocks multicast, send by address: "
-          + "--to ADDRESS[:PORT] (see 'nearpeer doctor')"
+          + "--to ADDRESS[:PORT] (see 'nearpeer doctor')" + Self.radioHint
       }
       let guess = Suggestion.closest(to: String(wanted.prefix { $0 != "." }), among: names)
       let others = names.prefix(CommandLimits.namesShown).joined(separator: ", ")
       return (guess.map { "did you mean '\($0)'? Otherwise" } ?? "nearby: \(others). Either choose one, or")
-        + " start nearrecv there, or send by address: --to ADDRESS[:PORT]"
+        + " start nearrecv there, or send by address: --to ADDRESS[:PORT]" + Self.radioHint
     case .severalFound(let example):
       return example.map { "name one by its ID, as in --to \($0.short)" } ?? "pick one from the list"
     case .keyChanged(let name):

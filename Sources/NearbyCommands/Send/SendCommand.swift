@@ -73,11 +73,12 @@ struct SendCommand: Sendable {
     let devices = try await withSender(
       device, options: settings, onEvent: EventPrinter(invocation, as: device).print
     ) {
-      try await $0.nearby(within: options.time(.wait) ?? CommandLimits.defaultListWait)
+      try await $0.nearby(within: invocation.lookingTime(usually: CommandLimits.defaultListWait))
     }
     output.list(devices)
     if devices.isEmpty {
-      output.message("No receiver is nearby. Start nearrecv there, or try 'nearpeer doctor'.")
+      output.message(
+        "No receiver is nearby. Start nearrecv there, or try 'nearpeer doctor'\(FailureCause.radioHint).")
     }
     try output.checkNothingLost()
     return .success

@@ -71,10 +71,10 @@ package struct KnownDevices: Equatable, Sendable {
 
   /// Notes a receiver that took an offer. That never makes it a trusted sender.
   mutating func remember(
-    _ id: DeviceID, named name: String, at address: PeerAddress, by protocolName: ProtocolName = .nearby
+    _ id: DeviceID, named name: String, at address: PeerAddress?, by protocolName: ProtocolName = .nearby
   ) {
     let index = entry(for: id, named: name)
-    (entries[index].address, entries[index].protocolName) = (address, protocolName)
+    (entries[index].address, entries[index].protocolName) = (address ?? entries[index].address, protocolName)
   }
 
   mutating func trust(_ id: DeviceID, named name: String?) {

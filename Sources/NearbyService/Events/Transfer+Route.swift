@@ -43,7 +43,7 @@ extension SessionOptions {
     -> SessionOptions
   {
     var options = SessionOptions(maximumPeers: 2)
-    options.interfaces = discovery.interfaces
+    options.follow(discovery)
     options.onMove = { ends in
       guard let transfer = carried(), transfer.result == nil else { return }
       transfer.report(.route(Transfer.Route(ends, isMove: true)))

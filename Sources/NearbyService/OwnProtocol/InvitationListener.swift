@@ -20,11 +20,9 @@ final class InvitationListener: OfferListener {
       isVisible: context.options.isVisible && !context.isOff, discovery: context.options.discovery)
     try await withAdvertiser(context.device.local, serviceType: OwnProtocol.serviceType, options: options) {
       advertiser in
-      let problem = await advertiser.established()
+      let notices = await advertiser.notices(whenUnseen: "senders can reach this receiver only by address")
       context.events.send(.listening(Endpoint(.nearby, port: advertiser.port)))
-      if let problem {
-        context.events.send(.notice("senders can reach this receiver only by address: \(problem.message)"))
-      }
+      for notice in notices { context.events.send(.notice(notice)) }
       try await withThrowingTaskGroup(of: Void.self) { group in
         group.addTask { await self.serve(advertiser) }
         defer { group.cancelAll() }

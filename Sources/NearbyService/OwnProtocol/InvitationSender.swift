@@ -75,7 +75,14 @@ extension SendingContext {
     // What was seen before a pause may be long gone.
     show([])
     try await withBrowser(for: type, options: options.discovery) { browser in
+      async let _ = report(problemOf: browser)
       for await _ in browser.events { show(browser.peers.map { RemoteDevice($0.peer, at: $0.addresses) }) }
+    }
+  }
+
+  private func report(problemOf browser: Browser) async {
+    if let problem = await browser.problem(), radioWarning.succeed(()) {
+      events.send(.notice(problem.message))
     }
   }
 }
@@ -88,7 +95,8 @@ extension Sender {
     try await context.refresh()
     let search = RecipientSearch(in: context, directory: directory, for: context.options.searchTime) { dial in
       let destination = Destination(addresses: dial.addresses, id: dial.id)
-      return try await withProbe(self.context.device.local, to: destination) { probe in
+      let media = self.context.options.discovery.media
+      return try await withProbe(self.context.device.local, to: destination, over: media) { probe in
         try dial.admit(RemoteDevice(probe.peer, at: [probe.address]))
         return try await body(probe)
       }

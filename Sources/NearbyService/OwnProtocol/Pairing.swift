@@ -33,7 +33,9 @@ enum Pairing {
     async throws -> RemoteDevice
   {
     let (reached, accepted) = (Promise<(peer: RemoteDevice, code: ComparisonCode)>(), Promise<Void>())
-    try await withSession(context.device.local, options: SessionOptions(maximumPeers: 2)) { session in
+    var options = SessionOptions(maximumPeers: 2)
+    options.follow(context.options.discovery)
+    try await withSession(context.device.local, options: options) { session in
       try await withThrowingTaskGroup(of: Void.self) { group in
         group.addTask {
           let peer = try await session.invite(

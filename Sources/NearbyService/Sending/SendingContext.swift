@@ -8,6 +8,8 @@ package struct SendingContext: Sendable {
   package let events: EventSink
   /// For work that a protocol starts when it is first used. It ends with the sender.
   package let tasks: TaskScope = TaskScope()
+  /// Kept once the user has been told why a radio cannot be used, however many searches follow.
+  let radioWarning: Promise<Void> = Promise()
 
   private let latest: Locked<KnownDevices> = Locked(KnownDevices())
 
@@ -30,11 +32,9 @@ package struct SendingContext: Sendable {
   /// Stores a receiver's key, name and address, if they are news. A failure does not stop the transfer.
   func remember(_ receiver: RemoteDevice) async {
     // A device that also speaks our protocol keeps its name free for that key.
-    guard let id = receiver.id, let address = receiver.addresses.first(where: { $0.socketAddress != nil }),
-      receiver.nearbyID == nil
-    else {
-      return
-    }
+    guard let id = receiver.id, !receiver.addresses.isEmpty, receiver.nearbyID == nil else { return }
+    // A radio's address is of use only to the browser that found it.
+    let address = receiver.addresses.first { $0.socketAddress != nil }
     func change(_ known: inout KnownDevices) {
       known.remember(id, named: receiver.name, at: address, by: receiver.protocolName)
     }

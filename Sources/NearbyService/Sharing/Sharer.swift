@@ -57,11 +57,9 @@ public final class Sharer: Sendable {
       discovery: options.discovery)
     try await withAdvertiser(device.local, serviceType: ShareProtocol.serviceType, options: listening) {
       advertiser in
-      let problem = await advertiser.established()
+      let notices = await advertiser.notices(whenUnseen: "fetchers can reach this share only by address")
       events.send(.listening(Endpoint(.nearby, port: advertiser.port)))
-      if let problem {
-        events.send(.notice("fetchers can reach this share only by address: \(problem.message)"))
-      }
+      for notice in notices { events.send(.notice(notice)) }
       await withDiscardingTaskGroup { group in
         group.addTask { await events.warnOfAbandonedExchanges(at: advertiser, before: "asking to read") }
         for await invitation in advertiser.invitations {

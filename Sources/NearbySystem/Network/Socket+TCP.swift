@@ -59,14 +59,12 @@ extension Socket {
 
   /// Sends what fits, without SIGPIPE. Returns nil when nothing does.
   package func send(_ bytes: UnsafeRawBufferPointer) throws(SystemError) -> Int? {
-    try unlessBlocked("send") {
-      Glibc.send(descriptor.raw, bytes.baseAddress, bytes.count, Int32(MSG_NOSIGNAL))
-    }
+    try descriptor.send(bytes)
   }
 
   /// Reads what has arrived. Returns nil when nothing has, and 0 at the end of a connection.
   package func receive(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int? {
-    try unlessBlocked("recv") { recv(descriptor.raw, buffer.baseAddress, buffer.count, 0) }
+    try descriptor.receive(into: buffer)
   }
 
   /// The bytes that `send` took and the other end has not acknowledged.
@@ -96,18 +94,4 @@ extension Socket {
     if transport == .tcp { try checked("listen") { listen(descriptor.raw, SOMAXCONN) } }
     return self
   }
-
-  private func unlessBlocked(_ call: String, _ body: () -> Int) throws(SystemError) -> Int? {
-    do {
-      return try checked(call, body)
-    } catch {
-      guard error.code == .wouldBlock else { throw error }
-      return nil
-    }
-  }
-}
-
-extension Descriptor {
-  /// Tells the other end of a socket that nothing more will come.
-  func finishSending() { shutdown(raw, Int32(SHUT_WR)) }
 }

@@ -37,10 +37,6 @@ package struct Socket: Sendable {
   }
 
   func setOption<Value: BitwiseCopyable>(_ level: Int32, _ name: Int32, to value: Value) throws(SystemError) {
-    try checked("setsockopt") {
-      withUnsafeBytes(of: value) {
-        setsockopt(descriptor.raw, level, name, $0.baseAddress, socklen_t($0.count))
-      }
-    }
+    try descriptor.setOption(level, name, to: value)
   }
 }

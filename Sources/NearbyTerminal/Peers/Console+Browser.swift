@@ -24,7 +24,8 @@ extension PickerItem where Value == DiscoveredPeer {
   /// A row with a peer's name, short ID and address.
   public init(_ found: DiscoveredPeer) {
     let peer = found.peer
-    let details = [peer.id.short] + found.addresses.prefix(1).map(\.host)
+    let details =
+      [peer.id.short] + found.addresses.prefix(1).map { $0.socketAddress == nil ? $0.description : $0.host }
     self.init(
       found, id: "\(peer.id)/\(peer.instance)", title: TerminalText(peer.name),
       detail: TerminalText(details.joined(separator: "  ")))
