@@ -80,7 +80,8 @@ let package: Package = Package(
     tests(of: "NearbyHTTPClient", uses: ["NearbyTransfer"]),
 
     .target(name: "CChunks"),
-    module("NearbyTransfer", uses: ["Nearby", "NearbyHTTPClient", "NearbySystem", "CChunks"]),
+    module(
+      "NearbyTransfer", uses: ["Nearby", "NearbyHTTPClient", "NearbySQLite", "NearbySystem", "CChunks"]),
     tests(of: "NearbyTransfer"),
 
     module("NearbyService", uses: ["Nearby", "NearbySQLite", "NearbySystem", "NearbyTransfer"]),

@@ -114,6 +114,25 @@ package enum TransferLimits {
   /// Partial files are deleted when their transfer has not been resumed for this long.
   package static let partialLifetimeDays: Int64 = 14
 
+  // MARK: Mirrors
+
+  /// How long the trash keeps things, unless the inbox says otherwise.
+  static let trashLifetime: Duration = .seconds(14 * 86_400)
+  /// Numbers of extras in one message.
+  static let keptPerMessage: Int = 4096
+  /// Twice the longest tick of the clock by which Linux stamps files. Two changes within one may look the same.
+  static let clockTickMilliseconds: Int64 = 20
+  /// The same where a file system keeps whole seconds.
+  static let coarseTickMilliseconds: Int64 = 2000
+  /// How long a transfer waits for another's lock on the stamps, before it goes on without them.
+  static let stampLockWait: Duration = .milliseconds(250)
+  /// Stamps in one row, which is read and written whole.
+  static let stampsPerRow: Int = 4096
+  /// Each transfer adds rows. A folder with this many more than it needs has them written anew.
+  static let spareStampRows: Int = 16
+  /// Places at which a moved file is looked for, newest first. The older ones are most likely gone.
+  static let formerPlaces: Int = 4
+
   /// The least time between two progress events.
   static let progressInterval: Duration = .milliseconds(100)
 }

@@ -98,7 +98,7 @@ struct FetchCommand: Sendable {
       }
     }
     let folder = LocalPath(bytes: options.bytes(.fetchFolder) ?? Array(".".utf8))
-    let summary = try await fetcher.fetch(paths, from: sharer, into: folder, options: options.inbox)
+    let summary = try await fetcher.fetch(paths, from: sharer, into: folder, options: invocation.inbox)
     return summary.isComplete ? .success : ExitStatus(.incomplete)
   }
 

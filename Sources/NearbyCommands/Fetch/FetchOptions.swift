@@ -34,7 +34,7 @@ extension OptionTable {
           .verify.saying("Ask for nothing until you have confirmed the comparison code"), .complete,
         ]
       ),
-      ("Where it goes", [.fetchFolder, .onConflict, .noSync, .noHistory]),
+      ("Where it goes", [.fetchFolder, .onConflict, .keepTrash, .noSync, .noHistory]),
       (
         "Keeping a copy current",
         [

@@ -21,6 +21,9 @@ struct CommandOutput: Sendable {
   /// Whether progress and messages for people are wanted.
   var isChatty: Bool { !isJSON && detail > .quiet }
 
+  /// Whether even a file that was there already gets a line or an event.
+  var namesEveryFile: Bool { isJSON || detail == .verbose }
+
   /// False when a line on standard error would land among JSON events.
   var admitsLines: Bool { !isJSON || results == .output }
 

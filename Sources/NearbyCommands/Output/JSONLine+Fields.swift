@@ -49,6 +49,7 @@ extension JSONLine {
   mutating func add(_ summary: TransferSummary) {
     add("files", summary.fileCount)
     add("replaced", summary.replacedCount)
+    add("removed", summary.count(of: .removed))
     add("bytes", summary.byteCount)
     add("reused_bytes", summary.reusedByteCount)
     add("wire_bytes", summary.wireByteCount)

@@ -26,17 +26,16 @@ struct OutcomeText {
         direction == .outgoing ? "\(peer.text) has" : "Told \(peer.text) that this folder has"
       return "\(holder) all of \(offer.headline)"
     }
-    let start: TerminalText =
-      direction == .outgoing
-      ? "Sent \(offer.title) to \(peer.text)" : "Received \(offer.title) from \(peer.text)"
+    let verb = offer.intent == .mirror ? "Mirrored" : direction == .outgoing ? "Sent" : "Received"
+    let start: TerminalText = "\(verb) \(offer.title) \(direction == .outgoing ? "to" : "from") \(peer.text)"
     if offer.names.isEmpty { return direction == .outgoing ? start : nil }
-    return "\(start): \(figures)\(replacements)"
+    return "\(start): \(figures)\(changes)"
   }
 
   /// Why the status is 5, if it is.
   var shortfall: String? {
     guard !summary.isComplete else { return nil }
-    let counts = [FileResult.Status.missing, .different, .skipped, .failed].compactMap { status in
+    let counts = [FileResult.Status.missing, .different, .extra, .skipped, .failed].compactMap { status in
       summary.count(of: status) > 0 ? "\(summary.count(of: status)) \(status)" : nil
     }.joined(separator: ", ")
     let whole = Quantity.count(summary.fileCount, "file")
@@ -45,10 +44,18 @@ struct OutcomeText {
         direction == .outgoing ? "at \(peer)" : isFetch ? "compared with \(peer)" : "checked by \(peer)"
       return "\(place): \(counts), \(whole) identical"
     }
-    let advice = summary.count(of: .skipped) > 0 ? "; the receiver is set to keep files that differ" : ""
+    var advice = ""
+    if summary.count(of: .skipped) > 0 {
+      let keepsNewer = offer.features.contains(.keepNewer)
+      advice =
+        keepsNewer ? "; --keep-newer leaves newer files" : "; the receiver is set to keep files that differ"
+    }
+    if offer.intent == .mirror, summary.count(of: .failed) > 0, summary.count(of: .removed) == 0 {
+      advice += "; nothing was removed"
+    }
     let way = direction == .outgoing ? "at" : "from"
     return
-      "not everything arrived \(way) \(peer): \(counts), \(whole) whole\(replacements)\(advice)"
+      "not everything arrived \(way) \(peer): \(counts), \(whole) whole\(changes)\(advice)"
   }
 
   func hint(aboutRenames count: Int) -> String? {
@@ -61,7 +68,14 @@ struct OutcomeText {
   /// Browsers and LocalSend have no such request.
   private var canUpdate: Bool { peer.protocolName == .nearby }
 
-  private var replacements: String { summary.replacedCount > 0 ? ", \(summary.replacedCount) replaced" : "" }
+  private var changes: String {
+    let counts = [
+      (offer.intent.replaces ? summary.count(of: .saved) - summary.replacedCount : 0, "new"),
+      (summary.replacedCount, "replaced"),
+      (summary.count(of: .removed), "removed to \(FileName.trashFolder)"),
+    ]
+    return counts.filter { $0.0 > 0 }.map { ", \($0) \($1)" }.joined()
+  }
 
   private var figures: String {
     let size = Quantity.bytes(summary.byteCount)

@@ -112,7 +112,9 @@ final class TransferLines {
         let verb = file.status == .saved ? "was saved" : "was already there"
         output.message("\(bytes: file.path.bytes) \(verb) as \(bytes: savedAs.bytes, .bold)\(place)")
       }
-    case .missing, .different:
+    case .removed:
+      output.step("removed \(bytes: file.path.bytes)\(place)")
+    case .missing, .different, .extra:
       let line: TerminalText =
         "\(TerminalText("\(file.status)").padded(to: 9), .warning)  \(bytes: file.path.bytes)\(place)"
       if transfer.isOwn { output.result(line) } else { output.step(line) }

@@ -104,7 +104,7 @@ struct ReceiveCommand: Sendable {
     settings.onlyFrom = Set(options.allTexts(.from).compactMap { DeviceID($0.trimmed) })
     settings.sizeLimit = options.size(.maxSize)
     settings.stopsAfterOne = options.has(.once) || options.has(.stdout)
-    settings.inbox = options.inbox
+    settings.inbox = invocation.inbox
     settings.inbox.createsParents = createsParents
     settings.groupsBySender = options.has(.bySender)
     settings.nextNumber = TransferCounter(folder: invocation.settings.stateFolder).next

@@ -24,6 +24,9 @@ extension Option {
     rivals: ["dir", "by-sender", "exec"], isConfigurable: false)
   static let exec: Option = Option(
     "exec", value: .text("COMMAND"), help: "Run this after each transfer, with the saved paths as \"$@\"")
+  static let keepTrash: Option = Option(
+    "keep-trash", value: .time,
+    help: "How long to keep what mirrors and backups put in the trash (default: 14d)")
   static let noSync: Option = Option("no-sync", help: "Confirm without flushing to disk")
   static let copy: Option = Option("copy", help: "Put a trusted sender's message on the clipboard")
   static let noNotify: Option = Option("no-notify", help: "Show no desktop notifications")
@@ -37,7 +40,7 @@ extension OptionTable {
     operandValue: .folder,
     groups: [
       ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .allowMirror, .maxSize]),
-      ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .noSync]),
+      ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .keepTrash, .noSync]),
       ("After a transfer", [.once, .exec, .copy, .noNotify, .noHistory]),
       ("Being reached", [.port, .hidden, .webUploads, .webPort, .localSend, .localSendPIN]),
       ("Common options", Option.common),

@@ -55,6 +55,7 @@ struct SendCommand: Sendable {
     var settings = invocation.searchOptions
     settings.protocols = invocation.waysOut
     settings.transfer = request.transferOptions
+    settings.transfer.namesUnchangedFiles = output.namesEveryFile
     if let timeout = options.time(.timeout) {
       settings.answerTime = timeout < TimeSpan.forever ? timeout : nil
     }

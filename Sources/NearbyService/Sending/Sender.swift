@@ -59,6 +59,8 @@ public final class Sender: Sendable {
     var seen: Set<Recipient> = []
     let recipients = recipients.filter { seen.insert($0).inserted }
     var options = context.options.transfer
+    try source.check(for: options.intent)
+    if context.options.removesSource, options.intent.replaces { options.features.insert(.checksum) }
     options.rateLimit = options.rateLimit.map { max(1, $0 / UInt64(max(1, recipients.count))) }
     let splitter = StreamSplitter(source, branches: recipients.count)
     let reached = Locked<[RemoteDevice]>([])

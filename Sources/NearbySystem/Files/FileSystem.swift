@@ -14,16 +14,18 @@ extension Folder {
     return isTooLarge ? nil : bytes
   }
 
-  /// How far `flushFileSystem` can be relied on here.
-  package var wholeFlush: WholeFlush {
-    FileFaults.wholeFlush ?? WholeFlush(fileSystemType: clinux_file_system_type(descriptor.raw))
-  }
-
   /// Waits until everything written to the file system is on the disk.
   ///
   /// Where it is `reliable`, it reports any write that has failed since this folder was opened.
   package func flushFileSystem() throws(SystemError) {
     try fileCall("syncfs") { clinux_syncfs(descriptor.raw) }
+  }
+}
+
+extension OpenItem {
+  /// How far `flushFileSystem` can be relied on here.
+  package var wholeFlush: WholeFlush {
+    FileFaults.wholeFlush ?? WholeFlush(fileSystemType: clinux_file_system_type(descriptor.raw))
   }
 }
 

@@ -1,4 +1,4 @@
-/// The receiver's word on one entry of a transfer.
+/// The receiver's word on one entry of a transfer, or in a mirror on something that only it has.
 public struct FileResult: Hashable, Sendable {
   /// What became of an entry.
   public struct Status: Hashable, Sendable, CustomStringConvertible {
@@ -16,6 +16,10 @@ public struct FileResult: Hashable, Sendable {
     public static let missing: Status = Status(wireValue: 5)
     /// In a check: the receiver has something else under that name.
     public static let different: Status = Status(wireValue: 6)
+    /// In a mirror: only the receiver had it, and has moved it to its trash.
+    public static let removed: Status = Status(wireValue: 7)
+    /// In the preview of a mirror: only the receiver has it.
+    public static let extra: Status = Status(wireValue: 8)
 
     /// Whether the receiver now holds the entry.
     public var isWhole: Bool { self == .saved || self == .identical }
@@ -23,11 +27,13 @@ public struct FileResult: Hashable, Sendable {
     /// A stable word: the name of the member.
     public var description: String { Self.words[Int(wireValue) - 1] }
 
-    private static let words: [String] = ["saved", "identical", "skipped", "failed", "missing", "different"]
+    private static let words: [String] = [
+      "saved", "identical", "skipped", "failed", "missing", "different", "removed", "extra",
+    ]
 
     /// A status from a later version counts as a failure, the only safe reading.
-    static func decoded(_ value: UInt64) -> Status {
-      (1...UInt64(words.count)).contains(value) ? Status(wireValue: UInt8(value)) : .failed
+    static func decoded(_ value: UInt64, ofExtra: Bool = false) -> Status {
+      (ofExtra ? 7...8 : 1...6).contains(value) ? Status(wireValue: UInt8(value)) : .failed
     }
   }
 

@@ -99,6 +99,22 @@ package final class Reporter: Sendable {
     return standing
   }
 
+  /// Counts a file as identical, with no event.
+  func countUnchanged(at index: Int, size: UInt64) {
+    let identical = StandingResult(status: .identical, replaced: nil)
+    state.withLock { _ = $0.results.settle(identical, at: index, isFolder: false, size: size) }
+  }
+
+  /// Counts and delivers what became of something that only the receiver has, in the folder sent as `folder`.
+  func report(_ extra: Extra, in folder: RelativePath) {
+    state.withLock { $0.results.summary.counts[extra.status, default: 0] += 1 }
+    deliver(
+      .file(
+        FileResult(
+          path: folder.appending(extra.path), status: extra.status, reason: extra.reason,
+          isFolder: extra.isFolder)))
+  }
+
   /// How many entries have a result.
   var settledCount: Int { state.withLock { $0.results.settledCount } }
 

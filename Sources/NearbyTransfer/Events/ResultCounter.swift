@@ -12,18 +12,28 @@ struct ResultCounter {
 
   /// Returns what stands, and whether it is news. A folder that simply arrived is none.
   mutating func record(_ result: FileResult, at index: Int, size: UInt64) -> (StandingResult, Bool) {
-    if index >= standings.count { standings += repeatElement(nil, count: index + 1 - standings.count) }
-    if let earlier = standings[index] {
-      if earlier.status == result.status || (earlier.status.isWhole && result.status.isWhole) {
-        return (earlier, false)
-      }
-      count(earlier, isFolder: result.isFolder, size: size, times: -1)
-    }
     let standing = StandingResult(status: result.status, replaced: result.replaced)
-    standings[index] = standing
-    count(standing, isFolder: result.isFolder, size: size, times: 1)
+    if let earlier = settle(standing, at: index, isFolder: result.isFolder, size: size) {
+      return (earlier, false)
+    }
     if let savedAs = result.savedAs, result.path.components.count == 1 { summary.savedPaths.append(savedAs) }
     return (standing, !result.isFolder || !result.status.isWhole || result.isRenamed)
+  }
+
+  /// Counts a result, unless an earlier one stands, which it then returns.
+  mutating func settle(_ standing: StandingResult, at index: Int, isFolder: Bool, size: UInt64)
+    -> StandingResult?
+  {
+    if index >= standings.count { standings += repeatElement(nil, count: index + 1 - standings.count) }
+    if let earlier = standings[index] {
+      if earlier.status == standing.status || (earlier.status.isWhole && standing.status.isWhole) {
+        return earlier
+      }
+      count(earlier, isFolder: isFolder, size: size, times: -1)
+    }
+    standings[index] = standing
+    count(standing, isFolder: isFolder, size: size, times: 1)
+    return nil
   }
 
   private mutating func count(_ standing: StandingResult, isFolder: Bool, size: UInt64, times: Int) {

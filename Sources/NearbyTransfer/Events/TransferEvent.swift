@@ -6,7 +6,8 @@
 public enum TransferEvent: Sendable {
   /// How far the transfer has come: at most ten a second, and once at the end.
   case progress(TransferProgress)
-  /// The receiver's word on a file or link, or on a folder that failed, is missing or was renamed.
+  /// The receiver's word on a file or link, or on a folder that failed, is missing, is extra or was
+  /// renamed or removed.
   case file(FileResult)
   /// Something that a user would want to know, though nothing failed by it.
   case notice(String)

@@ -20,8 +20,8 @@ public struct TransferSummary: Hashable, Sendable {
   /// How many entries have this status. Folders that arrived are not counted.
   public func count(of status: FileResult.Status) -> Int { counts[status] ?? 0 }
 
-  /// Whether the receiver holds all that was offered. Check it: files that fail do not throw.
-  public var isComplete: Bool { counts.keys.allSatisfy(\.isWhole) }
+  /// Whether the receiver holds all that was offered, and in a mirror no more. Check it: files that fail do not throw.
+  public var isComplete: Bool { counts.keys.allSatisfy { $0.isWhole || $0 == .removed } }
 }
 
 extension TransferSummary {

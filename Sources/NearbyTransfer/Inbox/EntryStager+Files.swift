@@ -20,6 +20,7 @@ extension EntryStager {
 
   /// The outcome of an entry that has no identical copy, when there is then no use in sending it.
   func outcomeWithoutSending(_ existing: ExistingCopies) -> Outcome? {
+    if existing.isLeftAlone { return .newer }
     if writer.intent.onlyCompares { return Outcome(existing.isTaken ? .different : .missing) }
     return writer.policy == .skip && existing.occupant != nil ? .skipped : nil
   }
@@ -122,11 +123,17 @@ extension EntryStager {
     }
     copies.candidates = existing.candidates.compactMap { openCopy($0.name, in: destination.parent) }
     copies.hasUnreadableCandidate = copies.candidates.count < existing.candidates.count
-    copies.basis = existing.basis.flatMap { openCopy($0, in: destination.parent) }
+    copies.basis = openBasis(of: destination, existing: existing)
     return copies
   }
 
-  func openCopy(_ name: FileName, in target: TargetFolder) -> OpenCopy? {
+  func openBasis(of destination: EntryDestination, existing: ExistingCopies) -> OpenCopy? {
+    guard let name = existing.basis else { return nil }
+    guard let folder = existing.basisFolder else { return openCopy(name, in: destination.parent) }
+    return try? OpenCopy(name, try cursor.open(folder).openFile(name.raw))
+  }
+
+  private func openCopy(_ name: FileName, in target: TargetFolder) -> OpenCopy? {
     try? OpenCopy(name, try cursor.open(target).openFile(name.raw))
   }
 
@@ -146,7 +153,11 @@ extension EntryStager {
       if case .none = found { break }
       if case .protected = found, name == destination.name { throw EntryRefusal(outcome: .protected) }
       existing.isTaken = true
-      guard case .namesake(let status) = found else { continue }
+      guard case .namesake(let status) = found else {
+        guard writer.intent.isMirroring else { continue }
+        try noteObstacle(to: destination, in: folder, existing: &existing)
+        break
+      }
       if min(status.size, size ?? 0) >= ChunkBoundaryFinder.smallestChunk { existing.basis = name }
       if isOwn { existing.occupant = (name, status) }
       let isReplaceable = isOwn && replaces && !writer.inbox.writers.isConfirmed(status, as: name, in: target)
@@ -157,7 +168,10 @@ extension EntryStager {
       if status.size == size, !isShared { existing.candidates.append((name, status)) }
       if existing.candidates.count > TransferLimits.comparedCopies { existing.candidates.remove(at: 1) }
       // It is this file that has to end up current; a numbered copy will not do.
-      if isReplaceable { break }
+      if isReplaceable || writer.intent.isMirroring { break }
+    }
+    if replaces || writer.intent == .preview, let occupant = existing.occupant {
+      existing.isLeftAlone = writer.leavesAlone(occupant.status, for: attributes.modified)
     }
     if outcomeWithoutSending(existing) != nil { existing.basis = nil }
     return existing

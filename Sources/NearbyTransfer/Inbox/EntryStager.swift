@@ -72,7 +72,7 @@ final class EntryStager {
     } catch {
       (target, outcome) = absent(destination, try writer.outcome(of: error), isSent: true)
     }
-    return (target, PendingEntry(destination, .decided(outcome), isFolder: true))
+    return (target, PendingEntry(destination, .decided(outcome), isFolder: true, attributes: attributes))
   }
 
   /// Without a staging folder no file can arrive, so its failure is the transfer's.
@@ -148,6 +148,7 @@ final class EntryStager {
       var facts = newFacts(of: name, in: outer, attributes: attributes)
       var outcome = Outcome(.saved, name: name)
       switch try make(name, for: destination, attributes: attributes, markKey: markKey) {
+      case .other where writer.intent.isMirroring: throw EntryRefusal(outcome: .nameTaken)
       case .other: continue
       case .protected: throw EntryRefusal(outcome: .protected)
       case .none:
@@ -170,7 +171,11 @@ final class EntryStager {
     func look() throws -> Occupant {
       try writer.occupant(of: name, for: destination, kind: .folder, in: parent, isClaiming: true)
     }
-    let occupant = outer.facts.isNew ? .none : try look()
+    var occupant = outer.facts.isNew ? .none : try look()
+    if case .other = occupant, writer.intent.isMirroring {
+      try removeObstacle(toFolder: destination, in: parent, attributes: attributes)
+      occupant = .none
+    }
     guard case .none = occupant else { return occupant }
     guard !writer.intent.onlyCompares else {
       throw EntryRefusal(outcome: Outcome(name == destination.name ? .missing : .different))

@@ -12,6 +12,14 @@ struct ExistingCopies: Sendable {
   var candidates: [(name: FileName, status: FileStatus)] = []
   /// The latest version, from which unchanged chunks can be copied.
   var basis: FileName?
+  /// Where that lies, for a file that has moved.
+  var basisFolder: RelativePath?
+  /// The occupant's `stamp`, if it is what this sender sent before, and so need not be kept.
+  var ownStamp: UInt64?
+  /// The occupant is newer, and the sender wants such files left.
+  var isLeftAlone: Bool = false
+  /// A mirror has to remove a folder of that name first.
+  var isBehindFolder: Bool = false
   /// The candidates have been compared with the whole file, and differ.
   var areCandidatesRuledOut: Bool = false
 }

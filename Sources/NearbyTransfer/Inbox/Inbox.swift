@@ -5,7 +5,7 @@ import NearbySystem
 /// can share one.
 ///
 /// A final name always means a whole, verified file. No name from a peer leads outside the folder, no
-/// link in it is followed, and nothing in it is removed or, unless asked for, replaced. Unfinished data
+/// link in it is followed, and nothing in it is removed or replaced unless that is asked for. Unfinished data
 /// waits in the hidden folder `.nearby-partial`, which is gone when it is empty.
 public final class Inbox: Sendable {
   /// What to do with a file whose name a different file has.
@@ -34,6 +34,14 @@ public final class Inbox: Sendable {
     /// They need not exist, or lie in the inbox. The protection holds under other spellings, through links and
     /// through bind mounts, and covers the links that lead to them. An entry that would touch one fails.
     public var protectedPaths: [LocalPath] = []
+    /// How long `.nearby-trash` keeps what a mirror or a backup has put there: 14 days.
+    public var trashLifetime: Duration = TransferLimits.trashLifetime
+    /// An SQLite file in which updates and mirrors keep stamps, so that they need not read unchanged files or
+    /// receive moved ones. It is a cache that any number of inboxes can share. Without it, a mirror keeps every
+    /// replaced file in the trash.
+    public var stampFile: LocalPath?
+    /// Whether each file whose stamps match gets an event. They cost as much as the rest of such a transfer.
+    package var namesUnchangedFiles: Bool = true
 
     /// Options that keep everything, and flush it.
     public init() {}
@@ -66,9 +74,13 @@ public final class Inbox: Sendable {
   }
 
   /// Deletes unfinished data that has waited for 14 days, and says what is left. Every transfer deletes
-  /// such data too.
+  /// such data too. So it is with the trash, after ``Options/trashLifetime``.
   public func sweep() async throws -> Leftovers {
-    try await withOwnThread(named: "nearby-inbox") { Leftovers.sweep(try openRoot(), now: .now).leftovers }
+    try await withOwnThread(named: "nearby-inbox") {
+      let root = try openRoot()
+      Trash.expire(in: root, after: options.trashLifetime, now: .now)
+      return Leftovers.sweep(root, now: .now).leftovers
+    }
   }
 
   /// Opens the folder afresh, since it may have been moved, removed or mounted over meanwhile.

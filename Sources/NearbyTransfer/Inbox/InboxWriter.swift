@@ -8,12 +8,17 @@ import NearbySystem
 final class InboxWriter: Sendable {
   let inbox: Inbox
   let intent: Offer.Intent
+  let features: Offer.Features
   let owner: String
   let root: Folder
   /// The staging area of the inbox itself.
   let rootArea: StagingArea
   let protected: ProtectedPaths
   let confirmed: ConfirmedFiles
+  let trash: Trash
+  /// Nil unless files are replaced at the sender's wish, and the inbox keeps stamps.
+  let stamps: StampRecord?
+  let began: Timestamp = .now
   /// Whether the offer's files have no holes, and so need all of their size.
   let isDense: Bool
   let folderAttributes: Locked<FolderAttributes> = Locked(FolderAttributes())
@@ -37,6 +42,10 @@ final class InboxWriter: Sendable {
     self.onNotice = onNotice
     self.confirmed = confirmed
     (intent, isResumable) = (offer.intent, offer.isResumable)
+    features = offer.features
+    guard !intent.isMirroring || inbox.options.conflictPolicy != .skip else {
+      throw NearbyError(.declined, "the receiver is set to keep files that differ, so it cannot mirror")
+    }
     isDense = offer.dataByteCount == offer.byteCount
     root = try inbox.openRoot(forWriting: !intent.onlyCompares)
     let inheritance: Folder.Inheritance
@@ -45,7 +54,10 @@ final class InboxWriter: Sendable {
     try await inbox.writers.join(.init(owner: owner, folder: folder, names: names, confirmed: confirmed)) {
       onNotice("waiting for this sender's earlier transfer of the same names to end")
     }
-    protected = ProtectedPaths(inbox.options.protectedPaths)
+    protected = ProtectedPaths(inbox.options.protectedPaths + [inbox.options.stampFile].compactMap { $0 })
+    trash = Trash(in: root)
+    if !intent.onlyCompares { Trash.expire(in: root, after: inbox.options.trashLifetime, now: began) }
+    stamps = Self.openStamps(of: inbox, for: intent, owner: owner, onNotice: onNotice)
     rootArea = StagingArea(root: root, inheritance: inheritance, owner: owner)
     do {
       if !intent.onlyCompares { try checkSpace(for: offer, in: folder) }
@@ -62,6 +74,11 @@ final class InboxWriter: Sendable {
 
   /// Whether what is there already takes the sender's modes and times.
   var updatesAttributes: Bool { intent.replaces && policy == .overwrite }
+
+  /// Whether the sender has asked to leave `held` as it is, since it is newer than its own.
+  func leavesAlone(_ held: FileStatus, for modified: Timestamp?) -> Bool {
+    features.contains(.keepNewer) && modified.map { held.modified > $0 } == true
+  }
 
   /// The staging area for a folder that exists: one whose files can be renamed into it, and have the group and ACL
   /// that they would get there. Folders alike in that share one, in the first of them that can be written to.
@@ -93,6 +110,7 @@ final class InboxWriter: Sendable {
       }
     }
     rootArea.close(keepingFiles: keepsFiles)
+    stamps?.close()
     inbox.writers.leave(confirmed)
   }
 
@@ -110,12 +128,7 @@ final class InboxWriter: Sendable {
     -> Result
   {
     guard target.facts.isReadOnlyAtSender, !target.facts.isNew else { return try change() }
-    return try inbox.writers.unlocking.withLock { _ in
-      let mode = try folder.status().mode
-      guard mode & 0o200 == 0, (try? folder.setPermissions(mode | 0o200)) != nil else { return try change() }
-      defer { try? folder.setPermissions(mode) }
-      return try change()
-    }
+    return try inbox.writers.unlocking.withLock { _ in try folder.whileWritable(change) }
   }
 
   /// After a failed flush the cache may show bytes that the disk lacks, so no partial may be reused.
@@ -138,9 +151,31 @@ final class InboxWriter: Sendable {
     return .unstorable("\(fault)" + (isOfName ? " (its file system may not allow that name)" : ""))
   }
 
+  private static func openStamps(
+    of inbox: Inbox, for intent: Offer.Intent, owner: String, onNotice: (String) -> Void
+  )
+    -> StampRecord?
+  {
+    guard intent.replaces, inbox.options.conflictPolicy != .skip, let path = inbox.options.stampFile else {
+      return nil
+    }
+    do {
+      return try StampRecord(at: path.raw, owner: owner, inbox: inbox.folder.raw.resolved())
+    } catch {
+      if intent == .mirror {
+        onNotice("every file is read, as the stamps in '\(path)' cannot be used: \(error)")
+      }
+      return nil
+    }
+  }
+
   private func apply(_ attributes: AttributeChanges, to folder: Folder) {
-    if let modified = attributes.modified { settingAttributes { try folder.setModified(modified) } }
-    guard let permissions = attributes.permissions else { return }
+    // Setting what a folder has already would have it written out all the same.
+    let held = updatesAttributes ? try? folder.status() : nil
+    if let modified = attributes.modified, modified != held?.modified {
+      settingAttributes { try folder.setModified(modified) }
+    }
+    guard let permissions = attributes.permissions, permissions != held?.permissions else { return }
     // The set-group-ID and sticky bits are the receiver's own.
     settingAttributes { try folder.setPermissions(try folder.status().mode & 0o7000 | permissions) }
   }

@@ -8,6 +8,8 @@ struct Outcome: Sendable {
   var reason: String?
   /// What was found identical.
   var match: FileStatus?
+  /// The match as it was confirmed, if nothing can have changed it since it was read.
+  var verified: FileStatus?
   var replaced: FileResult.Replaced?
 
   init(_ status: FileResult.Status, name: FileName? = nil, reason: String? = nil) {
@@ -17,6 +19,11 @@ struct Outcome: Sendable {
   }
 
   static let skipped: Outcome = Outcome(.skipped, reason: "the receiver keeps a different file of that name")
+
+  static let newer: Outcome = Outcome(.skipped, reason: "the receiver's copy is newer")
+
+  static let nameTaken: Outcome = Outcome(
+    .failed, reason: "something else has its name at the receiver, and has to be moved away there")
 
   static let protected: Outcome = Outcome(.failed, reason: "the receiver protects that place from transfers")
 
@@ -58,6 +65,10 @@ struct PendingEntry: Sendable {
   let isFolder: Bool
   /// The sender's, which a copy that is found identical may have to take.
   let attributes: Attributes?
+  /// The sender's half of the stamp that a file is to get.
+  var original: Stamp.Original?
+  /// It is a folder that an earlier transfer has put on the disk.
+  var isFlushed: Bool = false
 
   init(_ destination: EntryDestination, _ state: State, isFolder: Bool = false, attributes: Attributes? = nil)
   {

@@ -28,6 +28,13 @@ struct ProtectedPaths: Sendable {
     ways[folder.identity.inode]?.filter { Self.areOne($0.from, folder) }.map(\.way) ?? []
   }
 
+  /// What is left of those `ways` that lead through `name`. An empty one ends there.
+  static func rest(of ways: [Way], through name: FileName) -> [Way] {
+    guard !ways.isEmpty else { return [] }
+    let folded = name.raw.folded
+    return ways.filter { $0.first == folded }.map { $0.dropFirst() }
+  }
+
   /// Of two things with one inode number. A FUSE or network mount shows a file under another device.
   private static func areOne(_ one: FileStatus, _ other: FileStatus) -> Bool {
     one.identity.device == other.identity.device || one.changed == other.changed

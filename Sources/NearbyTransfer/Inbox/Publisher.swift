@@ -21,7 +21,9 @@ final class Publisher {
     try flusher.flushData(of: staged)
     writer.confirmed.insert(staged)
     let outcomes = try entries.map(publish)
-    try flusher.flushNames(of: zip(entries, outcomes).filter(\.1.status.isWhole))
+    let named = Timestamp.now
+    try flusher.flushNames(of: zip(entries, outcomes).filter { $1.status.isWhole && !$0.isFlushed })
+    recordStamps(of: entries, outcomes: outcomes, named: named)
     return outcomes
   }
 
@@ -38,7 +40,8 @@ final class Publisher {
           try ignoring(.otherDevice) { try name(item, at: pending.destination) }
           ?? nameCopy(of: item, at: pending.destination)
       }
-      if try !confirmMatch(of: outcome, for: pending) {
+      if writer.intent == .preview, differsInAttributes(outcome, for: pending) { return Outcome(.different) }
+      if try !confirmMatch(of: &outcome, for: pending) {
         outcome = Outcome(.failed, reason: "the receiver's copy changed meanwhile; send it again")
       }
     } catch {
@@ -48,8 +51,18 @@ final class Publisher {
     return outcome
   }
 
+  /// Whether a mirror would change the mode or time of what was found identical. A folder's time is no news, as it
+  /// follows from what the folder holds.
+  private func differsInAttributes(_ outcome: Outcome, for pending: PendingEntry) -> Bool {
+    let area = pending.destination.parent.area
+    guard area.isNative, let match = outcome.match, let attributes = pending.attributes else { return false }
+    let changes = attributes.changes(to: match, in: area)
+    guard match.kind != .folder else { return changes.permissions != nil }
+    return !changes.isEmpty && !writer.leavesAlone(match, for: attributes.modified)
+  }
+
   /// A file that was found identical is the only copy too. Checks that it is still there, and keeps it there.
-  private func confirmMatch(of outcome: Outcome, for pending: PendingEntry) throws -> Bool {
+  private func confirmMatch(of outcome: inout Outcome, for pending: PendingEntry) throws -> Bool {
     guard let match = outcome.match, let name = outcome.name, match.kind != .folder,
       !writer.intent.onlyCompares
     else { return true }
@@ -61,8 +74,13 @@ final class Publisher {
         isStill(match, found, named: name, in: target)
       else { return false }
       let isUpdated = writer.updatesAttributes && update(found, named: name, in: folder, for: pending)
-      writer.confirmed.insert(
-        isUpdated ? try folder.status(of: name.raw) ?? found : found, as: name, in: target)
+      let confirmed = isUpdated ? try folder.status(of: name.raw) ?? found : found
+      writer.confirmed.insert(confirmed, as: name, in: target)
+      if found.changed == match.changed,
+        writer.began.isTickAfter(nanoseconds: match.changed.wrappingNanoseconds)
+      {
+        outcome.verified = confirmed
+      }
       return true
     }
   }
@@ -72,7 +90,7 @@ final class Publisher {
     -> Bool
   {
     guard let changes = pending.attributes?.changes(to: found, in: pending.destination.parent.area),
-      !changes.isEmpty, found.nameCount == 1
+      !changes.isEmpty, found.nameCount == 1, !writer.leavesAlone(found, for: pending.attributes?.modified)
     else { return false }
     if let time = changes.modified {
       writer.settingAttributes { try folder.setModified(of: name.raw, to: time) }
@@ -130,6 +148,12 @@ final class Publisher {
       guard let found = try folder.status(of: name.raw), isStill(seen, found, named: name, in: target),
         !writer.inbox.writers.isConfirmed(found, as: name, in: target)
       else { return nil }
+      guard !writer.leavesAlone(found, for: item.status.modified) else { return .newer }
+      if writer.features.contains(.backup)
+        || (writer.intent == .mirror && found.stamp != item.existing.ownStamp)
+      {
+        try writer.trash.keep(name, of: folder, at: target.savedPath())
+      }
       try staging.move(item.key, over: name.raw, in: folder)
       if !target.area.isNative { writer.confirmed.insert(item.status, as: name, in: target) }
       var outcome = Outcome(.saved, name: name)
@@ -149,6 +173,7 @@ final class Publisher {
     var series: String?
     while true {
       counter += 1
+      if counter == 2, writer.intent == .mirror { return .nameTaken }
       if counter == 2, !isSkipped {
         // Long names are cut, and others folded, to one series. Its next entry begins where the last one ended.
         let key = destination.name.numbered(2).raw.folded

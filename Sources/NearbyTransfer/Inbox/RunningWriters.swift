@@ -62,7 +62,11 @@ final class ConfirmedFiles: Sendable {
   }
 
   func insert(_ file: FileStatus, as name: FileName, in target: TargetFolder) {
-    keys.withLock { $0.formUnion([Self.key(of: file, in: target.area), target.pathHash(of: name)]) }
+    let isKnownByInode = target.area.isNative && file.nameCount == 1
+    keys.withLock { keys in
+      keys.insert(Self.key(of: file, in: target.area))
+      if !isKnownByInode { keys.insert(target.pathHash(of: name)) }
+    }
   }
 
   func contains(_ file: FileStatus, as name: FileName, in target: TargetFolder) -> Bool {

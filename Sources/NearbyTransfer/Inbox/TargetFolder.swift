@@ -27,10 +27,16 @@ final class TargetFolder: Sendable {
     var isKnownWritable: Bool = false
     /// The last counter given out, by the `folded` first numbered name, which many entries may share.
     var lastCounters: [String: Int] = [:]
+    /// A mirror names all that the sender has here.
+    var isListedWhole: Bool = false
+    /// The folders here that have the name of one of a mirror's files or links.
+    var foldersInTheWay: [FileName] = []
   }
 
   let facts: Facts
   let notes: Locked<Notes> = Locked(Notes())
+  /// Whether it, or a folder around it, is held under another name than it was sent by.
+  let isRenamed: Bool
 
   private let outer: TargetFolder?
   /// Nil for the inbox, and the folders down to the one into which the whole transfer goes.
@@ -41,12 +47,14 @@ final class TargetFolder: Sendable {
   /// The inbox itself.
   init(_ facts: Facts) {
     (outer, sentName, savedName, pathHash) = (nil, nil, nil, 0)
+    isRenamed = false
     self.facts = facts
   }
 
   init(at destination: EntryDestination, savedAs name: FileName, isSent: Bool, _ facts: Facts) {
     (outer, sentName, savedName) = (destination.parent, isSent ? destination.name : nil, name)
     pathHash = destination.parent.pathHash(of: name)
+    isRenamed = destination.parent.isRenamed || (isSent && name != destination.name)
     self.facts = facts
   }
 
@@ -55,8 +63,8 @@ final class TargetFolder: Sendable {
   /// The path below the inbox: of this folder, or of `name` in it.
   func savedPath(of name: FileName? = nil) -> RelativePath { path(endingIn: name) { $0.savedName } }
 
-  /// The path of `name` in this folder, as offered.
-  func sentPath(of name: FileName) -> RelativePath { path(endingIn: name) { $0.sentName } }
+  /// The path as offered: of this folder, or of `name` in it.
+  func sentPath(of name: FileName? = nil) -> RelativePath { path(endingIn: name) { $0.sentName } }
 
   /// The same for one saved path in every transfer of this process.
   func pathHash(of name: FileName) -> Int {
@@ -72,11 +80,8 @@ final class TargetFolder: Sendable {
     return EntryDestination(parent: self, name: name)
   }
 
-  /// What is left of the ways to protected things that lead through `name`. An empty one ends there.
   func protectedWays(through name: FileName) -> [ProtectedPaths.Way] {
-    guard !facts.protectedWays.isEmpty else { return [] }
-    let folded = name.raw.folded
-    return facts.protectedWays.filter { $0.first == folded }.map { $0.dropFirst() }
+    ProtectedPaths.rest(of: facts.protectedWays, through: name)
   }
 
   private func path(endingIn last: FileName?, _ name: (TargetFolder) -> FileName?) -> RelativePath {

@@ -8,12 +8,15 @@ public struct FileName: Hashable, Sendable, CustomStringConvertible {
   /// The hidden folder in which an inbox keeps unfinished data. No transfer may name it.
   package static let partialFolder: BytePath = ".nearby-partial"
 
+  /// The hidden folder in which an inbox keeps what transfers have removed or replaced. Nor may that be named.
+  package static let trashFolder: BytePath = ".nearby-trash"
+
   package let raw: BytePath
 
   /// Checks a name given as bytes, which need not be UTF-8.
   ///
-  /// - Throws: `NearbyError` with the code `invalidArgument` for a name that is empty, `.`, `..` or
-  ///   `.nearby-partial`, holds `/` or NUL, or is longer than 255 bytes.
+  /// - Throws: `NearbyError` with the code `invalidArgument` for a name that is empty, `.`, `..`,
+  ///   `.nearby-partial` or `.nearby-trash`, holds `/` or NUL, or is longer than 255 bytes.
   public init(bytes: [UInt8]) throws {
     if let fault = Self.fault(in: bytes) {
       throw NearbyError(.invalidArgument, "'\(BytePath(bytes.prefix(300)))' cannot name a file: \(fault)")
@@ -51,6 +54,7 @@ public struct FileName: Hashable, Sendable, CustomStringConvertible {
     // FAT and SMB ignore letter case, and dots and spaces at the end.
     let end = bytes.lastIndex { $0 != dot && $0 != UInt8(ascii: " ") } ?? 0
     let folded = bytes[...end].lazy.map { (65...90).contains($0) ? $0 + 32 : $0 }
+    if folded.elementsEqual(trashFolder.bytes) { return "it is kept for a receiver's trash" }
     return folded.elementsEqual(partialFolder.bytes) ? "it is kept for unfinished transfers" : nil
   }
 }

@@ -12,7 +12,8 @@ extension Offer {
     public static let keepNewer: Features = Features(rawValue: 1 << 1)
     /// Also keep hard links, extended attributes, ACLs, and modes without the umask.
     public static let archive: Features = Features(rawValue: 1 << 2)
-    /// Compare by reading every byte, whatever the stamps say.
+    /// Compare by reading every byte, whatever the stamps say. Without it, an update may confirm files that
+    /// nobody has read, and those are not removed as sources.
     public static let checksum: Features = Features(rawValue: 1 << 3)
 
     /// The bits, as they travel.
@@ -22,7 +23,7 @@ extension Offer {
     public init(rawValue: UInt64) { self.rawValue = rawValue }
 
     /// What an inbox of this version honours.
-    static let ofInbox: Features = [.checksum]
+    static let ofInbox: Features = [.backup, .keepNewer, .checksum]
 
     /// Those that a receiver has to announce. One that knows no stamps reads every byte anyway.
     package var binding: Features { subtracting(.checksum) }

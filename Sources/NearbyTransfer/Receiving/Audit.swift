@@ -42,6 +42,8 @@ struct Audit {
   private var openFolders: [Int] = []
   private var openFiles: [Int: OpenFile] = [:]
   private var listedChunks: Int = 0
+  /// The entries of this run.
+  private var entryCount: Int = 0
 
   /// Begins a run. A check stores nothing, so no size limit applies to it.
   ///
@@ -92,7 +94,10 @@ struct Audit {
         ($0.fileCount, $0.folderCount, $0.names.count, $0.otherNameCount)
           == (offer.fileCount, offer.folderCount, offeredNames.count, offer.otherNameCount)
       }
-      guard isAll else { throw Violation("it sent less than it offered") }
+      // What a mirror's run left out would look extra.
+      guard isAll, !offer.intent.isMirroring || entryCount == offer.entryCount else {
+        throw Violation("it sent less than it offered")
+      }
       phase = .finished
     default:
       throw Violation(outOfPlace: message)
@@ -112,6 +117,7 @@ struct Audit {
       throw Violation("it put '\(entry.name)' in something that is not a folder")
     }
     nextIndex = entry.index + 1
+    entryCount += 1
     openFolders.removeLast(openFolders.count - entry.depth)
     try history.state.withLock { try record(entry, in: &$0) }
     if entry.kind == .folder { openFolders.append(entry.index) }

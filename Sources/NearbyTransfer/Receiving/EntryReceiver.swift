@@ -10,6 +10,7 @@ final class EntryReceiver {
     var existing: ExistingCopies = ExistingCopies()
     var plan: ReusePlan = ReusePlan()
     var isListDue: Bool = false
+    var original: Stamp.Original?
 
     init(entry: Entry, destination: EntryDestination) {
       self.entry = entry
@@ -27,6 +28,11 @@ final class EntryReceiver {
   var group: PendingGroup = PendingGroup()
   private(set) var isFinished: Bool = false
 
+  /// Nil unless it is a mirror or its preview.
+  private(set) var extras: ExtraFinder?
+  /// Nil without stamps.
+  let shortcuts: StampShortcuts?
+
   private let stager: EntryStager
   private let answersFirst: Bool
   private let reporter: Reporter
@@ -37,12 +43,17 @@ final class EntryReceiver {
   private var activity: Activity = .none
   private var chunkReader: ChunkReader?
 
-  init(stager: EntryStager, base: TargetFolder, audit: Audit, answersFirst: Bool, reporter: Reporter) {
+  init(
+    of offer: Offer, stager: EntryStager, base: TargetFolder, audit: Audit, answersFirst: Bool,
+    reporter: Reporter
+  ) {
     self.stager = stager
     self.audit = audit
     self.answersFirst = answersFirst
     self.reporter = reporter
     targets = [base]
+    extras = offer.intent.isMirroring ? ExtraFinder(root: stager.writer.root) : nil
+    shortcuts = StampShortcuts(for: offer, stager: stager, base: base, reporter: reporter)
   }
 
   /// Deletes the part of a stream that a failed run leaves, since nobody can resume it.
@@ -71,6 +82,8 @@ final class EntryReceiver {
     case .file(let index): try beginAssembling(index)
     case .finish:
       isFinished = true
+      extras?.leave(to: 0)
+      shortcuts?.matcher.finish()
       reporter.endContents()
     default: throw Violation(outOfPlace: message)
     }
@@ -103,16 +116,20 @@ final class EntryReceiver {
 
   private func stage(_ entry: Entry) throws {
     targets.removeSubrange((entry.depth + 1)...)
+    extras?.note(entry)
     let destination = targets[entry.depth].destination(for: entry.name)
     let state: PendingEntry.State
     switch entry.kind {
     case .file(let size):
-      return try open(OpenFile(entry: entry, destination: destination), size: size)
+      return try open(entry, at: destination, size: size)
     case .folder:
       // Where entries run ahead of their contents, a staged folder would be sealed before its files came.
-      let (target, pending) = try stager.enter(
+      var (target, pending) = try stager.enter(
         destination, attributes: entry.attributes, mayStage: !answersFirst)
       targets.append(target)
+      extras?.enter(target, of: entry)
+      let hasStamps = shortcuts?.matcher.enter(target, depth: entry.depth) == true
+      pending.isFlushed = hasStamps && !stager.writer.features.contains(.checksum)
       return group.append(pending, index: entry.index)
     case .link(let target):
       do {
@@ -127,7 +144,19 @@ final class EntryReceiver {
     reporter.endFile()
   }
 
-  private func open(_ file: OpenFile, size: UInt64?) throws {
+  private func open(_ entry: Entry, at destination: EntryDestination, size: UInt64?) throws {
+    let isArchive = stager.writer.features.contains(.archive)
+    let original = shortcuts == nil || size == nil ? nil : Stamp.Original(of: entry, isArchive: isArchive)
+    let verdict = original.flatMap {
+      answersFirst ? shortcuts?.matcher.verdict(on: entry, $0, at: destination) : nil
+    }
+    if case .unchanged = verdict {
+      audit.close(entry.index)
+      shortcuts?.settleUnchanged(entry, at: destination, answers: &answers)
+      return
+    }
+    let file = OpenFile(entry: entry, destination: destination)
+    file.original = original
     guard answersFirst else {
       openFiles[file.entry.index] = file
       return
@@ -138,7 +167,13 @@ final class EntryReceiver {
     } catch {
       return settle(file, try stager.writer.outcome(of: error))
     }
+    if case .ownCopy(let stamp) = verdict { file.existing.ownStamp = stamp }
     let needlessOutcome = stager.outcomeWithoutSending(file.existing)
+    if needlessOutcome == nil, let original,
+      let item = shortcuts?.stageOldCopy(of: entry, original, at: destination, existing: &file.existing)
+    {
+      return settle(file, .staged(item), isHeld: true)
+    }
     let partialLength = needlessOutcome == nil ? min(file.existing.partialSize ?? 0, file.entry.size) : 0
     if !file.existing.candidates.isEmpty || file.existing.basis != nil {
       answer(file, .list(length: file.entry.size))
@@ -157,17 +192,22 @@ final class EntryReceiver {
 
   /// Ends a file without its contents.
   private func settle(_ file: OpenFile, _ outcome: Outcome) {
+    stager.discardPartial(of: file.destination, existing: file.existing)
+    settle(file, .decided(outcome), isHeld: outcome.status.isWhole)
+  }
+
+  private func settle(_ file: OpenFile, _ state: PendingEntry.State, isHeld: Bool) {
     let (index, size) = (file.entry.index, file.entry.size)
     audit.close(index)
-    stager.discardPartial(of: file.destination, existing: file.existing)
-    answers.append(ReceiverMessage.answer(index: index, .settled(isHeld: outcome.status.isWhole)))
-    hand(file, .decided(outcome), size: size)
-    reporter.endFile(rest: size, isReused: outcome.status.isWhole)
+    answers.append(ReceiverMessage.answer(index: index, .settled(isHeld: isHeld)))
+    hand(file, state, size: size)
+    reporter.endFile(rest: size, isReused: isHeld)
   }
 
   /// Hands a file on to the publisher.
   private func hand(_ file: OpenFile, _ state: PendingEntry.State, size: UInt64) {
-    let pending = PendingEntry(file.destination, state, attributes: file.entry.attributes)
+    var pending = PendingEntry(file.destination, state, attributes: file.entry.attributes)
+    pending.original = file.original
     group.append(pending, index: file.entry.index, size: size)
   }
 

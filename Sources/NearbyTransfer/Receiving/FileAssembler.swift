@@ -15,7 +15,8 @@ final class FileAssembler {
   private var partial: PartialFile?
   private var failure: Outcome?
   private var nextCopy: Int = 0
-  private lazy var basis: OpenCopy? = plan.basis.flatMap { stager.openCopy($0, in: destination.parent) }
+  private var existing: ExistingCopies = ExistingCopies()
+  private lazy var basis: OpenCopy? = stager.openBasis(of: destination, existing: existing)
 
   init(
     destination: EntryDestination, plan: ReusePlan, stager: EntryStager, reader: ChunkReader,
@@ -29,6 +30,7 @@ final class FileAssembler {
   }
 
   func open(size: UInt64?, attributes: Attributes, existing: ExistingCopies) throws {
+    if !plan.copies.isEmpty { self.existing = existing }
     do {
       partial = try stager.stage(
         file: destination, size: size, attributes: attributes, existing: existing, kept: plan.partialLength)

@@ -5,6 +5,8 @@ struct IndexedEntry: Sendable {
   let index: Int
   let size: UInt64
   let pending: PendingEntry
+
+  var isBehindFolder: Bool { pending.stagedItem?.existing.isBehindFolder == true }
 }
 
 /// Entries that will share a flush.

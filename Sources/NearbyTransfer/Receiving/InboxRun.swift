@@ -9,6 +9,8 @@ struct InboxRun: Sendable {
   let reporter: Reporter
 
   private let groups: GroupQueue = GroupQueue()
+  /// What only the inbox has, once the last entry of a mirror has come.
+  private let extras: Locked<[ExtraFinder.Find]> = Locked([])
 
   init(offer: Offer, folderTag: [UInt8]?, channel: ReplyChannel, reporter: Reporter) {
     self.offer = offer
@@ -49,16 +51,18 @@ struct InboxRun: Sendable {
     let stager = EntryStager(writer)
     let base = try stager.base(folder)
     let answersFirst = try stager.needsAsking(offer, in: base)
-    // Only a sender that got as far as `start` has forgotten what an earlier receiver confirmed.
+    // Only a sender that got as far as `start` has forgotten what an earlier receiver confirmed. A mirror has
+    // to hear every name again.
     let acceptance = ReceiverMessage.Acceptance(
-      answersFirst: answersFirst, continues: reporter.hasStarted, flushes: writer.inbox.options.flushes,
+      answersFirst: answersFirst, continues: reporter.hasStarted && !offer.intent.isMirroring,
+      flushes: writer.inbox.options.flushes,
       codecs: Codec.allCases, folder: base.savedPath(),
       landmark: answersFirst && !offer.intent.onlyCompares ? try? base.area.landmark() : nil,
       folderTag: folderTag, features: offer.features.intersection(.ofInbox))
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
 
     let receiver = EntryReceiver(
-      stager: stager, base: base, audit: audit, answersFirst: answersFirst, reporter: reporter)
+      of: offer, stager: stager, base: base, audit: audit, answersFirst: answersFirst, reporter: reporter)
     defer {
       receiver.abandon()
       unsent = receiver.group
@@ -67,29 +71,51 @@ struct InboxRun: Sendable {
     while !receiver.isFinished {
       let message = try reader.next()
       if let message { try receiver.handle(message) }
+      if message == nil { receiver.shortcuts?.tell(in: &receiver.answers) }
       if message == nil || receiver.answers.isFull { try await channel.send(&receiver.answers) }
       if receiver.isFinished || receiver.group.isFull { try await groups.send(&receiver.group) }
       guard message == nil else { continue }
       let count = try await groups.holding(&receiver.group) { try await reader.refill(from: channel.stream) }
       reporter.countWireBytes(count)
     }
+    extras.withLock { $0 = receiver.extras?.finds ?? [] }
   }
 
   private func publish(_ writer: InboxWriter) async throws {
     let publisher = Publisher(writer)
     var results = MessageBlock()
-    while let group = try await groups.next() {
-      for (entry, outcome) in zip(group, try publisher.publish(group.map(\.pending))) {
-        let standing = reporter.report(entry.pending.result(outcome), at: entry.index, size: entry.size)
-        let receipt = Receipt(
-          index: entry.index, status: standing.status,
-          newName: outcome.name == entry.pending.destination.name ? nil : outcome.name,
-          reason: outcome.reason,
-          stamp: outcome.match?.stamp, replaced: standing.replaced)
-        results.append(ReceiverMessage.result(receipt))
-        if results.isFull { try await channel.send(&results) }
+    var (behindFolders, hasFailures): ([IndexedEntry], Bool) = ([], false)
+    while var group = try await groups.next() {
+      if offer.intent == .mirror {
+        behindFolders += group.filter(\.isBehindFolder)
+        group.removeAll(where: \.isBehindFolder)
       }
-      try await channel.send(&results)
+      let outcomes = try await publish(group, by: publisher, results: &results)
+      hasFailures = hasFailures || outcomes.contains { $0.status == .failed }
     }
+    guard offer.intent.isMirroring else { return }
+    if !hasFailures || offer.intent == .preview {
+      try await MirrorEnding(writer: writer, channel: channel, reporter: reporter).run(extras.withLock { $0 })
+    }
+    try await publish(behindFolders, by: Publisher(writer), results: &results)
+  }
+
+  @discardableResult
+  private func publish(_ group: [IndexedEntry], by publisher: Publisher, results: inout MessageBlock)
+    async throws
+    -> [Outcome]
+  {
+    let outcomes = try publisher.publish(group.map(\.pending))
+    for (entry, outcome) in zip(group, outcomes) {
+      let standing = reporter.report(entry.pending.result(outcome), at: entry.index, size: entry.size)
+      let receipt = Receipt(
+        index: entry.index, status: standing.status,
+        newName: outcome.name == entry.pending.destination.name ? nil : outcome.name, reason: outcome.reason,
+        stamp: outcome.match?.stamp, replaced: standing.replaced)
+      results.append(ReceiverMessage.result(receipt))
+      if results.isFull { try await channel.send(&results) }
+    }
+    try await channel.send(&results)
+    return outcomes
   }
 }

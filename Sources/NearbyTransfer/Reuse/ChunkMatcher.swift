@@ -45,7 +45,7 @@ final class ChunkMatcher {
   func finish() throws -> Verdict {
     if position == size, let match = copies.candidates.first { return .identical(match) }
     if partialLength < position { try indexBasis { _ in } }
-    var plan = ReusePlan(partialLength: partialLength, basis: copies.basis?.name)
+    var plan = ReusePlan(partialLength: partialLength)
     var offset: UInt64 = 0
     for chunk in chunks {
       if offset >= partialLength, let source = chunk.digest.flatMap({ basisOffsets?[$0] }) {
@@ -75,8 +75,6 @@ struct ReusePlan {
 
   /// The verified start of the partial file.
   var partialLength: UInt64 = 0
-  /// The older version's name, in the folder to which the new file goes.
-  var basis: FileName?
   var copies: [Copy] = []
 
   /// The ranges that the sender is to leave out, in order and merged.

@@ -29,6 +29,8 @@ final class BlockBuilder {
     packer = Packer(codec: codec, compressor: try codec.makeCompressor(), tuner: tuner)
   }
 
+  func stopCompressing() { packer = nil }
+
   func send(_ message: SenderMessage) async throws {
     block.append(message)
     if block.isFull { try await flush() }

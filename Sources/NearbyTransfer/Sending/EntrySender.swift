@@ -6,18 +6,18 @@ struct EntrySender {
   private let blocks: BlockBuilder
   private let replies: ReplyReader
   private let reporter: Reporter
-  private let sendsContents: Bool
+  private let intent: Offer.Intent
   private let secret: [UInt8] = .random(count: Digester.secretBytes)
   private let files: FileSender
 
   init(
-    manifest: Manifest, blocks: BlockBuilder, replies: ReplyReader, reporter: Reporter, sendsContents: Bool
+    manifest: Manifest, blocks: BlockBuilder, replies: ReplyReader, reporter: Reporter, intent: Offer.Intent
   ) {
     self.manifest = manifest
     self.blocks = blocks
     self.replies = replies
     self.reporter = reporter
-    self.sendsContents = sendsContents
+    self.intent = intent
     files = FileSender(
       manifest: manifest, digester: Digester(secret: secret), blocks: blocks, receipts: replies.receipts,
       reporter: reporter)
@@ -34,7 +34,8 @@ struct EntrySender {
     reporter.start(doneFiles: start.doneFiles, doneBytes: start.doneBytes)
     try await blocks.send(.start(start))
 
-    var entries = manifest.indices.lazy.filter(isDue).map(manifest.entry).makeIterator()
+    let describer = EntryDescriber(manifest, intent: intent)
+    var entries = manifest.indices.lazy.filter(isDue).map(describer.entry).makeIterator()
     if asking {
       // One batch is always announced ahead, so its answers have come by the time they are needed.
       var batch = try await announceBatch(from: &entries)
@@ -54,6 +55,16 @@ struct EntrySender {
     try await blocks.send(.finish)
     try await blocks.flush()
     reporter.endContents()
+    if intent.isMirroring, let kept = try await replies.keptExtras.value { try await release(allBut: kept) }
+  }
+
+  private func release(allBut kept: [Int]) async throws {
+    blocks.stopCompressing()
+    for start in stride(from: 0, to: kept.count, by: TransferLimits.keptPerMessage) {
+      try await blocks.send(.keep(Array(kept[start...].prefix(TransferLimits.keptPerMessage))))
+    }
+    try await blocks.send(.release)
+    try await blocks.flush()
   }
 
   private func announce(_ entry: Entry) {
@@ -100,7 +111,7 @@ struct EntrySender {
       switch answer {
       case .settled(let isHeld):
         reporter.endFile(rest: entry.size, isReused: isHeld)
-      case .send(let held) where sendsContents && held.last?.upperBound ?? 0 <= entry.size:
+      case .send(let held) where !intent.onlyCompares && held.last?.upperBound ?? 0 <= entry.size:
         try await files.sendContents(of: entry, except: held)
       case .send, .list:
         throw Violation("it asked for a range that was not offered")

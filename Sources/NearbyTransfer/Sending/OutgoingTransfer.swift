@@ -18,6 +18,8 @@ public final class OutgoingTransfer: Sendable {
     /// How long the caller will keep running the transfer again after a lost link. It tells the receiver
     /// how long to wait.
     public var retryTime: Duration = .zero
+    /// Whether each file whose stamps match gets an event. They cost as much as the rest of such a transfer.
+    package var namesUnchangedFiles: Bool = true
 
     /// Options that save at full speed.
     public init() {}
@@ -51,7 +53,8 @@ public final class OutgoingTransfer: Sendable {
     self.source = source
     self.options = options
     reporter = Reporter(offer: offer, onEvent: onEvent)
-    receipts = ReceiptLog(manifest: source.manifest, reporter: reporter)
+    receipts = ReceiptLog(
+      manifest: source.manifest, reporter: reporter, namesUnchangedFiles: options.namesUnchangedFiles)
   }
 
   package static func offer(of source: Source, options: Options) -> Offer {
@@ -78,6 +81,7 @@ public final class OutgoingTransfer: Sendable {
   ///   `declined`, `cancelledByPeer`, `noSpace`, `tooLarge` and `unwritableDestination`.
   @discardableResult
   public func run(on session: Session, to peer: Peer) async throws -> TransferSummary {
+    try source.check(for: offer.intent)
     try isRunning.withLock { isRunning in
       guard !isRunning else { throw NearbyError(.invalidArgument, "the transfer is running already") }
       isRunning = true
@@ -94,7 +98,7 @@ public final class OutgoingTransfer: Sendable {
   }
 
   private func run(on stream: ByteStream) async throws {
-    let replies = ReplyReader(receipts: receipts, reporter: reporter)
+    let replies = ReplyReader(source: source, intent: offer.intent, receipts: receipts, reporter: reporter)
     let writer = BlockWriter(stream: stream, rateLimit: options.rateLimit, reporter: reporter)
     try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
@@ -115,7 +119,7 @@ public final class OutgoingTransfer: Sendable {
           try blocks.compress(options.compression, among: acceptance.codecs)
           try await EntrySender(
             manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,
-            sendsContents: !offer.intent.onlyCompares
+            intent: offer.intent
           ).send(settled: receipts.confirmations, asking: acceptance.answersFirst)
         } catch is BlockWriter.StreamEnded {
           // The reader meets the same end, after the results that came before it.

@@ -19,10 +19,12 @@ final class ReceiptLog: Sendable {
 
   private let manifest: Manifest
   private let reporter: Reporter
+  private let namesUnchangedFiles: Bool
   private let state: Locked<State>
   private let streamSizes: Locked<[Int: UInt64]> = Locked([:])
 
-  init(manifest: Manifest, reporter: Reporter) {
+  init(manifest: Manifest, reporter: Reporter, namesUnchangedFiles: Bool = true) {
+    self.namesUnchangedFiles = namesUnchangedFiles
     self.manifest = manifest
     self.reporter = reporter
     state = Locked(State(confirmations: Array(repeating: .none, count: manifest.indices.count)))
@@ -79,6 +81,18 @@ final class ReceiptLog: Sendable {
       path: path, status: receipt.status, savedAs: savedAs, reason: receipt.reason,
       isFolder: record.kind == .folder, replaced: receipt.replaced)
     reporter.report(result, at: index, size: size(at: index))
+  }
+
+  /// Records files that are identical by their stamps. Nobody has read them, so they never count as on the disk.
+  func recordUnchanged(_ indices: Range<Int>) throws {
+    for index in indices {
+      if namesUnchangedFiles || manifest.records[index].depth == 0 {
+        try record(Receipt(index: index, status: .identical))
+      } else {
+        reporter.countUnchanged(at: index, size: manifest.records[index].size)
+      }
+    }
+    state.withLock { for index in indices { $0.confirmations[index] = .notFlushed } }
   }
 
   /// Notes how long a stream turned out to be.

@@ -10,12 +10,18 @@ final class ReplyReader: Sendable {
   }
 
   let acceptance: Promise<ReceiverMessage.Acceptance> = Promise()
+  /// The numbers of the extras that have to stay. Nil if the receiver is done without having asked.
+  let keptExtras: Promise<[Int]?> = Promise()
   let receipts: ReceiptLog
 
+  private let source: Source
+  private let intent: Offer.Intent
   private let reporter: Reporter
   private let state: Monitor<State> = Monitor(State())
 
-  init(receipts: ReceiptLog, reporter: Reporter) {
+  init(source: Source, intent: Offer.Intent, receipts: ReceiptLog, reporter: Reporter) {
+    self.source = source
+    self.intent = intent
     self.receipts = receipts
     self.reporter = reporter
   }
@@ -28,22 +34,30 @@ final class ReplyReader: Sendable {
     }
     receipts.begin(accepted)
     acceptance.succeed(accepted)
+    var judge = ExtraJudge(source)
     while true {
       switch try await reader.next(from: stream, reporter: reporter) {
       case .accept: throw Violation("it accepted twice")
       case .result(let receipt): try receipts.record(receipt)
-      case .answer(let index, let answer):
-        try state.update { state in
-          guard state.answers[index] == .some(nil) else {
-            throw Violation("it asked for a file that was not offered")
-          }
-          state.answers[index] = answer
-        }
+      case .answer(let index, let answer): try note(answer, on: index..<index + 1)
+      case .unchanged(let indices):
+        try note(.settled(isHeld: true), on: indices)
+        try receipts.recordUnchanged(indices)
+      case .extra(let extra):
+        try checkExtrasAreDue(isAnswered: false)
+        try judge.consider(extra)
+      case .extrasEnd:
+        try checkExtrasAreDue(isAnswered: false)
+        keptExtras.succeed(judge.kept)
+      case .extraResult(let extra):
+        try checkExtrasAreDue(isAnswered: true)
+        reporter.report(extra, in: try judge.folder(of: extra))
       case .done:
         guard state.read(\.isFinished), !receipts.confirmations.contains(.none) else {
           throw Violation("it ended the transfer without a result for every file")
         }
         receipts.isDone = true
+        keptExtras.succeed(nil)
         return
       }
     }
@@ -60,6 +74,20 @@ final class ReplyReader: Sendable {
 
   func awaitAnswer(on index: Int) async throws -> ReceiverMessage.Answer {
     try await state.wait { Self.take(index, from: &$0) }
+  }
+
+  private func note(_ answer: ReceiverMessage.Answer, on indices: Range<Int>) throws {
+    try state.update { state in
+      for index in indices where state.answers.updateValue(answer, forKey: index) != .some(nil) {
+        throw Violation("it asked for a file that was not offered")
+      }
+    }
+  }
+
+  private func checkExtrasAreDue(isAnswered: Bool) throws {
+    guard intent.isMirroring, state.read(\.isFinished), (keptExtras.result != nil) == isAnswered else {
+      throw Violation("it spoke of extras out of turn")
+    }
   }
 
   private static func take(_ index: Int, from state: inout State) -> ReceiverMessage.Answer? {

@@ -58,7 +58,15 @@ package struct SharedTree: Sendable {
         try walker.add(place, filteredBy: cursor.filter)
       }
       try await walker.walk()
-      return Source(walker.manifest, options: options)
+      var source = Source(walker.manifest, options: options)
+      source.filterAround = { name in
+        var cursor = try ShareCursor(options: options, protecting: protectedPaths, roots: Array(roots.values))
+        guard let path = byName[name], try locate(path, with: &cursor) != nil else {
+          throw SourceProblem.changed
+        }
+        return cursor.filter
+      }
+      return source
     }
   }
 

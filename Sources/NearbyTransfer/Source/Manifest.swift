@@ -23,6 +23,11 @@ package struct Manifest: Sendable {
     /// Of a folder: only some of what it holds is listed, so a mirror removes nothing from it.
     var isPartial: Bool = false
 
+    /// Of a file: its place in `devices`, or `UInt8.max` past their limit.
+    var device: UInt8 = .max
+
+    var isListedWhole: Bool { kind == .folder && !isPartial }
+
     /// As `FileStatus.stamp`.
     var stamp: UInt64 { FileStatus.stamp(inode: inode, changed: kind == .folder ? 0 : changed) }
 
@@ -48,6 +53,8 @@ package struct Manifest: Sendable {
   var isConfined: Bool = false
   /// The names and counts of an offer of these entries.
   private(set) var totals: Offer = Offer()
+  /// The first devices on which files lie, with the first file on each.
+  private(set) var devices: [(number: UInt64, file: Int)] = []
   private var names: [UInt8] = []
   /// The sum of the sizes that are known, and how many are not.
   private var sizes: (known: UInt64, unknownCount: Int) = (0, 0)
@@ -107,6 +114,7 @@ package struct Manifest: Sendable {
       record.permissions = status.permissions
       (record.changed, record.inode) = (status.changed.wrappingNanoseconds, status.identity.inode)
       if detail == nil { record.kind = status.kind == .folder ? .folder : .file }
+      if record.kind == .file { record.device = place(ofDevice: status.identity.device) }
     }
     names += name.bytes
     records.append(record)
@@ -128,6 +136,13 @@ package struct Manifest: Sendable {
     totals.dataByteCount -= oldSize ?? 0
     details[index] = .content(content, size: size, attributes)
     try add(size: size, dataSize: size ?? 0)
+  }
+
+  private mutating func place(ofDevice number: UInt64) -> UInt8 {
+    if let place = devices.lastIndex(where: { $0.number == number }) { return UInt8(place) }
+    guard devices.count < UInt8.max else { return .max }
+    devices.append((number, records.count))
+    return UInt8(devices.count - 1)
   }
 
   private mutating func count(_ record: Record, named name: FileName, detail: Detail?, dataSize: UInt64)

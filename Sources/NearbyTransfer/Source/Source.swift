@@ -49,6 +49,8 @@ public struct Source: Sendable {
   package let text: String?
   /// What it was listed with. A mirror asks the exclusions about names that only the receiver has.
   let options: Options
+  /// For parts of a share: the rules of the folder that holds a top-level entry. It blocks.
+  var filterAround: (@Sendable (FileName) throws -> ExclusionFilter)?
   /// False when all that the items' selections chose is excluded.
   let holdsChoice: Bool
 

@@ -38,6 +38,11 @@ package struct Entry: Hashable, Sendable {
   /// The top level is never listed whole. To mirror onto a folder, send one of that name.
   package var isListedWhole: Bool = false
 
+  /// Of a file in an update or mirror, where the sender's file system keeps them from one run to the next.
+  package var inode: UInt64?
+  /// Its ctime in nanoseconds, unless that is too recent to prove anything.
+  package var changed: UInt64?
+
   /// The bytes that the entry adds to the offer's size.
   package var size: UInt64 { if case .file(let size?) = kind { size } else { 0 } }
 
@@ -58,6 +63,8 @@ extension Entry {
     case seconds = 10
     case nanoseconds = 11
     case listedWhole = 12
+    case inode = 13
+    case changed = 14
   }
 
   func write(to writer: inout ByteWriter) {
@@ -73,6 +80,8 @@ extension Entry {
     }
     writer.field(Field.permissions, number: attributes.permissions)
     if isListedWhole { writer.field(Field.listedWhole, []) }
+    if let inode { writer.field(Field.inode, number: inode) }
+    if let changed { writer.field(Field.changed, number: changed) }
     guard let modified = attributes.modified else { return }
     writer.field(Field.seconds, number: UInt64(bitPattern: modified.seconds))
     writer.field(Field.nanoseconds, number: modified.nanoseconds)
@@ -85,6 +94,7 @@ extension Entry {
     var permissions: UInt16?
     var seconds: Int64?
     var isListedWhole = false
+    var (inode, changed): (UInt64?, UInt64?) = (nil, nil)
     try reader.fields { (field: Field, value) in
       switch field {
       case .index: index = try value.index()
@@ -102,6 +112,8 @@ extension Entry {
       case .permissions: permissions = UInt16(truncatingIfNeeded: try value.varint())
       case .seconds: seconds = Int64(bitPattern: try value.varint())
       case .nanoseconds: nanoseconds = try value.count(upTo: 999_999_999)
+      case .inode: inode = try value.varint()
+      case .changed: changed = try value.varint()
       case .listedWhole: isListedWhole = true
       }
     }
@@ -110,6 +122,7 @@ extension Entry {
       permissions: permissions ?? (kind == .folder ? 0o777 : 0o666),
       modified: seconds.map { Timestamp(seconds: $0, nanoseconds: UInt32(nanoseconds)) })
     self.init(index: index, depth: depth, name: name, kind: kind, attributes: attributes)
+    (self.inode, self.changed) = (inode, changed)
     self.isListedWhole = isListedWhole && kind == .folder
   }
 }

@@ -9,6 +9,10 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case settled = 35
     case result = 36
     case done = 37
+    case extra = 38
+    case extrasEnd = 39
+    case extraResult = 40
+    case unchanged = 41
   }
 
   struct Acceptance: Hashable, Sendable {
@@ -43,6 +47,12 @@ enum ReceiverMessage: TransferMessage, Hashable {
   case accept(Acceptance)
   case answer(index: Int, Answer)
   case result(Receipt)
+  /// The stamps of these files match. It stands for their answers and their results.
+  case unchanged(Range<Int>)
+  /// Asks whether it may go. Extras are numbered from 0.
+  case extra(Extra)
+  case extrasEnd
+  case extraResult(Extra)
   /// Every entry has its result, and folders have their attributes.
   case done
 
@@ -77,6 +87,18 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case .result(let receipt):
       receipt.write(to: &writer)
       return Kind.result.rawValue
+    case .unchanged(let indices):
+      writer.varint(UInt64(indices.lowerBound))
+      writer.varint(UInt64(indices.count))
+      return Kind.unchanged.rawValue
+    case .extra(let extra):
+      extra.write(to: &writer)
+      return Kind.extra.rawValue
+    case .extrasEnd:
+      return Kind.extrasEnd.rawValue
+    case .extraResult(let extra):
+      extra.write(to: &writer)
+      return Kind.extraResult.rawValue
     case .done:
       return Kind.done.rawValue
     }
@@ -108,6 +130,12 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case .list: self = .answer(index: try payload.index(), .list(length: try payload.size()))
     case .settled: self = .answer(index: try payload.index(), .settled(isHeld: try payload.byte() == 1))
     case .result: self = .result(try Receipt(from: &payload))
+    case .unchanged:
+      let first = try payload.index()
+      self = .unchanged(first..<first + (try payload.count(upTo: TransferLimits.openFiles)))
+    case .extra: self = .extra(try Extra(from: &payload))
+    case .extrasEnd: self = .extrasEnd
+    case .extraResult: self = .extraResult(try Extra(from: &payload))
     case .done: self = .done
     case nil: return nil
     }

@@ -14,6 +14,8 @@ enum SenderMessage: TransferMessage {
     case reuse = 9
     case end = 10
     case finish = 11
+    case keep = 18
+    case release = 19
   }
 
   /// How a run begins, once the offer is accepted.
@@ -41,6 +43,10 @@ enum SenderMessage: TransferMessage {
   /// Closes a list or contents. With a problem, the file is given up.
   case end(problem: String?)
   case finish
+  /// The numbers of extras that have to stay.
+  case keep([Int])
+  /// All other extras may go.
+  case release
 
   private enum StartField: UInt64 {
     case secret = 1
@@ -67,7 +73,8 @@ enum SenderMessage: TransferMessage {
       writer.raw(bytes)
     case .hole(let length), .reuse(let length): writer.varint(length)
     case .end(let problem): if let problem { writer.raw(problem.utf8) }
-    case .finish: break
+    case .keep(let numbers): for number in numbers { writer.varint(UInt64(number)) }
+    case .finish, .release: break
     }
     return kind.rawValue
   }
@@ -85,6 +92,11 @@ enum SenderMessage: TransferMessage {
     case .reuse: self = .reuse(length: try payload.size())
     case .end: self = .end(problem: payload.isAtEnd ? nil : payload.reason)
     case .finish: self = .finish
+    case .keep:
+      var numbers: [Int] = []
+      while !payload.isAtEnd { numbers.append(try payload.index()) }
+      self = .keep(numbers)
+    case .release: self = .release
     case nil: return nil
     }
   }
@@ -102,6 +114,8 @@ enum SenderMessage: TransferMessage {
     case .reuse: .reuse
     case .end: .end
     case .finish: .finish
+    case .keep: .keep
+    case .release: .release
     }
   }
 

@@ -102,6 +102,7 @@ private struct Conversation {
       try Parser.require(problem != nil || bytes == size ?? bytes, "a file that ends well is whole")
     case .finish:
       try Parser.require(open.isEmpty && sizes.count == 3 && topNames.count == 2, "all that was offered came")
+    case .keep, .release: throw Parser.Fault(broken: "nothing is said of extras before the end")
     case .offer, .start: break
     }
     let limit = offer.byteCount ?? (offer.intent == .check ? TransferLimits.bytes : Self.sizeLimit)

@@ -1,0 +1,93 @@
+import NearbySystem
+
+/// Holds announced files against their stamps, with one query for each folder and one `stat` for each file. It blocks.
+final class StampMatcher {
+  enum Verdict {
+    /// Neither end has changed.
+    case unchanged
+    /// What has the name is this sender's own earlier copy, as this `FileStatus.stamp` shows it.
+    case ownCopy(UInt64)
+    case unknown
+  }
+
+  private struct Level {
+    let target: TargetFolder
+    /// The sender's halves, by the receiver's.
+    var originals: [UInt64: Stamp.Original] = [:]
+    var rowCount: Int = 0
+    var fileCount: Int = 0
+  }
+
+  private let record: StampRecord
+  private let writer: InboxWriter
+  private var cursor: FolderCursor
+  /// The base, then the folders around the last entry.
+  private var levels: [Level] = []
+  private var untidyFolders: [RelativePath] = []
+
+  init(_ record: StampRecord, in writer: InboxWriter, base: TargetFolder) {
+    (self.record, self.writer) = (record, writer)
+    cursor = FolderCursor(root: writer.root)
+    enter(base, depth: -1)
+  }
+
+  /// Reads a folder's stamps, and returns whether it holds any at any depth. If so, it has been flushed.
+  @discardableResult
+  func enter(_ target: TargetFolder, depth: Int) -> Bool {
+    leave(to: depth + 1)
+    var level = Level(target: target)
+    defer { levels.append(level) }
+    guard target.hasStamps, !target.facts.isNew else { return false }
+    let path = target.savedPath()
+    record.rows(of: path) { _, row in
+      level.rowCount += 1
+      Stamp.read(row: row) { _, copy, original in level.originals[copy] = original }
+    }
+    return level.rowCount > 0 || record.hasRows(below: path)
+  }
+
+  func verdict(on entry: Entry, _ original: Stamp.Original, at destination: EntryDestination) -> Verdict {
+    let (depth, target) = (entry.depth, destination.parent)
+    levels[depth].fileCount += 1
+    guard !levels[depth].originals.isEmpty, let status = try? cursor.open(target).status(of: entry.name.raw),
+      let earlier = levels[depth].originals[Stamp.copy(status)]
+    else { return .unknown }
+    guard original.isProven(by: earlier), !writer.features.contains(.checksum),
+      entry.attributes.changes(to: status, in: target.area).isEmpty, destination.obstacle() == nil,
+      !writer.protected.contains(status)
+    else { return .ownCopy(status.stamp) }
+    writer.confirmed.insert(status, as: entry.name, in: target)
+    return .unchanged
+  }
+
+  /// Writes anew the folders that have gathered many rows, with the stamps that still match a file.
+  func finish() {
+    leave(to: 0)
+    for path in untidyFolders {
+      guard let folder = try? cursor.open(path) else { continue }
+      var (rows, live): ([StampRecord.RowID], [UInt64: Stamp]) = ([], [:])
+      record.rows(of: path) { id, row in
+        rows.append(id)
+        for stamp in Stamp.all(inRow: row)
+        where (try? folder.status(of: stamp.name.raw)).map(Stamp.copy) == stamp.copy {
+          live[stamp.copy] = stamp
+        }
+      }
+      record.add([(path, Array(live.values))], replacing: rows)
+    }
+  }
+
+  private func leave(to count: Int) {
+    while levels.count > count, let level = levels.popLast() {
+      // A first transfer writes a row for each group.
+      if level.rowCount > level.fileCount / TransferLimits.groupFiles + TransferLimits.spareStampRows {
+        untidyFolders.append(level.target.savedPath())
+      }
+    }
+  }
+}
+
+extension TargetFolder {
+  /// Whether its files get stamps: inodes last there, and the sender knows its path without being told.
+  var hasStamps: Bool { area.isNative && !facts.isOnOtherDevice && facts.absence == nil && !isRenamed }
+}
