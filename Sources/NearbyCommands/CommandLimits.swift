@@ -45,6 +45,8 @@ enum CommandLimits {
   /// How many declined devices a receiver remembers for `nearpeer trust NAME`.
   static let declinedDevices: Int = 32
 
+  /// From this many recipients on, their own lines and bars would fill a screen, so each gets a single line.
+  static let manyRecipients: Int = 4
   /// How many names of an offer, and how many renames, are spelt out before the rest are counted.
   static let namesShown: Int = 8
   /// How many entries `history` lists without `--since`: more than anyone scrolls through, and still at once.

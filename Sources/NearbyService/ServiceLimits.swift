@@ -28,6 +28,8 @@ package enum ServiceLimits {
   static let lastDial: Duration = .milliseconds(500)
   /// The pause between dials of the same addresses doubles from the first of these to the last.
   static let redialPauses: ClosedRange<Duration> = .milliseconds(250)...(.seconds(2))
+  /// How long after a group's latest member another may answer: a second multicast query, and its answers.
+  static let groupQuiet: Duration = .milliseconds(1500)
   /// A stream is shared among recipients in pieces of this size.
   package static let streamPiece: Int = 256 << 10
   /// How many pieces one recipient may lag behind before the others wait for it.

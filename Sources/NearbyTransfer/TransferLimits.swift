@@ -55,6 +55,10 @@ package enum TransferLimits {
   static let batchEntries: Int = 4096
   /// File bytes compared before their differences flow, so that they are still cached when read again.
   static let batchBytes: UInt64 = 256 << 20
+  /// Transfers that one sender runs with full windows and compressors, of up to 16 MiB each. More share theirs.
+  static let unsharedTransfers: Int = 4
+  /// The bytes in flight that those share. Each has a least share, which its link sets.
+  static let sharedBytesInFlight: Int = 16 << 20
   /// zstd's window, as a power of two: 4 MiB on each end.
   static let compressionWindowLog: Int32 = 22
 

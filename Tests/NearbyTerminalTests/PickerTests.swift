@@ -26,6 +26,16 @@ struct PickerTests {
       ])
   }
 
+  @Test func aStarMarksAllThatMatchAndThenNone() {
+    var dialog = picker(["lab-1", "desk", "lab-2"], maximum: 3)
+    #expect(dialog.type("lab*\n") == .success(["lab-1", "lab-2"]))
+    dialog.type("*")
+    #expect(dialog.marked.isEmpty)
+    dialog = picker(["a", "b", "c"], maximum: 2)
+    dialog.type("*")
+    #expect(dialog.shown().last == "Choose at most 2.")
+  }
+
   @Test func arrowsStopAtTheEnds() {
     var dialog = picker(["a", "b", "c"])
     #expect(dialog.type(up + down + down + down + up + "\n") == .success(["b"]))

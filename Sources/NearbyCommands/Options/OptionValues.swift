@@ -68,6 +68,16 @@ struct OptionValues: Sendable {
     return own
   }
 
+  /// A command line that gives these values, but not the `dropped` options.
+  func arguments(without dropped: [Option]) -> [[UInt8]] {
+    let words = entries.filter { !dropped.map(\.name).contains($0.option.name) }.flatMap { entry in
+      let name = entry.isOn ? entry.option.name : entry.option.oppositeName ?? entry.option.name
+      return [Array("--\(name)".utf8)] + (entry.option.value == nil ? [] : [entry.bytes])
+    }
+    let needsDashes = operands.contains { $0.count > 1 && $0[0] == UInt8(ascii: "-") }
+    return words + (needsDashes ? [Array("--".utf8)] : []) + operands
+  }
+
   func has(_ option: Option) -> Bool {
     entries.last { $0.option.name == option.name }?.isOn ?? false
   }

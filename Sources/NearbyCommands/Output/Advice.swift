@@ -45,6 +45,8 @@ extension FailureCause {
       return example.map { "name one by its ID, as in --to \($0.short)" } ?? "pick one from the list"
     case .keyChanged(let name):
       return "if its key really changed, run: nearpeer forget \(shellQuoted(name))"
+    case .onlyStrangers:
+      return "--yes takes the others too"
     case .seenButSilent:
       return "a firewall there may block its port: run 'nearpeer doctor' on it"
     case .silentAddress:

@@ -10,7 +10,8 @@ final class EventPrinter: Sendable {
   private struct State {
     var reports: [Transfer.ID: TransferReport] = [:]
     var messages: MessagePrinter
-    var recipientCount: Int = 0
+    var tally: GroupTally?
+    var board: GroupBoard?
     var published: Offer?
     var shared: Offer?
   }
@@ -31,8 +32,21 @@ final class EventPrinter: Sendable {
     state = Locked(State(messages: MessagePrinter(invocation)))
   }
 
-  /// Says how many recipients' results will be printed among each other.
-  func expect(recipients count: Int) { state.withLock { $0.recipientCount = count } }
+  /// Prints the transfers that `send` runs as those of one group, with a tally however it ends.
+  func printing<Value>(
+    _ offer: @autoclosure () -> Offer, to recipients: [Recipient], _ send: () async throws -> Value
+  ) async rethrows -> Value {
+    var seen: Set<Recipient> = []
+    let recipients = recipients.filter { seen.insert($0).inserted }
+    guard recipients.count > 1 else { return try await send() }
+    let board = GroupBoard(of: recipients, offer: offer(), on: output)
+    state.withLock { ($0.tally, $0.board) = (GroupTally(of: recipients), board) }
+    defer {
+      board?.remove()
+      state.withLock { $0.tally }?.print(for: invocation, evenIfAllWell: board != nil)
+    }
+    return try await send()
+  }
 
   /// Says what a page will offer.
   func expect(publishing offer: Offer) { state.withLock { $0.published = offer } }
@@ -56,7 +70,11 @@ final class EventPrinter: Sendable {
   private func print(_ event: Transfer.Event, of transfer: Transfer, in state: inout State) {
     let report =
       state.reports[transfer.id]
-      ?? TransferReport(of: transfer, invocation: invocation, isOneOfSeveral: state.recipientCount > 1)
+      ?? TransferReport(
+        of: transfer, invocation: invocation, isOneOfSeveral: state.tally != nil,
+        isOnBoard: state.board != nil)
+    state.board?.show(event, of: transfer)
+    if event.isLast { state.tally?.note(transfer) }
     report.print(event)
     if case .text(let text) = event {
       do {

@@ -15,9 +15,10 @@ final class TransferBar: Sendable {
   private let isLive: Bool
   private let activity: Locked<Activity> = Locked(Activity())
 
-  init(title: TerminalText, offer: Offer, on console: Console) {
+  init(title: TerminalText, offer: Offer, in group: TerminalText? = nil, on console: Console) {
     var state = ProgressState(title: title, totalBytes: offer.byteCount)
     state.totalFiles = offer.fileCount
+    state.membership = group.map(ProgressState.Membership.init)
     bar = console.addBar(state)
     isLive = console.isLive
   }
@@ -46,6 +47,15 @@ final class TransferBar: Sendable {
   func interrupt(_ status: TerminalText) {
     activity.withLock { $0.watch.take() }?.cancel()
     bar.update { $0.status = status }
+  }
+
+  /// Leaves a group's member on the screen with how it ended.
+  func end(_ outcome: ProgressState.Membership.Outcome, _ status: TerminalText) {
+    interrupt(status)
+    bar.update { state in
+      state.membership?.outcome = outcome
+      if outcome == .success { state.doneBytes = state.totalBytes ?? state.doneBytes }
+    }
   }
 
   private func checkForStall() {

@@ -7,19 +7,22 @@ final class TransferReport {
   private let transfer: Transfer
   private let output: CommandOutput
   private let lines: TransferLines
+  /// A group's board and tally tell of its waits, progress and end.
+  private let isOnBoard: Bool
   private var renames: Int = 0
   private var lastProgress: (bytes: UInt64, files: Int) = (0, 0)
   private var lastWait: Transfer.Wait?
 
-  init(of transfer: Transfer, invocation: Invocation, isOneOfSeveral: Bool) {
+  init(of transfer: Transfer, invocation: Invocation, isOneOfSeveral: Bool, isOnBoard: Bool = false) {
     self.transfer = transfer
+    self.isOnBoard = isOnBoard
     output = invocation.output
     lines = TransferLines(of: transfer, invocation: invocation, isOneOfSeveral: isOneOfSeveral)
   }
 
   func print(_ event: Transfer.Event) {
     if output.isJSON { printJSON(event) }
-    lines.print(event)
+    if case .file = event { lines.print(event) } else if !isOnBoard { lines.print(event) }
     switch event {
     case .waiting(let wait): noteWait(wait)
     case .file(let file): if file.status.isWhole, file.isRenamed { renames += 1 }
@@ -73,7 +76,7 @@ final class TransferReport {
   private func noteWait(_ wait: Transfer.Wait) {
     let peer = transfer.peer
     defer { lastWait = wait }
-    if wait == .redial, !lines.hasBar { notice("\(peer): \(transfer.redialStatus)") }
+    if wait == .redial, !lines.hasBar, !isOnBoard { notice("\(peer): \(transfer.redialStatus)") }
     // A recipient that is asked about has the warning in its question.
     guard wait == .answer, lastWait != .redial, peer.rememberedNamesake != nil else { return }
     notice(
@@ -96,7 +99,9 @@ final class TransferReport {
 
   private func notice(_ sentence: String) { output.notice(sentence) { $0.identify(transfer) } }
 
-  private func fail(_ error: NearbyError) { output.fail(error) { $0.identify(transfer) } }
+  private func fail(_ error: NearbyError) {
+    if !isOnBoard { output.fail(error) { $0.identify(transfer) } }
+  }
 
   private func write(_ name: StaticString, _ fill: (inout JSONLine) -> Void) {
     output.event(name) {

@@ -1,10 +1,38 @@
 import Nearby
 import NearbyService
+import NearbySystem
 import NearbyTerminal
 import NearbyTransfer
 
 /// What `nearsend` asks its user.
 extension Console {
+  /// The recipients that the options name, or else those that the user picks.
+  func recipients(of sender: Sender, by options: OptionValues) async throws -> [Recipient] {
+    var request = GroupRequest(options.allTexts(.to))
+    request.takesAll = options.has(.all)
+    guard request.takesAll || !request.texts.isEmpty else { return try await pickRecipients(of: sender) }
+    request.looksThroughout = options.time(.wait).map { $0 < TimeSpan.forever } ?? false
+    if options.has(.yes) {
+      request.consent = .everyone
+    } else if request.mayBeGroup, canAsk {
+      request.consent = .confirming(confirmGroup)
+    }
+    return try await sender.recipients(for: request)
+  }
+
+  /// The list goes above the question, where no height of the screen can cut it.
+  @Sendable private func confirmGroup(_ devices: [RemoteDevice]) async throws {
+    func isFamiliar(_ device: RemoteDevice) -> Bool { device.isKnown || device.isThisDevice }
+    let parts = [("Known", devices.filter(isFamiliar)), ("New", devices.filter { !isFamiliar($0) })]
+    for (heading, members) in parts where !members.isEmpty {
+      let names = TerminalText(joining: members.map(\.text), separator: ", ")
+      log(wrapped("\(heading): \(names)", for: .messages))
+    }
+    guard try await agrees(to: Question("Send to \(Quantity.count(devices.count, "receiver"))?")) else {
+      throw NearbyError(.cancelled, "nothing was sent, as the list was not confirmed")
+    }
+  }
+
   /// Lets the user choose from the receivers nearby, as they come and go.
   func pickRecipients(of sender: Sender) async throws -> [Recipient] {
     let picker = Picker(

@@ -41,10 +41,10 @@ struct SendCommand: Sendable {
         try await sender.publish(source)
         return []
       }
-      var recipients = options.allTexts(.to).map { Recipient($0) }
-      if recipients.isEmpty { recipients = try await output.console.pickRecipients(of: sender) }
-      printer.expect(recipients: Set(recipients).count)
-      return try await sender.send(source, toEach: recipients)
+      let recipients = try await output.console.recipients(of: sender, by: options)
+      return try await printer.printing(source.makeOffer(), to: recipients) {
+        try await sender.send(source, toEach: recipients)
+      }
     }
     // Files that arrived but are still here make the status 1: a script must not think that the space is free.
     return transfers.compactMap(ExitStatus.init).first { $0 != .success }
@@ -86,10 +86,12 @@ struct SendCommand: Sendable {
   }
 
   private func checkForTerminal(_ request: SendRequest) throws {
-    let (picks, verifies) = (options.bytes(.to) == nil, options.has(.verify))
-    guard picks || verifies else { return }
+    let (picks, verifies) = (options.bytes(.to) == nil && !options.has(.all), options.has(.verify))
+    guard picks || verifies || options.has(.all) || GroupRequest(options.allTexts(.to)).mayBeGroup else {
+      return
+    }
     output.console.usesControllingTerminal = request.usesInput
-    guard !output.console.canAsk else { return }
+    guard picks || verifies, !output.console.canAsk else { return }
     let advice = request.hint ?? "name one with --to (--list shows them)"
     throw UsageError(
       picks

@@ -1,8 +1,14 @@
 extension Option {
   static let to: Option = Option(
     "to", "t", value: .peer,
-    help: "Send to this name, ID, IP address or HOST:PORT; repeat for several (default: choose from a list)",
+    help:
+      "Send to this name, 'pattern*', ID, IP address or HOST:PORT; repeatable (default: choose from a list)",
     repetition: .lists)
+  static let all: Option = Option(
+    "all", help: "Send to every receiver nearby", rivals: ["to", "list", "web", "share"],
+    isConfigurable: false)
+  static let unconfirmed: Option = Option(
+    "yes", "y", help: "With --all or a pattern, take strangers too, and ask nothing")
   static let list: Option = Option("list", "l", help: "List the receivers nearby", isConfigurable: false)
   static let wait: Option = Option(
     "wait", value: .time, help: "How long to look for peers (default: 10s; 1s for a list)")
@@ -61,7 +67,10 @@ extension OptionTable {
     operands: "PATH...",
     operandValue: .file,
     groups: [
-      ("Choosing the receiver", [.to, .list, .sendingProtocol, .wait, .timeout, .retry, .verify]),
+      (
+        "Choosing the receiver",
+        [.to, .all, .unconfirmed, .list, .sendingProtocol, .wait, .timeout, .retry, .verify]
+      ),
       (
         "Choosing what to send",
         [

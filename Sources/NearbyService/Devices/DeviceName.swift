@@ -22,7 +22,7 @@ package enum DeviceName {
 
   /// `String` already compares composed and decomposed forms as equal. Going through upper case
   /// first makes "ß" meet "SS".
-  private static func folded(_ name: String) -> String {
+  static func folded(_ name: String) -> String {
     String(String.UnicodeScalarView(name.trimmed.unicodeScalars.map(keyboardForm))).uppercased().lowercased()
   }
 

@@ -17,6 +17,8 @@ package enum FailureCause: Error {
   case nobodyFound(wanted: String, by: ProtocolName, nearby: [String])
   case severalFound(example: DeviceID?)
   case keyChanged(name: String)
+  /// A group has members, but none that may be taken unconfirmed.
+  case onlyStrangers
   case seenButSilent
   case silentAddress
   case offerUnanswered

@@ -18,6 +18,7 @@ public final class Transfer: Identifiable, Sendable {
     package var peer: RemoteDevice
     package var code: ComparisonCode?
     package var number: Int?
+    var recipient: Recipient?
     package var folder: LocalPath?
     package var isPairing: Bool = false
     package var isReadRequest: Bool = false
@@ -86,6 +87,8 @@ public final class Transfer: Identifiable, Sendable {
 
   /// The most bytes that have been done, over all links.
   package var furthest: UInt64 { state.withLock { $0.furthest } }
+  /// Whom a sender was told to send it to.
+  package var recipient: Recipient? { state.withLock { $0.details.recipient } }
   package var canResume: Bool { state.withLock { $0.details.canResume } }
   var stopReason: NearbyError? { state.withLock { $0.stopReason } }
 

@@ -36,6 +36,8 @@ struct RecipientSearch<Value: Sendable>: Sendable {
     switch recipient.kind {
     case .named(let selector): return try await reach(selector)
     case .picked(let device): return try await reach(RecipientChoice(device))
+    case .unmatched(let pattern):
+      throw NearbyError(.peerNotFound, "found no receiver to take for '\(pattern)'")
     case .malformed(let text):
       throw NearbyError(.invalidArgument, "'\(text)' is neither a name, an ID nor an address")
     }

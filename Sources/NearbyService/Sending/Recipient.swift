@@ -6,9 +6,12 @@ public struct Recipient: Hashable, Sendable, ExpressibleByStringInterpolation {
     case named(PeerSelector)
     case picked(RemoteDevice)
     case malformed(String)
+    case unmatched(pattern: String)
   }
 
   let kind: Kind
+
+  init(kind: Kind) { self.kind = kind }
 
   /// A name in any letter case, an ID or its first eight digits, an IP address, or `HOST:PORT`.
   ///
@@ -22,11 +25,11 @@ public struct Recipient: Hashable, Sendable, ExpressibleByStringInterpolation {
   public init(_ device: RemoteDevice) { kind = .picked(device) }
 
   /// What is known of it before it has answered.
-  var device: RemoteDevice {
+  package var device: RemoteDevice {
     switch kind {
     case .named(let selector): RemoteDevice(name: selector.description, id: nil)
     case .picked(let device): device
-    case .malformed(let text): RemoteDevice(name: text, id: nil)
+    case .malformed(let text), .unmatched(let text): RemoteDevice(name: text, id: nil)
     }
   }
 }

@@ -35,8 +35,9 @@ package final class SendJob: Sendable {
     among reached: Locked<[RemoteDevice]>
   ) {
     let offer = OutgoingTransfer.offer(of: source, options: options)
-    transfer = Transfer(
-      .outgoing, Transfer.Details(offer: offer, peer: recipient.device), events: sender.context.events)
+    var details = Transfer.Details(offer: offer, peer: recipient.device)
+    details.recipient = recipient
+    transfer = Transfer(.outgoing, details, events: sender.context.events)
     outgoing = OutgoingTransfer(source, offer: offer, options: options, onEvent: transfer.forward)
     (self.source, self.options, self.recipient) = (source, options, recipient)
     (context, directory, othersReached) = (sender.context, sender.directory, reached)

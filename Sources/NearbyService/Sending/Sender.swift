@@ -62,6 +62,7 @@ public final class Sender: Sendable {
     try source.check(for: options.intent)
     if context.options.removesSource, options.intent.replaces { options.features.insert(.checksum) }
     options.rateLimit = options.rateLimit.map { max(1, $0 / UInt64(max(1, recipients.count))) }
+    options.concurrentTransfers = recipients.count
     let splitter = StreamSplitter(source, branches: recipients.count)
     let reached = Locked<[RemoteDevice]>([])
     let jobs = try recipients.enumerated().map { index, recipient in

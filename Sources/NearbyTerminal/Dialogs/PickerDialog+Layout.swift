@@ -2,7 +2,7 @@ extension PickerDialog {
   ///     Send to
   ///     ❯ ● laptop     3f2a91c0 · 192.168.1.20
   ///       ○ workshop   88d0c1e7 · 192.168.1.31
-  ///     ↑↓ move · space mark · enter choose · esc cancel · type to filter
+  ///     ↑↓ move · space mark · enter choose · esc cancel · type to filter · * mark all
   func lines(on canvas: Canvas) -> [TerminalText] {
     let visible = visible
     let height = max(1, min(TerminalLimits.pickerRows, canvas.rows - 2))
@@ -47,7 +47,7 @@ extension PickerDialog {
     var hints: [TerminalText] = [
       "\(canvas.symbols.arrowKeys) move", "enter choose", "esc cancel", "type to filter",
     ]
-    if allowsSeveral { hints.insert("space mark", at: 1) }
+    if allowsSeveral { hints = [hints[0], "space mark"] + hints.dropFirst() + ["* mark all"] }
     return canvas.fitting(hints: hints)
   }
 }

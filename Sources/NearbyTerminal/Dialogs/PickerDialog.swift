@@ -1,4 +1,4 @@
-/// A picker being used: arrows move, typing filters, Space marks, Enter chooses and Escape gives up.
+/// A picker being used: arrows move, typing filters, Space marks one and `*` all, Enter chooses and Escape gives up.
 ///
 /// Rows keep their places as others come and go. If the highlighted row leaves, nothing is highlighted
 /// until the user moves, so that an Enter already on its way cannot choose a neighbour.
@@ -46,6 +46,7 @@ struct PickerDialog<Value: Sendable>: Dialog {
     case .home: highlighted = visible.first?.id
     case .end: highlighted = visible.last?.id
     case .tab where allowsSeveral, .text(" ") where allowsSeveral: toggleMark()
+    case .text("*") where allowsSeveral: toggleAll()
     case .text, .backspace, .eraseWord, .eraseLine, .escape:
       filter.press(key == .escape ? .eraseLine : key)
       if position == nil { highlighted = visible.first?.id }
@@ -67,6 +68,18 @@ struct PickerDialog<Value: Sendable>: Dialog {
     guard position != nil, let highlighted, marked.remove(highlighted) == nil else { return }
     if marked.count < picker.maximum {
       marked.insert(highlighted)
+    } else {
+      complaint = "Choose at most \(picker.maximum)."
+    }
+  }
+
+  /// Marks the rows that match the filter, or unmarks them if all are marked.
+  private mutating func toggleAll() {
+    let all = marked.union(visible.map(\.id))
+    if all == marked {
+      marked.subtract(visible.map(\.id))
+    } else if all.count <= picker.maximum {
+      marked = all
     } else {
       complaint = "Choose at most \(picker.maximum)."
     }

@@ -46,6 +46,11 @@ struct ProgressLayout {
 
   func lines(for states: [ProgressState]) -> [TerminalText] {
     guard canvas.rows > 0 else { return [] }
+    if states.contains(where: { $0.membership != nil }) {
+      let group = GroupLayout(canvas: canvas, members: states)
+      let head = canvas.rows > 2 ? block(for: group.total) : [singleRow(for: group.total)]
+      return head + group.lines(rows: canvas.rows - head.count)
+    }
     if states.count * 3 <= canvas.rows { return states.flatMap(block) }
     if states.count <= canvas.rows { return states.map(singleRow) }
     let shown = states.prefix(canvas.rows - 1)

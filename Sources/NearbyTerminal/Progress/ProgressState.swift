@@ -19,6 +19,16 @@ public struct ProgressState: Sendable, Equatable {
     }
   }
 
+  /// A place among bars that are shown as one group, with a total.
+  package struct Membership: Sendable, Equatable {
+    package enum Outcome: Sendable { case success, failure }
+
+    let group: TerminalText
+    package var outcome: Outcome?
+
+    package init(group: TerminalText) { self.group = group }
+  }
+
   /// What is happening, such as "Sending photos to laptop".
   public var title: TerminalText
   /// How much of the whole is done.
@@ -35,6 +45,7 @@ public struct ProgressState: Sendable, Equatable {
   public var currentFile: File?
   /// Why nothing moves, such as "stalled" or "reconnecting". It stands in for the speed and the time left.
   public var status: TerminalText?
+  package var membership: Membership?
 
   /// Describes work that has not begun.
   public init(title: TerminalText, totalBytes: UInt64? = nil) {

@@ -20,12 +20,12 @@ final class BlockBuilder {
   }
 
   /// Compresses later blocks with the best of the receiver's methods that `compression` allows.
-  func compress(_ compression: Compression, among codecs: [Codec]) throws {
+  func compress(_ compression: Compression, among codecs: [Codec], within share: MemoryShare) throws {
     guard let codec = compression.codecs.first(where: codecs.contains) else {
       if compression.isAlwaysOn { reporter.notice("the receiver lacks that compression, so none is used") }
       return
     }
-    let tuner = CompressionTuner(levels: codec.levels, isAlwaysOn: compression.isAlwaysOn)
+    let tuner = CompressionTuner(levels: share.levels(of: codec), isAlwaysOn: compression.isAlwaysOn)
     packer = Packer(codec: codec, compressor: try codec.makeCompressor(), tuner: tuner)
   }
 

@@ -20,6 +20,8 @@ public final class OutgoingTransfer: Sendable {
     public var retryTime: Duration = .zero
     /// Whether each file whose stamps match gets an event. They cost as much as the rest of such a transfer.
     package var namesUnchangedFiles: Bool = true
+    /// How many transfers the program runs side by side, which share its memory.
+    package var concurrentTransfers: Int = 1
 
     /// Options that save at full speed.
     public init() {}
@@ -99,6 +101,8 @@ public final class OutgoingTransfer: Sendable {
 
   private func run(on stream: ByteStream) async throws {
     let replies = ReplyReader(source: source, intent: offer.intent, receipts: receipts, reporter: reporter)
+    let share = MemoryShare(among: options.concurrentTransfers)
+    if let count = share.bytesInFlight { stream.limitBytesInFlight(to: count) }
     let writer = BlockWriter(stream: stream, rateLimit: options.rateLimit, reporter: reporter)
     try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
@@ -116,7 +120,7 @@ public final class OutgoingTransfer: Sendable {
             throw Violation("it asked for contents in a check")
           }
           try offer.checkHonoured(by: stream.peer.name, announcing: acceptance.features)
-          try blocks.compress(options.compression, among: acceptance.codecs)
+          try blocks.compress(options.compression, among: acceptance.codecs, within: share)
           try await EntrySender(
             manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,
             intent: offer.intent

@@ -1,5 +1,5 @@
 /// A test for one item of a sequence: a byte of a name, or a name of a path.
-protocol ItemPattern: Sendable {
+package protocol ItemPattern: Sendable {
   associatedtype Item
   func matches(_ item: Item) -> Bool
 }
@@ -10,17 +10,19 @@ typealias NamePattern = WildcardSequence<ByteClass>
 /// A pattern of single items and of wildcards that stand for any run of items.
 ///
 /// The same rule gives `*` among the bytes of a name and `**` among the names of a path.
-struct WildcardSequence<Pattern: ItemPattern>: ItemPattern {
-  enum Step: Sendable {
+package struct WildcardSequence<Pattern: ItemPattern>: ItemPattern {
+  package enum Step: Sendable {
     case one(Pattern)
     case anyRun
   }
 
   let steps: [Step]
 
+  package init(steps: [Step]) { self.steps = steps }
+
   /// Takes at most steps × items tests: after a mismatch only the latest wildcard needs to grow, since it
   /// can absorb whatever an earlier one could.
-  func matches(_ items: ArraySlice<Pattern.Item>) -> Bool {
+  package func matches(_ items: ArraySlice<Pattern.Item>) -> Bool {
     var step = 0
     var item = items.startIndex
     var latestRun: (nextStep: Int, end: Int)?

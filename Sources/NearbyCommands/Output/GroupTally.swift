@@ -1,0 +1,79 @@
+import Nearby
+import NearbyService
+import NearbyTerminal
+import NearbyTransfer
+
+/// What a send to several came to: who has it, who does not and why, and the command that tries those again.
+struct GroupTally {
+  private let recipients: [Recipient]
+  private var transfers: [Recipient: Transfer] = [:]
+
+  init(of recipients: [Recipient]) { self.recipients = recipients }
+
+  mutating func note(_ transfer: Transfer) {
+    if let recipient = transfer.recipient, transfer.result != nil { transfers[recipient] = transfer }
+  }
+
+  /// Where all went well, people need it only if no line has said so for each.
+  func print(for invocation: Invocation, evenIfAllWell: Bool) {
+    let (output, symbols) = (invocation.output, invocation.output.console.symbols)
+    let ended = recipients.compactMap { transfers[$0] }
+    guard ended.count > 1 else { return }
+    let holders = ended.filter { Self.problem(of: $0) == nil }.map(\.peer.name)
+    let failed = ended.filter { Self.problem(of: $0) != nil }
+    let retry = failed.isEmpty ? nil : command(retrying: failed, with: invocation.options)
+    output.event("tally") {
+      $0.add("complete", holders)
+      $0.add("incomplete", failed.map(\.peer.name))
+      $0.add("retry", retry)
+    }
+    guard retry != nil || evenIfAllWell else { return }
+    func say(_ mark: TerminalText, _ text: TerminalText) {
+      output.message(output.console.wrapped("\(mark) \(text)", for: .messages))
+    }
+    if !holders.isEmpty {
+      let names = TerminalText(joining: holders.map { "\($0)" }, separator: ", ")
+      say(
+        symbols.success,
+        "\(holders.count) of \(ended.count) \(holders.count == 1 ? "has" : "have") it: \(names)")
+    }
+    for transfer in failed {
+      output.message(
+        TerminalText(
+          "\(symbols.failure) \(transfer.peer.name, .bold):", sentence: Self.problem(of: transfer) ?? "",
+          columns: output.console.columns(of: .messages)))
+    }
+    guard let retry else { return }
+    output.message("To try \(failed.count == 1 ? "that one" : "those \(failed.count)") again:")
+    output.message("  \(TerminalText(verbatim: retry), .accent)")
+  }
+
+  private static func problem(of transfer: Transfer) -> String? {
+    switch transfer.result {
+    case .success(let summary): OutcomeText(of: transfer, summary: summary).shortfall
+    case .failure(let error): NearbyError(reporting: error).message
+    case nil: nil
+    }
+  }
+
+  private func command(retrying failed: [Transfer], with options: OptionValues) -> String {
+    let names = failed.compactMap { $0.recipient?.text(among: recipients) }
+    let choice = names.flatMap { ["--\(Option.to.name)", $0] }.map { Array($0.utf8) }
+    let rest = options.withoutDefaults.arguments(without: [.to, .all])
+    return (["nearsend"] + (choice + rest).map(Self.shellWord)).joined(separator: " ")
+  }
+
+  /// What a terminal would not show as it is goes in `$'...'`, which bash, zsh and POSIX 2024 read.
+  private static func shellWord(_ bytes: [UInt8]) -> String {
+    if let text = String(validating: bytes, as: UTF8.self), !bytes.contains(where: { $0 < 0x20 }),
+      TerminalText(verbatim: text).plain == text
+    {
+      return shellQuoted(text)
+    }
+    let parts = bytes.map { byte in
+      let isPlain = (0x20..<0x7F).contains(byte) && !"'\\!".utf8.contains(byte)
+      return isPlain ? String(Unicode.Scalar(byte)) : "\\\(byte >> 6)\(byte >> 3 & 7)\(byte & 7)"
+    }
+    return "$'\(parts.joined())'"
+  }
+}
