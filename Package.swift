@@ -9,7 +9,7 @@ let settings: [SwiftSetting] = [
 
 let pageFiles: [String] = [
   "page.html", "page.css", "icon.svg", "download.html", "download.js", "upload.html", "upload.js",
-  "transfer.js", "card.js",
+  "transfer.js", "card.js", "pace.js", "sha256.js", "notice.html",
 ]
 
 func module(_ name: String, uses dependencies: [Target.Dependency], embedding files: [String] = []) -> Target

@@ -20,22 +20,47 @@ extension Option {
     "web", help: "Also take uploads from a web page, and print its address and QR code")
   static let webPort: Option = Option(
     "web-port", value: .port, help: "The web page's port (default: 24817, or any free one if that is taken)")
+  static let https: Option = Option("https", help: "Encrypt the page, under a certificate of its own")
+  static let keepAddress: Option = Option(
+    "keep-address", help: "Give the page the same address each run, for a bookmark")
+  static let renewAddress: Option = Option(
+    "renew-address", help: "Replace that address, so that the old one stops working", isConfigurable: false)
+  static let oneDownload: Option = Option(
+    "once", "1", help: "With --web, exit after one whole download", rivals: ["share"], isConfigurable: false)
 }
 
 extension Invocation {
   /// Not an option, since other users can read a command line.
   private static let pinVariable: String = "NEARBY_LOCALSEND_PIN"
 
+  var pageOptions: WebPageOptions {
+    var page = WebPageOptions(port: options.port(.webPort))
+    page.address = options.has(.renewAddress) ? .renewed : options.has(.keepAddress) ? .kept : .newForEachRun
+    (page.usesHTTPS, page.endsAfterOne) = (options.has(.https), options.has(.oneDownload))
+    return page
+  }
+
+  /// Defaults for the page wait for a run that has one. On the command line, `wanted` must not go unheeded.
+  func checkPageOptions(_ wanted: [Option], canKeepAddress: Bool) throws(UsageError) {
+    let given = options.withoutDefaults
+    if !canKeepAddress, let option = [Option.keepAddress, .renewAddress].first(where: given.has) {
+      throw UsageError("--\(option.name) needs --share --web: an old link must not open the next files")
+    }
+    if !options.has(.webUploads), let option = wanted.first(where: given.has) {
+      throw UsageError("--\(option.name) is for the web page; add --web")
+    }
+  }
+
   var waysIn: [TransferProtocol] {
     let pin = options.text(.localSendPIN).map(\.trimmed).flatMap { $0.isEmpty ? nil : $0 }
     var ways: [TransferProtocol] = [.nearby(port: options.port(.port))]
     if options.has(.localSend) { ways.append(.localSend(pin: pin)) }
-    if options.has(.webUploads) { ways.append(.webPage(port: options.port(.webPort))) }
+    if options.has(.webUploads) { ways.append(.webPage(pageOptions)) }
     return ways
   }
 
   var waysOut: [TransferProtocol] {
-    if options.has(.webDownloads) { return [.webPage(port: options.port(.webPort))] }
+    if options.has(.webDownloads) { return [.webPage(pageOptions)] }
     let choice = options.choice(.sendingProtocol) ?? "auto"
     return [.nearby, .localSend(askForPIN: pin)].filter { choice == "auto" || choice == $0.name.rawValue }
   }

@@ -36,6 +36,7 @@ package final class HTTPServer: Sendable {
   private let library: MicroHTTPD
   private let options: HTTPServerOptions
   private let listener: Socket
+  private let openRequests: Monitor<Int> = Monitor(0)
 
   /// - Throws: `NearbyError`: `portInUse`, or `systemFailure`, also when libmicrohttpd is not installed.
   package init(_ options: HTTPServerOptions) throws {
@@ -55,6 +56,9 @@ package final class HTTPServer: Sendable {
     port = listener.localAddress?.port ?? options.port
   }
 
+  /// Returns when no request is open, so that each answer's last byte is with the kernel.
+  package func waitUntilIdle() async throws { try await openRequests.waitUntil { $0 == 0 } }
+
   /// Answers requests while `body` runs.
   ///
   /// Afterwards the handlers are cancelled, what they still answer gets a moment to leave, and every
@@ -62,7 +66,8 @@ package final class HTTPServer: Sendable {
   package func serve<Value>(
     _ handler: @escaping HTTPHandler, while body: () async throws -> Value
   ) async throws -> Value {
-    let daemon = try MicroHTTPDServer(library, listener: listener, options: options, handler: handler)
+    let daemon = try MicroHTTPDServer(
+      library, listener: listener, options: options, openRequests: openRequests, handler: handler)
     return try await running(body) { await daemon.stop() }
   }
 }

@@ -85,6 +85,8 @@ package enum TransferLimits {
   static let foreignEntries: Int = 100_000
   /// Files begun and not finished, each of which holds a descriptor.
   static let foreignOpenFiles: Int = 64
+  /// What a sender confirms of an earlier copy at a time: a tenth of a second for a phone's script.
+  static let foreignPieceBytes: UInt64 = 4 << 20
 
   // MARK: The inbox
 

@@ -2,6 +2,8 @@
 enum WebLimits {
   /// The port that is tried first, so that a firewall can name it.
   static let defaultPort: UInt16 = 24817
+  /// That of a share's lasting address, so that it can run beside a receiver's.
+  static let sharePort: UInt16 = 24819
   /// Five random bits each: 130 in all.
   static let tokenLength: Int = 26
 

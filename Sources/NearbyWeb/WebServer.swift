@@ -6,7 +6,7 @@ import NearbyTransfer
 /// What is served behind the token.
 protocol Site: Sendable {
   /// `path` is what follows the token: one empty part for the front page.
-  func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse
+  func respond(to request: HTTPRequest, at path: [[UInt8]], isEncrypted: Bool) async -> HTTPResponse
 
   /// Ends what the site has running beyond single requests.
   func close() async
@@ -24,25 +24,21 @@ protocol TransferWatcher: Sendable {
 struct WebServer: Sendable {
   private let server: HTTPServer
   private let access: AccessGuard
+  private let isEncrypted: Bool
 
-  /// Without a `port` it takes the usual one, or any when that is busy.
-  ///
-  /// - Throws: `NearbyError`: `portInUse`, or `systemFailure`, also when libmicrohttpd is not installed.
-  init(at address: SocketAddress, port: UInt16?) throws {
-    do {
-      server = try HTTPServer(HTTPServerOptions(port: port ?? WebLimits.defaultPort, address: address))
-    } catch let error as NearbyError where error.code == .portInUse && port == nil {
-      server = try HTTPServer(HTTPServerOptions(port: 0, address: address))
-    }
+  init(_ server: HTTPServer, at address: SocketAddress, token: AccessToken, isEncrypted: Bool) {
     var address = address
     address.port = server.port
-    access = AccessGuard(address: address)
+    access = AccessGuard(address: address, token: token, isEncrypted: isEncrypted)
+    (self.server, self.isEncrypted) = (server, isEncrypted)
   }
 
   /// The front page. Whoever knows this may use the site.
   var url: String { access.url }
 
   var port: UInt16 { server.port }
+
+  func waitUntilIdle() async throws { try await server.waitUntilIdle() }
 
   /// Serves `site` while `body` runs.
   func serve<Value>(_ site: some Site, while body: () async throws -> Value) async throws -> Value {
@@ -61,14 +57,15 @@ struct WebServer: Sendable {
     case .wrongSite:
       response = HTTPResponse(403, text: "This server answers only at the address that it has printed.")
     case .wrongToken:
-      response = HTTPResponse(404, text: "This link is wrong, or from an earlier run. Scan the code again.")
+      response = Asset.notice(
+        404, "This link is wrong, or from an earlier run", "Scan the code again.", for: request)
     case .admitted([]) where request.isReading:
       response = HTTPResponse(308, headers: ["Location": url])
     case .admitted(let path):
       if request.isReading, let asset = Asset.response(at: path) {
         response = asset
       } else {
-        response = await site.respond(to: request, at: path)
+        response = await site.respond(to: request, at: path, isEncrypted: isEncrypted)
       }
     }
     response.headers.merge(SafetyHeaders.common) { own, _ in own }
@@ -81,7 +78,9 @@ extension HTTPRequest {
 }
 
 extension HTTPResponse {
-  static let notFound: HTTPResponse = HTTPResponse(404, text: "There is nothing at this address.")
+  static func notFound(for request: HTTPRequest) -> HTTPResponse {
+    Asset.notice(404, "There is nothing at this address", "Go back, and reload the page.", for: request)
+  }
 
   static func notAllowed(only methods: String) -> HTTPResponse {
     var response = HTTPResponse(405, text: "This address takes only \(methods).")

@@ -43,12 +43,10 @@ def test_a_class_of_24_fits_the_screen_and_the_memory(alice, bob, terminal):
     assert re.search(r"lab-3 +declined", board), board
     assert re.search(r"lab-7 +waiting, code \d", board), board
     assert peak_memory(sender.process) < 128 * MIB
-    print(board, peak_memory(sender.process) / MIB)
 
     room["lab-7"].stop()
     assert sender.wait() == 4
     tally = sender.text[sender.text.index("21 of 24 have it:") :]
-    print(sender.text)
     holders = [name for name in options if name not in ("lab-3", "lab-7", "lab-20")]
     assert re.findall(r"lab-\d+", re.split(r"^\S lab-3:", tally, flags=re.M)[0]) == holders
     assert re.search(r"^\S lab-3: .*declined", tally, re.M), tally

@@ -83,6 +83,36 @@ def test_files_and_a_folder_are_downloaded(bob, browser):
     browser.wait_for("h1", "From bob")
 
 
+def test_a_pdf_is_saved_over_https(bob, browser):
+    paper = make_file(bob.home / "Boarding pass.pdf", 412_000)
+    sender, url = offer(bob, "--https", "--once", paper)
+    browser.open(url)
+    assert browser.all("#keep") == []
+    assert "without encryption" not in browser.texts("footer")[0]
+    assert_same(paper, browser.download(browser.find("#all")))
+    assert sender.wait() == 0
+
+
+def test_several_files_are_chosen_for_one_download(bob, browser):
+    names = ["IMG_2.png", "img_9.png", "IMG_10.png", "line\nbreak %41+\u00e9", "notes.txt"]
+    for seed, name in enumerate(names):
+        make_png(make_file(bob.home / "Trip" / name, 0), (60 * seed, 120, 240), (250, 225, 50 * seed))
+    make_file(bob.home / "Trip/Zoo/a", 10)
+    sender, url = offer(bob, "Trip")
+    browser.open(url + "files/Trip/")
+    assert browser.texts(".name")[:4] == ["Zoo", *names[:3]]
+    assert not browser.find("#chosen").is_displayed()
+    for row in [0, 1, 4]:
+        browser.all(".pick")[row].click()
+    browser.wait_for("#chosen .primary", "Download 3 as ZIP")
+    browser.check_page()
+    browser.photograph("chosen")
+    archive = zipfile.ZipFile(browser.download(browser.find("#chosen .primary"), is_held_back=True))
+    assert sorted(archive.namelist()) == [names[0], "Zoo/", "Zoo/a", names[3]]
+    assert archive.read(names[3]) == (bob.home / "Trip" / names[3]).read_bytes()
+    sender.event("done", files=3)
+
+
 def test_a_download_in_parallel_pieces_is_one_transfer(alice, bob):
     film = make_file(bob.home / "film.mp4", 30_000_000)
     sender, url = offer(bob, film)
@@ -116,13 +146,25 @@ def test_names_stay_text_and_offered_pages_never_run(bob, browser):
 
 
 def test_a_text_is_shown_and_copied(bob, browser):
-    text = "\n<b>Wi-Fi</b> & more\r\n  second line"
+    text = "\n<b>Wi-Fi</b> & more\r\n  line (http://192.168.1.1/a_(b)?c=1&d='2). javascript:alert(1)"
     _, url = offer(bob, "--text", text)
     browser.driver.get(url)
     assert browser.texts("#message") == [text]
+    links = [link.get_dom_attribute("href") for link in browser.all("#message a")]
+    assert links == browser.texts("#message a") == ["http://192.168.1.1/a_(b)?c=1&d='2"]
+    browser.photograph("message")
     browser.find("#copy").click()
     browser.wait_for("#copy", "Copied")
     browser.check_page()
+
+
+def test_a_stale_link_gets_a_page_that_discloses_nothing(bob, browser):
+    _, url = offer(bob, "--text", "hi")
+    browser.driver.get(url[:-2] + "_/")
+    browser.wait_for("h1", "This link is wrong, or from an earlier run")
+    assert browser.find("main").value_of_css_property("text-align") == "center"
+    assert not any(word in browser.driver.page_source for word in ["bob", "Nearby", url[-27:-2]])
+    browser.photograph("stale")
 
 
 def test_files_folders_and_text_are_uploaded(alice, bob, browser):

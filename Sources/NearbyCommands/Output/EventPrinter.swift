@@ -88,7 +88,7 @@ final class EventPrinter: Sendable {
 
   private func print(_ endpoint: Endpoint) {
     let isHidden = options.has(.hidden)
-    if let url = endpoint.url { return printPage(at: url) }
+    if let url = endpoint.url { return printPage(at: url, fingerprint: endpoint.fingerprint) }
     if let title = endpoint.protocolName.title {
       return output.message(
         "\(isHidden ? "Reachable by" : "Visible to") \(title) apps on port \(endpoint.port)")
@@ -108,7 +108,7 @@ final class EventPrinter: Sendable {
     output.message("Receiving as \(me) on port \(endpoint.port)\(isHidden ? ", hidden" : ""), into \(place)")
   }
 
-  private func printPage(at url: String) {
+  private func printPage(at url: String, fingerprint: [UInt8]?) {
     if output.isChatty {
       do {
         output.console.log(bitmap: try QRCode(url).rows)
@@ -120,7 +120,14 @@ final class EventPrinter: Sendable {
       state.withLock { $0.published }.map { "get \($0.headline)" } ?? "send from a phone or a browser"
     output.message("Scan the code, or open this address, to \(purpose):")
     output.result("\(url, .accent)")
-    output.event("web") { $0.add("url", url) }
+    output.event("web") {
+      $0.add("url", url)
+      if let fingerprint { $0.add("fingerprint", fingerprint.hex) }
+    }
+    if let fingerprint {
+      output.message("A browser warns of its certificate. Go on if that has this SHA-256 fingerprint:")
+      output.message("  \(fingerprint.hex, .bold)")
+    }
     if options.has(.trustedOnly) || options.bytes(.from) != nil {
       output.notice("a browser has no ID, so --trusted-only and --from decline every upload")
     }

@@ -17,6 +17,7 @@ struct ReceiveCommand: Sendable {
   init(_ invocation: Invocation) throws {
     self.invocation = invocation
     notifier = Notifier(invocation)
+    try invocation.checkPageOptions([.https, .keepAddress, .renewAddress], canKeepAddress: true)
     guard options.operands.count <= 1 else { throw UsageError("give one DIR at most") }
     guard options.operands.isEmpty || !options.has(.stdout) else {
       throw UsageError("--stdout saves nothing, so it takes no DIR")
@@ -48,12 +49,14 @@ struct ReceiveCommand: Sendable {
     var askers: [Receiver.Asker] = [prompt.ask, control.ask]
     if options.has(.ask) || output.console.canAsk { askers.append(notifier.ask) }
     let server = Result { try ControlServer(for: control, in: invocation.settings) }
+    let timeout = try AcceptanceTimeout(options)
     let receiving = Task { [askers] in
       try await receiver.run(askers: askers) { event in
         control.board.note(event)
         invocation.history?.record(event)
         printer.print(event)
         notifier.note(event)
+        timeout.note(event)
         if case .transfer(let transfer, _) = event, let ending = ExitStatus(of: transfer) {
           status.withLock { $0 = ending }
         }
@@ -64,12 +67,14 @@ struct ReceiveCommand: Sendable {
       try await withThrowingTaskGroup(of: Void.self) { group in
         group.addTask { await serve(server, for: control, named: device.name) }
         group.addTask { await CancelPrompt(board: control.board, output: output).run() }
+        group.addTask { await timeout.run(stopping: receiver) }
         defer { group.cancelAll() }
         try await receiving.value
       }
     } onCancel: {
       if invocation.signals.first == .interrupt || !receiver.shutDown() { receiving.cancel() }
     }
+    try timeout.check()
     return status.withLock { $0 }
   }
 

@@ -11,6 +11,8 @@ extension Option {
     "dir", value: .folder, help: "The same as DIR, for the config file (default: ~/Downloads/Nearby)")
   static let bySender: Option = Option("by-sender", help: "Save under a folder for each sender")
   static let once: Option = Option("once", "1", help: "Exit after the first accepted transfer")
+  static let idleTimeout: Option = Option(
+    "timeout", value: .time, help: "Give up, with status 4, if nothing is accepted in this time")
   static let port: Option = Option(
     "port", value: .port, help: "Listen on this port (default: 24816, or any free one if that is taken)")
   static let hidden: Option = Option("hidden", help: "Do not advertise; be reachable by address only")
@@ -41,8 +43,14 @@ extension OptionTable {
     groups: [
       ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .allowMirror, .maxSize]),
       ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .keepTrash, .noSync]),
-      ("After a transfer", [.once, .exec, .copy, .noNotify, .noHistory]),
-      ("Being reached", [.port, .hidden, .webUploads, .webPort, .localSend, .localSendPIN]),
+      ("After a transfer", [.once, .idleTimeout, .exec, .copy, .noNotify, .noHistory]),
+      (
+        "Being reached",
+        [
+          .port, .hidden, .webUploads, .webPort, .https, .keepAddress, .renewAddress, .localSend,
+          .localSendPIN,
+        ]
+      ),
       ("Common options", Option.common),
     ],
     examples: [

@@ -16,6 +16,7 @@ struct SendCommand: Sendable {
   }
 
   func run() async throws -> ExitStatus {
+    try invocation.checkPageOptions([.https, .oneDownload], canKeepAddress: false)
     if options.has(.list) { return try await list() }
     var request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
     if options.has(.share) { return try await ShareCommand(invocation, for: request).run() }

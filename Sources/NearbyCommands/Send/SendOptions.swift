@@ -81,7 +81,10 @@ extension OptionTable {
       ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress, .noHistory]),
       ("Keeping a copy current", [.mirror, .backup, .keepNewer, .checksum]),
       ("For others to fetch", [.share, .sharePort, .noNotify]),
-      ("To a phone or a browser", [.webDownloads, .webPort]),
+      (
+        "To a phone or a browser",
+        [.webDownloads, .webPort, .https, .oneDownload, .keepAddress, .renewAddress]
+      ),
       ("Common options", Option.common),
     ],
     examples: [

@@ -8,16 +8,20 @@ final class MicroHTTPDServer: @unchecked Sendable {
   private let options: HTTPServerOptions
   private let handler: HTTPHandler
   private let tasks: TaskScope = TaskScope()
-  private let openRequests: Monitor<Int> = Monitor(0)
+  private let openRequests: Monitor<Int>
   /// C strings that the library reads for as long as it runs.
   private var texts: [Buffer] = []
   private var handle: MicroHTTPD.Object?
 
-  init(_ library: MicroHTTPD, listener: Socket, options: HTTPServerOptions, handler: @escaping HTTPHandler)
+  init(
+    _ library: MicroHTTPD, listener: Socket, options: HTTPServerOptions, openRequests: Monitor<Int>,
+    handler: @escaping HTTPHandler
+  )
     throws
   {
     self.library = library
     self.options = options
+    self.openRequests = openRequests
     self.handler = handler
     var flags = [MHD_USE_THREAD_PER_CONNECTION, MHD_USE_POLL_INTERNAL_THREAD, MHD_USE_ITC]
     if options.certificate != nil { flags.append(MHD_USE_TLS) }

@@ -36,6 +36,11 @@ package struct HTTPRequest: Sendable {
     arguments.first { $0.name.elementsEqual(name.utf8) }.map { String(decoding: $0.value, as: UTF8.self) }
   }
 
+  /// Every query argument of that name, decoded twice, as a form sends values that were percent-encoded.
+  package func encodedQueries(_ name: String) -> [[UInt8]] {
+    arguments.filter { $0.name.elementsEqual(name.utf8) }.map { MicroHTTPD.unescaped($0.value[...]) }
+  }
+
   /// Whether the query is what a client's becomes when it sends `text` without escaping anything.
   package func hasUnescapedQuery(_ text: String) -> Bool {
     let spaced = text.utf8.map { $0 == UInt8(ascii: "+") ? UInt8(ascii: " ") : $0 }

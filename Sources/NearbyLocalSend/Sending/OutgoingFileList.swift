@@ -1,3 +1,4 @@
+import NearbyHTTPServer
 import NearbySystem
 import NearbyTransfer
 

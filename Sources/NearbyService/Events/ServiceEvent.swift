@@ -33,6 +33,8 @@ public struct Endpoint: Hashable, Sendable {
   public let port: UInt16
   /// The address to open, for a protocol that browsers speak. Whoever knows it may call.
   public let url: String?
+  /// The SHA-256 of the certificate that such a page is served under, if any.
+  package var fingerprint: [UInt8]?
 
   package init(_ protocolName: ProtocolName, port: UInt16, url: String? = nil) {
     self.protocolName = protocolName

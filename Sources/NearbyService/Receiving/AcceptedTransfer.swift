@@ -5,7 +5,9 @@ package import NearbyTransfer
 /// A transfer that has consent and a place among those that run. Its protocol brings the bytes.
 package final class AcceptedTransfer: Sendable {
   /// The sender has started the same transfer again, and the new one takes over.
-  struct Superseded: Error {}
+  package struct Superseded: Error {
+    package init() {}
+  }
 
   package let transfer: Transfer
 
@@ -48,6 +50,7 @@ package final class AcceptedTransfer: Sendable {
     let outcome = await Result(awaiting: body)
     context.forget(transfer)
     if case .failure(is Superseded) = outcome {
+      giveUpRoom()
       return transfer.report(
         .withdrawn(NearbyError(.linkLost, "\(transfer.peer) has started the transfer again")))
     }

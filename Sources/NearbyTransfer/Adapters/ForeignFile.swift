@@ -14,6 +14,8 @@ final class ForeignFile: @unchecked Sendable {
   /// Nil for a stream.
   let size: UInt64?
   var partial: PartialFile?
+  /// Set while the sender confirms it. The partial file then holds more than `length`.
+  var earlier: EarlierCopy?
   /// The most that has ever been held, which is what progress shows.
   var countedBytes: UInt64 = 0
   var isSettled: Bool = false
@@ -53,6 +55,6 @@ final class ForeignFile: @unchecked Sendable {
 
   func discard() {
     partial.take()?.discard()
-    length = 0
+    (earlier, length) = (nil, 0)
   }
 }

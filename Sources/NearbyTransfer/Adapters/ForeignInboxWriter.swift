@@ -18,10 +18,11 @@ final class ForeignInboxWriter: Sendable {
   private let state: Locked<State>
 
   init(_ offer: ForeignOffer, into folder: RelativePath, of inbox: Inbox, reporter: Reporter) async throws {
-    // Held bytes cannot be checked against a foreign sender's, so no other transfer may adopt them.
     writer = try await InboxWriter(
-      of: offer.offer, from: offer.offer.id, into: folder, of: inbox, onNotice: reporter.notice)
-    writer.distrustStaging()
+      of: offer.offer, from: "foreign " + (offer.owner ?? offer.offer.id), into: folder, of: inbox,
+      onNotice: reporter.notice)
+    // Bytes that no sender can confirm are of no use to a later transfer.
+    if offer.owner == nil { writer.distrustStaging() }
     self.offer = offer
     self.reporter = reporter
     numberedNames = Dictionary(grouping: offer.nodes.filter(\.name.looksNumbered), by: \.parent)
@@ -37,21 +38,48 @@ final class ForeignInboxWriter: Sendable {
   /// Opens a file for writing, making the folders around it.
   ///
   /// - Throws: `EntryRefusal` when it cannot be stored.
-  func stage(_ node: Int) throws -> PartialFile {
-    try state.withLock { state in
-      let destination = try destination(of: node, in: &state)
-      let attributes = Attributes(permissions: 0o666, modified: offer.nodes[node].modified)
-      let existing = try state.stager.existingCopies(
-        ofFile: destination, size: offer.nodes[node].size, attributes: attributes)
-      return try state.stager.stage(
-        file: destination, size: offer.nodes[node].size, attributes: attributes, existing: existing)
+  func stage(_ node: Int) throws -> PartialFile { try stage(node, keepingPartial: false).file }
+
+  /// The same, with what the inbox holds that may be the file or its start. An adopted partial stays as it is.
+  func stageOverEarlierCopy(_ node: Int) throws -> (PartialFile, EarlierCopy?) {
+    let (file, existing) = try stage(node, keepingPartial: true)
+    let copies = try state.withLock {
+      try $0.stager.openCopies(of: destination(of: node, in: &$0), existing: existing)
     }
+    if let copy = copies.partial, file.length > 0 {
+      return (file, EarlierCopy(copy: copy, length: file.length, isPartial: true))
+    }
+    try file.cut(to: 0)
+    let whole = copies.candidates.last { $0.size == offer.nodes[node].size && $0.size > 0 }
+    return (file, whole.map { EarlierCopy(copy: $0, length: $0.size, isPartial: false) })
   }
 
   /// Gives a whole file its name, and returns once it and the folders around it are on the disk.
   func publish(_ partial: PartialFile, as node: Int) throws -> FileResult {
-    let pending = PendingEntry(
-      try state.withLock { try destination(of: node, in: &$0) }, .staged(try partial.finish()))
+    try publish(.staged(partial.finish()), as: node)
+  }
+
+  /// The same for a file that is there already.
+  func confirm(_ copy: OpenCopy, as node: Int) throws -> FileResult {
+    try publish(.decided(.identical(to: copy.name, copy.status)), as: node)
+  }
+
+  private func stage(_ node: Int, keepingPartial: Bool) throws -> (
+    file: PartialFile, existing: ExistingCopies
+  ) {
+    try state.withLock { state in
+      let (destination, size) = (try destination(of: node, in: &state), offer.nodes[node].size)
+      let attributes = Attributes(permissions: 0o666, modified: offer.nodes[node].modified)
+      let existing = try state.stager.existingCopies(ofFile: destination, size: size, attributes: attributes)
+      let file = try state.stager.stage(
+        file: destination, size: size, attributes: attributes, existing: existing,
+        kept: keepingPartial ? size ?? 0 : 0)
+      return (file, existing)
+    }
+  }
+
+  private func publish(_ entry: PendingEntry.State, as node: Int) throws -> FileResult {
+    let pending = PendingEntry(try state.withLock { try destination(of: node, in: &$0) }, entry)
     try publishNewFolders()
     return pending.result(try Publisher(writer).publish([pending])[0])
   }

@@ -53,6 +53,10 @@ package struct ForeignOffer: Sendable {
   }
 
   package private(set) var offer: Offer = Offer()
+  /// A secret that names the sender, if it can confirm held bytes. Its unfinished files are then kept for it.
+  package var owner: String? {
+    didSet { offer.isResumable = owner != nil }
+  }
   /// Each folder comes before what it holds.
   private(set) var nodes: [Node] = []
   /// The node of each item.

@@ -103,7 +103,7 @@ extension ForeignReceiver {
   }
 
   /// Fails the one file if the fault is its own, and otherwise the transfer.
-  private func blame(_ error: any Error, on file: ForeignFile, writer: ForeignInboxWriter?) throws {
+  func blame(_ error: any Error, on file: ForeignFile, writer: ForeignInboxWriter?) throws {
     do {
       guard let writer else { throw error }
       settle(file, as: try writer.writer.outcome(of: error))
@@ -119,7 +119,7 @@ extension ForeignReceiver {
       with: FileResult(path: contents.path(of: file.node), status: outcome.status, reason: outcome.reason))
   }
 
-  private func settle(_ file: ForeignFile, with result: FileResult) {
+  func settle(_ file: ForeignFile, with result: FileResult) {
     guard !exchange(&file.isSettled, with: true) else { return }
     reporter.endFile(rest: (file.size ?? file.countedBytes) - file.countedBytes)
     reporter.report(result, at: file.node, size: file.length)

@@ -53,7 +53,8 @@ package final class ForeignReceiver: Sendable {
     reporter = Reporter(offer: contents.offer, onEvent: onEvent)
   }
 
-  /// Returns when every file has its result. However it ends, unfinished files are deleted.
+  /// Returns when every file has its result. Unfinished files are deleted, unless it `canResume` and the
+  /// sender has not cancelled.
   ///
   /// - Parameter patience: How long to wait when no byte arrives.
   /// - Throws: `NearbyError`: `linkLost` when patience runs out, `noSpace`, `tooLarge`,
@@ -69,6 +70,9 @@ package final class ForeignReceiver: Sendable {
         do { try await waitForFiles(patience: patience) } catch { stop(error) }
         await withoutCancellation { try? await self.stepsUnderWay.waitUntil { $0 == 0 } }
         state.withLock { ($0.writer, $0.files) = (nil, [:]) }
+        if case .failure(let error as NearbyError) = ending.result, error.code == .cancelledByPeer {
+          writer?.writer.distrustStaging()
+        }
         try ending.result?.get()
         reporter.endContents()
         try writer?.publishRemainingFolders()

@@ -9,7 +9,7 @@ package final class ForeignSender: Sendable {
   /// Of the chosen entries alone. Sending it again starts afresh, so it is not resumable.
   package let offer: Offer
   package let manifest: Manifest
-  package let indices: Range<Int>
+  package let indices: FlattenSequence<[Range<Int>]>
 
   fileprivate let reporter: Reporter
   fileprivate let pacer: Locked<Pacer?>
@@ -20,12 +20,12 @@ package final class ForeignSender: Sendable {
 
   /// - Parameters:
   ///   - source: What to send.
-  ///   - entry: Limits the transfer to this entry and all below it.
+  ///   - entries: Limit the transfer to these and all below them. They are in order, and in one folder.
   ///   - rateLimit: The most bytes to read in a second.
-  package init(_ source: Source, only entry: Int? = nil, rateLimit: UInt64? = nil) {
+  package init(_ source: Source, only entries: [Int]? = nil, rateLimit: UInt64? = nil) {
     manifest = source.manifest
-    indices = entry.map(manifest.subtree) ?? manifest.indices
-    var offer = entry.map(manifest.offer) ?? source.makeOffer()
+    indices = (entries?.map(manifest.subtree) ?? [manifest.indices]).joined()
+    var offer = entries.map(manifest.offer) ?? source.makeOffer()
     offer.isResumable = false
     self.offer = offer
     reporter = Reporter(offer: offer) { [onEvent] event in onEvent.withLock { $0 }?.call(event) }
@@ -66,7 +66,7 @@ package final class ForeignSender: Sendable {
     if !isFolder { reporter.endFile(rest: entry.size - min(entry.size, position)) }
     let result = FileResult(
       path: manifest.path(at: index), status: status, reason: reason, isFolder: isFolder)
-    reporter.report(result, at: index - indices.lowerBound, size: max(entry.size, position))
+    reporter.report(result, at: index - (indices.first ?? 0), size: max(entry.size, position))
   }
 
   package func notice(_ message: String) { reporter.notice(message) }

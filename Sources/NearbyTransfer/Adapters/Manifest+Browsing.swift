@@ -25,12 +25,13 @@ extension Manifest {
   /// A number that is the same in another run only if the file is. Nil for what is not on the disk.
   package func version(at index: Int) -> UInt64? { records[index].kind == .file ? records[index].stamp : nil }
 
-  /// An offer of an entry and all below it, under a new ID.
-  package func offer(of index: Int) -> Offer {
+  /// An offer of some entries and all below them, under a new ID.
+  package func offer(of tops: [Int]) -> Offer {
     var offer = Offer()
-    offer.names = [name(at: index)]
+    offer.names = tops.prefix(TransferLimits.offeredNames).map(name)
+    offer.otherNameCount = tops.count - offer.names.count
     offer.byteCount = 0
-    for entry in subtree(at: index).lazy.map(entry) {
+    for entry in tops.lazy.flatMap(subtree).map(entry) {
       if entry.kind == .folder { offer.folderCount += 1 } else { offer.fileCount += 1 }
       offer.byteCount = entry.kind == .file(size: nil) ? nil : offer.byteCount.map { $0 + entry.size }
     }

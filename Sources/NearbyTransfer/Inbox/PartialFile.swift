@@ -52,6 +52,12 @@ final class PartialFile {
     writtenBack = length
   }
 
+  /// Drops what an adopted file holds past `end`, before anything is appended.
+  func cut(to end: UInt64) throws {
+    if end < length { try file.resize(to: end) }
+    (length, writtenBack) = (end, end)
+  }
+
   func appendHole(length: UInt64) {
     self.length += length
     holeLength += length

@@ -10,31 +10,25 @@ struct AccessGuard: Sendable {
     case wrongToken
   }
 
-  /// Without the letters that pass for digits, since some people have to type it.
-  private static let alphabet: [UInt8] = Array("0123456789abcdefghjkmnpqrstvwxyz".utf8)
-
+  private let scheme: String
   private let authority: String
-  private let token: [UInt8]
+  private let usualPort: UInt16
+  private let token: AccessToken
 
-  init(address: SocketAddress) {
+  init(address: SocketAddress, token: AccessToken = AccessToken(), isEncrypted: Bool = false) {
+    (scheme, usualPort) = isEncrypted ? ("https://", 443) : ("http://", 80)
     // Browsers leave out the default port.
-    authority = address.port == 80 ? String(address.description.dropLast(3)) : address.description
-    token = [UInt8].random(count: WebLimits.tokenLength).map { Self.alphabet[Int($0 & 31)] }
+    authority = String(address.description.dropLast(address.port == usualPort ? ":\(usualPort)".count : 0))
+    self.token = token
   }
 
-  var url: String { "http://\(authority)/\(String(decoding: token, as: UTF8.self))/" }
+  var url: String { "\(scheme)\(authority)/\(token.text)/" }
 
   func admit(host: String?, origin: String?, path: [[UInt8]]) -> Verdict {
-    guard let host = host?.lowercased(), host == authority || host == authority + ":80",
-      origin == nil || origin?.lowercased() == "http://" + authority
+    guard let host = host?.lowercased(), host == authority || host == "\(authority):\(usualPort)",
+      origin == nil || origin?.lowercased() == scheme + authority
     else { return .wrongSite }
-    guard let claim = path.first, isToken(claim) else { return .wrongToken }
+    guard let claim = path.first, token.matches(claim) else { return .wrongToken }
     return .admitted(Array(path.dropFirst()))
-  }
-
-  /// Ignores letter case, and takes the same time wherever the first difference is.
-  private func isToken(_ claim: [UInt8]) -> Bool {
-    let folded = claim.map { (65...90).contains($0) ? $0 + 32 : $0 }
-    return folded.count == token.count && zip(folded, token).reduce(0) { $0 | ($1.0 ^ $1.1) } == 0
   }
 }

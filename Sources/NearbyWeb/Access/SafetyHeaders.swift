@@ -10,9 +10,13 @@ enum SafetyHeaders {
     "Cache-Control": "no-store",
   ]
 
+  /// The policy of a page that has its style within it, and nothing of anybody's.
+  static let noticePolicy: String =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; sandbox"
+
   /// The policy of our pages. No offered file has a script's or a style sheet's type, so `self` is ours alone.
   static let pagePolicy: String = [
     "default-src 'none'", "script-src 'self'", "style-src 'self'", "img-src 'self'", "connect-src 'self'",
-    "base-uri 'none'", "form-action 'none'", "frame-ancestors 'none'",
+    "base-uri 'none'", "form-action 'self'", "frame-ancestors 'none'",
   ].joined(separator: "; ")
 }

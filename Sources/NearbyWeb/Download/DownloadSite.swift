@@ -3,98 +3,126 @@ import NearbyHTTPServer
 import NearbySystem
 import NearbyTransfer
 
-/// The site of `nearsend --web`. It serves entries of the source's manifest, and never looks up a
-/// visitor's path on the disk.
+/// The site of `nearsend --web`. It serves what its catalog has, and nothing else.
 struct DownloadSite: Site {
   struct Options: Sendable {
     /// The most bytes that one download reads in a second.
     var rateLimit: UInt64?
     /// Whether a ZIP compresses the files that shrink.
     var compresses: Bool = true
+    var endsAfterOne: Bool = false
 
     init() {}
   }
 
   private struct DownloadKey: Hashable {
     let ip: [UInt8]
-    let index: Int
+    let path: RelativePath
+    let version: UInt64?
   }
 
-  private let source: Source
+  /// Kept when `endsAfterOne` has had its download. No other begins after that.
+  let ending: Promise<Void> = Promise()
+
+  private let catalog: any Catalog
   private let host: String
   private let options: Options
   private let makeWatcher: @Sendable (Visitor, Offer) -> any TransferWatcher
   private let downloads: Locked<[DownloadKey: FileDownload]> = Locked([:])
   private let transfers: TaskScope = TaskScope()
 
-  private var manifest: Manifest { source.manifest }
-
   /// `host` is this machine's name on the page. `makeWatcher` is called when a download begins.
   init(
-    _ source: Source, from host: String, options: Options = Options(),
+    _ catalog: any Catalog, from host: String, options: Options = Options(),
     makeWatcher: @escaping @Sendable (Visitor, Offer) -> any TransferWatcher
   ) {
-    self.source = source
+    self.catalog = catalog
     self.host = host
     self.options = options
     self.makeWatcher = makeWatcher
   }
 
-  func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse {
+  func respond(to request: HTTPRequest, at path: [[UInt8]], isEncrypted: Bool) async -> HTTPResponse {
     guard request.isReading else { return .notAllowed(only: "GET, HEAD") }
-    switch DownloadRoute(path) {
-    case .listing(let path):
-      guard let folder = folder(at: path) else { break }
-      return ListingPage(of: folder, in: source, host: host).response(
-        from: request.query("from").flatMap(Int.init) ?? 0)
-    case .archive(let path):
-      guard let folder = folder(at: path) else { break }
-      return archive(of: folder, for: request)
-    case .file(let path):
-      guard let entry = manifest.index(of: path).map(manifest.entry) else { break }
-      return await file(entry, for: request, asPreview: nil)
-    case .preview(let path):
-      guard let entry = manifest.index(of: path).map(manifest.entry), let type = ImageType.preview(of: entry)
-      else { break }
-      return await file(entry, for: request, asPreview: type)
-    case .text:
-      guard let text = source.text else { break }
-      return HTTPResponse(type: "text/plain; charset=utf-8", text.utf8)
-    case nil:
-      break
+    guard ending.result == nil else {
+      return Asset.notice(410, "This link has been used", "It was for one download.", for: request)
     }
-    return .notFound
+    do {
+      guard let route = DownloadRoute(path),
+        let response = try await respond(to: request, at: route, isEncrypted: isEncrypted)
+      else { return .notFound(for: request) }
+      return response
+    } catch {
+      // The reason may hold a path of this machine.
+      return Asset.notice(
+        500, "This cannot be shown", "It is unreadable, or too large to list.", for: request)
+    }
   }
 
   func close() async { await transfers.close() }
 
-  /// The inner nil is the top level.
-  private func folder(at path: RelativePath) -> Int?? {
-    if path == .top { return .some(nil) }
-    guard let index = manifest.index(of: path), manifest.entry(at: index).kind == .folder else { return nil }
-    return index
+  private func respond(to request: HTTPRequest, at route: DownloadRoute, isEncrypted: Bool) async throws
+    -> HTTPResponse?
+  {
+    switch route {
+    case .listing(let path):
+      guard let listing = try await catalog.listing(of: path) else { return nil }
+      if catalog.text != nil, listing.entries.isEmpty { noteWholeDownload(by: request) }
+      return ListingPage(
+        listing: listing, path: path, text: catalog.text, host: host, isEncrypted: isEncrypted,
+        endsAfterOne: options.endsAfterOne
+      ).response(from: request.query("from").flatMap(Int.init) ?? 0)
+    case .archive(let path):
+      guard let picks = try? request.encodedQueries("pick").map({ path.appending(try FileName(bytes: $0)) }),
+        let chosen = try await catalog.choose(picks.isEmpty && path != .top ? [path] : picks),
+        !picks.isEmpty || path == .top || chosen.onlyEntry?.kind == .folder
+      else { return nil }
+      return archive(of: chosen, in: path, for: request)
+    case .file(let path):
+      return try await file(at: path, for: request, isPreview: false)
+    case .preview(let path):
+      return try await file(at: path, for: request, isPreview: true)
+    case .text:
+      guard let text = catalog.text else { return nil }
+      noteWholeDownload(by: request)
+      return HTTPResponse(type: "text/plain; charset=utf-8", text.utf8)
+    }
   }
 
-  private func archive(of folder: Int?, for request: HTTPRequest) -> HTTPResponse {
-    let top = manifest.children(of: nil)
-    let name = (folder ?? (top.count == 1 ? top.first : nil)).map { manifest.entry(at: $0).name.bytes }
+  private func noteWholeDownload(by request: HTTPRequest) {
+    if options.endsAfterOne, request.method == "GET" { ending.succeed(()) }
+  }
+
+  private func archive(of chosen: ChosenEntries, in folder: RelativePath, for request: HTTPRequest)
+    -> HTTPResponse
+  {
+    let name = chosen.onlyEntry?.name ?? folder.components.last
     let headers = [
       "Content-Type": "application/zip",
       "Content-Disposition": FileHeaders.attachment(
-        named: (name ?? Array("Files from \(host)".utf8)) + ".zip".utf8),
+        named: (name?.bytes ?? Array("Files from \(host)".utf8)) + ".zip".utf8),
     ]
     let body = HTTPResponse.Body.stream(length: nil) { write in
-      let sender = ForeignSender(source, only: folder, rateLimit: options.rateLimit)
+      let sender = ForeignSender(chosen.source, only: chosen.indices, rateLimit: options.rateLimit)
       try await watching(sender, for: request) {
         try await ArchiveDownload(of: sender, compresses: options.compresses).run(write)
       }
+      noteWholeDownload(by: request)
     }
     return HTTPResponse(headers: headers, body: body)
   }
 
-  private func file(_ entry: Entry, for request: HTTPRequest, asPreview type: String?) async -> HTTPResponse {
-    guard case .file(let size) = entry.kind else { return .notFound }
-    let sender = ForeignSender(source, only: entry.index, rateLimit: options.rateLimit)
+  private func file(at path: RelativePath, for request: HTTPRequest, isPreview: Bool) async throws
+    -> HTTPResponse?
+  {
+    guard let chosen = try await catalog.choose([path]), let entry = chosen.onlyEntry,
+      case .file(let size) = entry.kind
+    else { return nil }
+    let type = isPreview ? ImageType.preview(of: entry) : nil
+    guard type != nil || !isPreview else { return nil }
+    let sender = ForeignSender(chosen.source, only: chosen.indices, rateLimit: options.rateLimit)
+    let key = DownloadKey(
+      ip: request.client.ip, path: path, version: sender.manifest.version(at: entry.index))
     do {
       try await sender.checkReadable(entry.index)
     } catch {
@@ -107,33 +135,41 @@ struct DownloadSite: Site {
     if type == nil {
       response.headers["Content-Disposition"] = FileHeaders.attachment(named: entry.name.bytes)
     }
-    let range = size.flatMap { select(from: entry, size: $0, for: request, in: &response) }
+    let range = size.flatMap {
+      select(from: entry, version: key.version, size: $0, for: request, in: &response)
+    }
     guard response.status < 300 else { return response }
     if size == 0, request.method == "GET" {
       // Nothing is ever asked of an empty body.
       try? await watching(sender, for: request) { sender.report(entry.index, .saved) }
+      if type == nil { noteWholeDownload(by: request) }
       return response
     }
 
     response.body = .stream(length: range.map { $0.upperBound - $0.lowerBound }) { write in
       // A preview is not worth a line on the terminal.
       guard type == nil else { return try await sender.copy(entry.index, range, to: write) }
-      if let range { return try await join(entry, range, from: sender, for: request).send(range, to: write) }
+      if let range {
+        let download = join(key, entry, range, from: sender, for: request)
+        try await download.send(range, to: write)
+        return download.ledger.isAllWritten ? noteWholeDownload(by: request) : ()
+      }
       try await watching(sender, for: request) {
         try await sender.copy(entry.index, nil, to: write)
         sender.report(entry.index, .saved)
       }
+      noteWholeDownload(by: request)
     }
     return response
   }
 
   /// Adds a request to the visitor's download of the file, which is shown as a transfer if it is not yet.
   private func join(
-    _ entry: Entry, _ range: Range<UInt64>, from sender: ForeignSender, for request: HTTPRequest
+    _ key: DownloadKey, _ entry: Entry, _ range: Range<UInt64>, from sender: ForeignSender,
+    for request: HTTPRequest
   )
     -> FileDownload
   {
-    let key = DownloadKey(ip: request.client.ip, index: entry.index)
     let isOpenEnded = FileSelection.isOpenEnded(request.header("Range"))
     let (download, isNew) = downloads.withLock { downloads in
       if downloads.count >= WebLimits.rememberedDownloads {
@@ -155,9 +191,10 @@ struct DownloadSite: Site {
 
   /// Sets the status and the validators, and returns the bytes to send.
   private func select(
-    from entry: Entry, size: UInt64, for request: HTTPRequest, in response: inout HTTPResponse
+    from entry: Entry, version: UInt64?, size: UInt64, for request: HTTPRequest,
+    in response: inout HTTPResponse
   ) -> Range<UInt64>? {
-    guard let version = manifest.version(at: entry.index) else { return 0..<size }
+    guard let version else { return 0..<size }
     let (tag, date) = (
       "\"\(String(version, radix: 36))-\(size)\"", entry.attributes.modified.flatMap(FileHeaders.date)
     )

@@ -4,47 +4,55 @@ import NearbyTransfer
 
 /// The page that lists the top level of an offer, or one of its folders. It needs no script.
 struct ListingPage {
-  private let source: Source
-  private let host: String
-  private let folder: Int?
-  private let path: RelativePath
+  let listing: Listing
+  let path: RelativePath
+  let text: String?
+  let host: String
+  let isEncrypted: Bool
+  let endsAfterOne: Bool
+
   /// The way from this page to the front page.
-  private let root: String
-
-  private var manifest: Manifest { source.manifest }
-
-  init(of folder: Int?, in source: Source, host: String) {
-    self.source = source
-    self.host = host
-    self.folder = folder
-    path = folder.map(source.manifest.path) ?? .top
-    root = folder == nil ? "./" : String(repeating: "../", count: path.components.count + 1)
+  private var root: String {
+    path == .top ? "./" : String(repeating: "../", count: path.components.count + 1)
   }
 
-  /// The rows from `start` on, as many as a page holds.
+  /// The rows from `start` on, as many as a page holds. Folders come first.
   func response(from start: Int) -> HTTPResponse {
-    let entries = manifest.children(of: folder).map(manifest.entry).map {
-      (key: Self.sortKey(of: $0), entry: $0)
+    let entries = listing.entries.map {
+      (key: ($0.kind == .folder ? 0 : 1, NaturalOrder($0.name.bytes)), entry: $0)
     }
-    .sorted { $0.key.lexicographicallyPrecedes($1.key) }.map(\.entry)
+    .sorted { $0.key < $1.key }.map(\.entry)
     let shown = entries.dropFirst(max(0, start)).prefix(WebLimits.listedEntries)
-    let offer = folder.map(manifest.offer) ?? source.makeOffer()
     let heading: Markup =
       path.components.last.map { "<bdi>\(name: $0.description)</bdi>" } ?? "From <bdi>\(name: host)</bdi>"
+    let summary = listing.contents(nil).map(summary) ?? NumberText.count(entries.count, "item")
     let main = Markup(
       template: PackageResources.download_html,
       [
-        "trail": trail, "heading": heading, "summary": "\(text: summary(of: offer))",
-        "action": action(for: entries), "message": message,
-        "list": shown.isEmpty ? "" : "<ul class=\"card list\">\(Markup(joining: shown.map(row)))</ul>",
-        "pages": pages(showing: shown.indices, of: entries.count),
+        "trail": trail, "heading": heading, "summary": "\(text: summary)", "action": action(for: entries),
+        "message": message, "list": list(shown), "pages": pages(showing: shown.indices, of: entries.count),
       ])
-    return Asset.page(title: "From \(name: host)", main: main, script: "download.js", root: "\(text: root)")
+    return Asset.page(
+      title: "From \(name: host)", main: main, script: "download.js", root: "\(text: root)",
+      isEncrypted: isEncrypted)
   }
 
-  /// Folders first, then by name in any letter case.
-  private static func sortKey(of entry: Entry) -> [UInt8] {
-    [entry.kind == .folder ? 0 : 1] + entry.name.bytes.map { (65...90).contains($0) ? $0 + 32 : $0 }
+  private func list(_ entries: ArraySlice<Entry>) -> Markup {
+    guard !entries.isEmpty else { return "" }
+    return """
+      <form action="\(link(.archive(path)))"><ul class="card list">\(Markup(joining: entries.map(row)))</ul>
+      <div id="chosen"><button class="button" type="reset">Clear</button>\
+      <button class="button primary">\(Self.icon("down"))<span>Download as ZIP</span></button></div></form>
+      """
+  }
+
+  /// A form would mangle a name that has a line break or is not UTF-8, so the value is percent-encoded.
+  private func checkbox(for entry: Entry) -> Markup {
+    guard listing.entries.count > 1 else { return "" }
+    return """
+      <label class="pick"><input type="checkbox" name="pick" value="\(text: PercentCoding.encode(entry.name.bytes))" \
+      aria-label="Choose \(name: entry.name.description)"></label>
+      """
   }
 
   private func summary(of offer: Offer) -> String {
@@ -58,7 +66,7 @@ struct ListingPage {
   private func link(_ route: DownloadRoute) -> Markup { "\(text: root + route.url)" }
 
   private var trail: Markup {
-    guard folder != nil else { return "" }
+    guard path != .top else { return "" }
     let outer = RelativePath(components: path.components.dropLast())
     return """
       <a class="back" href="\(link(.listing(outer)))">\(Self.icon("back"))\
@@ -67,10 +75,10 @@ struct ListingPage {
   }
 
   private var message: Markup {
-    guard folder == nil, let text = source.text else { return "" }
+    guard path == .top, let text else { return "" }
     // The parser drops a line break that comes first in a `pre`, so that one is ours.
     return """
-      <section class="card message" aria-label="Message"><pre id="message" dir="auto">\n\(text: text)</pre>
+      <section class="card message" aria-label="Message"><pre id="message" dir="auto">\n\(Markup(linking: text))</pre>
       <button id="copy" class="button" type="button">Copy</button></section>
       """
   }
@@ -80,10 +88,14 @@ struct ListingPage {
     var (route, label): (DownloadRoute, Markup) = (.archive(path), "Download all as ZIP")
     if entries.count == 1, first.isFile { (route, label) = (.file(path.appending(first.name)), "Download") }
     // Over plain HTTP, Chromium holds back all but a few kinds of file, and the server cannot tell.
+    let warning: Markup = """
+      <p id="keep" class="note">If your browser blocks a download as insecure, choose <b>Keep</b> or \
+      <b>Download insecure file</b>. Until then it is not saved.</p>
+      """
+    let limit: Markup = "<p class=\"note\"><b>This link ends after one download.</b></p>"
     return """
       <a id="all" class="button primary" href="\(link(route))">\(Self.icon("down"))\(label)</a>
-      <p id="keep">If your browser blocks a download as insecure, choose <b>Keep</b> or \
-      <b>Download insecure file</b>. Until then it is not saved.</p>
+      \(endsAfterOne ? limit : "")\(isEncrypted ? "" : warning)
       """
   }
 
@@ -103,17 +115,20 @@ struct ListingPage {
           "\(picture)<img src=\"\(link(.preview(path)))\" alt=\"\" loading=\"lazy\" decoding=\"async\">"
       }
       return """
-        <li><a class="row" href="\(link(.file(path)))">\(label(picture, size.map(Self.sizeText) ?? "Size unknown"))\
+        <li>\(checkbox(for: entry))\
+        <a class="row" href="\(link(.file(path)))">\(label(picture, size.map(Self.sizeText) ?? "Size unknown"))\
         <span class="end">\(Self.icon("down"))</span></a></li>\n
         """
     case .folder:
-      let contents = label(Self.icon("folder"), summary(of: manifest.offer(of: entry.index)))
+      let contents = label(Self.icon("folder"), listing.contents(entry).map(summary) ?? "Folder")
       return """
-        <li><a class="row" href="\(link(.listing(path)))">\(contents)</a><a class="zip" href="\(link(.archive(path)))" \
+        <li>\(checkbox(for: entry))\
+        <a class="row" href="\(link(.listing(path)))">\(contents)</a><a class="zip" href="\(link(.archive(path)))" \
         aria-label="Download \(name: entry.name.description) as ZIP">ZIP\(Self.icon("down"))</a></li>\n
         """
     case .link:
-      return "<li><div class=\"row\">\(label(Self.icon("file"), "A link, kept in the ZIP"))</div></li>\n"
+      let contents = label(Self.icon("file"), "A link, kept in the ZIP")
+      return "<li>\(checkbox(for: entry))<div class=\"row\">\(contents)</div></li>\n"
     case .unavailable(let reason):
       return
         "<li class=\"failed\"><div class=\"row\">\(label(Self.icon("alert"), "Not available: " + reason))</div></li>\n"

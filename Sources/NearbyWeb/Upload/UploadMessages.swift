@@ -17,6 +17,10 @@ struct UploadOffer: Decodable {
   let name: String?
   let text: String?
   let items: [Item]?
+  /// Random text that the browser keeps, by which it finds its unfinished files again.
+  let browser: String?
+  /// Random text that is new each time that the page is loaded.
+  let page: String?
 
   /// - Throws: `invalidArgument` for anything that is no offer.
   init(decoding bytes: [UInt8]) throws {
@@ -32,11 +36,13 @@ struct UploadOffer: Decodable {
     guard items?.isEmpty == false || text?.isEmpty == false else {
       throw NearbyError(.invalidArgument, "there is nothing to send")
     }
-    return try ForeignOffer(items ?? [], text: text) { item in
+    var contents = try ForeignOffer(items ?? [], text: text) { item in
       ForeignOffer.Item(
         named: item.path, item.size.map { .file(size: $0) } ?? .folder,
         modified: item.modified.flatMap(Self.timestamp))
     }
+    contents.owner = browser
+    return contents
   }
 
   private static func timestamp(milliseconds: Double) -> Timestamp? {
@@ -48,10 +54,14 @@ struct UploadOffer: Decodable {
 /// Every answer to the page: how much of a file is held, what became of it, or why the upload has ended.
 struct UploadAnswer: Encodable {
   var held: UInt64?
+  /// The start and the end of the piece whose digest is wanted.
+  var check: [UInt64]?
   var status: String?
   var savedAs: String?
   var reason: String?
   var error: String?
+  /// Whether the upload is unknown, as after a restart, so that offering it again would carry on.
+  var unknown: Bool?
 
   func response(_ status: UInt16 = 200) -> HTTPResponse {
     HTTPResponse(status, type: "application/json", (try? JSONEncoder().encode(self)) ?? Data())

@@ -18,14 +18,24 @@ final class UploadRegistry: Sendable {
   func upload(for key: String) -> Upload? { state.withLock { $0.uploads.last { $0.key == key }?.upload } }
 
   /// Reads an offer, and returns once the inbox is ready for its files. Cancelling withdraws it.
-  func open(key: String?, reading offer: () async throws -> (Visitor, ForeignOffer)) async throws -> Upload {
+  func open(key: String?, reading offer: () async throws -> Upload.Proposal) async throws -> Upload {
     try takeSlot()
     defer { state.withLock { $0.waitingCount -= 1 } }
-    let (visitor, contents) = try await offer()
+    let proposal = try await offer()
+    let (visitor, contents) = (proposal.visitor, proposal.contents)
+    // A page can go without a word, and its upload holds the partial files.
+    for earlier in state.withLock({ $0.uploads.map(\.upload) })
+    where !earlier.hasEnded && earlier.isRepeated(by: proposal) {
+      earlier.receiver.stop(NearbyError(.withdrawn, "another tab has taken the upload over"))
+      try await earlier.reported.value
+    }
     let (receiver, watcher) = try await admit(visitor, contents)
-    let upload = Upload(receiver)
+    let upload = Upload(receiver, of: proposal)
     state.withLock { $0.uploads.append((key, upload)) }
-    tasks.run { await watcher.watch(upload.run) }
+    tasks.run {
+      await watcher.watch(upload.run)
+      upload.reported.succeed(())
+    }
     do {
       try await receiver.started()
       // Only a page can come back for an answer that it missed.

@@ -10,27 +10,31 @@ struct UploadSite: Site {
     @Sendable (Visitor, ForeignOffer) async throws -> (ForeignReceiver, any TransferWatcher)
 
   private let host: String
+  private let outlastsReloads: Bool
   private let registry: UploadRegistry
 
-  /// `host` is this machine's name on the page.
-  init(to host: String, admit: @escaping Admit) {
-    self.host = host
+  /// `host` is this machine's name on the page. With `outlastsReloads`, an upload whose page has gone waits for it
+  /// as for a dropped connection, since its end would be the receiver's.
+  init(to host: String, outlastsReloads: Bool, admit: @escaping Admit) {
+    (self.host, self.outlastsReloads) = (host, outlastsReloads)
     registry = UploadRegistry(admit: admit)
   }
 
-  func respond(to request: HTTPRequest, at path: [[UInt8]]) async -> HTTPResponse {
+  func respond(to request: HTTPRequest, at path: [[UInt8]], isEncrypted: Bool) async -> HTTPResponse {
     let words = path.map { String(decoding: $0, as: UTF8.self) }
     let isFromPage = request.method != "PUT" && words.first == "uploads" && words.count > 1
     do {
       if isFromPage {
-        return try await answerPage(request, key: words[1], rest: words.dropFirst(2)).response()
+        return try await answerPage(request, key: words[1], rest: words.dropFirst(2))?.response()
+          ?? UploadAnswer(error: "the receiver no longer waits for this upload", unknown: true).response(410)
       }
       if request.method == "PUT" { return try await takeFile(request, at: path) }
       if request.method == "POST", words == ["text"] { return try await takeText(request) }
-      guard words == [""] else { return .notFound }
+      guard words == [""] else { return .notFound(for: request) }
       guard request.isReading else { return .notAllowed(only: "GET, HEAD, PUT") }
       let main = Markup(template: PackageResources.upload_html, ["host": "\(name: host)"])
-      return Asset.page(title: "Send to \(name: host)", main: main, script: "upload.js")
+      return Asset.page(
+        title: "Send to \(name: host)", main: main, script: "upload.js", isEncrypted: isEncrypted)
     } catch {
       let failure = UploadFailure(error)
       return isFromPage
@@ -43,8 +47,9 @@ struct UploadSite: Site {
 
   // MARK: The page
 
+  /// Nil for an upload that is not known.
   private func answerPage(_ request: HTTPRequest, key: String, rest: ArraySlice<String>) async throws
-    -> UploadAnswer
+    -> UploadAnswer?
   {
     let known = registry.upload(for: key)
     if request.method == "POST", rest.isEmpty {
@@ -53,16 +58,27 @@ struct UploadSite: Site {
       try await upload.confirm()
       return UploadAnswer()
     }
-    guard let upload = known else {
-      throw NearbyError(.cancelled, "the receiver no longer waits for this upload")
-    }
+    guard let upload = known else { return nil }
     if request.method == "DELETE", rest.isEmpty {
-      upload.receiver.stop(NearbyError(.cancelledByPeer, "the visitor cancelled the upload"))
+      if request.query("keep") == nil || !upload.receiver.canResume {
+        upload.receiver.stop(NearbyError(.cancelledByPeer, "the visitor cancelled the upload"))
+      } else if !outlastsReloads {
+        upload.receiver.stop(NearbyError(.linkLost, "the visitor left the page"))
+      }
       return UploadAnswer()
     }
     let unknown = NearbyError(.invalidArgument, "no such file was offered")
-    guard rest.count == 1, let item = rest.first.flatMap(Int.init) else { throw unknown }
-    if request.method == "POST" {
+    let isCheck = request.method == "POST" && rest.dropFirst() == ["check"]
+    guard rest.count == 1 || isCheck, let item = rest.first.flatMap(Int.init) else { throw unknown }
+    if isCheck {
+      let piece = try await upload.receiver.check(item, at: request.query("offset").flatMap { UInt64($0) }) {
+        held in
+        let digest = try SHA256()
+        try digest.add(held)
+        return try digest.finish().hex == request.query("sha256")
+      }
+      if let piece { return UploadAnswer(held: 0, check: [piece.lowerBound, piece.upperBound]) }
+    } else if request.method == "POST" {
       guard let offset = UInt64(request.query("offset") ?? "0") else {
         throw NearbyError(.invalidArgument, "the offset is not a number")
       }
@@ -75,9 +91,11 @@ struct UploadSite: Site {
     return UploadAnswer(standing)
   }
 
-  private func offer(in request: HTTPRequest) async throws -> (Visitor, ForeignOffer) {
+  private func offer(in request: HTTPRequest) async throws -> Upload.Proposal {
     let offer = try UploadOffer(decoding: try await request.body(limit: WebLimits.offerBytes))
-    return (Visitor(named: offer.name, at: request.client), try offer.contents())
+    return Upload.Proposal(
+      visitor: Visitor(named: offer.name, at: request.client), contents: try offer.contents(),
+      page: offer.page)
   }
 
   // MARK: curl
@@ -94,7 +112,8 @@ struct UploadSite: Site {
     let path = try RelativePath(bytes: Array(segments.joined(separator: [BytePath.separator])))
     let visitor = Visitor(named: request.query("from"), at: request.client)
     let upload = try await registry.open(key: nil) {
-      (visitor, try ForeignOffer([.init(path, .file(size: request.contentLength))]))
+      Upload.Proposal(
+        visitor: visitor, contents: try ForeignOffer([.init(path, .file(size: request.contentLength))]))
     }
     guard case .settled(let result) = try? await upload.receiver.receive(0, read: request.read) else {
       try upload.receiver.checkNotStopped()
@@ -119,7 +138,9 @@ struct UploadSite: Site {
       guard let text = String(validating: bytes, as: UTF8.self), !text.isEmpty else {
         throw NearbyError(.invalidArgument, "the text is empty or not UTF-8; send it as a file")
       }
-      return (Visitor(named: request.query("from"), at: request.client), try ForeignOffer([], text: text))
+      return Upload.Proposal(
+        visitor: Visitor(named: request.query("from"), at: request.client),
+        contents: try ForeignOffer([], text: text))
     }
     try await upload.confirm()
     return HTTPResponse(200, text: "delivered")

@@ -21,8 +21,18 @@ extension Parser {
     }
   }
 
+  static let webToken: Parser = Parser(name: "web-token") {
+    [AccessToken.file.contents(holding: "0123456789ABCDEFGHJKMNPQRS\r\n")]
+  } read: { input in
+    let token = try AccessToken(stored: AccessToken.file.text(in: input))
+    try require(PercentCoding.encode(Array(token.text.utf8)) == token.text, "a token fits in an address")
+  }
+
   static let webOffer: Parser = Parser(name: "web-offer") {
-    [Array(#"{"name":"n","items":[{"path":"a/b","size":3,"modified":1.5e12},{"path":"c"}]}"#.utf8)]
+    [
+      Array(
+        #"{"name":"n","browser":"b","items":[{"path":"a/b","size":3,"modified":1.5e12},{"path":"c"}]}"#.utf8)
+    ]
   } read: {
     try requireConfined(UploadOffer(decoding: $0).contents().offer.names)
   }

@@ -8,7 +8,7 @@ import shlex
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -93,6 +93,15 @@ class Browser:
     def __init__(self, driver, downloads: Path):
         self.driver = driver
         self.downloads = downloads
+
+    def open(self, url):
+        """Goes there, and on past the warning about a certificate, by its buttons."""
+        with suppress(Exception if url.startswith("https:") else ()):
+            self.driver.get(url)
+        if url.startswith("https:"):
+            self.find("#details-button").click()
+            self.find("#proceed-link").click()
+        self.find(".brand")
 
     def find(self, selector):
         return wait_until(lambda: self.all(selector), selector)[0]

@@ -1,8 +1,12 @@
 // Shows one transfer: its state, and a row with a bar for each thing that was chosen.
 
+import { Pace, timeLeft } from "./pace.js";
+
 // More things than this share the last row.
 const ROWS = 50;
 const REDRAW_MS = 100;
+// A transfer that stands still reports nothing, and is looked at this often.
+const WATCH_MS = 1_000;
 
 const host = document.getElementById("host").textContent;
 
@@ -12,6 +16,8 @@ export class Card {
   #transfer;
   #rows = [];
   #timer = null;
+  #watch = setInterval(() => this.redraw(), WATCH_MS);
+  #pace = new Pace();
 
   // `onButton` is for the one button, which cancels or tries again.
   constructor(transfer, onButton) {
@@ -36,13 +42,20 @@ export class Card {
   }
 
   #draw() {
-    const { state, error, hasEnded, items } = this.#transfer;
+    const { state, error, hasEnded, items, wireBytes } = this.#transfer;
+    if (hasEnded) clearInterval(this.#watch);
     const files = items.filter((item) => item.file);
+    const left = sum(files, (item) => item.size - sentOf(item));
+    const isChecking = files.some((item) => item.isChecking);
+    const isFlowing = state === "sending" && left > 0 && !isChecking;
+    if (isFlowing) this.#pace.note(wireBytes, performance.now());
+    else this.#pace.reset();
+    const { isStalled, speed } = this.#pace;
     const lost = files.filter((item) => item.result && !isWhole(item)).length;
     const isComplete = state === "done" && !lost;
     const statuses = {
       waiting: `Waiting for ${host} to accept…`,
-      sending: "Sending…",
+      sending: isChecking ? `Checking what ${host} has…` : isStalled ? "Stalled. Check the Wi-Fi." : "Sending…",
       reconnecting: "Connection lost. Trying again…",
       done: lost ? `${count(lost, "file")} did not arrive` : `Sent to ${host}`,
       failed: "Could not send",
@@ -51,6 +64,8 @@ export class Card {
     setText(this.element.querySelector(".status"), statuses[state]);
     const amount = files.length ? `${count(files.length, "file")} · ${progress(files, !hasEnded)}` : "";
     setText(this.element.querySelector(".head .detail"), error ? sentence(error) : amount);
+    setText(this.element.querySelector(".pace"), speed > 0 && !isStalled ? `${size(Math.ceil(speed))}/s · ${timeLeft(left / speed)}` : "");
+    this.element.classList.toggle("stalled", isStalled || state === "reconnecting");
     const button = this.element.querySelector("button");
     setText(button, hasEnded ? "Try again" : "Cancel");
     button.hidden = isComplete;
@@ -115,7 +130,7 @@ function size(bytes) {
 }
 
 // Spells out the characters that would hide or reorder part of a name.
-function visible(name) {
+export function visible(name) {
   return name.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (each) => `\\u{${each.codePointAt(0).toString(16).toUpperCase()}}`);
 }
 

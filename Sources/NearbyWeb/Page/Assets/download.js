@@ -1,4 +1,5 @@
-// The listing works without this script, which only adds the Copy button and tidies up previews.
+// The listing works without this script, which only adds the Copy button, counts what is chosen
+// and tidies up previews.
 
 const copy = document.getElementById("copy");
 copy?.addEventListener("click", () => {
@@ -6,6 +7,14 @@ copy?.addEventListener("click", () => {
   // navigator.clipboard exists only under HTTPS.
   copy.textContent = document.execCommand("copy") ? "Copied" : "Selected; now copy it";
 });
+
+const form = document.querySelector("form");
+for (const type of ["change", "pageshow"]) {
+  addEventListener(type, () => {
+    const count = form?.querySelectorAll(":checked").length;
+    if (count) form.querySelector("#chosen span").textContent = `Download ${count} as ZIP`;
+  });
+}
 
 // An image that this browser cannot show gives way to the icon behind it.
 for (const image of document.querySelectorAll(".thumb img")) {

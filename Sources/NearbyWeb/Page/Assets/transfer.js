@@ -1,9 +1,13 @@
 // One upload: the offer, then its files, each going on from what the receiver holds after a dropped
-// connection. It knows nothing of the page.
+// connection, a reload or a restart. It knows nothing of the page.
+
+import { sha256 } from "./sha256.js";
 
 const FILES_AT_ONCE = 3;
 // A browser reads no answer while it sends, so it learns of a full disk only at the end of a piece.
 const PIECE_BYTES = 8 << 20;
+// A smaller file is sent again, which is as quick as asking what the receiver has of it.
+const CHECKED_BYTES = 256 << 10;
 // A connection can die without a word, as when a phone changes access point.
 const STALL_MS = 20_000;
 const LONGEST_PAUSE_MS = 5_000;
@@ -14,21 +18,31 @@ const LEAST_TRIES = 4;
 
 class ConnectionLost extends Error {}
 
+export const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+const page = randomKey();
+
 export class Transfer {
   // "waiting", "sending" or "reconnecting"; at the end "done", "failed" or "cancelled".
   state = "waiting";
   error = "";
+  // Whether it failed because the receiver has restarted, so that offering it again carries on.
+  isUnknown = false;
+  // The bytes that have crossed the network.
+  wireBytes = 0;
 
-  #url = "uploads/" + crypto.getRandomValues(new Uint32Array(4)).join("-");
+  #url = "uploads/" + randomKey();
+  #browser;
   #requests = new Set();
   #lastContact = Date.now();
   #onChange;
 
-  // An item is { path, file }, without a file for a folder. It gains `sent`, and then its `result`.
-  constructor({ name, text, items }, onChange) {
+  // An item is { path, file }, without a file for a folder. It gains `sent`, `isChecking`, and then its `result`.
+  // `browser` is the lasting key under which the receiver keeps unfinished files.
+  constructor({ name, text, items, browser }, onChange) {
+    this.#browser = browser;
     this.name = name;
     this.text = text;
-    this.items = items.map((item) => ({ ...item, size: item.file?.size ?? 0, sent: 0, result: null }));
+    this.items = items.map((item) => ({ ...item, size: item.file?.size ?? 0, sent: 0, isChecking: false, result: null }));
     this.#onChange = onChange;
   }
 
@@ -55,12 +69,17 @@ export class Transfer {
     this.#stop("cancelled");
   }
 
+  // Stops, but has the receiver keep what it holds.
+  leave() {
+    this.#stop("failed", "the page was left");
+  }
+
   #stop(state, error = "") {
     if (this.hasEnded) return;
     this.error = error;
     this.#enter(state);
     for (const request of this.#requests) request.abort();
-    fetch(this.#url, { method: "DELETE", keepalive: true }).catch(() => {});
+    fetch(this.#url + (state === "cancelled" ? "" : "?keep"), { method: "DELETE", keepalive: true }).catch(() => {});
   }
 
   #enter(state) {
@@ -71,7 +90,7 @@ export class Transfer {
 
   async #offer() {
     const items = this.items.map(({ path, file }) => ({ path, size: file?.size, modified: file?.lastModified }));
-    const body = JSON.stringify({ name: this.name, text: this.text, items });
+    const body = JSON.stringify({ name: this.name, text: this.text, items, browser: this.#browser, page });
     for (let tries = 1; ; tries++) {
       const began = Date.now();
       try {
@@ -88,17 +107,23 @@ export class Transfer {
 
   async #send(item, url) {
     if (!item.file) return;
-    let answer = item.file instanceof Blob ? { held: 0 } : null;
+    let answer = item.file instanceof Blob && item.size < CHECKED_BYTES ? { held: 0 } : null;
     for (let failures = 0; !answer?.status; ) {
       try {
         if (!answer) {
           const isReadable = await canRead(item.file);
-          answer = await this.#request(isReadable ? "GET" : "DELETE", url);
+          answer = await (isReadable ? this.#request("POST", `${url}/check`) : this.#request("DELETE", url));
           this.#enter("sending");
           continue;
         }
-        const offset = answer.held;
+        item.isChecking = Boolean(answer.check);
+        if (answer.check) {
+          answer = await this.#check(item, url, answer.check);
+          continue;
+        }
+        const offset = (item.sent = answer.held);
         const onProgress = (count) => {
+          this.wireBytes += offset + count - item.sent;
           item.sent = offset + count;
           this.#onChange();
         };
@@ -116,8 +141,18 @@ export class Transfer {
         await pause(failures++);
       }
     }
+    item.isChecking = false;
     item.result = answer;
     this.#onChange();
+  }
+
+  // The receiver keeps a piece of an earlier copy only if this file has the same bytes there.
+  async #check(item, url, [start, end]) {
+    item.sent = start;
+    this.#onChange();
+    const bytes = await item.file.slice(start, end).arrayBuffer().catch(() => null);
+    if (!bytes) return this.#request("DELETE", url);
+    return this.#request("POST", `${url}/check?offset=${start}&sha256=${sha256(bytes)}`);
   }
 
   // XMLHttpRequest, since fetch cannot tell how far an upload has come.
@@ -143,6 +178,7 @@ export class Transfer {
         if (request.status === 0) return reject(new ConnectionLost());
         this.#lastContact = Date.now();
         if (request.status === 200 && request.response) return resolve(request.response);
+        this.isUnknown ||= Boolean(request.response?.unknown);
         reject(new Error(request.response?.error ?? "this link no longer works; scan the code again"));
       };
       request.open(method, url);

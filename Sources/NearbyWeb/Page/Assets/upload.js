@@ -1,24 +1,43 @@
 // The upload page: turns what is chosen, dropped, pasted or typed into transfers.
 
-import { Card, isWhole } from "./card.js";
-import { Transfer } from "./transfer.js";
+import { Card, isWhole, visible } from "./card.js";
+import { Transfer, randomKey } from "./transfer.js";
 
 const element = (id) => document.getElementById(id);
 const running = new Set();
 
+// Storage may be switched off. Nothing is then remembered beyond this page.
+let memory = {};
+try {
+  memory = localStorage ?? memory;
+  memory.browser ??= randomKey();
+} catch {
+  memory = { browser: randomKey() };
+}
+
 async function send({ items = [], text }) {
   if (!items.length && !text) return;
-  const transfer = new Transfer({ name: element("name").value, text, items }, () => card.redraw());
-  const card = new Card(transfer, () => {
-    if (!transfer.hasEnded) return transfer.cancel();
+  const name = element("name").value;
+  const transfer = new Transfer({ name, text, items, browser: memory.browser }, () => card.redraw());
+  const sendRest = () => {
     card.element.remove();
     send({ text, items: transfer.items.filter((item) => !isWhole(item)) });
-  });
+  };
+  const card = new Card(transfer, () => (transfer.hasEnded ? sendRest() : transfer.cancel()));
+  element("unfinished").hidden = true;
   element("transfers").prepend(card.element);
   card.element.focus();
   running.add(transfer);
+  if (items.length) memory.unfinished = titleOf(items);
   await transfer.run();
   running.delete(transfer);
+  if (transfer.state !== "failed" && memory.unfinished === titleOf(items)) delete memory.unfinished;
+  if (transfer.isUnknown) sendRest();
+}
+
+function titleOf(items) {
+  const [first, ...others] = new Set(items.map(({ path }) => path.split("/")[0]));
+  return others.length ? `${first} and ${others.length} more` : first;
 }
 
 function sendFiles(files) {
@@ -84,13 +103,11 @@ addEventListener("paste", (event) => {
   sendFiles(event.clipboardData.files);
 });
 
-// Once the page has gone nothing can resume, so the receiver need not wait.
+// A page that is loaded again has lost its files, so the receiver need not wait.
 addEventListener("beforeunload", (event) => running.size && event.preventDefault());
-addEventListener("pagehide", () => running.forEach((transfer) => transfer.cancel()));
+addEventListener("pagehide", () => running.forEach((transfer) => transfer.leave()));
 
-try {
-  element("name").value ||= localStorage.name ?? "";
-  element("name").addEventListener("input", ({ target }) => (localStorage.name = target.value));
-} catch {
-  // Storage may be switched off; the name is then not remembered.
-}
+element("unfinished").hidden = !memory.unfinished;
+element("unfinished").querySelector("bdi").textContent = visible(memory.unfinished ?? "");
+element("name").value ||= memory.name ?? "";
+element("name").addEventListener("input", ({ target }) => (memory.name = target.value));

@@ -1,0 +1,43 @@
+import Nearby
+import NearbyService
+import NearbySystem
+import NearbyTransfer
+
+extension WebPage {
+  /// Serves downloads until the task is cancelled, or the one download that the options allow has left.
+  func offer(
+    _ catalog: some Catalog, from device: LocalDevice, _ options: WebPageOptions,
+    sending: OutgoingTransfer.Options, events: EventSink
+  ) async throws {
+    var terms = DownloadSite.Options()
+    (terms.rateLimit, terms.compresses) = (sending.rateLimit, sending.compression != .off)
+    terms.endsAfterOne = options.endsAfterOne
+    let site = DownloadSite(catalog, from: device.name, options: terms) { visitor, offer in
+      let details = Transfer.Details(offer: offer, peer: RemoteDevice(visitor))
+      return DownloadWatcher(transfer: Transfer(.outgoing, details, events: events))
+    }
+    try await serve(site, reportingTo: events) {
+      try await site.ending.value
+      // A message is on the page itself, whose style and script have yet to be asked for.
+      if catalog.text != nil { try await Task.sleep(for: WebLimits.downloadPause) }
+      try await server.waitUntilIdle()
+    }
+  }
+}
+
+private struct DownloadWatcher: TransferWatcher {
+  let transfer: Transfer
+
+  func handle(_ event: TransferEvent) { transfer.forward(event) }
+
+  /// A download runs in its request's task, so that is what a stop cancels.
+  func watch(_ download: () async throws -> TransferSummary) async {
+    await withUnsafeCurrentTask { task in
+      let running = Locked(task)
+      defer { running.withLock { $0 = nil } }
+      transfer.whenStopped { _ in running.withLock { $0?.cancel() } }
+      transfer.report(.offered)
+      transfer.end(with: await Result(awaiting: download))
+    }
+  }
+}

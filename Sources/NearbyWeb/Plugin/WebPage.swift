@@ -1,0 +1,71 @@
+import Nearby
+import NearbyHTTPServer
+import NearbyService
+import NearbySystem
+
+/// A server on the LAN's address, under a device's certificate and token.
+struct WebPage: Sendable {
+  let server: WebServer
+
+  private let fingerprint: [UInt8]?
+  private let isLoopback: Bool
+
+  /// `lasting` has the file and the usual port of this page's address, if that can be kept.
+  init(
+    _ options: WebPageOptions, of device: LocalDevice, on discovery: DiscoveryOptions,
+    lasting: (token: SettingsFolder.KeyFile, port: UInt16)?
+  ) async throws {
+    let address = try LANAddress.find(on: discovery.interfaces)
+    let lasting = options.address == .newForEachRun ? nil : lasting
+    var certificate: SelfSignedCertificate?
+    if options.usesHTTPS { certificate = try await .of(.page, storedAt: device.path(of: .pageCertificate)) }
+    // The port comes first: a token must not be renewed by a run that cannot serve it.
+    let http = try Self.bind(address, port: options.port ?? lasting?.port, under: certificate)
+    var token = AccessToken()
+    if let lasting {
+      guard let path = device.path(of: lasting.token) else {
+        throw NearbyError(.invalidArgument, "a device without a settings folder cannot keep an address")
+      }
+      token = try await .stored(at: path, renewing: options.address == .renewed)
+    }
+    server = WebServer(http, at: address, token: token, isEncrypted: certificate != nil)
+    (fingerprint, isLoopback) = (certificate?.fingerprint, address.isLoopback)
+  }
+
+  func serve(_ site: some Site, reportingTo events: EventSink, while body: () async throws -> Void)
+    async throws
+  {
+    try await server.serve(site) {
+      var endpoint = Endpoint(.web, port: server.port, url: server.url)
+      endpoint.fingerprint = fingerprint
+      events.send(.listening(endpoint))
+      if fingerprint == nil {
+        events.send(.notice("the page is plain HTTP: others on the network can read and alter what passes"))
+      }
+      if isLoopback {
+        events.send(
+          .notice("only this machine can open it; for others, join a network or choose an interface"))
+      }
+      try await body()
+    }
+  }
+
+  /// Without a `port` it takes the usual one, or any when that is busy.
+  private static func bind(_ address: SocketAddress, port: UInt16?, under certificate: SelfSignedCertificate?)
+    throws -> HTTPServer
+  {
+    var options = HTTPServerOptions(
+      port: port ?? WebLimits.defaultPort, address: address, certificate: certificate)
+    do {
+      return try HTTPServer(options)
+    } catch let error as NearbyError where error.code == .portInUse && port == nil {
+      options.port = 0
+      return try HTTPServer(options)
+    }
+  }
+}
+
+extension SelfSignedCertificate.Profile {
+  /// Browsers take no Ed25519, so the device's own key will not do.
+  static let page: Self = Self(subject: "Nearby", keyType: .p256, fileTitle: "nearby-web")
+}
