@@ -38,9 +38,11 @@ struct GroupTally {
         "\(holders.count) of \(ended.count) \(holders.count == 1 ? "has" : "have") it: \(names)")
     }
     for transfer in failed {
+      let (name, problem) = (transfer.peer.name, Self.problem(of: transfer) ?? "")
+      let repeated = problem.hasPrefix(name + " ") ? name.count + 1 : 0
       output.message(
         TerminalText(
-          "\(symbols.failure) \(transfer.peer.name, .bold):", sentence: Self.problem(of: transfer) ?? "",
+          "\(symbols.failure) \(name, .bold):", sentence: String(problem.dropFirst(repeated)),
           columns: output.console.columns(of: .messages)))
     }
     guard let retry else { return }
