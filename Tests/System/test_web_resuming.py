@@ -6,7 +6,7 @@ import os
 import pytest
 from lab import wait_until
 from support import assert_same, make_file
-from support.commands import MIB, await_bytes
+from support.commands import MIB
 from support.web import Client, chromium, collect
 
 SIZE = 20 * MIB
@@ -22,7 +22,9 @@ def send_half(alice, browser, receiver, *files):
     """Returns how much the receiver has then, at least."""
     alice.cable.limit("80mbit")
     browser.choose("#files-input", *files)
-    held = await_bytes(receiver, SIZE // 2)
+    names = [file.name for file in files]
+    transfer = receiver.event("offer", names=names)["transfer"]
+    held = receiver.event("progress", lambda each: each["done_bytes"] >= SIZE / 2, transfer=transfer)["done_bytes"]
     alice.cable.limit("1mbit")
     return held
 
@@ -32,7 +34,7 @@ def reload(alice, browser):
     alice.cable.limit("10gbit")
 
 
-@pytest.mark.parametrize("options", [[], ["--once"], ["--https"]], ids=" ".join)
+@pytest.mark.parametrize("options", [[], ["--once", "--https"]], ids=" ".join)
 def test_a_reloaded_upload_sends_only_the_rest(alice, bob, browser, options):
     receiver, url = collect(bob, "--yes", *options)
     files = [make_file(alice.home / "photo.jpg", 300_001, 1), make_file(alice.home / "film.mp4", SIZE)]
