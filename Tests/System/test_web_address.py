@@ -1,6 +1,7 @@
 """How long a page lasts, and under which address and certificate."""
 
 import hashlib
+import re
 import shutil
 import ssl
 import subprocess
@@ -103,6 +104,27 @@ def test_a_receiver_gives_up_only_if_it_has_accepted_nothing(alice, bob):
     (settings(bob) / "config").write_text("timeout = 0.001\n")
     start_receiver(bob, "--yes")
     alice.run("nearsend", "--to", bob.address, "--text", "still there")
+
+
+def test_a_shared_page_shows_the_folder_as_it_is_under_an_address_of_its_own(alice, bob):
+    write_tree(bob.home, {"d/old": "1", "d/x.tmp": "2", "d/sub/a": "3", "secret": "4"})
+    (bob.home / "d/out").symlink_to(bob.home)
+    _, uploads = collect(bob, "--keep-address")
+    arguments = ["--share", "--keep-address", "--exclude", "*.tmp", "d"]
+    sharer, url = offer(bob, *arguments)
+    assert urlsplit(url).path != urlsplit(uploads).path
+    client = Client(alice, url)
+    assert client.get("files/d/old").body == b"1"
+
+    (bob.home / "d/old").unlink()
+    write_tree(bob.home, {"d/new": "5", "d/sub/a": "changed"})
+    assert re.findall(r'class="name">(.*?)<', client.get("files/d/").body.decode()) == ["sub", "new", "out"]
+    assert client.get("files/d/sub/a").body == b"changed"
+    assert zipfile.ZipFile(BytesIO(client.get("zip/d.zip?pick=new&pick=sub").body)).read("new") == b"5"
+    hidden = ["d/old", "d/x.tmp", "d/out/secret", "d/out/", "d/new/", "d/../secret", "secret"]
+    assert [client.get("files/" + path).status for path in hidden] == [404] * len(hidden)
+    sharer.stop()
+    assert offer(bob, *arguments)[1] == url
 
 
 def test_only_what_is_offered_can_be_picked(alice, bob):

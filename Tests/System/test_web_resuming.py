@@ -24,7 +24,9 @@ def send_half(alice, browser, receiver, *files):
     browser.choose("#files-input", *files)
     names = [file.name for file in files]
     transfer = receiver.event("offer", names=names)["transfer"]
-    held = receiver.event("progress", lambda each: each["done_bytes"] >= SIZE / 2, transfer=transfer)["done_bytes"]
+    held = receiver.event("progress", lambda each: each["done_bytes"] >= SIZE / 2, transfer=transfer)[
+        "done_bytes"
+    ]
     alice.cable.limit("1mbit")
     return held
 

@@ -117,7 +117,8 @@ final class EventPrinter: Sendable {
       }
     }
     let purpose: TerminalText =
-      state.withLock { $0.published }.map { "get \($0.headline)" } ?? "send from a phone or a browser"
+      state.withLock { $0.published?.headline ?? $0.shared?.title }.map { "get \($0)" }
+      ?? "send from a phone or a browser"
     output.message("Scan the code, or open this address, to \(purpose):")
     output.result("\(url, .accent)")
     output.event("web") {

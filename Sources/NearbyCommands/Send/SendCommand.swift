@@ -16,7 +16,8 @@ struct SendCommand: Sendable {
   }
 
   func run() async throws -> ExitStatus {
-    try invocation.checkPageOptions([.https, .oneDownload], canKeepAddress: false)
+    try invocation.checkPageOptions(
+      [.https, .oneDownload, .keepAddress, .renewAddress], canKeepAddress: options.has(.share))
     if options.has(.list) { return try await list() }
     var request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
     if options.has(.share) { return try await ShareCommand(invocation, for: request).run() }

@@ -8,7 +8,7 @@ extension Option {
     "all", help: "Send to every receiver nearby", rivals: ["to", "list", "web", "share"],
     isConfigurable: false)
   static let unconfirmed: Option = Option(
-    "yes", "y", help: "With --all or a pattern, take strangers too, and ask nothing")
+    "yes", "y", help: "Ask nothing, and take strangers too: for --all, a pattern or --share")
   static let list: Option = Option("list", "l", help: "List the receivers nearby", isConfigurable: false)
   static let wait: Option = Option(
     "wait", value: .time, help: "How long to look for peers (default: 10s; 1s for a list)")

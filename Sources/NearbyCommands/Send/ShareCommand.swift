@@ -3,6 +3,7 @@ import NearbyService
 import NearbySystem
 import NearbyTerminal
 import NearbyTransfer
+import NearbyWeb
 
 extension Option {
   static let share: Option = Option(
@@ -50,7 +51,7 @@ struct ShareCommand: Sendable {
       try await withThrowingTaskGroup(of: Void.self) { group in
         group.addTask { try await sharer.run(askers: [ask, notifier.ask], onEvent: note) }
         if options.has(.webDownloads) {
-          group.addTask { try await servePage(of: sharer, as: device, with: printer, onEvent: note) }
+          group.addTask { try await sharer.serve(page: invocation.pageOptions, onEvent: note) }
         }
         defer { group.cancelAll() }
         try await group.next()
@@ -73,17 +74,6 @@ struct ShareCommand: Sendable {
     let known = try await device.knownDevices.load()
     settings.readers = Set(try typed.allTexts(.to).map { try known.reader(named: $0) })
     return settings
-  }
-
-  private func servePage(
-    of sharer: Sharer, as device: LocalDevice, with printer: EventPrinter,
-    onEvent: @escaping ServiceEvent.Handler
-  ) async throws {
-    let source = try await sharer.tree.source(of: [])
-    printer.expect(publishing: source.makeOffer())
-    var settings = invocation.searchOptions
-    (settings.protocols, settings.transfer) = (invocation.waysOut, request.transferOptions)
-    try await withSender(device, options: settings, onEvent: onEvent) { try await $0.publish(source) }
   }
 
   @Sendable private func ask(about transfer: Transfer) async -> Answer? {

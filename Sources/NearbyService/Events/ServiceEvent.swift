@@ -48,7 +48,7 @@ package final class EventSink: Sendable {
   private let handler: ServiceEvent.Handler
   private let turn: Locked<Void> = Locked(())
 
-  init(_ handler: @escaping ServiceEvent.Handler) { self.handler = handler }
+  package init(_ handler: @escaping ServiceEvent.Handler) { self.handler = handler }
 
   package func send(_ event: ServiceEvent) { turn.withLock { _ in handler(event) } }
 }

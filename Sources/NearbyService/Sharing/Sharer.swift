@@ -27,8 +27,8 @@ public final class Sharer: Sendable {
 
   package let tree: SharedTree
 
-  private let device: LocalDevice
-  private let options: Options
+  package let device: LocalDevice
+  package let options: Options
 
   /// Prepares to share `paths`, each under its last name.
   ///

@@ -72,7 +72,7 @@ package struct SharedTree: Sendable {
 
   /// Passes `body` what is in the folder at `path`, at depth 1; or the file or link at `path`, at depth 0.
   /// It blocks.
-  func list(_ path: RelativePath, _ body: (Entry) async throws -> Void) async throws {
+  package func list(_ path: RelativePath, _ body: (Entry) async throws -> Void) async throws {
     var cursor = try ShareCursor(options: options, protecting: protectedPaths, roots: Array(roots.values))
     guard path != .top else {
       for name in names {

@@ -1,7 +1,17 @@
 import Nearby
-import NearbyService
+package import NearbyService
 import NearbySystem
 import NearbyTransfer
+
+extension Sharer {
+  /// Shows the share on a page until the task is cancelled. Whoever has the address may read all of it.
+  package func serve(page: WebPageOptions, onEvent: @escaping ServiceEvent.Handler) async throws {
+    try await WebPage(
+      page, of: device, on: options.discovery, lasting: (.sharePageToken, WebLimits.sharePort)
+    )
+    .offer(tree, from: device, page, sending: options.transfer, events: EventSink(onEvent))
+  }
+}
 
 extension WebPage {
   /// Serves downloads until the task is cancelled, or the one download that the options allow has left.
