@@ -20,7 +20,7 @@ LINKING := --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld -Xli
 RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 
-.PHONY: build help demo test unit-test system-test lint format fuzz soak bench
+.PHONY: build help demo test unit-test system-test radio-test lint format fuzz soak bench
 .PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent check-compat clean
 # SwiftPM allows one build at a time, and uses every core itself.
 .NOTPARALLEL:
@@ -51,6 +51,12 @@ system-test: build ## Test the commands between network namespaces (ARGS go to p
 	@Tools/install-localsend-peers.sh .build/localsend-peers
 	swift build --product multipeer-samples $(SWIFT_FLAGS)
 	$(PYTEST) Tests/System $(ARGS)
+
+radio-test: build ## Test the commands on emulated radios (as root; ARGS go to pytest)
+	@$(NEED) radio
+	Tools/radio-lab/run --hosts 3 --wifi 2 --timeout 1800 --out .build/radio-lab \
+	  env NEARBY_BIN=$(BIN) LAB_PATIENCE=120 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
+	  $(PYTHON) -m pytest Tests/Radio $(ARGS)
 
 lint: $(LINTERS)/installed ## Check the style of the code, the scripts and the man pages
 	@$(NEED) lint

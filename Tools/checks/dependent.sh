@@ -23,12 +23,13 @@ extract sender README.md 2
 extract relay Sources/NearbyService/NearbyService.docc/NearbyService.md 1
 extract page Sources/NearbyWeb/NearbyWeb.docc/NearbyWeb.md 1
 extract phone Sources/NearbyLocalSend/NearbyLocalSend.docc/NearbyLocalSend.md 1
+extract radio Sources/NearbyRadio/NearbyRadio.docc/NearbyRadio.md 1
 
 cat >"$scratch/examples/Package.swift" <<END
 // swift-tools-version: 6.1
 import PackageDescription
 
-let libraries = ["NearbyLocalSend", "NearbyService", "NearbyTerminal", "NearbyTransfer", "NearbyWeb"]
+let libraries = ["NearbyLocalSend", "NearbyRadio", "NearbyService", "NearbyTerminal", "NearbyTransfer", "NearbyWeb"]
 let package = Package(
   name: "examples",
   dependencies: [.package(url: "file://$scratch/nearby", from: "99.0.0")],

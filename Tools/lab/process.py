@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any, TypeVar
 
 # Seconds that any wait may take. Generous, as only a failure ever uses them up.
-PATIENCE: float = 30
+PATIENCE: float = float(os.environ.get("LAB_PATIENCE", 30))
 
 Argument = str | bytes | int | os.PathLike[str] | os.PathLike[bytes]
 Event = dict[str, Any]

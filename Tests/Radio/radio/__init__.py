@@ -1,0 +1,1 @@
+"""What the tests of the radios share, beside the fixtures in conftest.py."""
