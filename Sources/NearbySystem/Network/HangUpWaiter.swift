@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 
 /// Lets a thread that serves one connection sleep until it is woken or the other end hangs up.

@@ -1,3 +1,4 @@
+import CLinux
 import Glibc
 
 /// Finds a host's addresses through the system's resolver.
