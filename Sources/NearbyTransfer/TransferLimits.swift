@@ -136,6 +136,8 @@ package enum TransferLimits {
   static let stampsPerRow: Int = 4096
   /// Each transfer adds rows. A folder with this many more than it needs has them written anew.
   static let spareStampRows: Int = 16
+  /// Old copies of moved files that are held open from their comparison to their reuse.
+  static let heldOldCopies: Int = 256
   /// Places at which a moved file is looked for, newest first. The older ones are most likely gone.
   static let formerPlaces: Int = 4
 

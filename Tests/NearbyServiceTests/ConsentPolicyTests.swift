@@ -34,6 +34,17 @@ import Testing
     #expect(try policy(.decline).decide(offer(), from: friend) == .accept(.trust))
   }
 
+  @Test(arguments: [Offer.Intent.mirror, .preview])
+  func aMirrorNeedsAYesOrBothTrustAndItsOption(intent: Offer.Intent) throws {
+    let (offer, asking) = (try offer(intent), ConsentPolicy.Decision.ask(otherwise: .notAllowed(intent)))
+    let allowing = policy(.accept) { $0.allowsMirrors = true }
+    #expect(allowing.decide(offer, from: friend) == .accept(.trust))
+    #expect(
+      allowing.decide(offer, from: stranger) == asking && policy().decide(offer, from: friend) == asking)
+    #expect(policy().refusal(of: offer, given: .accept(allowing: .update)) == .notAllowed(intent))
+    #expect(policy().refusal(of: offer, given: .accept(allowing: intent)) == nil)
+  }
+
   @Test func fromAdmitsThatSenderAndNoOther() throws {
     let policy = policy(.accept) { $0.onlyFrom = [deviceID(1)] }
     #expect(try policy.decide(offer(), from: stranger) == .accept(.options))

@@ -53,6 +53,26 @@ def test_a_released_receiver_refuses_a_pairing(alice, bob):
     alice.run("nearsend", "--to", "bob", "--text", "still there")
 
 
+@pytest.mark.parametrize(
+    ("option", "status", "words"),
+    [
+        ("--mirror", 4, "newer version"),
+        ("--backup", 1, "ignore --backup"),
+        ("--keep-newer", 1, "ignore --keep"),
+    ],
+)
+def test_a_released_receiver_gets_nothing_that_it_would_do_otherwise(alice, bob, option, status, words):
+    install(bob, "old")
+    write_tree(alice.home, {"d/a": "new"})
+    write_tree(bob.home, {"in/d/a": "old"})
+    trust(bob, alice)
+    start_receiver(bob)
+    assert words in alice.run("nearsend", "--to", "bob", "--update", option, "d", status=status).stderr
+    assert read_tree(bob.home / "in") == {"d/a": "old"}
+    alice.run("nearsend", "--to", "bob", "--update", "--checksum", "d")
+    assert read_tree(bob.home / "in") == {"d/a": "new"}
+
+
 def test_a_text_arrives(alice, bob, versions):
     receiver = start_receiver(bob, "--yes")
     alice.run("nearsend", "--to", "bob", "--text", "grüße")

@@ -54,7 +54,9 @@ public struct FileName: Hashable, Sendable, CustomStringConvertible {
     // FAT and SMB ignore letter case, and dots and spaces at the end.
     let end = bytes.lastIndex { $0 != dot && $0 != UInt8(ascii: " ") } ?? 0
     let folded = bytes[...end].lazy.map { (65...90).contains($0) ? $0 + 32 : $0 }
-    if folded.elementsEqual(trashFolder.bytes) { return "it is kept for a receiver's trash" }
+    // By Unicode's rules, which ext4 can follow, there is more than one way to write an s.
+    let isFoldedTrash = bytes.contains { $0 > 127 } && BytePath(bytes).folded == trashFolder.folded
+    if isFoldedTrash || folded.elementsEqual(trashFolder.bytes) { return "it is kept for a receiver's trash" }
     return folded.elementsEqual(partialFolder.bytes) ? "it is kept for unfinished transfers" : nil
   }
 }

@@ -40,6 +40,8 @@ final class EntryReceiver {
   /// The base, then the folders around the last entry.
   private var targets: [TargetFolder]
   private var openFiles: [Int: OpenFile] = [:]
+  /// The old copies of moved files, by index. This very transfer may give their names to others before they are used.
+  private var heldBases: [Int: OpenCopy] = [:]
   private var activity: Activity = .none
   private var chunkReader: ChunkReader?
 
@@ -242,8 +244,18 @@ final class EntryReceiver {
         return settle(file, try stager.writer.outcome(of: error))
       }
       file.plan = plan
+      if file.existing.basisFolder != nil { holdBasis(of: file, matcher.basis) }
       file.existing.areCandidatesRuledOut = matcher.areCandidatesRuledOut
-      answer(file, .send(held: plan.heldRanges))
+      answer(file, .send(held: file.plan.heldRanges))
+    }
+  }
+
+  /// Past the limit, a file that takes another's name is sent whole, as its own old name is likely to be taken too.
+  private func holdBasis(of file: OpenFile, _ basis: OpenCopy?) {
+    if heldBases.count < TransferLimits.heldOldCopies {
+      heldBases[file.entry.index] = basis
+    } else if file.existing.occupant != nil {
+      file.plan.copies = []
     }
   }
 
@@ -254,7 +266,9 @@ final class EntryReceiver {
     reporter.begin(file.destination.sentPath, size: size)
     let assembler = FileAssembler(
       destination: file.destination, plan: file.plan, stager: stager, reader: chunkReader, reporter: reporter)
-    try assembler.open(size: size, attributes: file.entry.attributes, existing: file.existing)
+    try assembler.open(
+      size: size, attributes: file.entry.attributes, existing: file.existing,
+      heldBasis: heldBases.removeValue(forKey: index))
     activity = .assembling(file, assembler)
   }
 }

@@ -15,8 +15,7 @@ final class FileAssembler {
   private var partial: PartialFile?
   private var failure: Outcome?
   private var nextCopy: Int = 0
-  private var existing: ExistingCopies = ExistingCopies()
-  private lazy var basis: OpenCopy? = stager.openBasis(of: destination, existing: existing)
+  private var basis: OpenCopy?
 
   init(
     destination: EntryDestination, plan: ReusePlan, stager: EntryStager, reader: ChunkReader,
@@ -29,8 +28,8 @@ final class FileAssembler {
     self.reporter = reporter
   }
 
-  func open(size: UInt64?, attributes: Attributes, existing: ExistingCopies) throws {
-    if !plan.copies.isEmpty { self.existing = existing }
+  func open(size: UInt64?, attributes: Attributes, existing: ExistingCopies, heldBasis: OpenCopy?) throws {
+    if !plan.copies.isEmpty { basis = heldBasis ?? stager.openBasis(of: destination, existing: existing) }
     do {
       partial = try stager.stage(
         file: destination, size: size, attributes: attributes, existing: existing, kept: plan.partialLength)

@@ -22,15 +22,33 @@ extension Parser {
 
   static let receiverMessages: Parser = Parser(name: "receiver-messages") {
     let receipt = Receipt(index: 1, status: .saved, newName: try FileName(bytes: [97]), reason: "r", stamp: 2)
+    let extra = Extra(folder: 1, path: try RelativePath("a/b"), isFolder: true, status: .failed, reason: "r")
     let messages: [ReceiverMessage] = [
       .accept(.init(answersFirst: true, codecs: [.zstd])), .answer(index: 0, .send(held: [1..<5, 9..<20])),
       .answer(index: 1, .list(length: 9)), .answer(index: 2, .settled(isHeld: true)), .result(receipt), .done,
+      .unchanged(3..<9), .extra(extra), .extrasEnd, .extraResult(extra),
     ]
     return [messages.flatMap(\.encoded)]
   } read: { input in
     try readMessages(from: input) { (message: ReceiverMessage) in
       if case .result(let receipt) = message, let name = receipt.newName { try requireConfined([name]) }
+      if case .extra(let extra) = message { try requireConfined(extra.path.components) }
     }
+  }
+
+  /// The input gets its digest here, or no change to it would be read.
+  static let stampRow: Parser = Parser(name: "stamp-row") {
+    let stamp = Stamp(name: try FileName("a.txt"), copy: 1, original: .init(identity: 2, proof: 3))
+    return [Array(Stamp.row(of: [stamp, stamp]).dropFirst(8))]
+  } read: { input in
+    try requireConfined((Stamp.all(inRow: Stamp.sealed(input)) + Stamp.all(inRow: input)).map(\.name))
+  }
+
+  static let trashName: Parser = Parser(name: "trash-name") {
+    [Array("2026-05-01T123000Z-2".utf8)]
+  } read: { input in
+    guard let time = TrashName.time(in: BytePath(input)) else { return }
+    try require(input.starts(with: TrashName.name(at: time, counter: 1).bytes), "only its own names expire")
   }
 
   /// The first line is a path, which the rules on the other lines are matched against.
@@ -77,7 +95,7 @@ extension Parser {
     }
     let contents: [SenderMessage] = [
       .list(index: 1), .chunks([Chunk(length: 9, digest: digest)]), .file(index: 1), .hole(length: 3),
-      .reuse(length: 3), .end(problem: "p"), .finish,
+      .reuse(length: 3), .end(problem: "p"), .finish, .keep([0, 300]), .release,
     ]
     let data = [UInt8](1...3).withUnsafeBytes { SenderMessage.data(digest, $0).encoded }
     let start = SenderMessage.start(.init(secret: [UInt8](repeating: 0, count: Digester.secretBytes))).encoded

@@ -8,7 +8,7 @@ struct Parser: Sendable, CustomStringConvertible {
   static let all: [Parser] = [
     .dns, .discovery, .frames, .connectionData, .identity, .offer, .senderMessages, .audit, .receiverMessages,
     .exclusions, .knownDevices, .config, .localSendOffer, .localSendCertificate, .time, .webRequest,
-    .webOffer, .webToken, .controlRequest,
+    .webOffer, .webToken, .controlRequest, .stampRow, .trashName,
   ]
 
   let name: String

@@ -59,8 +59,11 @@ struct ExtraFinder {
   }
 
   private mutating func extras(in level: Level) throws -> [FileName] {
-    let unsent = try cursor.open(level.target).names().filter { !level.sent.contains(level.key(of: $0)) }
-    let inTheWay = level.target.notes.withLock { $0.foldersInTheWay }
-    return unsent.sorted().compactMap { try? FileName(bytes: $0.bytes) } + inTheWay
+    let inTheWay = Set(level.target.notes.withLock { $0.foldersInTheWay }.map { level.key(of: $0.raw) })
+    let unsent = try cursor.open(level.target).names().filter { name in
+      let key = level.key(of: name)
+      return !level.sent.contains(key) || inTheWay.contains(key)
+    }
+    return unsent.sorted().compactMap { try? FileName(bytes: $0.bytes) }
   }
 }

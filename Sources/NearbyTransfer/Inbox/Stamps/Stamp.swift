@@ -55,7 +55,11 @@ extension Stamp {
       body.raw(stamp.name.bytes)
       for number in [stamp.copy, stamp.original.identity, stamp.original.proof] { body.bigEndian(number) }
     }
-    return ByteWriter { $0.bigEndian(XXH3_64bits(body.bytes, body.bytes.count)) }.bytes + body.bytes
+    return sealed(body.bytes)
+  }
+
+  static func sealed(_ body: [UInt8]) -> [UInt8] {
+    ByteWriter { $0.bigEndian(XXH3_64bits(body, body.count)) }.bytes + body
   }
 
   /// Passes each file of a row to `visit`, with its name lent and unchecked. A damaged row has none.

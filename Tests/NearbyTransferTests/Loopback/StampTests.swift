@@ -1,0 +1,131 @@
+import Foundation
+import Nearby
+import NearbySystem
+import Testing
+
+@testable import NearbyTransfer
+
+@Suite(.timeLimit(.minutes(2))) struct StampTests {
+  let disk = try! Scratch()
+  let film = noise(200_000)
+
+  @discardableResult
+  func mirror(
+    _ name: String = "d", from identity: Identity = Pair.senderIdentity, rateLimit: UInt64? = nil,
+    faults: Faults? = nil
+  ) async throws -> TransferSummary {
+    let edited = Timestamp.now.wrappingNanoseconds
+    while !Timestamp.now.isTickAfter(nanoseconds: edited) { try await Task.sleep(for: .milliseconds(5)) }
+    var (saving, sending) = (Inbox.Options(), OutgoingTransfer.Options())
+    (saving.stampFile, sending.intent, sending.rateLimit) = (disk.path("stamps"), .mirror, rateLimit)
+    let run = try await transfer(
+      disk.source(name), into: Inbox(disk.path("to"), options: saving), options: sending, from: identity,
+      faults: faults
+    ).run
+    _ = try run.results()
+    #expect(try run.sender.summary.isComplete && disk.tree("to/" + name) == disk.tree("from/" + name))
+    return try run.sender.summary
+  }
+
+  func move(_ path: String, to new: String) throws {
+    try FileManager.default.moveItem(atPath: disk[path], toPath: disk[new])
+  }
+
+  @Test func anUnchangedFileCostsTheReceiverOneCall() async throws {
+    func calls(adding names: Range<Int>) async throws -> Int {
+      for name in names { try disk.write("from/d/\(name)", "x") }
+      try await mirror()
+      let count = Locked(0)
+      try await mirror { _ in
+        count.withLock { $0 += 1 }
+        return nil
+      }
+      return count.withLock { $0 }
+    }
+    let few = try await calls(adding: 0..<10)
+    #expect(try await calls(adding: 10..<210) == few + 200)
+  }
+
+  @Test func aStampTakenWithinATickOfTheChangeOrOnAForeignDiskIsNotSent() async throws {
+    try disk.write("from/f", "x")
+    var manifest = Manifest()
+    try disk.write("from/g", "x")
+    for name in ["f", "g"] {
+      let index = try manifest.append(FileName(name), in: nil, status: disk.status("from/" + name))
+      manifest.origins[index] = BytePath(disk["from/" + name])
+    }
+    let recent = EntryDescriber(manifest, intent: .update).entry(at: 1)
+    #expect(recent.inode != nil && recent.changed == nil)
+    #expect(EntryDescriber(manifest, intent: .save).entry(at: 0).inode == nil)
+    FileFaults.$wholeFlush.withValue(.unknown) {
+      #expect(EntryDescriber(manifest, intent: .update).entry(at: 0).inode == nil)
+    }
+    let now = Timestamp(seconds: 10, nanoseconds: 500_000_000)
+    #expect(
+      [10_490_000_000, 10_400_000_000, 9_000_000_000, 11_000_000_001].map(now.isTickAfter) == [
+        false, true, false, false,
+      ])
+  }
+
+  @Test func aMovedFileIsReusedAlthoughItsOldNameIsTakenFirst() async throws {
+    try disk.write("from/d/a", film)
+    try await mirror()
+    try move("from/d/a", to: "from/d/c")
+    try disk.write("from/d/a", "new")
+    // While this one is on its way, the new `a` is published.
+    try disk.write("from/d/b", noise(150_000, seed: 2))
+    #expect(try await mirror(rateLimit: 200_000).reusedByteCount == 200_000)
+  }
+
+  enum Place: CaseIterable { case sameFolder, otherFolder, trash, behindALink, otherSenders }
+
+  /// The sender has the very stamps, which is the most that a forger could know.
+  @Test(arguments: Place.allCases)
+  func anOldCopyCountsOnlyInTheOfferedFoldersAndFromTheSameSender(place: Place) async throws {
+    let top = place == .otherFolder ? "other" : "d"
+    try disk.write("from/d/stays", "x")
+    try disk.write("from/\(top)/old/film", film)
+    try await mirror(top, from: place == .otherSenders ? Identity() : Pair.senderIdentity)
+    try move("from/\(top)/old", to: "from/aside")
+    if place == .trash {
+      let record = try disk.read("stamps")
+      try await mirror()
+      try disk.write("stamps", record)
+    } else if place == .behindALink {
+      try move("to/d/old", to: "to/elsewhere")
+      try disk.link("to/d/old", to: "../elsewhere")
+    }
+    try move("from/aside", to: "from/d/new")
+    #expect(try await (mirror().reusedByteCount >= 200_000) == (place == .sameFolder))
+    #expect(try disk.status("to/d/new/film")?.nameCount == (place == .sameFolder ? 2 : 1))
+  }
+
+  // MARK: Stored formats
+
+  static let fixtures = URL(filePath: #filePath + "/../../../../fixtures/compatibility").standardized.path
+
+  @Test func aRecordOfVersion1IsRead() throws {
+    var entry = Entry(
+      index: 0, depth: 2, name: try FileName("notes.txt"), kind: .file(size: 9),
+      attributes: Attributes(permissions: 0o644, modified: Timestamp(seconds: 1_777_638_600, nanoseconds: 5)))
+    (entry.inode, entry.changed) = (1234, 1_777_638_600_000_000_005)
+    let stamp = Stamp(name: entry.name, copy: 77, original: .init(of: entry, isArchive: false))
+    try FileManager.default.copyItem(
+      atPath: Self.fixtures + "/stamps-1/stamps-1.sqlite", toPath: disk["stamps"])
+    var found: [Stamp] = []
+    try StampRecord(at: BytePath(disk["stamps"]), owner: "alice", inbox: "/srv/in")
+      .rows(of: RelativePath("project/docs")) { found += Stamp.all(inRow: $1) }
+    #expect(found == [stamp])
+  }
+
+  @Test func aTrashOfVersion1ExpiresByTheTimeInItsNames() throws {
+    try FileManager.default.copyItem(atPath: Self.fixtures + "/trash-1", toPath: disk["to/.nearby-trash"])
+    let (root, due) = (
+      try Folder.current.openFolder(BytePath(disk["to"])), 1_777_638_600 + Int64(14 * 86_400)
+    )
+    Trash.expire(in: root, after: Inbox.Options().trashLifetime, now: Timestamp(seconds: due))
+    #expect(try disk.tree("to").count == 7)
+    Trash.expire(in: root, after: Inbox.Options().trashLifetime, now: Timestamp(seconds: due + 1))
+    #expect(try disk.tree("to") == [:])
+  }
+}
