@@ -33,6 +33,40 @@ struct ProgressTests {
     #expect(text.contains("reconnecting") && !text.contains("MB/s") && !text.contains("left"))
   }
 
+  /// The first `done` have all of their 100 bytes, the next has failed, and the others have half.
+  private func group(of count: Int, done: Int) -> [ProgressState] {
+    (0..<count).map { number in
+      var state = ProgressState(title: "lab-\(number)", totalBytes: 100)
+      state.membership = ProgressState.Membership(group: "notes")
+      state.doneBytes = number < done ? 100 : 50
+      if number <= done {
+        state.membership?.outcome = number < done ? .success : .failure
+        state.status = number < done ? "done" : "declined"
+      }
+      return state
+    }
+  }
+
+  @Test func aGroupHasALineForEachAndATotalOfThoseThatHaveNotFailed() {
+    let shown = lines(group(of: 3, done: 1)).map(\.plain)
+    #expect(shown[0] == "notes: 1 done, 1 failed" && shown[1].contains(" 75% "))
+    #expect(shown[2...3] == ["+ lab-0 done", "x lab-1 declined"])
+    #expect(shown.count == 5 && shown[4].contains(" 50%"))
+  }
+
+  @Test func inACrowdThoseThatAreDoneGiveWay() {
+    let text = lines(group(of: 100, done: 90)).map(\.plain).joined()
+    #expect((90..<100).allSatisfy { text.contains("lab-\($0)") } && text.contains("and 90 more"))
+  }
+
+  @Test(arguments: [1, 12, 40, 79, 200], [1, 2, 3, 10, 23])
+  func aGroupFitsAnyScreen(columns: Int, rows: Int) {
+    for count in [4, 24, 300] {
+      let shown = lines(group(of: count, done: 2), columns: columns, rows: rows)
+      #expect(shown.count <= rows && shown.allSatisfy { $0.width <= columns })
+    }
+  }
+
   @Test func unknownAndEmptyTotalsShowNoNonsense() {
     var stream = ProgressState(title: "stream")
     (stream.doneBytes, stream.bytesPerSecond) = (5_000_000, 1e6)

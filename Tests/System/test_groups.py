@@ -5,6 +5,7 @@ import shlex
 
 from support import assert_same, make_file
 from support.commands import MIB, peak_memory, settings
+from support.localsend import start_app
 from support.terminal import ENTER
 
 
@@ -105,3 +106,14 @@ def test_a_list_that_is_not_confirmed_gets_nothing(alice, bob, terminal):
     sender.type("n" + ENTER)
     assert sender.wait() == 1
     assert room["lab-1"].events("offer") == []
+
+
+def test_a_group_spans_protocols_and_has_each_device_once(lab, alice, bob):
+    start_app(lab.host("phone"))
+    start_room(bob, {"both": ["--yes", "--localsend"]})
+    sender = alice.run(
+        "nearsend", "--json", "--all", "--yes", "--wait", "3", make_file(alice.home / "note", 10)
+    )
+    offers = {(offer["peer"]["name"], offer["protocol"]) for offer in sender.events("offer")}
+    assert offers == {("both", "nearby"), ("Nice Orange", "localsend")}
+    assert sender.event("tally")["complete"] == ["both", "Nice Orange"]

@@ -100,16 +100,16 @@ def test_an_upload_shows_its_pace_and_goes_on_after_a_restart(alice, bob, browse
 def test_held_bytes_are_only_for_the_browser_that_confirms_them(alice, bob):
     receiver, url = collect(bob, "--yes")
     client = Client(alice, url)
-    client.announce("a", {"f": 10}, browser="mine", page="1")
+    client.announce("a", {"d/f": 10}, browser="mine", page="1")
     client.call("POST", "a/0", b"01234")
-    client.announce("b", {"f": 10}, browser="other", page="2")
+    client.announce("b", {"d/f": 10}, browser="other", page="2")
     assert client.call("POST", "b/0/check") == (200, {"held": 0})
 
-    client.announce("c", {"f": 10}, browser="mine", page="3")
+    client.announce("c", {"d/f": 10}, browser="mine", page="3")
     assert client.call("POST", "a/0?offset=5", b"56789")[0] == 410
     assert client.call("POST", "c/0/check") == (200, {"held": 0, "check": [0, 5]})
     assert client.call("POST", "c/0?offset=5", b"56789") == (200, {"held": 0})
     digest = hashlib.sha256(b"01234").hexdigest()
     assert client.call("POST", f"c/0/check?offset=0&sha256={digest}") == (200, {"held": 5})
     assert client.call("POST", "c/0?offset=5", b"56789")[1]["status"] == "saved"
-    assert (bob.home / "in/f").read_text() == "0123456789"
+    assert (bob.home / "in/d/f").read_text() == "0123456789"
