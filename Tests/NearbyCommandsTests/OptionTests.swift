@@ -37,7 +37,7 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
     (["--no-exclude"], "unknown option '--no-exclude'; see 'nearsend --help'"),
     (["--decompress"], "unknown option '--decompress'; see 'nearsend --help'"),
     (["--nogitignore"], "unknown option '--nogitignore'; did you mean '--no-gitignore'?"),
-    (["--yes"], "unknown option '--yes'; it belongs to nearrecv"),
+    (["--hidden"], "unknown option '--hidden'; it belongs to nearrecv"),
     (["--frobnicate"], "unknown option '--frobnicate'; see 'nearsend --help'"),
     (["-x"], "unknown option '-x'; see 'nearsend --help'"),
     (["--to"], "--to needs a value: --to PEER"),
