@@ -263,3 +263,11 @@ def test_a_disk_that_folds_case_keeps_what_was_sent(alice, bob, tree, kind):
     mirror(alice, bob)
     held = {name.lower(): text for name, text in read_tree(inbox / "p").items()}
     assert held == {"a": "1", "d/b": "2", "dog.png": "dog"}
+
+
+def test_localsend_is_sent_nothing_that_it_would_do_otherwise(alice, bob, tree):
+    start_receiver(bob, "--yes", "--localsend")
+    send = ["nearsend", "--protocol=localsend", "--to", bob.address, "p"]
+    assert "cannot mirror" in alice.run(*send, "--mirror", status=2).stderr
+    assert "ignore --keep-newer" in alice.run(*send, "--keep-newer", status=1).stderr
+    assert read_tree(bob.home / "in") == {}
