@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 from lab.disks import KINDS, mount_disk
-from support import assert_same, require, require_disks, start_receiver
-from support.commands import device_id, read_tree, trust, write_tree
+from support import assert_same, make_file, require, require_disks, start_receiver
+from support.commands import MIB, device_id, read_tree, trust, write_tree
 from support.mirrors import mirror, start_mirror_receiver, statuses, trash
 from support.terminal import ENTER, Terminal
 
@@ -142,6 +142,20 @@ def test_nothing_is_removed_when_the_transfer_fails(alice, bob, tree):
     write_tree(tree, {"large": "y" * 600_000})
     assert mirror(alice, bob, status=1).event("error")["code"] == "no_space"
     assert (inbox / "p/extra").exists()
+
+
+def test_after_a_lost_link_what_arrived_before_is_not_taken_for_extra(alice, bob, tree, copy, receiver):
+    write_tree(copy, {"extra": "x"})
+    make_file(tree / "film", 4 * MIB)
+    sender = alice.start("nearsend", "--json", "--to", bob.address, "--mirror", "--limit=2M", "p")
+    sender.event("file", path="p/a")
+    bob.firewall("meta l4proto tcp reject with tcp reset")
+    sender.event("notice", where=lambda notice: "link lost" in notice["message"])
+    assert (copy / "extra").exists()
+    bob.firewall()
+    assert sender.wait() == 0 and len(receiver.events("offer")) == 1
+    assert_same(tree, copy, metadata=True)
+    assert trash(bob) == {"p/extra": "x"}
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ struct OutcomeText {
       (summary.replacedCount, "replaced"),
       (summary.count(of: .removed), "removed to \(FileName.trashFolder)"),
     ]
-    return counts.filter { $0.0 > 0 }.map { ", \($0) \($1)" }.joined()
+    return counts.filter { $0.0 > 0 }.map { ", \(NumberText.grouped($0)) \($1)" }.joined()
   }
 
   private var figures: String {
