@@ -1,0 +1,36 @@
+import NearbySystem
+
+@testable import NearbyTransfer
+
+extension Parser {
+  static let shareRequest: Parser = Parser(name: "share-request") {
+    let paths = try ["films/a.mkv", "b"].map { try RelativePath($0) }
+    var options = OutgoingTransfer.Options()
+    (options.intent, options.features, options.retryTime) = (.update, .backup, .seconds(60))
+    return [ShareRequest(listing: paths[0]).encoded, try ShareRequest(fetching: paths, options: options).encoded]
+  } read: { input in
+    let request = try ShareRequest(decoding: input)
+    try requireConfined(request.paths.flatMap(\.components))
+    try require(Set(request.names).count == request.paths.count, "each path has a last name of its own")
+    try require(ShareRequest(decoding: request.encoded) == request, "a request is written as it was read")
+  }
+
+  static let shareListing: Parser = Parser(name: "share-listing") {
+    let attributes = Attributes(permissions: 0o644, modified: Timestamp(seconds: 1))
+    let kinds: [Entry.Kind] = [.file(size: 9), .folder, .link(target: "b")]
+    return try [0, 1].map { depth in
+      try kinds.flatMap {
+        SenderMessage.entry(Entry(index: 0, depth: depth, name: try FileName("a"), kind: $0, attributes: attributes))
+          .encoded
+      }
+    }
+  } read: { input in
+    let listed = try RelativePath("films/a")
+    try readMessages(from: input) { (message: SenderMessage) in
+      guard case .entry(let entry) = message, let shared = try SharedEntry(entry, in: listed) else { return }
+      try requireConfined(shared.path.components)
+      try require(shared.path.components.starts(with: listed.components), "an entry lies at the listed path")
+      _ = (shared.modified, shared.timestamp?.rfc3339)
+    }
+  }
+}
