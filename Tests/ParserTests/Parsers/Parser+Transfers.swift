@@ -68,7 +68,7 @@ extension Parser {
     }
   }
 
-  private static func readMessages<Incoming: TransferMessage>(
+  static func readMessages<Incoming: TransferMessage>(
     from input: [UInt8], _ check: (Incoming) throws -> Void
   ) throws {
     var reader = MessageReader<Incoming>()

@@ -7,6 +7,7 @@ struct Parser: Sendable, CustomStringConvertible {
 
   static let all: [Parser] = [
     .dns, .discovery, .frames, .connectionData, .identity, .offer, .senderMessages, .audit, .receiverMessages,
+    .shareRequest, .shareListing,
     .exclusions, .knownDevices, .config, .localSendOffer, .localSendCertificate, .time, .webRequest,
     .webOffer, .webToken, .controlRequest, .stampRow, .trashName,
   ]
