@@ -72,7 +72,8 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
     try await withSession(LocalPeer(name: "prowler", identity: Identity()), options: ofTwo) { session in
       let peer = try await session.invite(Destination(addresses: [address]), context: [10, 1, 65])
       let stream = try await session.openStream(named: "", to: peer, channel: "nearby.share")
-      try await stream.write(Offer().wireForm + [25, UInt8(path.utf8.count)] + path.utf8 + (lists ? [26, 0] : []))
+      try await stream.write(
+        Offer().wireForm + [25, UInt8(path.utf8.count)] + path.utf8 + (lists ? [26, 0] : []))
       stream.finish()
       try await body(stream, session)
     }
@@ -83,7 +84,8 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
     try disk.link("films/door", to: "outside")
     try FileManager.default.linkItem(atPath: disk["films/settings/config"], toPath: disk["films/twin"])
     let malformed = [
-      "..", "films/..", "films/../outside/b", disk["outside/b"], "films//old", "films/./old", "", "films/old\0",
+      "..", "films/..", "films/../outside/b", disk["outside/b"], "films//old", "films/./old", "",
+      "films/old\0",
       "films/.nearby-partial/p",
     ]
     let hidden = [
@@ -162,7 +164,9 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
         if count > 1 { return try await hold(count - 1, at: address) }
         let error = await #expect(throws: NearbyError.self) { try await hold(1, at: address) }
         #expect(error?.peerReason == .noRoom)
-        #expect(try await withFetcher(LocalDevice(identity: Identity())) { try await $0.list(at: "\(address)") }.count == 1)
+        #expect(
+          try await withFetcher(LocalDevice(identity: Identity())) { try await $0.list(at: "\(address)") }
+            .count == 1)
       }
     }
     try await sharing { try await hold(ServiceLimits.requestsOfOneDevice, at: $0) }
@@ -210,7 +214,9 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
     }
   }
 
-  @Test(arguments: ["honest", "another name", "one more", "nothing", "update", "check", "mirror", "folder", "text", "backup"])
+  @Test(arguments: [
+    "honest", "another name", "one more", "nothing", "update", "check", "mirror", "folder", "text", "backup",
+  ])
   func onlyWhatWasAskedForIsStored(trick: String) async throws {
     let code = try await fetchFailure { session, peer in
       var options = Sender.Options().transfer
@@ -219,19 +225,24 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
       if trick == "backup" { options.features = .backup }
       let names = ["another name": ["other"], "one more": ["a", "z"], "nothing": []][trick] ?? ["a"]
       let items = try names.map { Source.Item.bytes(Array("theirs".utf8), named: try FileName($0)) }
-      try await session.send(Source(items + (trick == "text" ? [.text("hi")] : [])), to: peer, options: options)
+      try await session.send(
+        Source(items + (trick == "text" ? [.text("hi")] : [])), to: peer, options: options)
     }
     #expect(code == (trick == "honest" ? nil : .protocolViolation))
     #expect(
-      try disk.texts(in: "in").filter { $0.key != "a (2)" || trick != "honest" } == ["a": "mine", "other": "mine"])
+      try disk.texts(in: "in").filter { $0.key != "a (2)" || trick != "honest" } == [
+        "a": "mine", "other": "mine",
+      ])
     #expect(try (disk.texts(in: "in")["a (2)"] == "theirs") == (trick == "honest"))
   }
 
   private static func entry(_ index: Int, _ name: String, _ kind: Entry.Kind, depth: Int) -> [UInt8] {
     let attributes = Attributes(permissions: 0o777, modified: nil)
     let name = FileName(checked: name.utf8)
-    return SenderMessage.entry(Entry(index: index, depth: depth, name: name, kind: kind, attributes: attributes))
-      .encoded
+    return SenderMessage.entry(
+      Entry(index: index, depth: depth, name: name, kind: kind, attributes: attributes)
+    )
+    .encoded
   }
 
   @Test(arguments: ["beside", "parent", "slash", "through a link"])

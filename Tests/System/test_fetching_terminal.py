@@ -105,7 +105,9 @@ def test_zsh_completes_paths(terminal, alice, bob, films):
     start_share(bob, "--yes", "films")
     fetch(alice, "--list")
     write_tree(alice.home, {"functions/_nearget": alice.run("nearget", "--completions", "zsh").stdout})
-    write_tree(alice.home, {".zshrc": "fpath=(~/functions $fpath); autoload compinit; compinit -u; PS1='ok> '"})
+    write_tree(
+        alice.home, {".zshrc": "fpath=(~/functions $fpath); autoload compinit; compinit -u; PS1='ok> '"}
+    )
     shell = terminal(alice, "zsh", "-d")
     shell.shows("ok>")
     shell.type("nearget --from bob f\to\t\t")

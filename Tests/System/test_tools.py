@@ -57,6 +57,13 @@ def test_the_benchmark_runs(namespaces):
     assert "of the file on the wire" in run(sys.executable, "-m", "bench", *options, "many", "insert")
 
 
+def test_the_benchmark_fetches_and_lists(namespaces):
+    require("time")
+    options = ["--programs", PROGRAMS, "--scale=0.01", "--rounds=1"]
+    report = run(sys.executable, "-m", "bench", *options, "big-fetch", "many-fetch", "list")
+    assert report.count("the speed of Nearby") == 2 and "under 1 s" in report
+
+
 @pytest.mark.parametrize("user", [None, "nobody"])
 def test_the_demo_works_and_leaves_nothing(alice, user):
     home = alice.home_of(user) if user else alice.home

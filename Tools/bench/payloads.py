@@ -26,6 +26,12 @@ def many(path: Path, scale: float) -> None:
         file.write_bytes(generator.randbytes(generator.randint(1, 8192)))
 
 
+def wide(path: Path, scale: float) -> None:
+    path.mkdir()
+    for number in range(int(100_000 * scale)):
+        (path / f"file{number}").touch()
+
+
 def tiny(path: Path, _: float) -> None:
     path.write_bytes(random.Random(3).randbytes(1000))
 

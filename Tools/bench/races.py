@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import payloads, tools
-from .targets import Memory, Speed, Target, WireExcess, WireShare
+from .targets import Memory, Speed, Target, Time, WireExcess, WireShare
 from .tools import NEARBY, NETCAT, RSYNC, RSYNC_Z, SCP, Tool
 from .track import Link
 
@@ -22,12 +22,15 @@ class Race:
     # Given the source and the place of its copy, writes what the receiver holds beforehand.
     held: Callable[[Path, Path], None] | None = None
     is_charted: bool = False
+    makes_copy: bool = True
 
 
 GIGABIT: Link = Link(rate="1gbit")
 DISTANT: Link = Link(round_trip=0.020)
 EVERY_TOOL: list[Tool] = [NEARBY, NETCAT, SCP, RSYNC, RSYNC_Z, tools.CROC, tools.WORMHOLE]
 DISK_TOOLS: list[Tool] = [NEARBY, tools.NEARBY_NO_SYNC, tools.RSYNC_FSYNC, RSYNC]
+FETCH_TOOLS: list[Tool] = [tools.NEARGET, NEARBY]
+AS_FAST_FETCHED: Target = Speed(1 / 1.1, NEARBY, tools.NEARGET)
 
 RACES: list[Race] = [
     Race(
@@ -110,6 +113,16 @@ RACES: list[Race] = [
         payloads.long_text,
         [tools.NEARBY_ZSTD],
         [Memory(64, tools.NEARBY_ZSTD)],
+    ),
+    Race("big-fetch", "512 MiB fetched from a share", payloads.big, FETCH_TOOLS, [AS_FAST_FETCHED]),
+    Race("many-fetch", "20,000 files fetched from a share", payloads.many, FETCH_TOOLS, [AS_FAST_FETCHED]),
+    Race(
+        "list",
+        "A shared folder of 100,000 entries listed",
+        payloads.wide,
+        [tools.NEARGET_LIST],
+        [Time(1, tools.NEARGET_LIST)],
+        makes_copy=False,
     ),
     Race("big-disk", "512 MiB to disk", payloads.big, DISK_TOOLS, on_disk=True),
     Race("many-disk", "20,000 files to disk", payloads.many, DISK_TOOLS, on_disk=True),

@@ -39,7 +39,8 @@ class Runner:
             track = Track(lab, race.link)
             if any(tool.is_ours for tool in tools):
                 # An identity is made once in a device's life, so it is made off the clock.
-                track.sender.run("nearpeer", "id")
+                for host in track.sender, track.receiver:
+                    host.run("nearpeer", "id")
             self._warm_up(source)
             for tool in tools * self.rounds:
                 if time_left[tool.name] <= 0:
@@ -56,7 +57,7 @@ class Runner:
     def _warm_up(self, source: Path) -> None:
         """A virtual machine is slow to hand out fresh memory, which would count against the first tool."""
         with (self.memory / "warm-up").open("wb") as file:
-            os.posix_fallocate(file.fileno(), 0, size_of(source) * 3 // 2)
+            os.posix_fallocate(file.fileno(), 0, max(1, size_of(source) * 3 // 2))
             os.unlink(file.name)
 
     def _heat(self, race: Race, tool: Tool, track: Track, source: Path) -> Figures:
@@ -70,7 +71,7 @@ class Runner:
         heat = Heat(track, source, destination)
         try:
             tool.run(heat)
-            if found := differences(source, copy):
+            if race.makes_copy and (found := differences(source, copy)):
                 raise HeatError(found[0])
         finally:
             figures = heat.close()

@@ -70,6 +70,20 @@ class WireExcess:
 
 
 @dataclass(frozen=True)
+class Time:
+    seconds: float
+    ours: Tool
+
+    @property
+    def tools(self) -> list[Tool]:
+        return [self.ours]
+
+    def judge(self, medians: Mapping[str, Figures], size: int) -> Verdict:
+        seconds = medians[self.ours.name].seconds
+        return Verdict(f"under {self.seconds:g} s", f"{seconds:.2f} s", seconds < self.seconds)
+
+
+@dataclass(frozen=True)
 class Memory:
     mebibytes: int
     ours: Tool

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lab import Process, wait_until
 
-from .heat import ESTABLISHED, Heat
+from .heat import ESTABLISHED, Heat, HeatError
 from .payloads import size_of
 
 
@@ -69,6 +69,31 @@ def _resume(heat: Heat) -> None:
     heat.kill(receiver)
     heat.earlier_bytes = track.wire_bytes - start
     NEARBY.run(heat)
+
+
+@contextmanager
+def _share(heat: Heat) -> Iterator[list[str]]:
+    """Yields the start of a command line that reaches the share."""
+    sharer = heat.start(heat.track.sender, "nearsend", "--share", "--yes", heat.source)
+    heat.await_port(heat.track.sender, 24818)
+    yield ["nearget", "--from", heat.track.sender.address]
+    # GNU time ignores this signal, and so lives to report.
+    os.killpg(sharer.pid, signal.SIGINT)
+    sharer.wait()
+
+
+def _fetch(heat: Heat) -> None:
+    with _share(heat) as nearget, heat.clock():
+        heat.finish(heat.start(heat.track.receiver, *nearget, "--dir", heat.destination, heat.source.name))
+
+
+def _list(heat: Heat) -> None:
+    listing = heat.destination / "listing"
+    words = ["sh", "-c", 'exec "$@" >"$0"', str(listing)]
+    with _share(heat) as nearget, heat.clock():
+        heat.finish(heat.start(heat.track.receiver, *words, *nearget, "--list", heat.source.name))
+    if len(listing.read_text().splitlines()) != len(os.listdir(heat.source)):
+        raise HeatError("the listing is not whole")
 
 
 def _netcat(heat: Heat) -> None:
@@ -159,6 +184,8 @@ NEARBY_OVERWRITE: Tool = nearby("Nearby", receive=["--on-conflict", "overwrite"]
 NEARBY_KNOWN: Tool = nearby("Nearby, known name", by_name=True)
 NEARBY_FIRST: Tool = Tool("Nearby, new name", _first_contact)
 NEARBY_RESUME: Tool = Tool("Nearby", _resume)
+NEARGET: Tool = Tool("Nearby, fetched", _fetch)
+NEARGET_LIST: Tool = Tool("Nearby, listed", _list)
 NETCAT: Tool = Tool("tar | nc", _netcat, ["nc"])
 SCP: Tool = Tool("scp", _scp, ["scp"])
 RSYNC: Tool = rsync()

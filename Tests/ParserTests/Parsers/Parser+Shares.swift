@@ -7,7 +7,9 @@ extension Parser {
     let paths = try ["films/a.mkv", "b"].map { try RelativePath($0) }
     var options = OutgoingTransfer.Options()
     (options.intent, options.features, options.retryTime) = (.update, .backup, .seconds(60))
-    return [ShareRequest(listing: paths[0]).encoded, try ShareRequest(fetching: paths, options: options).encoded]
+    return [
+      ShareRequest(listing: paths[0]).encoded, try ShareRequest(fetching: paths, options: options).encoded,
+    ]
   } read: { input in
     let request = try ShareRequest(decoding: input)
     try requireConfined(request.paths.flatMap(\.components))
@@ -20,8 +22,10 @@ extension Parser {
     let kinds: [Entry.Kind] = [.file(size: 9), .folder, .link(target: "b")]
     return try [0, 1].map { depth in
       try kinds.flatMap {
-        SenderMessage.entry(Entry(index: 0, depth: depth, name: try FileName("a"), kind: $0, attributes: attributes))
-          .encoded
+        SenderMessage.entry(
+          Entry(index: 0, depth: depth, name: try FileName("a"), kind: $0, attributes: attributes)
+        )
+        .encoded
       }
     }
   } read: { input in
