@@ -11,7 +11,8 @@ struct TreeTests {
     var detail: TerminalText { "1 kB" }
   }
 
-  private let (down, left) = ("\u{1B}[B", "\u{1B}[D")
+  private let down = "\u{1B}[B"
+  private let left = "\u{1B}[D"
 
   private func tree(maximum: Int = 9) -> TreeDialog<Item> {
     TreeDialog(["b", "A", "z/"].map(Item.init), named: "attic", verb: "fetch", maximum: maximum) { _ in }

@@ -7,7 +7,8 @@ import zipfile
 from datetime import datetime
 
 import pytest
-from support import REPOSITORY, assert_same, make_file, require, start_receiver
+from lab.disks import mount_disk
+from support import REPOSITORY, assert_same, make_file, require, require_disks, start_receiver
 from support.commands import MIB, await_bytes, device_id, only_line, read_tree, settings, trust, write_tree
 from support.sharing import fetch, listed, start_share
 
@@ -91,7 +92,7 @@ def test_mistakes_are_named_in_one_line(alice, bob, films):
     def error(*words, status):
         return only_line(alice.run("nearget", *words, status=status))
 
-    assert "nearsend --share" in error("--from", "bob", "--wait", 0.3, status=3)
+    assert "nearsend --share" in error("--from", "bob", "--wait", "0.3", status=3)
     assert "no terminal" in error("films", status=2)
     start_share(bob, "--yes", "films")
     listed(alice)
@@ -119,6 +120,37 @@ def test_a_share_of_the_home_folder_keeps_back_what_is_private(alice, bob):
         assert fetch(alice, f"{top}/{name}", status=1).event("error")["code"] == "not_shared"
     for path in settings(bob) / "config", ".nearby-trash/t":
         assert "cannot share" in only_line(bob.run("nearsend", "--share", path, status=1))
+
+
+def test_another_letter_case_does_not_get_past_an_exclusion(alice, bob):
+    require("mkfs.exfat", "mount.exfat-fuse")
+    require_disks()
+    write_tree(mount_disk(bob, "exfat", bob.home / "stick"), {"keys/k": "", "open/o": ""})
+    start_share(bob, "--yes", "--exclude", "keys", "stick")
+    assert listed(alice, "stick/open") == ["stick/open/o"]
+    assert fetch(alice, "stick/KEYS/k", status=1).event("error")["code"] == "not_shared"
+
+
+def test_a_mirror_removes_only_in_what_was_named_and_spares_what_is_excluded(alice, bob, films):
+    start_share(bob, "--yes", "--exclude", "/old/mine", "films")
+    (films / "empty").mkdir()
+    held = {"old/extra": "x", "old/mine": "m", "old/b.txt": "stale", "beside": "s", "empty/e": "e"}
+    copy = write_tree(alice.home / "in", held)
+    preview = fetch(alice, "--mirror", "--check", "films/old", status=5).events("file")
+    assert [file["path"] for file in preview if file["status"] == "extra"] == ["old/extra"]
+    assert "holds nothing" in fetch(alice, "--mirror", "films/empty", status=1).event("error")["message"]
+    assert read_tree(copy) == held
+
+    assert fetch(alice, "--mirror", "films/old").event("done")["removed"] == 1
+    trash = read_tree(next((copy / ".nearby-trash").iterdir()))
+    assert trash == {"old/extra": "x", "old/b.txt": "stale"}
+    assert read_tree(copy / "old") == {"mine": "m", "b.txt": "bb", "deep/c.txt": "ccc"}
+    assert (copy / "beside").exists()
+
+    (copy / "old/b.txt").write_text("edited")
+    fetch(alice, "--update", "--keep-newer", "films/old", status=5)
+    fetch(alice, "--update", "--backup", "--checksum", "films/old")
+    assert "edited" in read_tree(copy / ".nearby-trash").values()
 
 
 def test_conflicts_updates_and_checks(alice, bob, films):
@@ -173,7 +205,8 @@ def test_32_fetchers_at_once_get_identical_copies(lab, alice, bob):
 
 COMPLETERS = {
     "bash": """source <(nearget --completions bash); COMP_LINE=$0; COMP_POINT=${#0}
-        COMP_WORDS=(nearget word); COMP_CWORD=1; _nearget 2>/dev/null; eval "printf '%s\\n' ${COMPREPLY[*]}" """,
+        COMP_WORDS=(nearget word); COMP_CWORD=1; _nearget 2>/dev/null
+        eval "printf '%s\\n' ${COMPREPLY[*]}" """,
     "fish": "nearget --completions fish | source; complete -C $argv[1]",
 }
 

@@ -66,6 +66,7 @@ struct ShareCommand: Sendable {
     var settings = Sharer.Options()
     (settings.port, settings.discovery) = (options.port(.sharePort), invocation.discovery)
     settings.transfer = request.transferOptions
+    settings.transfer.namesUnchangedFiles = output.namesEveryFile
     try settings.selection.addExclusions(from: options)
     settings.selection.obeysGitignore = options.has(.gitignore)
     // What `config` says of sending to a device gives it no right to read.

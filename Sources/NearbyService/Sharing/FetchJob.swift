@@ -124,8 +124,8 @@ final class FetchJob: Sendable {
     }
     guard !isStored else { return }
     var receiver = host
-    receiver.addresses = host.addresses.compactMap {
-      PeerAddress(host: $0.host, port: OwnProtocol.defaultPort)
+    receiver.addresses = host.addresses.map {
+      $0.socketAddress == nil ? $0 : PeerAddress(host: $0.host, port: OwnProtocol.defaultPort) ?? $0
     }
     await context.remember(receiver)
   }

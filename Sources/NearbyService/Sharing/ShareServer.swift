@@ -97,8 +97,14 @@ final class ShareServer: Sendable {
       $0.peer == invitation.peer && $0.request == request && $0.recall()
     }
     if let earlier { return earlier }
+    let source = try await tree.source(of: request.paths)
+    do {
+      try source.check(for: request.terms.intent)
+    } catch {
+      throw NearbyError(.notShared, "a folder holds nothing, and a mirror would empty its copy", cause: error)
+    }
     let fetch = ServedFetch(
-      of: try await tree.source(of: request.paths), for: request, by: invitation, from: fetcher,
+      of: source, for: request, by: invitation, from: fetcher,
       options: options.transfer, events: events)
     state.withLock { $0.fetches.append(fetch) }
     return fetch

@@ -28,12 +28,15 @@ struct ShareCursor {
 
   private let outermostFilter: ExclusionFilter
   private let keys: KeyFiles
+  /// The names in each folder on the way, by its path. Nil where nothing is excluded.
+  private var spellings: [BytePath: Set<BytePath>]?
 
   init(options: Source.Options, protecting paths: [LocalPath], roots: [BytePath]) throws {
     outermostFilter = try ExclusionFilter(options: options, paths: roots)
     filter = outermostFilter
     keys = KeyFiles(options.keyFiles)
     protection = ProtectedPaths(paths)
+    spellings = options.exclusionLines.isEmpty && !options.obeysGitignore ? nil : [:]
   }
 
   /// Nil when nothing is there, or it is hidden, or lies behind a link or in a folder that cannot be read.
@@ -49,7 +52,8 @@ struct ShareCursor {
         Place(name: name, folder: folder, folderPath: root.parent, location: location, status: status))
       for name in rest {
         guard let outer = place else { break }
-        place = try look(at: name, in: enter(outer))
+        let folder = try enter(outer)
+        place = try isSpeltAsStored(name, in: folder) ? look(at: name, in: folder) : nil
       }
       return place
     } catch is SystemError {
@@ -57,11 +61,13 @@ struct ShareCursor {
     }
   }
 
+  /// The folder's `listing` has only the names that steer the filter.
   mutating func enter(_ place: Place) throws -> WalkedFolder {
     let handle = try place.folder.openFolder(place.location)
+    let steering: [BytePath] = try [".git", ".gitignore"].filter { try handle.status(of: $0) != nil }
     let folder = WalkedFolder(
       name: place.name, location: place.folderPath.appending(place.location), handle: handle,
-      listing: try handle.names(), isFollowed: false)
+      listing: steering, isFollowed: false)
     try filter.enter(folder)
     return folder
   }
@@ -74,6 +80,14 @@ struct ShareCursor {
     return unlessPrivate(
       Place(
         name: name, folder: folder.handle, folderPath: folder.location, location: name.raw, status: status))
+  }
+
+  /// A file system that ignores letter case finds a file under names that no exclusion matches.
+  private mutating func isSpeltAsStored(_ name: FileName, in folder: WalkedFolder) throws -> Bool {
+    guard spellings != nil else { return true }
+    let names = try spellings?[folder.location] ?? Set(folder.handle.names())
+    spellings?[folder.location] = names
+    return names.contains(name.raw)
   }
 
   private func unlessPrivate(_ place: Place) -> Place? {

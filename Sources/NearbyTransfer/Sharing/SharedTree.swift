@@ -57,6 +57,9 @@ package struct SharedTree: Sendable {
         }
         try walker.add(place, filteredBy: cursor.filter)
       }
+      guard !walker.manifest.indices.isEmpty else {
+        throw NearbyError(.notShared, "all that was shared is gone")
+      }
       try await walker.walk()
       var source = Source(walker.manifest, options: options)
       source.filterAround = { name in
@@ -84,11 +87,12 @@ package struct SharedTree: Sendable {
     guard let place = try locate(path, with: &cursor) else { throw NearbyError.notShared(path) }
     guard place.status.kind == .folder else { return try await body(place.entry(depth: 0)) }
     let folder = try cursor.enter(place)
-    guard folder.listing.count <= TransferLimits.listedEntries else {
+    let listing = try folder.handle.names()
+    guard listing.count <= TransferLimits.listedEntries else {
       throw NearbyError(
         .limitExceeded, "'\(path)' holds over \(TransferLimits.listedEntries) entries; fetch it unlisted")
     }
-    for name in folder.listing where FileName.fault(in: name.bytes) == nil {
+    for name in listing where FileName.fault(in: name.bytes) == nil {
       if let child = try cursor.look(at: FileName(checked: name.bytes), in: folder) {
         try await body(child.entry(depth: 1))
       }

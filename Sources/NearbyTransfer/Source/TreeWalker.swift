@@ -41,8 +41,10 @@ struct TreeWalker {
   mutating func add(_ place: ShareCursor.Place, filteredBy filter: ExclusionFilter) throws {
     self.filter = filter
     ancestors = [(try place.folder.status().identity, place.folderPath)]
-    manifest.origins[manifest.records.count] = whole(place.location)
+    let index = manifest.records.count
     try visit(place.location, in: place.folder, as: place.name, parent: nil, choosing: .all)
+    guard index < manifest.records.count else { throw SourceProblem.changed }
+    manifest.origins[index] = whole(place.location)
   }
 
   /// False if a key has changed since the walk began to look out for it.
