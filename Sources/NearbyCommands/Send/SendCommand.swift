@@ -21,6 +21,9 @@ struct SendCommand: Sendable {
     if options.has(.list) { return try await list() }
     var request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
     if options.has(.share) { return try await ShareCommand(invocation, for: request).run() }
+    guard !options.has(.webDownloads) || options.withoutDefaults.bytes(.to) == nil else {
+      throw UsageError("--web and --to cannot be used together")
+    }
     if options.has(.clipboard) { request.pasted = try await Clipboard().read() }
     if options.has(.dryRun) {
       return try await output.describe(source(for: request), options: request.transferOptions)
