@@ -38,8 +38,8 @@ import Testing
   @Test func aReleasedKeyOutsideASectionReachesOnlyTheCommandsThatHadIt() throws {
     let lines = ["dir = /in", "wait = 3", "[all]", "dir = /in"]
     let file = try ConfigFile(lines: lines, path: "config", home: [])
-    #expect(OptionTable.all.map { file.defaults(for: $0).text(.dir) } == [nil, "/in", nil])
-    #expect(OptionTable.all.map { file.defaults(for: $0).text(.wait) } == ["3", nil, "3"])
+    #expect(OptionTable.all.map { file.defaults(for: $0).text(.dir) } == [nil, "/in", nil, nil])
+    #expect(OptionTable.all.map { file.defaults(for: $0).text(.wait) } == ["3", nil, nil, "3"])
   }
 
   @Test(arguments: ["always", "clear", "watch"], ["", "[nearpeer]"])

@@ -102,7 +102,8 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
         }
       }
       try await asking(for: "films/old", lists: lists, at: address) { stream, _ in
-        #expect(try await (stream.read() != nil) == lists)
+        let answer = try await stream.read()
+        #expect((answer != nil) == lists)
       }
     }
   }
@@ -266,7 +267,9 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
     }
     #expect(code == .protocolViolation)
     #expect(try disk.texts(in: "outside") == ["b": "mine"])
-    #expect(try disk.texts(in: "in") == ["a": "mine", "other": "mine"])
+    let held = try disk.texts(in: "in").filter { !$0.key.hasPrefix(".nearby-partial/") }
+    #expect(held == ["a": "mine", "other": "mine"])
+    #expect(try !FileManager.default.subpathsOfDirectory(atPath: disk.root).contains { $0.hasSuffix("z") })
   }
 
   @Test(arguments: [("..", 1), ("a/b", 1), ("other", 0), ("deep", 2)])

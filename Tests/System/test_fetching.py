@@ -227,7 +227,9 @@ def test_paths_complete_and_nobody_is_asked(lab, alice, bob, shell):
 
 def test_the_page_keeps_back_the_same_files(bob):
     write_tree(bob.home / "films", {"shown": "", "hidden.tmp": ""})
-    sharer = bob.start("nearsend", "--share", "--json", "--web", "--to", "0" * 64, "--exclude", "*.tmp", "films")
+    sharer = bob.start(
+        "nearsend", "--share", "--json", "--web", "--to", "0" * 64, "--exclude", "*.tmp", "films"
+    )
     archive = bob.home / "all.zip"
     bob.run("curl", "-fsSo", archive, sharer.event("web")["url"] + "all.zip")
     assert zipfile.ZipFile(archive).namelist() == ["films/", "films/shown"]

@@ -11,8 +11,8 @@ extension Option {
     "complete", value: .text("LINE"), help: "For shells: print the PATHs that could end this command line",
     isConfigurable: false)
 
-  /// The same option in other words.
-  fileprivate func saying(_ help: String) -> Option {
+  /// The same option in other words, and among other options.
+  fileprivate func saying(_ help: String, rivals: [String] = []) -> Option {
     Option(
       name, letter, value: value, help: help, repetition: repetition, rivals: rivals,
       isConfigurable: isConfigurable)
@@ -39,7 +39,8 @@ extension OptionTable {
         "Keeping a copy current",
         [
           .update.saying("Replace files that differ"),
-          .check.saying("Write nothing; name the files that are missing or different here"),
+          .check.saying(
+            "Write nothing; name the files that are missing or different here", rivals: ["update"]),
           .mirror.saying("Make each folder the same as there, moving what else it holds to the trash"),
           .backup.saying("Keep every replaced file in the trash"),
           .keepNewer.saying("Leave alone files that are newer here"), .checksum,
