@@ -26,6 +26,18 @@ package enum TransferLimits {
   static let accessBatch: Int = 512
   static let waitingAccessBatches: Int = 4
 
+  /// An archive's attributes and ACLs: of one entry, and of a run, which holds its folders' until it ends. A sender
+  /// lists at most half of each.
+  static let entryTraitBytes: Int = 256 << 10
+  static let traitBytes: Int = 256 << 20
+
+  // MARK: Files that change
+
+  /// Before each further try, a file is given so long since its last change.
+  static let revisionPauses: [Duration] = [.milliseconds(50), .milliseconds(250), .seconds(1)]
+  /// Files may together outgrow their offer by so much, or by a tenth of it if that is more. A yes is to a size.
+  static let growthBytes: UInt64 = 64 << 20
+
   // MARK: Offers
 
   /// Top-level names spelled out. With `textBytes`, an offer still fits an invitation's context.
@@ -34,6 +46,8 @@ package enum TransferLimits {
   package static let textBytes: Int = 128 << 10
   /// A receiver's name for its inbox is a short digest. The rest of a longer one is dropped.
   static let folderTagBytes: Int = 32
+  /// A receiver has one notice for each kind of loss. A sender shows no more than these.
+  static let receiverNotices: Int = 8
   /// A reason is one line.
   static let reasonBytes: Int = 1024
   /// An offer that takes longer to arrive lets later ones pass.

@@ -71,6 +71,7 @@ struct SendRequest: Sendable {
     try selection.addExclusions(from: options)
     selection.obeysGitignore = options.has(.gitignore)
     selection.followsLinks = options.has(.followLinks)
+    selection.isArchive = options.has(.archive)
     selection.notesUncarriedTraits = options.has(.removeSource)
     let listed = try await Source.Tree.listed(by: options, input: input).map { [Source.Item.tree($0)] }
     let source: Source

@@ -64,6 +64,14 @@ package final class Reporter: Sendable {
     }
   }
 
+  /// Takes back the current file, which will be sent again.
+  func rewindFile() {
+    state.withLock { state in
+      guard state.progress.phase == .transferring, let file = state.progress.currentFile else { return }
+      state.progress.doneBytes -= min(state.progress.doneBytes, file.doneBytes)
+    }
+  }
+
   /// Counts a file or link as dealt with, along with `rest` bytes of it that `advance` never saw.
   package func endFile(rest: UInt64 = 0, isReused: Bool = false) {
     update { state in

@@ -164,7 +164,8 @@ extension EntryStager {
       // New attributes would show under its other names too, so such a file is replaced instead.
       let isShared =
         isReplaceable && writer.updatesAttributes && status.nameCount > 1
-        && !attributes.changes(to: status, in: target.area).isEmpty
+        && (!attributes.changes(to: status, in: target.area).isEmpty
+          || (try? attributes.traits.map { try writer.traits.lacks($0, folder.openFile(name.raw)) }) == true)
       if status.size == size, !isShared { existing.candidates.append((name, status)) }
       if existing.candidates.count > TransferLimits.comparedCopies { existing.candidates.remove(at: 1) }
       // It is this file that has to end up current; a numbered copy will not do.

@@ -115,7 +115,8 @@ final class EntryStager {
     let isDue = !isNew || attributes.permissions & 0o700 != 0o700
     let permissions = isDue ? attributes.permissions & ~area.withheldPermissions : nil
     writer.folderAttributes.withLock {
-      $0.append(path, .init(permissions: permissions, modified: attributes.modified))
+      $0.append(
+        path, .init(permissions: permissions, modified: attributes.modified, traits: attributes.traits))
     }
   }
 

@@ -44,6 +44,8 @@ struct FolderAttributes {
 struct AttributeChanges {
   let permissions: UInt16?
   let modified: Timestamp?
+  /// A folder's in an archive, which count in place of the permissions.
+  var traits: Traits?
 
   var isEmpty: Bool { permissions == nil && modified == nil }
 }
@@ -52,6 +54,11 @@ extension Attributes {
   /// What a file or link that is there lacks of these. Bits that the sender's has too are not taken away for the
   /// umask's sake, as it may be the very same file.
   func changes(to held: FileStatus, in area: StagingArea) -> AttributeChanges {
+    if let traits {
+      return AttributeChanges(
+        permissions: held.kind == .link || held.mode == traits.mode ? nil : traits.mode,
+        modified: modified == held.modified ? nil : modified)
+    }
     let masked = permissions & ~area.withheldPermissions
     let hasMode = held.kind == .link || held.permissions == masked || held.permissions == permissions
     return AttributeChanges(

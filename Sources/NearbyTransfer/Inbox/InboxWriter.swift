@@ -22,6 +22,7 @@ final class InboxWriter: Sendable {
   /// Whether the offer's files have no holes, and so need all of their size.
   let isDense: Bool
   let folderAttributes: Locked<FolderAttributes> = Locked(FolderAttributes())
+  let traits: TraitWriter
 
   private let isResumable: Bool
   private let onNotice: @Sendable (String) -> Void
@@ -41,6 +42,7 @@ final class InboxWriter: Sendable {
     self.owner = owner
     self.onNotice = onNotice
     self.confirmed = confirmed
+    traits = TraitWriter(onNotice: onNotice)
     (intent, isResumable) = (offer.intent, offer.isResumable)
     features = offer.features
     guard !intent.isMirroring || inbox.options.conflictPolicy != .skip else {
@@ -73,7 +75,9 @@ final class InboxWriter: Sendable {
   }
 
   /// Whether what is there already takes the sender's modes and times.
-  var updatesAttributes: Bool { intent.replaces && policy == .overwrite }
+  var updatesAttributes: Bool {
+    intent.replaces ? policy == .overwrite : features.contains(.archive) && intent == .save && policy != .skip
+  }
 
   /// Whether the sender has asked to leave `held` as it is, since it is newer than its own.
   func leavesAlone(_ held: FileStatus, for modified: Timestamp?) -> Bool {
@@ -175,7 +179,8 @@ final class InboxWriter: Sendable {
     if let modified = attributes.modified, modified != held?.modified {
       settingAttributes { try folder.setModified(modified) }
     }
-    guard let permissions = attributes.permissions, permissions != held?.permissions else { return }
+    if let archived = attributes.traits { traits.apply(archived, to: folder) }
+    guard attributes.traits == nil, let permissions = attributes.permissions, permissions != held?.permissions else { return }
     // The set-group-ID and sticky bits are the receiver's own.
     settingAttributes { try folder.setPermissions(try folder.status().mode & 0o7000 | permissions) }
   }

@@ -67,7 +67,9 @@ final class PartialFile {
   func finish() throws -> StagedItem {
     if holeLength > 0 { try makeHole { try file.resize(to: length) } }
     if let modified = attributes.modified { writer.settingAttributes { try file.setModified(modified) } }
-    if existing.partialSize != nil {
+    if let traits = attributes.traits {
+      writer.traits.apply(traits, to: file)
+    } else if existing.partialSize != nil {
       writer.settingAttributes { try file.setPermissions(attributes.permissions & ~area.withheldPermissions) }
     }
     let status = try file.status()

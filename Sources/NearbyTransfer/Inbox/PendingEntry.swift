@@ -56,6 +56,8 @@ struct PendingEntry: Sendable {
   indirect enum State: Sendable {
     case staged(StagedItem)
     case stagedFolder(StagedFolder)
+    /// A hard link to an earlier entry.
+    case furtherName(LinkedFile, ExistingCopies)
     /// Nothing is left to name, but what is held still has to be flushed before it is confirmed.
     case decided(Outcome)
   }
@@ -69,6 +71,8 @@ struct PendingEntry: Sendable {
   var original: Stamp.Original?
   /// It is a folder that an earlier transfer has put on the disk.
   var isFlushed: Bool = false
+  /// Set for a file that later entries are linked to.
+  var linkedFile: LinkedFile?
 
   init(_ destination: EntryDestination, _ state: State, isFolder: Bool = false, attributes: Attributes? = nil)
   {

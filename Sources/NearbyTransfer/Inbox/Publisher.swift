@@ -33,6 +33,8 @@ final class Publisher {
       switch pending.state {
       case .decided(let decided): outcome = decided
       case .stagedFolder(let folder): outcome = try name(folder, at: pending.destination)
+      case .furtherName(let file, let existing):
+        outcome = try link(file, at: pending.destination, existing: existing)
       case .staged(let item) where item.stagedFolder?.isMoved == true:
         return Outcome(.saved, name: pending.destination.name)
       case .staged(let item):
@@ -44,6 +46,7 @@ final class Publisher {
       if try !confirmMatch(of: &outcome, for: pending) {
         outcome = Outcome(.failed, reason: "the receiver's copy changed meanwhile; send it again")
       }
+      try notePlace(of: pending, outcome)
     } catch {
       outcome = try writer.outcome(of: error)
     }
@@ -90,15 +93,19 @@ final class Publisher {
     -> Bool
   {
     guard let changes = pending.attributes?.changes(to: found, in: pending.destination.parent.area),
-      !changes.isEmpty, found.nameCount == 1, !writer.leavesAlone(found, for: pending.attributes?.modified)
+      found.nameCount == 1, !writer.leavesAlone(found, for: pending.attributes?.modified)
     else { return false }
     if let time = changes.modified {
       writer.settingAttributes { try folder.setModified(of: name.raw, to: time) }
     }
+    if let traits = pending.attributes?.traits, found.kind == .file {
+      return (try? writer.traits.apply(traits, to: folder.openFile(name.raw))) == true
+        || changes.modified != nil
+    }
     if let permissions = changes.permissions {
       writer.settingAttributes { try folder.openFile(name.raw).setPermissions(permissions) }
     }
-    return true
+    return !changes.isEmpty
   }
 
   /// Whether `found` is the file that was `seen` under that name. FUSE and FAT may number a file anew at any time.

@@ -10,7 +10,8 @@ extension Offer {
     public static let backup: Features = Features(rawValue: 1 << 0)
     /// Skip a file that is newer at the receiver.
     public static let keepNewer: Features = Features(rawValue: 1 << 1)
-    /// Also keep hard links, extended attributes, ACLs, and modes without the umask.
+    /// Also keep hard links, extended attributes, ACLs, and modes without the umask. It needs a source
+    /// that was listed with ``Source/Options/isArchive``.
     public static let archive: Features = Features(rawValue: 1 << 2)
     /// Compare by reading every byte, whatever the stamps say. Without it, an update may confirm files that
     /// nobody has read, and those are not removed as sources.
@@ -23,7 +24,7 @@ extension Offer {
     public init(rawValue: UInt64) { self.rawValue = rawValue }
 
     /// What an inbox of this version honours.
-    static let ofInbox: Features = [.backup, .keepNewer, .checksum]
+    static let ofInbox: Features = [.backup, .keepNewer, .archive, .checksum]
 
     /// Those that a receiver has to announce. One that knows no stamps reads every byte anyway.
     package var binding: Features { subtracting(.checksum) }

@@ -5,7 +5,9 @@ import NearbySystem
 /// acted on, so the code behind it can rely on indices, depths and lengths. It does no I/O.
 struct Audit {
   private struct OpenFile {
-    let size: UInt64?
+    /// As first announced, and as last.
+    let firstSize: UInt64?
+    var size: UInt64?
     var listedChunks: Int?
   }
 
@@ -27,6 +29,7 @@ struct Audit {
       var folderCount: Int = 0
       var bytes: UInt64 = 0
       var streamBytes: [Int: UInt64] = [:]
+      var growth: Growth = Growth()
     }
 
     fileprivate let state: Locked<State> = Locked(State())
@@ -44,6 +47,7 @@ struct Audit {
   private var listedChunks: Int = 0
   /// The entries of this run.
   private var entryCount: Int = 0
+  private var traitBytes: Int = 0
 
   /// Begins a run. A check stores nothing, so no size limit applies to it.
   ///
@@ -56,6 +60,14 @@ struct Audit {
     if offer.byteCount ?? offer.dataByteCount > self.sizeLimit {
       throw NearbyError.tooLarge(limit: self.sizeLimit)
     }
+  }
+
+  /// By how much the files may outgrow the offer while they are sent.
+  var growthAllowance: UInt64 {
+    let offered = offer.byteCount ?? offer.dataByteCount
+    // Streams may need all that is left of a limit.
+    let isLimited = offer.byteCount == nil && sizeLimit < TransferLimits.bytes
+    return isLimited ? 0 : min(max(TransferLimits.growthBytes, offered / 10), sizeLimit - offered)
   }
 
   mutating func admit(_ message: SenderMessage) throws {
@@ -75,6 +87,9 @@ struct Audit {
       openFiles[index]?.listedChunks? += chunks.count
       guard listedChunks <= TransferLimits.listedChunks else { throw Violation("it listed too many chunks") }
       phase = .listing(index: index, left: try chunks.reduce(left) { try Self.take($1.length, from: $0) })
+    case (.listing(let index, _), .revision(let entry)), (.receiving(let index, _), .revision(let entry)):
+      try admit(revision: entry, of: index)
+      phase = .between
     case (.listing, .end):
       phase = .between
     case (.between, .file(let index)) where !offer.intent.onlyCompares:
@@ -116,6 +131,7 @@ struct Audit {
     guard entry.depth <= openFolders.count else {
       throw Violation("it put '\(entry.name)' in something that is not a folder")
     }
+    try countTraits(of: entry)
     nextIndex = entry.index + 1
     entryCount += 1
     openFolders.removeLast(openFolders.count - entry.depth)
@@ -125,7 +141,28 @@ struct Audit {
     guard openFiles.count < TransferLimits.openFiles else {
       throw Violation("it announced too many files at once")
     }
-    openFiles[entry.index] = OpenFile(size: size)
+    openFiles[entry.index] = OpenFile(firstSize: size, size: size)
+  }
+
+  private mutating func admit(revision entry: Entry, of index: Int) throws {
+    guard entry.index == index, let firstSize = openFiles[index]?.firstSize,
+      case .file(let size?) = entry.kind
+    else { throw Violation("it revised something else than the file that it was sending") }
+    let allowance = growthAllowance
+    guard history.state.withLock({ $0.growth.admit(index, from: firstSize, to: size, allowance: allowance) })
+    else { throw Violation("it sent more bytes than it offered") }
+    try countTraits(of: entry)
+    close(index)
+    openFiles[index] = OpenFile(firstSize: firstSize, size: size)
+  }
+
+  private mutating func countTraits(of entry: Entry) throws {
+    guard entry.attributes.traits != nil || entry.firstName != nil else { return }
+    guard offer.features.contains(.archive) else {
+      throw Violation("it sent an archive that it had not offered")
+    }
+    traitBytes += entry.attributes.traits?.byteCount ?? 0
+    guard traitBytes <= TransferLimits.traitBytes else { throw Violation("it sent too many attributes") }
   }
 
   /// Counts an entry against the offer, unless an earlier run has. One that is refused leaves no trace.

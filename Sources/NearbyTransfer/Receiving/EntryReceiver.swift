@@ -43,6 +43,7 @@ final class EntryReceiver {
   /// The old copies of moved files, by index. This very transfer may give their names to others before they are used.
   private var heldBases: [Int: OpenCopy] = [:]
   private var activity: Activity = .none
+  private var links: HardLinks = HardLinks()
   private var chunkReader: ChunkReader?
 
   init(
@@ -97,6 +98,9 @@ final class EntryReceiver {
     case .end(let problem):
       activity = .none
       try endComparing(file, matcher, problem: problem)
+    case .revision(let entry):
+      stager.discardPartial(of: file.destination, existing: file.existing)
+      try reopen(file, as: entry)
     default: throw Violation(outOfPlace: message)
     }
   }
@@ -110,6 +114,9 @@ final class EntryReceiver {
       activity = .none
       hand(file, try assembler.finish(problem: problem), size: assembler.position)
       reporter.endFile(rest: file.entry.size - min(file.entry.size, assembler.position))
+    case .revision(let entry):
+      assembler.discard()
+      try reopen(file, as: entry)
     default: throw Violation(outOfPlace: message)
     }
   }
@@ -148,17 +155,38 @@ final class EntryReceiver {
 
   private func open(_ entry: Entry, at destination: EntryDestination, size: UInt64?) throws {
     let isArchive = stager.writer.features.contains(.archive)
-    let original = shortcuts == nil || size == nil ? nil : Stamp.Original(of: entry, isArchive: isArchive)
+    // No stamp shows whether a further name still leads to the same file as the first.
+    let isStamped = shortcuts != nil && size != nil && entry.firstName ?? entry.index == entry.index
+    let original = isStamped ? Stamp.Original(of: entry, isArchive: isArchive) : nil
     let verdict = original.flatMap {
       answersFirst ? shortcuts?.matcher.verdict(on: entry, $0, at: destination) : nil
     }
+    links.add(entry, in: destination.parent)
     if case .unchanged = verdict {
       audit.close(entry.index)
       shortcuts?.settleUnchanged(entry, at: destination, answers: &answers)
-      return
+      return links.noteUnchanged(entry, through: &stager.cursor)
     }
     let file = OpenFile(entry: entry, destination: destination)
     file.original = original
+    if case .ownCopy(let stamp) = verdict { file.existing.ownStamp = stamp }
+    try examine(file, size: size)
+  }
+
+  /// Begins again with a file that has changed at the sender, and so gets no stamp.
+  private func reopen(_ earlier: OpenFile, as revision: Entry) throws {
+    activity = .none
+    reporter.rewindFile()
+    var entry = earlier.entry
+    (entry.kind, entry.attributes) = (revision.kind, revision.attributes)
+    let file = OpenFile(entry: entry, destination: earlier.destination)
+    file.existing.ownStamp = earlier.existing.ownStamp
+    try examine(file, size: entry.size)
+  }
+
+  /// Looks at what the inbox holds of a file, and answers its entry.
+  private func examine(_ file: OpenFile, size: UInt64?) throws {
+    let (entry, destination, ownStamp) = (file.entry, file.destination, file.existing.ownStamp)
     guard answersFirst else {
       openFiles[file.entry.index] = file
       return
@@ -169,9 +197,15 @@ final class EntryReceiver {
     } catch {
       return settle(file, try stager.writer.outcome(of: error))
     }
-    if case .ownCopy(let stamp) = verdict { file.existing.ownStamp = stamp }
+    file.existing.ownStamp = ownStamp
     let needlessOutcome = stager.outcomeWithoutSending(file.existing)
-    if needlessOutcome == nil, let original,
+    if needlessOutcome == nil,
+      links.join(entry, at: destination, existing: file.existing, writer: stager.writer, group: &group)
+    {
+      stager.discardPartial(of: destination, existing: file.existing)
+      return forgoContents(of: file, isHeld: true)
+    }
+    if needlessOutcome == nil, let original = file.original,
       let item = shortcuts?.stageOldCopy(of: entry, original, at: destination, existing: &file.existing)
     {
       return settle(file, .staged(item), isHeld: true)
@@ -199,10 +233,14 @@ final class EntryReceiver {
   }
 
   private func settle(_ file: OpenFile, _ state: PendingEntry.State, isHeld: Bool) {
+    hand(file, state, size: file.entry.size)
+    forgoContents(of: file, isHeld: isHeld)
+  }
+
+  private func forgoContents(of file: OpenFile, isHeld: Bool) {
     let (index, size) = (file.entry.index, file.entry.size)
     audit.close(index)
     answers.append(ReceiverMessage.answer(index: index, .settled(isHeld: isHeld)))
-    hand(file, state, size: size)
     reporter.endFile(rest: size, isReused: isHeld)
   }
 
@@ -210,7 +248,7 @@ final class EntryReceiver {
   private func hand(_ file: OpenFile, _ state: PendingEntry.State, size: UInt64) {
     var pending = PendingEntry(file.destination, state, attributes: file.entry.attributes)
     pending.original = file.original
-    group.append(pending, index: file.entry.index, size: size)
+    links.hand(IndexedEntry(index: file.entry.index, size: size, pending: pending), to: &group)
   }
 
   // MARK: Lists and contents

@@ -25,6 +25,11 @@ struct InboxRun: Sendable {
     let writer = try await InboxWriter(
       of: offer, from: sender.description, into: folder, of: inbox, confirmed: confirmed,
       onNotice: reporter.notice)
+    try await run(writer, in: folder, audit: audit)
+    for notice in writer.traits.notices { try await channel.send(ReceiverMessage.notice(notice).encoded) }
+  }
+
+  private func run(_ writer: InboxWriter, in folder: RelativePath, audit: Audit) async throws {
     var isFinished = false
     defer { writer.close(isFinished: isFinished) }
     try await withThrowingTaskGroup(of: Void.self) { tasks in
@@ -50,15 +55,16 @@ struct InboxRun: Sendable {
   ) async throws {
     let stager = EntryStager(writer)
     let base = try stager.base(folder)
-    let answersFirst = try stager.needsAsking(offer, in: base)
+    let answersFirst = try offer.features.contains(.archive) || stager.needsAsking(offer, in: base)
     // Only a sender that got as far as `start` has forgotten what an earlier receiver confirmed. A mirror has
     // to hear every name again.
-    let acceptance = ReceiverMessage.Acceptance(
+    var acceptance = ReceiverMessage.Acceptance(
       answersFirst: answersFirst, continues: reporter.hasStarted && !offer.intent.isMirroring,
       flushes: writer.inbox.options.flushes,
       codecs: Codec.allCases, folder: base.savedPath(),
       landmark: answersFirst && !offer.intent.onlyCompares ? try? base.area.landmark() : nil,
       folderTag: folderTag, features: offer.features.intersection(.ofInbox))
+    acceptance.growth = min(audit.growthAllowance, base.area.root.freeSpace() ?? .max)
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
 
     let receiver = EntryReceiver(

@@ -48,7 +48,7 @@ struct SinkRun {
         try await channel.send(ReceiverMessage.result(Receipt(index: 0, status: .saved)).encoded)
       case .finish:
         return reporter.endContents()
-      case .offer, .list, .chunks, .reuse, .keep, .release:
+      case .offer, .list, .chunks, .reuse, .keep, .release, .revision:
         throw Violation("its '\(message.kind)' message was not asked for")
       }
     }

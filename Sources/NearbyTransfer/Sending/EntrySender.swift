@@ -23,9 +23,14 @@ struct EntrySender {
       reporter: reporter)
   }
 
-  /// Sends all but the files that earlier runs have `settled`. Folders always go, as they carry the tree.
+  /// Sends all but the files that earlier runs have `settled`. Folders always go, as they carry the tree, and
+  /// so do the files that other names are linked to.
   func send(settled: [Confirmation], asking: Bool) async throws {
-    let isDue = { (index: Int) in settled[index] == .none || manifest.records[index].kind == .folder }
+    let isDue = { (index: Int) in
+      settled[index] == .none || manifest.records[index].kind == .folder
+        || manifest.archive?.firstNames[index] == index
+    }
+    replies.receipts.revisions.forget(where: isDue)
     var start = SenderMessage.Start(secret: secret)
     for index in manifest.indices where !isDue(index) {
       start.doneFiles += 1
@@ -47,7 +52,11 @@ struct EntrySender {
     } else {
       while let entry = entries.next() {
         announce(entry)
-        if entry.isFile { try await files.sendContents(of: entry, except: []) }
+        var unsent = entry
+        while let revision = try await files.sendContents(of: unsent, except: []) {
+          blocks.block.append(SenderMessage.revision(revision))
+          unsent = revision
+        }
         if blocks.block.isFull { try await blocks.flush() }
       }
     }
@@ -92,16 +101,21 @@ struct EntrySender {
   }
 
   /// Sends all the lists that a batch needs before any contents, so that it costs one round trip.
-  private func serve(_ batch: [Entry]) async throws {
+  private func serve(_ batch: [Entry], chunkLimit: Int = TransferLimits.listedChunks) async throws {
     var waiting: [(entry: Entry, answer: ReceiverMessage.Answer?)] = []
-    var chunksLeft = TransferLimits.listedChunks
+    var chunksLeft = chunkLimit
     for entry in batch {
       let answer = try await answer(on: entry)
       if case .list(let length) = answer {
         guard length <= entry.size else { throw Violation("it asked for a range that was not offered") }
         replies.expectAnswer(on: entry.index)
-        chunksLeft -= try await files.sendList(of: entry, length: length, limit: chunksLeft)
-        waiting.append((entry, nil))
+        let (count, revision) = try await files.sendList(of: entry, length: length, limit: chunksLeft)
+        if let revision {
+          try await serve(revision: revision, chunkLimit: chunksLeft)
+        } else {
+          chunksLeft -= count
+          waiting.append((entry, nil))
+        }
       } else {
         waiting.append((entry, answer))
       }
@@ -112,11 +126,19 @@ struct EntrySender {
       case .settled(let isHeld):
         reporter.endFile(rest: entry.size, isReused: isHeld)
       case .send(let held) where !intent.onlyCompares && held.last?.upperBound ?? 0 <= entry.size:
-        try await files.sendContents(of: entry, except: held)
+        guard let revision = try await files.sendContents(of: entry, except: held) else { break }
+        try await serve(revision: revision, chunkLimit: chunksLeft)
       case .send, .list:
         throw Violation("it asked for a range that was not offered")
       }
     }
+  }
+
+  /// Announces anew a file that has changed, and serves it before it changes again.
+  private func serve(revision: Entry, chunkLimit: Int) async throws {
+    replies.expectAnswer(on: revision.index)
+    blocks.block.append(SenderMessage.revision(revision))
+    try await serve([revision], chunkLimit: chunkLimit)
   }
 
   private func answer(on entry: Entry) async throws -> ReceiverMessage.Answer {

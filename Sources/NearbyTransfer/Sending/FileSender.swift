@@ -2,7 +2,8 @@ import NearbySystem
 
 /// Reads one file at a time, and sends its chunk list or its contents.
 ///
-/// A file that cannot be read, or has changed, is ended with the problem and the transfer goes on.
+/// A file that has changed is left open, and its new entry is returned for the caller to announce. One that cannot be
+/// read or tried again is ended with the problem, and the transfer goes on.
 final class FileSender {
   /// Chunks in one message: few enough that the receiver compares while the sender still reads.
   private static let chunksPerMessage: Int = 64
@@ -26,15 +27,15 @@ final class FileSender {
   }
 
   /// Sends a file's bytes, apart from its holes and the `held` ranges.
-  func sendContents(of entry: Entry, except held: [Range<UInt64>]) async throws {
-    guard case .file(let size) = entry.kind else { return }
+  func sendContents(of entry: Entry, except held: [Range<UInt64>]) async throws -> Entry? {
+    guard case .file(let size) = entry.kind else { return nil }
     guard held.isEmpty || cursor.isRepeatable(entry.index) else {
       throw Violation("it claimed to hold part of a stream")
     }
     reporter.begin(manifest.path(at: entry.index), size: size)
     blocks.block.append(SenderMessage.file(index: entry.index))
     var position: UInt64 = 0
-    try await endingFile {
+    let revision = try await ending(entry) {
       let file = try await open(entry)
       for range in held {
         try await send(file, from: &position, to: range.lowerBound)
@@ -49,11 +50,12 @@ final class FileSender {
         try await file.checkUnchanged()
       }
     }
-    reporter.endFile(rest: (size ?? position) - position)
+    if revision == nil { reporter.endFile(rest: (size ?? position) - position) }
+    return revision
   }
 
   /// Lists the chunks of a file's first `length` bytes, up to `limit` of them, and returns how many.
-  func sendList(of entry: Entry, length: UInt64, limit: Int) async throws -> Int {
+  func sendList(of entry: Entry, length: UInt64, limit: Int) async throws -> (count: Int, revision: Entry?) {
     reporter.begin(manifest.path(at: entry.index), size: entry.size, phase: .comparing)
     try await blocks.send(.list(index: entry.index))
     var sent = 0
@@ -64,7 +66,7 @@ final class FileSender {
       sent += allowed.count
       chunks.removeAll()
     }
-    try await endingFile {
+    let revision = try await ending(entry) {
       guard cursor.isRepeatable(entry.index) else { return }
       let file = try await open(entry)
       var lister = ChunkLister(fileSize: entry.size, digester: digester)
@@ -91,7 +93,7 @@ final class FileSender {
       try await sendChunks()
       try await file.checkUnchanged()
     }
-    return sent
+    return (sent, revision)
   }
 
   /// Sends the data and holes up to `end`, or for a stream until it ends.
@@ -121,13 +123,29 @@ final class FileSender {
 
   private func open(_ entry: Entry) async throws -> OpenContent {
     if !cursor.isRepeatable(entry.index) { try await blocks.flush() }
-    do { return OpenContent(reader: try await cursor.open(entry.index)) } catch { throw SourceProblem(error) }
+    let record = receipts.revisions.record(at: entry.index)
+    do {
+      let reader = try await cursor.open(entry.index, as: record)
+      // A large file is worth a look before it is read in vain.
+      if record.kind == .file, record.size > TransferLimits.blockBytes { try await reader.checkUnchanged() }
+      return OpenContent(reader: reader)
+    } catch {
+      throw SourceProblem(error)
+    }
   }
 
-  /// Runs `body`, then sends `end` with the problem that it met, if any.
-  private func endingFile(_ body: () async throws -> Void) async throws {
+  /// Runs `body`, then sends `end` with the problem that it met, if any, unless it returns the file's new entry.
+  private func ending(_ entry: Entry, _ body: () async throws -> Void) async throws -> Entry? {
     do {
-      try await body()
+      do {
+        try await body()
+      } catch let problem as SourceProblem where problem == .changed {
+        guard let allowance = receipts.acceptance.growth else { throw problem }
+        let revision = try await receipts.revisions.lookAgain(
+          at: entry.index, through: &cursor, allowance: allowance)
+        reporter.rewindFile()
+        return revision
+      }
       blocks.block.append(SenderMessage.end(problem: nil))
     } catch let problem as SourceProblem {
       try Task.checkCancellation()
@@ -135,6 +153,7 @@ final class FileSender {
         SenderMessage.end(problem: String(problem.description.prefix(TransferLimits.reasonBytes))))
     }
     if blocks.block.isFull { try await blocks.flush() }
+    return nil
   }
 }
 

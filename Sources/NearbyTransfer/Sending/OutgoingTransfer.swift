@@ -61,7 +61,9 @@ public final class OutgoingTransfer: Sendable {
 
   package static func offer(of source: Source, options: Options) -> Offer {
     var offer = source.makeOffer()
-    (offer.folder, offer.intent, offer.features) = (options.folder, options.intent, options.features)
+    (offer.folder, offer.intent, offer.features) = (
+      options.folder, options.intent, offer.features.union(options.features)
+    )
     offer.retryTime = .seconds(min(max(options.retryTime, .zero), Offer.longestRetry).seconds.rounded(.up))
     return offer
   }
@@ -84,6 +86,9 @@ public final class OutgoingTransfer: Sendable {
   @discardableResult
   public func run(on session: Session, to peer: Peer) async throws -> TransferSummary {
     try source.check(for: offer.intent)
+    guard offer.features.contains(.archive) == source.options.isArchive else {
+      throw NearbyError(.invalidArgument, "an archive needs a source that was listed as one")
+    }
     try isRunning.withLock { isRunning in
       guard !isRunning else { throw NearbyError(.invalidArgument, "the transfer is running already") }
       isRunning = true

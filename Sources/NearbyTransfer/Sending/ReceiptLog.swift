@@ -17,6 +17,8 @@ final class ReceiptLog: Sendable {
     var sharedOrigins: Set<Int> = []
   }
 
+  let revisions: Revisions
+
   private let manifest: Manifest
   private let reporter: Reporter
   private let namesUnchangedFiles: Bool
@@ -27,6 +29,7 @@ final class ReceiptLog: Sendable {
     self.namesUnchangedFiles = namesUnchangedFiles
     self.manifest = manifest
     self.reporter = reporter
+    revisions = Revisions(manifest)
     state = Locked(State(confirmations: Array(repeating: .none, count: manifest.indices.count)))
   }
 
@@ -59,7 +62,7 @@ final class ReceiptLog: Sendable {
   func record(_ receipt: Receipt) throws {
     let index = receipt.index
     guard manifest.indices.contains(index) else { throw Violation("it gave a result for no offered file") }
-    let record = manifest.records[index]
+    let record = revisions.record(at: index)
     let lineage = manifest.lineage(of: index)
     let path = RelativePath(components: lineage.map(manifest.name))
     let savedAs: RelativePath? = state.withLock { state in
@@ -99,7 +102,7 @@ final class ReceiptLog: Sendable {
   func setStreamSize(_ size: UInt64, at index: Int) { streamSizes.withLock { $0[index] = size } }
 
   private func size(at index: Int) -> UInt64 {
-    if manifest.records[index].kind == .file { return manifest.records[index].size }
+    if manifest.records[index].kind == .file { return revisions.record(at: index).size }
     return streamSizes.withLock { $0[index] } ?? manifest.entry(at: index).size
   }
 }

@@ -35,6 +35,7 @@ final class ReplyReader: Sendable {
     receipts.begin(accepted)
     acceptance.succeed(accepted)
     var judge = ExtraJudge(source)
+    var noticeCount = 0
     while true {
       switch try await reader.next(from: stream, reporter: reporter) {
       case .accept: throw Violation("it accepted twice")
@@ -52,6 +53,11 @@ final class ReplyReader: Sendable {
       case .extraResult(let extra):
         try checkExtrasAreDue(isAnswered: true)
         reporter.report(extra, in: try judge.folder(of: extra))
+      case .notice(let text):
+        noticeCount += 1
+        if noticeCount <= TransferLimits.receiverNotices {
+          reporter.notice("at \(stream.peer.name), \(text)")
+        }
       case .done:
         guard state.read(\.isFinished), !receipts.confirmations.contains(.none) else {
           throw Violation("it ended the transfer without a result for every file")

@@ -1,7 +1,7 @@
 import NearbySystem
 
 /// Why a file cannot be sent. The transfer goes on without it.
-package struct SourceProblem: Error, CustomStringConvertible {
+package struct SourceProblem: Error, Equatable, CustomStringConvertible {
   package static let changed: SourceProblem = SourceProblem(
     "it changed while it was being sent; send it again")
 

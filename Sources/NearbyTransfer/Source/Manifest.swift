@@ -31,6 +31,11 @@ package struct Manifest: Sendable {
     /// As `FileStatus.stamp`.
     var stamp: UInt64 { FileStatus.stamp(inode: inode, changed: kind == .folder ? 0 : changed) }
 
+    mutating func take(_ status: FileStatus) {
+      (size, modified, permissions) = (status.size, status.modified, status.permissions)
+      (changed, inode) = (status.changed.wrappingNanoseconds, status.identity.inode)
+    }
+
     /// Whether `status` is of the file that was walked, as it then was.
     func matches(_ status: FileStatus) -> Bool {
       status.size == size && status.modified == modified && status.changed.wrappingNanoseconds == changed
@@ -47,6 +52,8 @@ package struct Manifest: Sendable {
   private(set) var details: [Int: Detail] = [:]
   /// Where the top-level entries lie on this machine.
   var origins: [Int: BytePath] = [:]
+  /// Nil unless the source is an archive.
+  private(set) var archive: ArchiveListing?
   /// When the listing began, which is before any entry was looked at.
   let began: Timestamp = .now
   /// Whether it is of a share: no link is on the way to an origin, and only the files that were walked may be read.
@@ -59,7 +66,10 @@ package struct Manifest: Sendable {
   /// The sum of the sizes that are known, and how many are not.
   private var sizes: (known: UInt64, unknownCount: Int) = (0, 0)
 
-  init() { totals.byteCount = 0 }
+  init(isArchive: Bool = false) {
+    totals.byteCount = 0
+    if isArchive { (archive, totals.features) = (ArchiveListing(), .archive) }
+  }
 
   package var indices: Range<Int> { records.indices }
 
@@ -68,8 +78,10 @@ package struct Manifest: Sendable {
     !records.isEmpty && indices.allSatisfy { if case .unavailable = details[$0] { true } else { false } }
   }
 
-  package func entry(at index: Int) -> Entry {
-    let record = records[index]
+  package func entry(at index: Int) -> Entry { entry(at: index, as: records[index]) }
+
+  /// The entry by a look at it that may be later than the listing.
+  func entry(at index: Int, as record: Record) -> Entry {
     var attributes = Attributes(permissions: record.permissions, modified: record.modified)
     var kind: Entry.Kind = record.kind == .folder ? .folder : .file(size: record.size)
     switch record.kind == .other ? details[index] : nil {
@@ -78,11 +90,19 @@ package struct Manifest: Sendable {
     case .content(_, let size, let own): (kind, attributes) = (.file(size: size), own)
     case nil: break
     }
-    return Entry(
+    var entry = Entry(
       index: index, depth: Int(record.depth), name: name(at: index), kind: kind, attributes: attributes)
+    if record.kind != .other { archive?.complete(&entry) }
+    return entry
   }
 
   package func path(at index: Int) -> RelativePath { RelativePath(components: lineage(of: index).map(name)) }
+
+  /// Where an entry lies on this machine.
+  func location(of index: Int) -> BytePath {
+    let lineage = lineage(of: index)
+    return lineage.dropFirst().reduce(origins[lineage[0]] ?? "") { $0.appending(name(at: $1).raw) }
+  }
 
   func name(at index: Int) -> FileName {
     FileName(checked: names[records[index].nameStart...].prefix(Int(records[index].nameLength)))
@@ -110,9 +130,7 @@ package struct Manifest: Sendable {
     var record = Record(nameStart: names.count, nameLength: UInt8(name.bytes.count), isFollowed: isFollowed)
     if let parent { (record.parent, record.depth) = (Int32(parent), records[parent].depth + 1) }
     if let status {
-      (record.size, record.modified) = (status.size, status.modified)
-      record.permissions = status.permissions
-      (record.changed, record.inode) = (status.changed.wrappingNanoseconds, status.identity.inode)
+      record.take(status)
       if detail == nil { record.kind = status.kind == .folder ? .folder : .file }
       if record.kind == .file { record.device = place(ofDevice: status.identity.device) }
     }
@@ -121,6 +139,12 @@ package struct Manifest: Sendable {
     if let detail { details[records.count - 1] = detail }
     try count(record, named: name, detail: detail, dataSize: status?.dataSize ?? 0)
     return records.count - 1
+  }
+
+  /// Has what an archive keeps looked up for a file or folder that was just added. It blocks.
+  mutating func addToArchive(_ index: Int, at path: BytePath, status: FileStatus) {
+    // A further name needs no room. It counts in the size, since a receiver without hard links asks for its bytes.
+    if archive?.add(index, at: path, status: status) == true { totals.dataByteCount -= status.dataSize }
   }
 
   mutating func markPartial(at index: Int) { records[index].isPartial = true }

@@ -46,17 +46,19 @@ final class PermissionNarrower {
     return narrowed.withLock { $0 }
   }
 
+  /// Looks at one file or folder. It blocks.
+  static func narrow(_ permissions: UInt16, of path: BytePath) -> UInt16 {
+    do {
+      return try AccessList(of: path)?.narrowing(permissions) ?? permissions
+    } catch {
+      // The group's bits may be a mask, so it gets only what everybody has.
+      return permissions & (0o707 | permissions << 3 & 0o070)
+    }
+  }
+
   private static func look(at items: [Item], noting narrowed: Locked<[Int: UInt16]>) {
     for item in items {
-      var permissions = item.permissions
-      do {
-        permissions =
-          try AccessList(of: item.folder?.appending(item.name) ?? item.name)?.narrowing(permissions)
-          ?? permissions
-      } catch {
-        // The group's bits may be a mask, so it gets only what everybody has.
-        permissions &= 0o707 | permissions << 3 & 0o070
-      }
+      let permissions = narrow(item.permissions, of: item.folder?.appending(item.name) ?? item.name)
       if permissions != item.permissions { narrowed.withLock { $0[item.index] = permissions } }
     }
   }

@@ -65,7 +65,7 @@ private struct Remover {
   }
 
   private func reasonToKeep(_ index: Int, confirmation: Confirmation) -> String? {
-    if receiptLogs.contains(where: { $0.isReceiversOwn(manifest.records[index]) }) {
+    if receiptLogs.contains(where: { $0.isReceiversOwn($0.revisions.record(at: index)) }) {
       return "it is the receiver's own copy"
     }
     if confirmation == .notFlushed { return "the receiver did not flush it to disk" }
@@ -74,12 +74,14 @@ private struct Remover {
   }
 
   private mutating func removeFile(_ index: Int) throws {
-    let record = manifest.records[index]
     let (folder, name) = try cursor.locate(index)
     guard let status = try folder.status(of: name) else { return }
-    let isOtherLink =
-      unlinked.contains(status.identity) && (status.size, status.modified) == (record.size, record.modified)
-    guard record.matches(status) || isOtherLink else {
+    let isOtherLink = unlinked.contains(status.identity)
+    let isAsSent = receiptLogs.map { $0.revisions.record(at: index) }.allSatisfy { record in
+      record.matches(status)
+        || isOtherLink && (status.size, status.modified) == (record.size, record.modified)
+    }
+    guard isAsSent else {
       return keep(index, "it has changed since it was read")
     }
     try folder.removeFile(name)

@@ -3,7 +3,7 @@ import NearbySystem
 
 /// What to send: a fixed list of files, folders, bytes and streams, with an optional message.
 ///
-/// Folders are walked once, here. A file that changes afterwards is reported as changed, and is not sent
+/// Folders are walked once, here. A file that changes afterwards is tried again a few times, and is never sent
 /// half old and half new. Without streams in it, one source can serve several transfers at once.
 public struct Source: Sendable {
   /// What to leave out of folders, and what to follow.
@@ -24,6 +24,9 @@ public struct Source: Sendable {
     public var obeysGitignore: Bool = false
     /// Whether links inside folders are replaced by what they point to. A top-level link always is.
     public var followsLinks: Bool = false
+    /// Whether hard links, `user.*` attributes, ACLs and whole modes are listed too. Each offer of such a source asks
+    /// for ``Offer/Features/archive``.
+    public var isArchive: Bool = false
     /// Files that hold this device's keys, such as its stored identity.
     ///
     /// A file in a folder that has the contents of one is left out, with a notice. A top-level one is sent.

@@ -11,8 +11,12 @@ package struct SourceCursor {
   package func isRepeatable(_ index: Int) -> Bool { content(at: index)?.isRepeatable ?? true }
 
   package mutating func open(_ index: Int) async throws -> any ContentReader {
+    try await open(index, as: manifest.records[index])
+  }
+
+  /// Opens a file that has to be as `record` has it.
+  mutating func open(_ index: Int, as record: Manifest.Record) async throws -> any ContentReader {
     if let content = content(at: index) { return try await content.open() }
-    let record = manifest.records[index]
     let (folder, name) = try locate(index)
     let file = try folder.openFile(name, followingLink: record.isFollowed)
     // The check after reading comes too late for a receiver that keeps whatever it has seen.

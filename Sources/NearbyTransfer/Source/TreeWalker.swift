@@ -3,7 +3,7 @@ import NearbySystem
 
 /// Builds a manifest from the disk. It blocks.
 struct TreeWalker {
-  var manifest: Manifest = Manifest()
+  var manifest: Manifest
   var notices: [String] = []
   /// Whether anything that a selection chose has been listed or found gone, and is not excluded.
   private(set) var metChoice: Bool = false
@@ -27,7 +27,8 @@ struct TreeWalker {
     (self.items, self.options) = (items, options)
     let paths = items.compactMap { if case .tree(let tree) = $0.kind { tree.path } else { nil } }
     filter = try ExclusionFilter(options: options, paths: paths)
-    uncarried = options.notesUncarriedTraits ? UncarriedTraits() : nil
+    manifest = Manifest(isArchive: options.isArchive)
+    uncarried = options.notesUncarriedTraits && !options.isArchive ? UncarriedTraits() : nil
   }
 
   /// Prepares to walk parts of a share, which are added one by one.
@@ -55,7 +56,7 @@ struct TreeWalker {
     for (index, permissions) in await narrower.finish() { manifest.setPermissions(permissions, at: index) }
     notices += filter.gitignore?.warnings ?? []
     notices += filter.patterns.unmatched.compactMap { options.noticesIfUnmatched[$0] }
-    if let notice = uncarried?.notice { notices.append(notice) }
+    if let notice = uncarried?.notice ?? manifest.archive?.notice { notices.append(notice) }
   }
 
   /// Adds what is at `location`, which is a user's own path or else a name in the current folder.
@@ -129,7 +130,11 @@ struct TreeWalker {
   ) throws -> Int {
     let index = try manifest.append(name, in: parent, status: status, isFollowed: isFollowed)
     let folder = status.kind == .folder ? nil : ancestors.last?.location
-    uncarried?.examine(folder?.appending(location) ?? location, status: status)
+    if uncarried != nil || options.isArchive {
+      let path = folder?.appending(location) ?? location
+      uncarried?.examine(path, status: status)
+      manifest.addToArchive(index, at: path, status: status)
+    }
     narrower.add(index, named: location, in: folder, permissions: status.permissions)
     return index
   }

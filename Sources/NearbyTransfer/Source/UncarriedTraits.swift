@@ -28,6 +28,8 @@ struct UncarriedTraits {
       }
     }
     return parts.isEmpty
-      ? nil : "not carried, and so lost with the originals: " + parts.joined(separator: ", ")
+      ? nil
+      : "not carried, and so lost with the originals: " + parts.joined(separator: ", ")
+        + "; --archive keeps them"
   }
 }

@@ -6,6 +6,8 @@ package struct Attributes: Hashable, Sendable {
   package let permissions: UInt16
   /// Nil leaves the time of arrival.
   package let modified: Timestamp?
+  /// Only in an archive, where they count in place of the permissions.
+  var traits: Traits?
 
   package init(permissions: UInt16, modified: Timestamp?) {
     self.permissions = permissions & 0o777
@@ -37,6 +39,8 @@ package struct Entry: Hashable, Sendable {
   /// Of a folder in a mirror: the entries in it are all that the sender has there, so what else it holds is extra.
   /// The top level is never listed whole. To mirror onto a folder, send one of that name.
   package var isListedWhole: Bool = false
+  /// In an archive, of a file with several names: the index of the entry that has the first.
+  var firstName: Int?
 
   /// Of a file in an update or mirror, where the sender's file system keeps them from one run to the next.
   package var inode: UInt64?
@@ -65,6 +69,8 @@ extension Entry {
     case listedWhole = 12
     case inode = 13
     case changed = 14
+    case traits = 16
+    case firstName = 17
   }
 
   func write(to writer: inout ByteWriter) {
@@ -82,6 +88,8 @@ extension Entry {
     if isListedWhole { writer.field(Field.listedWhole, []) }
     if let inode { writer.field(Field.inode, number: inode) }
     if let changed { writer.field(Field.changed, number: changed) }
+    if let traits = attributes.traits { writer.field(Field.traits, traits.wireForm) }
+    if let firstName { writer.field(Field.firstName, number: firstName) }
     guard let modified = attributes.modified else { return }
     writer.field(Field.seconds, number: UInt64(bitPattern: modified.seconds))
     writer.field(Field.nanoseconds, number: modified.nanoseconds)
@@ -95,6 +103,7 @@ extension Entry {
     var seconds: Int64?
     var isListedWhole = false
     var (inode, changed): (UInt64?, UInt64?) = (nil, nil)
+    var (traits, firstName): ([UInt8]?, Int?) = (nil, nil)
     try reader.fields { (field: Field, value) in
       switch field {
       case .index: index = try value.index()
@@ -110,6 +119,8 @@ extension Entry {
         kind = .link(target: BytePath(value.rest))
       case .unavailable: kind = .unavailable(reason: value.reason)
       case .permissions: permissions = UInt16(truncatingIfNeeded: try value.varint())
+      case .traits: traits = value.bytes
+      case .firstName: firstName = try value.index()
       case .seconds: seconds = Int64(bitPattern: try value.varint())
       case .nanoseconds: nanoseconds = try value.count(upTo: 999_999_999)
       case .inode: inode = try value.varint()
@@ -123,6 +134,8 @@ extension Entry {
       modified: seconds.map { Timestamp(seconds: $0, nanoseconds: UInt32(nanoseconds)) })
     self.init(index: index, depth: depth, name: name, kind: kind, attributes: attributes)
     (self.inode, self.changed) = (inode, changed)
+    self.attributes.traits = try traits.map { try Traits(decoding: $0, isFolder: kind == .folder) }
+    self.firstName = firstName
     self.isListedWhole = isListedWhole && kind == .folder
   }
 }

@@ -13,6 +13,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case extrasEnd = 39
     case extraResult = 40
     case unchanged = 41
+    case notice = 44
   }
 
   struct Acceptance: Hashable, Sendable {
@@ -32,6 +33,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
     var folderTag: [UInt8]?
     /// Those of the offer's features that it honours.
     var features: Offer.Features = []
+    /// By how much files may outgrow the offer. Nil if it takes no revisions.
+    var growth: UInt64?
   }
 
   /// The reply to a file's entry, and again to its chunk list.
@@ -53,6 +56,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
   case extra(Extra)
   case extrasEnd
   case extraResult(Extra)
+  /// What it cannot keep of an archive.
+  case notice(String)
   /// Every entry has its result, and folders have their attributes.
   case done
 
@@ -65,6 +70,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case landmark = 6
     case folderTag = 7
     case features = 8
+    case growth = 14
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -80,6 +86,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       if !acceptance.features.isEmpty {
         writer.field(AcceptField.features, number: acceptance.features.rawValue)
       }
+      if let growth = acceptance.growth { writer.field(AcceptField.growth, number: growth) }
       return Kind.accept.rawValue
     case .answer(let index, let answer):
       writer.varint(UInt64(index))
@@ -99,6 +106,9 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case .extraResult(let extra):
       extra.write(to: &writer)
       return Kind.extraResult.rawValue
+    case .notice(let text):
+      writer.raw(text.utf8)
+      return Kind.notice.rawValue
     case .done:
       return Kind.done.rawValue
     }
@@ -136,6 +146,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case .extra: self = .extra(try Extra(from: &payload))
     case .extrasEnd: self = .extrasEnd
     case .extraResult: self = .extraResult(try Extra(from: &payload))
+    case .notice: self = .notice(payload.reason)
     case .done: self = .done
     case nil: return nil
     }
@@ -152,6 +163,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       case .landmark: acceptance.landmark = try value.fileName()
       case .folderTag: acceptance.folderTag = Array(value.rest.prefix(TransferLimits.folderTagBytes))
       case .features: acceptance.features = Offer.Features(rawValue: try value.varint())
+      case .growth: acceptance.growth = try value.size()
       case .codec:
         if let codec = Codec(rawValue: UInt8(clamping: try value.varint())) {
           acceptance.codecs.append(codec)

@@ -16,6 +16,7 @@ enum SenderMessage: TransferMessage {
     case finish = 11
     case keep = 18
     case release = 19
+    case revision = 24
   }
 
   /// How a run begins, once the offer is accepted.
@@ -42,6 +43,8 @@ enum SenderMessage: TransferMessage {
   case reuse(length: UInt64)
   /// Closes a list or contents. With a problem, the file is given up.
   case end(problem: String?)
+  /// Closes a list or contents because the file has changed, and announces it anew.
+  case revision(Entry)
   case finish
   /// The numbers of extras that have to stay.
   case keep([Int])
@@ -61,7 +64,7 @@ enum SenderMessage: TransferMessage {
       writer.field(StartField.secret, start.secret)
       writer.field(StartField.doneFiles, number: start.doneFiles)
       writer.field(StartField.doneBytes, number: start.doneBytes)
-    case .entry(let entry): entry.write(to: &writer)
+    case .entry(let entry), .revision(let entry): entry.write(to: &writer)
     case .list(let index), .file(let index): writer.varint(UInt64(index))
     case .chunks(let chunks):
       for chunk in chunks {
@@ -91,6 +94,7 @@ enum SenderMessage: TransferMessage {
     case .hole: self = .hole(length: try payload.size())
     case .reuse: self = .reuse(length: try payload.size())
     case .end: self = .end(problem: payload.isAtEnd ? nil : payload.reason)
+    case .revision: self = .revision(try Entry(from: &payload))
     case .finish: self = .finish
     case .keep:
       var numbers: [Int] = []
@@ -113,6 +117,7 @@ enum SenderMessage: TransferMessage {
     case .hole: .hole
     case .reuse: .reuse
     case .end: .end
+    case .revision: .revision
     case .finish: .finish
     case .keep: .keep
     case .release: .release

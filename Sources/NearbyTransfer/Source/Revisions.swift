@@ -1,0 +1,91 @@
+import NearbySystem
+
+/// One transfer's later looks at the files that changed while it sent them. The manifest itself never changes, as
+/// several transfers may share it.
+final class Revisions: Sendable {
+  private struct State {
+    var records: [Int: Manifest.Record] = [:]
+    var tries: [Int: Int] = [:]
+    var growth: Growth = Growth()
+  }
+
+  private let manifest: Manifest
+  private let state: Locked<State> = Locked(State())
+
+  init(_ manifest: Manifest) { self.manifest = manifest }
+
+  /// The latest look at an entry.
+  func record(at index: Int) -> Manifest.Record {
+    state.withLock { $0.records[index] } ?? manifest.records[index]
+  }
+
+  /// Begins a run, which announces the entries that are due as they were listed.
+  func forget(where isDue: (Int) -> Bool) {
+    state.withLock { state in (state.records, state.tries) = (state.records.filter { !isDue($0.key) }, [:]) }
+  }
+
+  /// Gives whoever writes a file a moment to finish, and returns its entry as it then is. It blocks.
+  ///
+  /// - Parameter allowance: How much all files together may have grown.
+  /// - Throws: `SourceProblem` when the file is not to be tried again, or `CancellationError`.
+  func lookAgain(at index: Int, through cursor: inout SourceCursor, allowance: UInt64) async throws -> Entry {
+    let (listed, tries) = (manifest.records[index], state.withLock { $0.tries[index, default: 0] })
+    guard listed.kind == .file else { throw SourceProblem.changed }
+    guard tries < TransferLimits.revisionPauses.count else {
+      throw SourceProblem("it kept changing while it was being sent; send it again")
+    }
+    var status = try Self.status(of: index, through: &cursor, isFollowed: listed.isFollowed)
+    let age = Duration.milliseconds(max(0, Timestamp.now.milliseconds - status.changed.milliseconds))
+    if age < TransferLimits.revisionPauses[tries] {
+      try await Task.sleep(for: TransferLimits.revisionPauses[tries] - age)
+      status = try Self.status(of: index, through: &cursor, isFollowed: listed.isFollowed)
+    }
+    // The file's other names would get contents that they do not have here.
+    guard manifest.archive?.firstNames[index] == nil || status.identity.inode == listed.inode else {
+      throw SourceProblem.changed
+    }
+    let location = manifest.location(of: index)
+    var record = listed
+    record.take(status)
+    record.permissions = PermissionNarrower.narrow(status.permissions, of: location)
+    try state.withLock { state in
+      guard state.growth.admit(index, from: listed.size, to: record.size, allowance: allowance) else {
+        throw SourceProblem("it grew past what the receiver agreed to while it was being sent; send it again")
+      }
+      (state.records[index], state.tries[index]) = (record, tries + 1)
+    }
+    var entry = manifest.entry(at: index, as: record)
+    if entry.attributes.traits != nil {
+      var reader = TraitReader()
+      entry.attributes.traits = reader.traits(of: location, status: status)
+    }
+    return entry
+  }
+
+  private static func status(of index: Int, through cursor: inout SourceCursor, isFollowed: Bool) throws
+    -> FileStatus
+  {
+    let found = try? { try cursor.locate(index) }()
+    guard let (folder, name) = found, let status = try? folder.status(of: name, followingLink: isFollowed),
+      status.kind == .file
+    else { throw SourceProblem.changed }
+    return status
+  }
+}
+
+/// By how much files have outgrown their first entries. Each counts with the largest size that it has had, so a
+/// receiver, which may have missed some, never counts more than its sender.
+struct Growth {
+  private var byFile: [Int: UInt64] = [:]
+  private var total: UInt64 = 0
+
+  /// Counts a new size, unless that would pass `allowance`.
+  mutating func admit(_ index: Int, from first: UInt64, to size: UInt64, allowance: UInt64) -> Bool {
+    let counted = first + byFile[index, default: 0]
+    guard size > counted else { return true }
+    guard size - counted <= allowance - min(allowance, total) else { return false }
+    total += size - counted
+    byFile[index] = size - first
+    return true
+  }
+}
