@@ -47,6 +47,11 @@ enum CommandLimits {
 
   /// From this many recipients on, their own lines and bars would fill a screen, so each gets a single line.
   static let manyRecipients: Int = 4
+  /// A watch's later passes get one line in so long.
+  static let passLinePeriod: Duration = .seconds(5)
+  /// The troubles that are remembered of a watch, so as to name each once, and the peers whose watches are.
+  static let passTroubles: Int = 256
+
   /// How many names of an offer, and how many renames, are spelt out before the rest are counted.
   static let namesShown: Int = 8
   /// How many entries `history` lists without `--since`: more than anyone scrolls through, and still at once.

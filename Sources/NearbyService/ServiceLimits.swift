@@ -35,8 +35,18 @@ package enum ServiceLimits {
   /// How many pieces one recipient may lag behind before the others wait for it.
   static let streamLag: Int = 32
 
+  /// How long a watch's later pass looks for its receiver, before it lists everything anew and looks again.
+  static let passSearchTime: Duration = .seconds(60)
+  /// A watch's pause after a pass has failed: the first if the receiver is away, the last for any other reason.
+  static let passPauses: ClosedRange<Duration> = .seconds(1)...(.seconds(15))
+  /// How often in a row a watch sends the paths of an incomplete pass again.
+  static let repeatedPasses: Int = 3
+
   // MARK: Receiving
 
+  /// Watches whose consent is kept, and the top-level names that each may gather. Past these, it is asked for anew.
+  static let watches: Int = 256
+  static let watchedNames: Int = 2000
   /// Transfers that run at once, each with its threads and buffers. Further offers are declined.
   static let runningTransfers: Int = 512
   /// Consents kept for senders that may redial, each with its offer. Past it, the oldest is asked about anew.

@@ -38,6 +38,23 @@ package enum TransferLimits {
   /// Files may together outgrow their offer by so much, or by a tenth of it if that is more. A yes is to a size.
   static let growthBytes: UInt64 = 64 << 20
 
+  // MARK: Watching
+
+  /// Changes are sent once there has been none for so long, which covers the steps of an editor's save, or else
+  /// when their burst has lasted for the longest time.
+  static let burstPause: Duration = .milliseconds(50)
+  static let longestBurst: Duration = .seconds(1)
+  /// Pages of events that are taken in at a time: a full queue's worth, so that a busy tree cannot keep a pass from starting.
+  static let eventPages: Int = 256
+  /// How often a root is looked at that is away or lacks watches.
+  static let watchPoll: Duration = .seconds(2)
+  /// A tree that lacks watches rests for so many times as long as its walk took.
+  static let scanPauses: Int = 20
+  /// Notices that a watch remembers, so as to give each once. It gives no more.
+  static let watchNotices: Int = 1000
+  /// The random bytes that name a watch.
+  package static let watchIDBytes: Int = 8
+
   // MARK: Offers
 
   /// Top-level names spelled out. With `textBytes`, an offer still fits an invitation's context.

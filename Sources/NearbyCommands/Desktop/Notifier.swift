@@ -62,7 +62,7 @@ final class Notifier: Sendable {
   func note(_ event: ServiceEvent) {
     guard case .transfer(let transfer, let step) = event else { return }
     if case .text(let text) = step, copies, transfer.peer.isTrusted { copy(text) }
-    guard notifies else { return }
+    guard notifies, !transfer.isLaterPass else { return }
     let ended = step.isLast ? state.withLock { $0.running.removeValue(forKey: transfer.id) } : nil
     ended?.end.succeed(())
     switch step {

@@ -9,6 +9,7 @@ import NearbyWeb
 final class EventPrinter: Sendable {
   private struct State {
     var reports: [Transfer.ID: TransferReport] = [:]
+    var passes: [DeviceID?: PassLines] = [:]
     var messages: MessagePrinter
     var tally: GroupTally?
     var board: GroupBoard?
@@ -68,6 +69,12 @@ final class EventPrinter: Sendable {
   }
 
   private func print(_ event: Transfer.Event, of transfer: Transfer, in state: inout State) {
+    if transfer.isLaterPass, !output.isJSON, output.detail < .verbose, state.reports[transfer.id] == nil {
+      if state.passes.count >= CommandLimits.passTroubles { state.passes = [:] }
+      let lines = state.passes[transfer.peer.id] ?? PassLines(output: output)
+      state.passes[transfer.peer.id] = lines
+      return lines.print(event, of: transfer)
+    }
     let report =
       state.reports[transfer.id]
       ?? TransferReport(
@@ -76,6 +83,10 @@ final class EventPrinter: Sendable {
     state.board?.show(event, of: transfer)
     if event.isLast { state.tally?.note(transfer) }
     report.print(event)
+    if case .finished = event, transfer.offer.isWatch, !transfer.isLaterPass, transfer.direction == .outgoing
+    {
+      output.message("Watching for changes; Ctrl-C stops")
+    }
     if case .text(let text) = event {
       do {
         try state.messages.print(text, of: transfer)

@@ -26,6 +26,7 @@ extension JSONLine {
     add("code", code)
     add("into", offer.folder.map { String(decoding: $0.bytes, as: UTF8.self) })
     add("intent", offer.intent.description)
+    if offer.isWatch { add("watch", true) }
     if !offer.features.isEmpty { add("features", offer.features.words) }
   }
 

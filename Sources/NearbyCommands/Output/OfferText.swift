@@ -85,6 +85,7 @@ extension Transfer {
     if offer.features.contains(.archive) {
       warn("The sender sets modes, ACLs and attributes, whatever your umask")
     }
+    if offer.isWatch { warn("Later changes to these will follow unasked, for as long as the sender watches") }
     if let folder = offer.folder { lines.append("  In the folder \(bytes: folder.bytes, .bold)") }
     if offer.folderCount > 1 { lines.append("  With \(Quantity.count(offer.folderCount, "folder"))") }
     if offer.text != nil, !offer.names.isEmpty { lines.append("  With a message") }

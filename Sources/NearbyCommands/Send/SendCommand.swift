@@ -32,7 +32,7 @@ struct SendCommand: Sendable {
     CurrentProcess.raiseDescriptorLimit()
     // Loading the key and setting up TLS take as long as listing a small source.
     async let loading = invocation.diallingDevice()
-    let source = try await source(for: request)
+    let source = options.has(.watchPaths) ? nil : try await source(for: request)
     let device = try await loading
     let printer = EventPrinter(invocation, as: device)
     let keptSource = Locked(false)
@@ -41,12 +41,15 @@ struct SendCommand: Sendable {
       printer.print(event)
       if case .sourceRemoved(let removal) = event { keptSource.withLock { $0 = !removal.kept.isEmpty } }
     } _: { sender -> [Transfer] in
-      if options.has(.webDownloads) {
+      if options.has(.webDownloads), let source {
         printer.expect(publishing: source.makeOffer())
         try await sender.publish(source)
         return []
       }
       let recipients = try await output.console.recipients(of: sender, by: options)
+      guard let source else {
+        return try await sender.watch(request.items, listedBy: request.listingOptions(), toEach: recipients)
+      }
       return try await printer.printing(source.makeOffer(), to: recipients) {
         try await sender.send(source, toEach: recipients)
       }

@@ -39,6 +39,10 @@ extension Option {
   static let mirror: Option = Option(
     "mirror", help: "Make each folder there the same as here, moving what else it holds to the trash",
     rivals: ["remove-source", "text", "clipboard", "web"], isConfigurable: false)
+  static let watchPaths: Option = Option(
+    "watch", help: "With --update or --mirror: keep running, and send changes as they happen",
+    rivals: ["check", "remove-source", "files-from", "text", "clipboard", "as", "web", "share", "dry-run"],
+    isConfigurable: false)
   static let archive: Option = Option(
     "archive", "a", help: "Also keep hard links, user.* attributes, ACLs, and modes without the umask")
   static let backup: Option = Option("backup", help: "Keep every replaced file in the receiver's trash")
@@ -81,7 +85,7 @@ extension OptionTable {
         ]
       ),
       ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress, .noHistory]),
-      ("Keeping a copy current", [.mirror, .archive, .backup, .keepNewer, .checksum]),
+      ("Keeping a copy current", [.mirror, .watchPaths, .archive, .backup, .keepNewer, .checksum]),
       ("For others to fetch", [.share, .sharePort, .noNotify]),
       (
         "To a phone or a browser",

@@ -44,6 +44,11 @@ struct SendRequest: Sendable {
         options.has(.nulSeparated) && !options.has(.filesFrom),
         "-0 says how to read --files-from, so it needs that"
       ),
+      (options.has(.watchPaths) && !options.intent.replaces, "--watch needs --update or --mirror"),
+      (
+        options.has(.contents) && options.has(.mirror) && options.operands.count > 1,
+        "--contents with --mirror takes one folder"
+      ),
       (streams > 1, "standard input can be sent only once"),
       (namesPipe && pipes.count != 1, "--as names standard input, so it needs the PATH -, or one pipe"),
       (streams > 0 && options.has(.check), "--check cannot compare standard input"),
@@ -57,6 +62,19 @@ struct SendRequest: Sendable {
     if let rule = rules.first(where: \.isBroken) { throw UsageError(rule.message) }
     streamName = try Self.checking(.streamName, in: options, FileName.init(bytes:)) ?? FileName("stdin")
     folder = try Self.checking(.into, in: options, Self.folder)
+    guard folder != nil || !options.has(.contents) || !options.has(.mirror) else {
+      throw UsageError("--contents with --mirror needs --into, the folder that is to be the same as this one")
+    }
+  }
+
+  /// The last name of `--into`, where one folder's contents go as a folder of that name. A mirror removes only
+  /// within a folder that was sent, and the yes to a watch then covers names that are yet to come.
+  private var contentsName: FileName? {
+    guard options.has(.contents), options.has(.mirror) || options.has(.watchPaths),
+      options.operands.count == 1,
+      Self.kind(of: options.operands[0]) == .folder
+    else { return nil }
+    return folder?.components.last
   }
 
   var streamsInput: Bool { options.operands.contains(Self.dash) }
@@ -64,19 +82,25 @@ struct SendRequest: Sendable {
   /// Whether standard input carries data, and so cannot answer questions.
   var usesInput: Bool { streamsInput || [.text, .filesFrom].contains { options.bytes($0) == Self.dash } }
 
-  /// Walks the PATHs.
-  func source() async throws -> Source {
-    if let text = try await text() { return try await Source([.text(text)]) }
+  var items: [Source.Item] { options.operands.map(item) }
+
+  func listingOptions() throws -> Source.Options {
     var selection = Source.Options()
     try selection.addExclusions(from: options)
     selection.obeysGitignore = options.has(.gitignore)
     selection.followsLinks = options.has(.followLinks)
     selection.isArchive = options.has(.archive)
     selection.notesUncarriedTraits = options.has(.removeSource)
+    return selection
+  }
+
+  /// Walks the PATHs.
+  func source() async throws -> Source {
+    if let text = try await text() { return try await Source([.text(text)]) }
     let listed = try await Source.Tree.listed(by: options, input: input).map { [Source.Item.tree($0)] }
     let source: Source
     do {
-      source = try await Source(pasted?.items ?? listed ?? options.operands.map(item), options: selection)
+      source = try await Source(pasted?.items ?? listed ?? items, options: listingOptions())
     } catch let error as NearbyError where (error.cause as? SystemError)?.code == .notFound {
       throw hinting(at: error)
     }
@@ -114,7 +138,10 @@ struct SendRequest: Sendable {
     if operand == Self.dash { return .stream(named: streamName, read: input.read) }
     let path = LocalPath(bytes: operand)
     if operand == namedPipe { return .pipe(at: path, named: streamName) }
-    return options.has(.contents) ? .contents(of: path) : .path(path)
+    var tree = Source.Tree(path)
+    tree.name = contentsName
+    tree.isSpread = options.has(.contents) && tree.name == nil
+    return .tree(tree)
   }
 
   private static func kind(of operand: [UInt8]) -> FileStatus.Kind? {
@@ -125,6 +152,9 @@ struct SendRequest: Sendable {
     let methods: [String?: Compression] = ["off": .off, "zstd": .zstd, "deflate": .deflate]
     var settings = OutgoingTransfer.Options()
     settings.folder = folder
+    if contentsName != nil, let outer = folder?.components.dropLast() {
+      settings.folder = outer.isEmpty ? nil : RelativePath(components: Array(outer))
+    }
     let isMessage = options.bytes(.text) != nil || pasted?.message != nil
     if !isMessage { (settings.intent, settings.features) = (options.intent, options.features) }
     settings.compression = methods[options.choice(.compress)] ?? .automatic

@@ -23,6 +23,7 @@ public final class Transfer: Identifiable, Sendable {
     package var isPairing: Bool = false
     package var isReadRequest: Bool = false
     package var isFetch: Bool = false
+    package var isLaterPass: Bool = false
     package var replacesFiles: Bool = false
     package var canResume: Bool = false
 
@@ -71,6 +72,8 @@ public final class Transfer: Identifiable, Sendable {
   public var isReadRequest: Bool { state.withLock { $0.details.isReadRequest } }
   /// Whether the receiving end began it, by asking a ``Sharer``.
   public var isFetch: Bool { state.withLock { $0.details.isFetch } }
+  /// Whether it carries on a watch that an earlier transfer began. There may be one for each save.
+  public var isLaterPass: Bool { state.withLock { $0.details.isLaterPass } }
   /// What a user calls it in a command. Only a receiver with ``Receiver/Options/nextNumber`` gives one.
   public var number: Int? { state.withLock { $0.details.number } }
   /// The receiver's folder, below which results name their files. Nil on a sender, and where nothing is saved.

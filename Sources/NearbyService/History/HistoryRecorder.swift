@@ -22,7 +22,9 @@ package final class HistoryRecorder: Sendable {
   }
 
   package func record(_ event: ServiceEvent) {
-    guard case .transfer(let transfer, let step) = event, !transfer.isPairing else { return }
+    guard case .transfer(let transfer, let step) = event, !transfer.isPairing, !transfer.isLaterPass else {
+      return
+    }
     switch step {
     case .file, .progress: return
     default: state.withLock { note(step, of: transfer, in: &$0) }

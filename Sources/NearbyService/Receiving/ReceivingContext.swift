@@ -10,6 +10,7 @@ package final class ReceivingContext: Sendable {
     /// How many more may run.
     var room: Int
     var isShuttingDown: Bool = false
+    var watches: WatchConsents = WatchConsents()
   }
 
   package let device: LocalDevice
@@ -57,6 +58,7 @@ package final class ReceivingContext: Sendable {
   ) async throws -> AcceptedTransfer {
     var details = Transfer.Details(offer: offer.asInvited, peer: sender, code: code)
     details.folder = target.inbox?.folder
+    details.isLaterPass = state.withLock { $0.watches.consent(covering: offer, from: sender) } != nil
     details.replacesFiles = policy.replacesFiles(offer)
     details.canResume = resumes && target.inbox != nil && offer.leavesPartials
     return try await consider(details, withdrawal: withdrawal, by: obtainConsent)
@@ -115,7 +117,9 @@ package final class ReceivingContext: Sendable {
     } catch {
       let refusal = (error as? Declined)?.refusal ?? .byUser
       transfer.report(.declined(refusal))
-      throw NearbyError(.declined, refusal.reasonForSender)
+      // A watch tries again after these.
+      let isPassing = transfer.offer.isWatch && [.busy, .notVisible].contains(refusal)
+      throw NearbyError(isPassing ? .noRoom : .declined, refusal.reasonForSender)
     }
   }
 
@@ -141,7 +145,12 @@ package final class ReceivingContext: Sendable {
 
   func giveRoom() { state.withLock { $0.room += 1 } }
 
-  func forget(_ transfer: Transfer) { state.withLock { $0.accepted[transfer.id] = nil } }
+  func forget(_ transfer: Transfer) {
+    state.withLock { state in
+      state.accepted[transfer.id] = nil
+      if transfer.stopReason != nil { state.watches.revoke(transfer.offer, from: transfer.peer) }
+    }
+  }
 
   // MARK: Consent
 
@@ -157,14 +166,19 @@ package final class ReceivingContext: Sendable {
     -> AcceptedTransfer
   {
     guard state.withLock({ $0.room > 0 }) else { throw Declined(refusal: .busy) }
-    var (grounds, target): (Transfer.Acceptance, SaveTarget) = (.answer, target)
+    let watch = state.withLock { $0.watches.consent(covering: transfer.offer, from: transfer.peer) }
+    var (grounds, target): (Transfer.Acceptance, SaveTarget) = (.answer, watch?.target ?? target)
+    transfer.update { [target] in $0.folder = target.inbox?.folder }
     switch policy.decide(transfer.offer, from: transfer.peer) {
     case .decline(let refusal):
       throw Declined(refusal: refusal)
     case .accept(let reason):
       grounds = reason
       if reason == .trust { await learnName(of: transfer.peer, known: known) }
+    case .ask where watch?.isAnswered == true:
+      break
     case .ask(let otherwise):
+      transfer.update { $0.isLaterPass = false }
       guard let answer = try await firstAnswer(about: transfer) else { throw Declined(refusal: otherwise) }
       if let refusal = policy.refusal(of: transfer.offer, given: answer) { throw Declined(refusal: refusal) }
       if let folder = answer.folder, target.inbox != nil {
@@ -175,7 +189,12 @@ package final class ReceivingContext: Sendable {
     }
     let accepted = try AcceptedTransfer(transfer, into: target, in: self)
     guard takeRoom() else { throw Declined(refusal: .busy) }
-    state.withLock { $0.accepted[transfer.id] = transfer }
+    state.withLock { state in
+      state.accepted[transfer.id] = transfer
+      state.watches.add(
+        transfer.offer, from: transfer.peer, into: target,
+        isAnswered: grounds == .answer || grounds == .newTrust)
+    }
     transfer.report(.accepted(grounds))
     return accepted
   }

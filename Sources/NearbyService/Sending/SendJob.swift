@@ -15,6 +15,7 @@ package final class SendJob: Sendable {
     var chosen: RemoteDevice?
     /// Whether this side has no more to ask: a redial then goes ahead unasked.
     var isConfirmed: Bool = false
+    var wasAccepted: Bool = false
   }
 
   package let transfer: Transfer
@@ -41,6 +42,18 @@ package final class SendJob: Sendable {
     outgoing = OutgoingTransfer(source, offer: offer, options: options, onEvent: transfer.forward)
     (self.source, self.options, self.recipient) = (source, options, recipient)
     (context, directory, othersReached) = (sender.context, sender.directory, reached)
+  }
+
+  /// Whether the receiver has said yes to it, or to an earlier pass of its watch.
+  var wasAccepted: Bool { state.withLock { $0.wasAccepted } }
+
+  /// The next pass of a watch, which goes to the very device that has accepted this one.
+  func followed(by source: Source, from sender: Sender) -> SendJob {
+    let chosen = state.withLock { $0.chosen } ?? recipient.device
+    let next = SendJob(of: source, options: options, to: Recipient(chosen), from: sender, among: Locked([]))
+    next.state.withLock { $0 = State(chosen: chosen, isConfirmed: true, wasAccepted: true) }
+    next.transfer.update { $0.isLaterPass = true }
+    return next
   }
 
   /// Runs and reports the transfer.
@@ -90,7 +103,7 @@ package final class SendJob: Sendable {
   /// Notes the receiver's yes, and remembers the receiver while `body` runs.
   package func accepted<Value>(then body: () async throws -> Value) async throws -> Value {
     let peer = transfer.peer
-    state.withLock { $0.chosen = peer }
+    state.withLock { ($0.chosen, $0.wasAccepted) = (peer, true) }
     transfer.report(.accepted(.answer))
     // Whoever gives an address has not chosen the device there over its namesake.
     if case .named(let selector) = recipient.kind, selector.isAddress, peer.rememberedNamesake != nil {
@@ -108,6 +121,7 @@ package final class SendJob: Sendable {
     let needs: [(isNeeded: Bool, ability: ProtocolAbilities, lack: String)] = [
       (options.intent.isMirroring, .mirroring, "cannot mirror"),
       (options.intent == .check, .checking, "cannot compare files"),
+      (options.watchID != nil, .updating, "cannot keep files current"),
       (context.options.verifiesCode, .comparisonCode, "has no comparison code"),
       (context.options.removesSource, .durability, "does not confirm that a file is on the disk"),
     ]
@@ -128,7 +142,7 @@ package final class SendJob: Sendable {
   // MARK: Finding and redialling
 
   @Sendable private func runOverLinks() async throws -> TransferSummary {
-    var wait = context.options.searchTime
+    var wait = transfer.isLaterPass ? ServiceLimits.passSearchTime : context.options.searchTime
     var clock = RedialClock(retryTime: options.retryTime)
     var excluded: [RemoteDevice] = []
     while true {

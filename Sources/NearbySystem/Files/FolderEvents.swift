@@ -6,9 +6,8 @@ package struct FolderEvents: Sendable {
   package typealias Watch = Int32
 
   package enum Event: Sendable {
-    /// Something in a folder has changed, or without a name the folder itself. `isNew` if the name has just
-    /// been made or moved there.
-    case changed(Watch, name: BytePath?, isNew: Bool)
+    /// Something in a folder has changed, or without a name the folder itself.
+    case changed(Watch, name: BytePath?)
     /// The folder is gone, or no longer watched.
     case ended(Watch)
     /// Events were dropped, or a file system was unmounted: anything may have changed.
@@ -52,7 +51,7 @@ package struct FolderEvents: Sendable {
         events.append(.ended(header.wd))
       } else {
         events.append(
-          .changed(header.wd, name: name.isEmpty ? nil : name, isNew: has(IN_CREATE | IN_MOVED_TO)))
+          .changed(header.wd, name: name.isEmpty ? nil : name))
       }
     }
     return events

@@ -16,6 +16,7 @@ extension Offer {
     case retry = 11
     case oneShot = 12
     case features = 13
+    case watch = 20
   }
 
   /// The longest retry time on the wire, which stands for "forever".
@@ -40,6 +41,7 @@ extension Offer {
       writer.field(Field.retry, number: retryTime.components.seconds)
       if !isResumable { writer.field(Field.oneShot, []) }
       if !features.isEmpty { writer.field(Field.features, number: features.rawValue) }
+      if let watchID { writer.field(Field.watch, watchID) }
     }.bytes
   }
 
@@ -99,6 +101,7 @@ extension Offer {
         throw MalformedData("it asks for something that only a newer version does")
       }
     case .retry: retryTime = .seconds(UInt32(clamping: try value.varint()))
+    case .watch: watchID = Array(value.rest.prefix(TransferLimits.watchIDBytes))
     case .oneShot: isResumable = false
     case .features: features = Features(rawValue: try value.varint())
     }

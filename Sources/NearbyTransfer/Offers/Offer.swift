@@ -58,6 +58,8 @@ public struct Offer: Hashable, Sendable {
   public package(set) var features: Features = []
   /// How long the sender goes on trying after a lost link.
   public package(set) var retryTime: Duration = .zero
+  /// Names the watch that it is a pass of.
+  package var watchID: [UInt8]?
   /// The bytes that are not in holes: the least room that the files need.
   package var dataByteCount: UInt64 = 0
   /// False when a stream is among the files, which cannot be read a second time.
@@ -82,6 +84,9 @@ public struct Offer: Hashable, Sendable {
     self.folder = folder
     self.intent = intent
   }
+
+  /// Whether the sender will go on to send what changes under these names, for which a yes would hold too.
+  public var isWatch: Bool { watchID != nil }
 
   /// What a yes has to allow: the ``intent``, except that ``Features/archive`` needs as much as an update.
   public var permission: Intent { intent == .save && features.contains(.archive) ? .update : intent }

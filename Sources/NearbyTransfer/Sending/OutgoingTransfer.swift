@@ -11,6 +11,8 @@ public final class OutgoingTransfer: Sendable {
     public var intent: Offer.Intent = .save
     /// What it is asked for besides.
     public var features: Offer.Features = []
+    /// Names the watch that it is a pass of.
+    package var watchID: [UInt8]?
     /// Whether and how to compress.
     public var compression: Compression = .automatic
     /// The most bytes to send in a second, after compression.
@@ -64,6 +66,7 @@ public final class OutgoingTransfer: Sendable {
     (offer.folder, offer.intent, offer.features) = (
       options.folder, options.intent, offer.features.union(options.features)
     )
+    offer.watchID = options.watchID
     offer.retryTime = .seconds(min(max(options.retryTime, .zero), Offer.longestRetry).seconds.rounded(.up))
     return offer
   }

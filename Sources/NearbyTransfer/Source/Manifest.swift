@@ -54,6 +54,8 @@ package struct Manifest: Sendable {
   var origins: [Int: BytePath] = [:]
   /// Nil unless the source is an archive.
   private(set) var archive: ArchiveListing?
+  /// Whether some file has more than one name, here or elsewhere.
+  private(set) var hasLinkedFiles: Bool = false
   /// When the listing began, which is before any entry was looked at.
   let began: Timestamp = .now
   /// Whether it is of a share: no link is on the way to an origin, and only the files that were walked may be read.
@@ -131,6 +133,7 @@ package struct Manifest: Sendable {
     if let parent { (record.parent, record.depth) = (Int32(parent), records[parent].depth + 1) }
     if let status {
       record.take(status)
+      if status.kind == .file, status.nameCount > 1 { hasLinkedFiles = true }
       if detail == nil { record.kind = status.kind == .folder ? .folder : .file }
       if record.kind == .file { record.device = place(ofDevice: status.identity.device) }
     }

@@ -30,7 +30,8 @@ final class Revisions: Sendable {
   /// - Throws: `SourceProblem` when the file is not to be tried again, or `CancellationError`.
   func lookAgain(at index: Int, through cursor: inout SourceCursor, allowance: UInt64) async throws -> Entry {
     let (listed, tries) = (manifest.records[index], state.withLock { $0.tries[index, default: 0] })
-    guard listed.kind == .file else { throw SourceProblem.changed }
+    // What has taken the place of a shared file has passed none of the checks of a share.
+    guard listed.kind == .file, !manifest.isConfined else { throw SourceProblem.changed }
     guard tries < TransferLimits.revisionPauses.count else {
       throw SourceProblem("it kept changing while it was being sent; send it again")
     }

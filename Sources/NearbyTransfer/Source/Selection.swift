@@ -14,28 +14,29 @@ package struct Selection: Sendable {
 
   package static let all: Selection = Selection(isAll: true)
 
-  /// Whether everything below is chosen.
+  /// Whether the entry itself is chosen, with all below it.
   package private(set) var isAll: Bool = false
   private(set) var children: [FileName: Selection] = [:]
-  /// Whether this very entry is chosen, and does not merely lie on the way.
-  private(set) var isChosen: Bool = false
 
   package init() {}
 
-  private init(isAll: Bool) { (self.isAll, isChosen) = (isAll, isAll) }
+  private init(isAll: Bool) { self.isAll = isAll }
 
-  package var isEmpty: Bool { !isChosen && children.isEmpty }
+  package var isEmpty: Bool { !isAll && children.isEmpty }
 
-  /// Chooses what is at `path`: if it is a folder, with its contents or without.
-  package mutating func insert(_ path: some Collection<FileName>, withContents: Bool = true) {
-    guard !isAll else { return }
-    if let name = path.first {
-      children[name, default: Selection()].insert(path.dropFirst(), withContents: withContents)
-    } else if withContents {
+  package mutating func insert(_ path: some Collection<FileName>) {
+    guard !isAll, let name = path.first else {
       self = .all
-    } else {
-      isChosen = true
+      return
     }
+    children[name, default: Selection()].insert(path.dropFirst())
+  }
+
+  func merging(_ other: Selection) -> Selection {
+    guard !isAll, !other.isAll else { return .all }
+    var both = self
+    both.children.merge(other.children) { $0.merging($1) }
+    return both
   }
 
   subscript(name: FileName) -> Selection { isAll ? self : children[name] ?? Selection() }

@@ -84,7 +84,7 @@ struct TreeWalker {
       }
       guard try isNamed || !filter.excludes(ownName, isFolder: status.kind == .folder) else { return }
       if isOnTheWay, status.kind != .folder { throw SystemError("openat", .notAFolder) }
-      metChoice = metChoice || selection.isChosen
+      metChoice = metChoice || selection.isAll
       switch status.kind {
       case .file where try !isNamed && keys?.contains(location, in: folder, size: status.size) == true:
         notice(name, in: parent, "is left out: it holds this device's key; to send it, name it by itself")
