@@ -4,10 +4,14 @@ import os
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from soak import mirror_round
+from soak.edits import Editor
 from soak.scenario import Scenario, write
 from support import PROGRAMS, REPOSITORY, assert_same, require, require_disks
+from support.commands import write_tree
 
 SAMPLES = REPOSITORY / "fixtures/samples"
 
@@ -25,8 +29,32 @@ def test_interrupted_transfers_lose_nothing(namespaces):
     require("nft", "mkfs.exfat", "mount.exfat-fuse")
     require_disks()
     assert "soak: 12 passed, 0 failed" in run(
-        sys.executable, "-m", "soak", "--programs", PROGRAMS, "--rounds=12"
+        sys.executable, "-m", "soak", "--programs", PROGRAMS, "--scenario=transfers", "--rounds=12"
     )
+
+
+def test_a_mirror_survives_random_edits_kills_and_a_damaged_record(namespaces):
+    require("rsync", "setfacl")
+    assert "soak: 20 passed, 0 failed" in run(
+        sys.executable, "-m", "soak", "--programs", PROGRAMS, "--scenario=mirrors", "--rounds=20"
+    )
+
+
+def test_the_soak_test_of_mirrors_would_notice_damage(tmp_path):
+    require("rsync", "setfacl")
+    source, copy, trash = tmp_path / "source", tmp_path / "copy", tmp_path / "trash"
+    source.mkdir()
+    Editor(source, random.Random(1)).fill()
+    run("cp", "-a", source, copy)
+    assert mirror_round.differences(source, copy) == []
+    os.setxattr(copy, "user.extra", b"")
+    assert mirror_round.differences(source, copy) != []
+
+    gone, edited, sent = Path("gone"), Path("edited"), Path("sent")
+    before, after = {gone: b"1", edited: b"2", sent: b"3"}, {edited: b"4", sent: b"5"}
+    assert len(mirror_round.losses(before, after, {b"2"}, trash)) == 2
+    write_tree(trash / "TIME/tree", {"gone": "1", "edited": "2"})
+    assert mirror_round.losses(before, after, {b"2"}, trash) == []
 
 
 def test_the_soak_test_would_notice_damage(tmp_path):

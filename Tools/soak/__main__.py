@@ -9,13 +9,17 @@ from pathlib import Path
 from lab import Lab, why_unavailable
 from lab.disks import mount_disk
 
+from .mirror_round import MirrorRound
 from .round import Interruption, Round
+
+SCENARIOS: list[str] = ["transfers", "mirrors"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="soak", description="Interrupts transfers and checks what arrives.")
     parser.add_argument("--programs", type=Path, required=True, help="the folder of the built commands")
-    parser.add_argument("--rounds", type=int, default=1000, help="default 1000")
+    parser.add_argument("--rounds", type=int, default=1000, help="of each scenario; default 1000")
+    parser.add_argument("--scenario", choices=SCENARIOS, help="default: both")
     parser.add_argument("--seed", type=int, default=1, help="of the first round; each next one adds 1")
     parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="where the files are written")
     arguments = parser.parse_args()
@@ -24,6 +28,8 @@ def main() -> None:
 
     start = time.monotonic()
     hits: Counter[Interruption] = Counter()
+    seeds = range(arguments.seed, arguments.seed + arguments.rounds)
+    rounds = [(name, seed) for name in SCENARIOS if arguments.scenario in (None, name) for seed in seeds]
     failed = []
     with Lab(programs=arguments.programs, scratch=arguments.scratch) as lab:
         sender, receiver = lab.host("sender"), lab.host("receiver")
@@ -31,14 +37,15 @@ def main() -> None:
         sender.cable.limit("500mbit")
         receiver.run("nearpeer", "trust", sender.run("nearpeer", "id").stdout.strip())
         stick = receiver.home / "stick"
-        mount_disk(receiver, "exfat", stick)
-        for number, seed in enumerate(range(arguments.seed, arguments.seed + arguments.rounds), 1):
-            current = Round(seed, sender, receiver, stick)
+        if arguments.scenario != "mirrors":
+            mount_disk(receiver, "exfat", stick)
+        for number, (name, seed) in enumerate(rounds, 1):
+            current = MirrorRound(seed, sender, receiver) if name == "mirrors" else Round(seed, sender, receiver, stick)
             try:
                 current.play()
             except (AssertionError, TimeoutError, EOFError) as fault:
-                failed.append(seed)
-                print(f"Seed {seed} ({'; '.join(current.story)}): {fault}")
+                failed.append(f"--scenario {name} --seed {seed}")
+                print(f"Seed {seed} of {name} ({'; '.join(current.story)}): {fault}")
                 print(*(each for each in sender.processes + receiver.processes if "$ near" in each.label))
             finally:
                 current.clean_up()
@@ -49,9 +56,9 @@ def main() -> None:
     print("Interruptions that came before the sender had ended:")
     for interruption in Interruption:
         print(f"{hits[interruption]:6}  {interruption.value}")
-    print(f"soak: {arguments.rounds - len(failed)} passed, {len(failed)} failed")
+    print(f"soak: {len(rounds) - len(failed)} passed, {len(failed)} failed")
     if failed:
-        sys.exit(f"To repeat the first: make soak ARGS='--seed {failed[0]} --rounds 1'")
+        sys.exit(f"To repeat the first: make soak ARGS='{failed[0]} --rounds 1'")
 
 
 main()
