@@ -40,7 +40,8 @@ def test_it_is_tried_again(alice, bob, tree, words):
     sender = start_slowly(alice, "--to", bob.address, *words)
     change(tree)
     assert (sender.wait(), receiver.wait()) == (0, 0)
-    assert_same(tree, bob.home / "in/p", metadata=True)
+    for name in "ab":
+        assert_same(tree / name, bob.home / "in/p" / name, metadata=True)
     assert sender.event("done")["bytes"] == receiver.event("done")["bytes"] == 4 * MIB + 3 + 17
 
 

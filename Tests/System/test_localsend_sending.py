@@ -221,7 +221,7 @@ def test_without_libcurl_ours_are_still_listed(alice, bob):
     assert "libcurl4" in only_line(alice.run("nearrecv", "--localsend", "in", status=1))
 
 
-def test_a_file_that_changes_never_arrives_whole(alice, bob):
+def test_a_file_that_changes_is_offered_again_and_never_arrives_mixed(alice, bob):
     app = start_app(bob)
     big = make_file(alice.home / "big", 3 * MIB)
     sender = alice.start("nearsend", "--json", "--limit", "1M", "--to", PHONE, big)
@@ -229,8 +229,9 @@ def test_a_file_that_changes_never_arrives_whole(alice, bob):
     sender.signal(signal.SIGSTOP)
     make_file(big, 3 * MIB, seed=1)
     sender.signal(signal.SIGCONT)
-    assert sender.wait() == 5 and "changed" in sender.event("file", status="failed")["reason"]
-    assert not app.events("saved")
+    assert sender.wait() == 0 and "changed" in sender.event("notice")["message"]
+    assert (len(app.events("offer")), len(app.events("saved"))) == (2, 1)
+    assert_same(big, bob.home / "phone/big")
 
 
 @pytest.mark.parametrize("option", ["--check", "--remove-source"])

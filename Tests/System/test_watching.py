@@ -53,6 +53,7 @@ def test_a_mirror_follows_each_kind_of_change_and_sends_only_that(alice, bob, tr
         lambda: (tree / "d").rename(tree / "new/moved"),
         lambda: save(tree / "new/moved/e/c", "saved in a folder that has moved"),
         lambda: shutil.rmtree(tree / "new/deep"),
+        lambda: shutil.rmtree(tree / "new/moved/e") or (tree / "new/moved/e").write_text("now a file"),
         lambda: (tree / "a").unlink() or (tree / "a").mkdir(),
     ]
     for step in steps:

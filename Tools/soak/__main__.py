@@ -40,7 +40,11 @@ def main() -> None:
         if arguments.scenario != "mirrors":
             mount_disk(receiver, "exfat", stick)
         for number, (name, seed) in enumerate(rounds, 1):
-            current = MirrorRound(seed, sender, receiver) if name == "mirrors" else Round(seed, sender, receiver, stick)
+            current = (
+                MirrorRound(seed, sender, receiver)
+                if name == "mirrors"
+                else Round(seed, sender, receiver, stick)
+            )
             try:
                 current.play()
             except (AssertionError, TimeoutError, EOFError) as fault:

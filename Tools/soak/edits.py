@@ -18,11 +18,11 @@ def entries(root: Path) -> list[Path]:
 
 
 def is_folder(path: Path) -> bool:
-    return path.is_dir(follow_symlinks=False)
+    return path.is_dir() and not path.is_symlink()
 
 
 def is_file(path: Path) -> bool:
-    return path.is_file(follow_symlinks=False)
+    return path.is_file() and not path.is_symlink()
 
 
 class Editor:

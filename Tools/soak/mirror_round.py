@@ -42,7 +42,9 @@ def losses(
     return [
         f"{path} is not in the trash"
         for path, held in before.items()
-        if after.get(path) != held and (path not in after or (held and held in own)) and (path, held) not in kept
+        if after.get(path) != held
+        and (path not in after or (held and held in own))
+        and (path, held) not in kept
     ]
 
 
@@ -90,7 +92,9 @@ class MirrorRound:
     def _edit(self) -> None:
         self.story.append(", ".join(self._ours.edit(self._generator.randint(1, 8))))
         if self._generator.random() < 0.5:
-            self.story.append("at the receiver " + ", ".join(self._theirs.edit(self._generator.randint(1, 3))))
+            self.story.append(
+                "at the receiver " + ", ".join(self._theirs.edit(self._generator.randint(1, 3)))
+            )
 
     def _stop_and_read_record(self) -> dict[Path, bytes]:
         if self._nearrecv:

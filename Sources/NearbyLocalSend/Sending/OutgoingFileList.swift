@@ -9,6 +9,8 @@ struct OutgoingFileList: Sendable {
   private(set) var indices: [Int] = []
   /// The entries that cannot be offered, and why.
   private(set) var omissions: [(index: Int, reason: String)] = []
+  /// The files that have changed since they were last looked at.
+  private(set) var changed: [Int] = []
   private(set) var notices: [String] = []
 
   private var checksumBudget: UInt64 = LocalSendLimits.checksummedBytes
@@ -26,16 +28,17 @@ struct OutgoingFileList: Sendable {
       fileType: MediaType.plainText, preview: text)
   }
 
-  /// Lists the files, below `folder`. It blocks.
+  /// Lists the files among `chosen`, below `folder`. It blocks.
   ///
   /// A file that cannot be read is found out here: once offered, a receiver would wait for it for ever.
-  init(of manifest: Manifest, below folder: RelativePath?) async throws {
+  init(_ chosen: [Int], of transfer: ForeignSender, below folder: RelativePath?) async throws {
+    let manifest = transfer.manifest
     var cursor = SourceCursor(manifest)
     let buffer = Buffer(capacity: LocalSendLimits.blockBytes)
     var emptyFolders = 0
-    for index in manifest.indices {
+    for index in chosen {
       try Task.checkCancellation()
-      let entry = manifest.entry(at: index)
+      let entry = transfer.entry(at: index)
       switch entry.kind {
       case .folder:
         if index + 1 == manifest.indices.count || manifest.entry(at: index + 1).depth <= entry.depth {
@@ -50,9 +53,12 @@ struct OutgoingFileList: Sendable {
       case .file(let size?):
         do {
           let checksum =
-            cursor.isRepeatable(index) ? try await checksum(of: cursor.open(index), size: size, buffer) : nil
+            cursor.isRepeatable(index)
+            ? try await checksum(of: transfer.open(index, through: &cursor), size: size, buffer) : nil
           let path = (folder ?? .top).appending(manifest.path(at: index))
           add(entry, as: path, checksum: checksum)
+        } catch let problem as SourceProblem where problem == .changed {
+          changed.append(index)
         } catch  where !(error is CancellationError) {
           omissions.append((index, SourceProblem(error).description))
         }

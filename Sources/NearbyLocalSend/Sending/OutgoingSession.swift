@@ -40,34 +40,65 @@ struct OutgoingSession: Sendable {
   /// - Throws: `NearbyError`: `unreachable`, `identityMismatch` (and then nothing was sent), `declined`,
   ///   `timedOut`, `cancelledByPeer`, `noSpace`, `tooLarge`, `protocolViolation` or `linkLost`.
   func run(onEvent: @escaping @Sendable (TransferEvent) -> Void) async throws -> TransferSummary {
-    let fileList = try await withOwnThread(named: "nearby-list") {
-      if let text = transfer.offer.text { return OutgoingFileList(message: text) }
-      return try await OutgoingFileList(of: transfer.manifest, below: options.folder)
+    let fileList = try await list(Array(transfer.indices))
+    guard !fileList.files.isEmpty || !fileList.omissions.isEmpty || !fileList.changed.isEmpty else {
+      throw NearbyError(.unreadableSource, "there is no file to send, and LocalSend has no empty folders")
     }
+    var changed = try await send(fileList) { transfer.start(onEvent: onEvent) }
+    // An offer fixes each file's size and checksum, so a file that has changed needs another.
+    while case let due = try await lookAgain(at: changed), !due.isEmpty {
+      transfer.notice("offering again what has changed while it was being sent")
+      changed = try await send(list(due)) {}
+    }
+    return transfer.finish()
+  }
+
+  private func list(_ indices: [Int]) async throws -> OutgoingFileList {
+    try await withOwnThread(named: "nearby-list") {
+      if let text = transfer.offer.text { return OutgoingFileList(message: text) }
+      return try await OutgoingFileList(indices, of: transfer, below: options.folder)
+    }
+  }
+
+  /// Runs one session, and returns the files that have changed.
+  private func send(_ fileList: OutgoingFileList, onStart: () -> Void) async throws -> [Int] {
     func start() {
-      transfer.start(onEvent: onEvent)
+      onStart()
       fileList.notices.forEach(transfer.notice)
       for omission in fileList.omissions {
         transfer.report(omission.index, .failed, reason: omission.reason)
       }
     }
-    if fileList.files.isEmpty {
-      guard !fileList.omissions.isEmpty else {
-        throw NearbyError(.unreadableSource, "there is no file to send, and LocalSend has no empty folders")
-      }
+    guard !fileList.files.isEmpty else {
       start()
-      return transfer.finish()
+      return fileList.changed
     }
     let (client, permit) = try await offer(
       PrepareUploadRequest(info: sender.endpoint.info, files: fileList.files).json)
     await options.onAcceptance(client.address)
     start()
-    try await sender.watching(permit.sessionId, at: client.address) { cancellation in
+    return try await sender.watching(permit.sessionId, at: client.address) { cancellation in
       let uploader = Uploader(
         fileList, of: transfer, to: device.name, permit: permit, client: client, cancellation: cancellation)
-      try await uploader.run()
+      return try await fileList.changed + uploader.run()
     }
-    return transfer.finish()
+  }
+
+  /// Returns the files that may be tried again. The others fail.
+  private func lookAgain(at changed: [Int]) async throws -> [Int] {
+    guard !changed.isEmpty else { return [] }
+    return try await withOwnThread(named: "nearby-list") {
+      var due: [Int] = []
+      for index in changed.sorted() {
+        do {
+          try await transfer.lookAgain(at: index)
+          due.append(index)
+        } catch let problem as SourceProblem {
+          transfer.report(index, .failed, reason: problem.description)
+        }
+      }
+      return due
+    }
   }
 
   /// Tries each address until one shows the right certificate.

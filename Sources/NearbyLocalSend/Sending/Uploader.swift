@@ -14,6 +14,7 @@ struct Uploader: Sendable {
   private let waiting: Locked<ArraySlice<Int>>
   /// Whether the device may still be waiting for a file that will not come.
   private let hasLeftAFile: Locked<Bool> = Locked(false)
+  private let changed: Locked<[Int]> = Locked([])
 
   private var cancelled: NearbyError { NearbyError(.cancelledByPeer, "\(name) cancelled the transfer") }
 
@@ -32,11 +33,14 @@ struct Uploader: Sendable {
   }
 
   /// The apps never give up on a session, and take no other while it lasts, so any failure cancels it.
-  func run() async throws {
+  ///
+  /// - Returns: The files that have changed meanwhile, and have no result yet.
+  func run() async throws -> [Int] {
     do {
       try await sendMessage()
       try await sendFiles()
       if hasLeftAFile.withLock({ $0 }) { await client.cancel(session: permit.sessionId) }
+      return changed.withLock { $0 }
     } catch {
       guard cancellation.result == nil else { throw cancelled }
       await client.cancel(session: permit.sessionId)
@@ -85,6 +89,9 @@ struct Uploader: Sendable {
     let problem: String?
     do {
       problem = try await deliver(index, token: token, through: buffer)
+    } catch let error as SourceProblem where error == .changed {
+      hasLeftAFile.withLock { $0 = true }
+      return changed.withLock { $0.append(index) }
     } catch let error as SourceProblem {
       problem = error.description
     }
@@ -94,7 +101,7 @@ struct Uploader: Sendable {
 
   /// Returns why the file did not arrive, if the others still may.
   private func deliver(_ index: Int, token: String, through buffer: Buffer) async throws -> String? {
-    let size = transfer.manifest.entry(at: index).size
+    let size = transfer.entry(at: index).size
     var breakage: HTTPClientError?
     var attempts = 0
     while true {

@@ -55,14 +55,10 @@ public final class Sender: Sendable {
   /// - Returns: The transfers in order, each with its ``Transfer/result``. A device that is named twice has one.
   /// - Throws: `CancellationError`, or `NearbyError` when the known devices cannot be read.
   public func send(_ source: Source, toEach recipients: [Recipient]) async throws -> [Transfer] {
-    try await context.refresh()
-    var seen: Set<Recipient> = []
-    let recipients = recipients.filter { seen.insert($0).inserted }
-    var options = context.options.transfer
+    let (recipients, shared) = try await prepare(for: recipients)
+    var options = shared
     try source.check(for: options.intent)
     if context.options.removesSource, options.intent.replaces { options.features.insert(.checksum) }
-    options.rateLimit = options.rateLimit.map { max(1, $0 / UInt64(max(1, recipients.count))) }
-    options.concurrentTransfers = recipients.count
     let splitter = StreamSplitter(source, branches: recipients.count)
     let reached = Locked<[RemoteDevice]>([])
     let jobs = try recipients.enumerated().map { index, recipient in
@@ -124,6 +120,17 @@ public final class Sender: Sendable {
       for publish in ways { group.addTask { try await publish(source, context) } }
       while try await group.next() != nil {}
     }
+  }
+
+  /// Loads the known devices. Returns each recipient once, and the options with their shares of the limits.
+  func prepare(for recipients: [Recipient]) async throws -> ([Recipient], OutgoingTransfer.Options) {
+    try await context.refresh()
+    var seen: Set<Recipient> = []
+    let recipients = recipients.filter { seen.insert($0).inserted }
+    var options = context.options.transfer
+    options.rateLimit = options.rateLimit.map { max(1, $0 / UInt64(max(1, recipients.count))) }
+    options.concurrentTransfers = recipients.count
+    return (recipients, options)
   }
 
   private func listing(_ seen: [RemoteDevice]) -> [RemoteDevice] {

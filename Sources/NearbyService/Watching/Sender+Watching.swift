@@ -19,11 +19,8 @@ extension Sender {
     guard context.options.transfer.intent.replaces, !context.options.removesSource else {
       throw NearbyError(.invalidArgument, "a watch must update or mirror, and leave its source")
     }
-    try await context.refresh()
-    var seen: Set<Recipient> = []
-    let recipients = recipients.filter { seen.insert($0).inserted }
-    var options = context.options.transfer
-    options.rateLimit = options.rateLimit.map { max(1, $0 / UInt64(max(1, recipients.count))) }
+    let (recipients, shared) = try await prepare(for: recipients)
+    var options = shared
     options.watchID = [UInt8].random(count: TransferLimits.watchIDBytes)
     let reached = Locked<[RemoteDevice]>([])
     return try await withThrowingTaskGroup(of: Transfer.self) { [context, options] group in

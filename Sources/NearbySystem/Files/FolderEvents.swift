@@ -6,8 +6,9 @@ package struct FolderEvents: Sendable {
   package typealias Watch = Int32
 
   package enum Event: Sendable {
-    /// Something in a folder has changed, or without a name the folder itself.
-    case changed(Watch, name: BytePath?)
+    /// Something in a folder has changed, or without a name the folder itself. `isReplaced` if what had
+    /// the name has been removed or moved, or something has been moved there.
+    case changed(Watch, name: BytePath?, isReplaced: Bool)
     /// The folder is gone, or no longer watched.
     case ended(Watch)
     /// Events were dropped, or a file system was unmounted: anything may have changed.
@@ -51,7 +52,9 @@ package struct FolderEvents: Sendable {
         events.append(.ended(header.wd))
       } else {
         events.append(
-          .changed(header.wd, name: name.isEmpty ? nil : name))
+          .changed(
+            header.wd, name: name.isEmpty ? nil : name,
+            isReplaced: has(IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO)))
       }
     }
     return events

@@ -16,6 +16,7 @@ package final class ForeignSender: Sendable {
   /// How far each unreported file has been read.
   fileprivate let positions: Locked<[Int: UInt64]> = Locked([:])
   private let onEvent: Locked<Reporter.Handler?> = Locked(nil)
+  private let revisions: Revisions
   private let spareCursor: Locked<SourceCursor?> = Locked(nil)
 
   /// - Parameters:
@@ -24,6 +25,7 @@ package final class ForeignSender: Sendable {
   ///   - rateLimit: The most bytes to read in a second.
   package init(_ source: Source, only entries: [Int]? = nil, rateLimit: UInt64? = nil) {
     manifest = source.manifest
+    revisions = Revisions(manifest)
     indices = (entries?.map(manifest.subtree) ?? [manifest.indices]).joined()
     var offer = entries.map(manifest.offer) ?? source.makeOffer()
     offer.isResumable = false
@@ -38,11 +40,27 @@ package final class ForeignSender: Sendable {
     reporter.start()
   }
 
+  /// An entry by the latest look at it.
+  package func entry(at index: Int) -> Entry { manifest.entry(at: index, as: revisions.record(at: index)) }
+
+  /// Prepares to try a file again that has changed. The receiver has to be offered it anew.
+  ///
+  /// - Throws: `SourceProblem` when it has had its tries, or `CancellationError`.
+  package func lookAgain(at index: Int) async throws {
+    var cursor = SourceCursor(manifest)
+    _ = try await revisions.lookAgain(at: index, through: &cursor, allowance: TransferLimits.bytes)
+  }
+
+  /// Opens a file for a pass that counts for nothing in the figures.
+  package func open(_ index: Int, through cursor: inout SourceCursor) async throws -> any ContentReader {
+    try await cursor.open(index, as: revisions.record(at: index))
+  }
+
   /// Opens a file, or a `range` of it.
   ///
   /// - Throws: `SourceProblem`.
   package func open(_ index: Int, range: Range<UInt64>? = nil) async throws -> ForeignReader {
-    guard case .file(let size) = manifest.entry(at: index).kind else {
+    guard case .file(let size) = entry(at: index).kind else {
       throw SourceProblem("it is not a file")
     }
     let content = try await openContent(index)
@@ -60,7 +78,7 @@ package final class ForeignSender: Sendable {
 
   /// Records the receiver's word on an entry, or that it could not be sent.
   package func report(_ index: Int, _ status: FileResult.Status, reason: String? = nil) {
-    let entry = manifest.entry(at: index)
+    let entry = entry(at: index)
     let position = positions.withLock { $0.removeValue(forKey: index) } ?? 0
     let isFolder = entry.kind == .folder
     if !isFolder { reporter.endFile(rest: entry.size - min(entry.size, position)) }
@@ -81,7 +99,7 @@ package final class ForeignSender: Sendable {
     var cursor = spareCursor.withLock { $0.take() } ?? SourceCursor(manifest)
     defer { spareCursor.withLock { $0 = cursor } }
     do {
-      let content = try await cursor.open(index)
+      let content = try await open(index, through: &cursor)
       if manifest.version(at: index) != nil { try await content.checkUnchanged() }
       return content
     } catch {

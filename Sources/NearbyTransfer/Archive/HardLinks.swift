@@ -4,6 +4,8 @@ import NearbySystem
 final class LinkedFile: Sendable {
   /// Where the receiver holds it whole, once the publisher has seen to that.
   let place: Locked<(folder: TargetFolder, name: FileName, status: FileStatus)?> = Locked(nil)
+  /// Whether it gets its name only when a mirror has removed a folder, so that the others have to wait too.
+  let isBehindFolder: Locked<Bool> = Locked(false)
 }
 
 /// One run's files with several names. A name is only ever linked to an earlier entry that has arrived, so a sender
@@ -31,7 +33,9 @@ struct HardLinks {
   mutating func noteUnchanged(_ entry: Entry, through cursor: inout FolderCursor) {
     guard entry.firstName == entry.index, let first = firstNames[entry.index] else { return }
     firstNames[entry.index]?.waiting = nil
-    guard let status = try? cursor.open(first.folder).status(of: entry.name.raw), status.kind == .file else { return }
+    guard let status = try? cursor.open(first.folder).status(of: entry.name.raw), status.kind == .file else {
+      return
+    }
     first.file.place.withLock { $0 = (first.folder, entry.name, status) }
   }
 
@@ -70,6 +74,7 @@ struct HardLinks {
     }
     var pending = file.pending
     pending.linkedFile = first.file
+    first.file.isBehindFolder.withLock { $0 = file.isBehindFolder }
     group.append(pending, index: file.index, size: file.size)
     for name in first.waiting ?? [] { group.append(name.pending, index: name.index, size: name.size) }
     firstNames[file.index]?.waiting = nil

@@ -180,7 +180,8 @@ final class InboxWriter: Sendable {
       settingAttributes { try folder.setModified(modified) }
     }
     if let archived = attributes.traits { traits.apply(archived, to: folder) }
-    guard attributes.traits == nil, let permissions = attributes.permissions, permissions != held?.permissions else { return }
+    guard attributes.traits == nil, let permissions = attributes.permissions, permissions != held?.permissions
+    else { return }
     // The set-group-ID and sticky bits are the receiver's own.
     settingAttributes { try folder.setPermissions(try folder.status().mode & 0o7000 | permissions) }
   }

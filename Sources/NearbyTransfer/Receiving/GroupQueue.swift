@@ -6,7 +6,12 @@ struct IndexedEntry: Sendable {
   let size: UInt64
   let pending: PendingEntry
 
-  var isBehindFolder: Bool { pending.stagedItem?.existing.isBehindFolder == true }
+  var isBehindFolder: Bool {
+    guard case .furtherName(let file, let existing) = pending.state else {
+      return pending.stagedItem?.existing.isBehindFolder == true
+    }
+    return existing.isBehindFolder || file.isBehindFolder.withLock { $0 }
+  }
 }
 
 /// Entries that will share a flush.

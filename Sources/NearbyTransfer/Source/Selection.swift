@@ -8,7 +8,8 @@ package struct Selection: Sendable {
     case fails
     /// It has been removed, which only its folder's time shows.
     case isIgnored
-    /// It has been removed. All that lies directly in its folder is sent, so that a mirror can tell.
+    /// It has been removed. For that, or a replacement, all that lies directly in its folder is sent: only in
+    /// such a folder does a mirror make anything go.
     case listsFolder
   }
 
@@ -17,6 +18,8 @@ package struct Selection: Sendable {
   /// Whether the entry itself is chosen, with all below it.
   package private(set) var isAll: Bool = false
   private(set) var children: [FileName: Selection] = [:]
+  /// What had the name is gone, and whatever has it now may be of another kind.
+  private(set) var isReplaced: Bool = false
 
   package init() {}
 
@@ -24,18 +27,19 @@ package struct Selection: Sendable {
 
   package var isEmpty: Bool { !isAll && children.isEmpty }
 
-  package mutating func insert(_ path: some Collection<FileName>) {
-    guard !isAll, let name = path.first else {
-      self = .all
+  package mutating func insert(_ path: some Collection<FileName>, isReplaced: Bool = false) {
+    guard let name = path.first else {
+      (isAll, children, self.isReplaced) = (true, [:], self.isReplaced || isReplaced)
       return
     }
-    children[name, default: Selection()].insert(path.dropFirst())
+    guard !isAll else { return }
+    children[name, default: Selection()].insert(path.dropFirst(), isReplaced: isReplaced)
   }
 
   func merging(_ other: Selection) -> Selection {
-    guard !isAll, !other.isAll else { return .all }
-    var both = self
-    both.children.merge(other.children) { $0.merging($1) }
+    var both = Selection(isAll: isAll || other.isAll)
+    both.isReplaced = isReplaced || other.isReplaced
+    if !both.isAll { both.children = children.merging(other.children) { $0.merging($1) } }
     return both
   }
 

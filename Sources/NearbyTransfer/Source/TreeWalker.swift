@@ -173,7 +173,7 @@ struct TreeWalker {
     var listing = folder.listing
     if !selection.isAll {
       let chosen = Array(selection.children.keys)
-      let hasLostOne = try current.absence != .fails && chosen.contains { try isLost($0, from: folder) }
+      let hasLostOne = try chosen.contains { try selection[$0].isReplaced && !isExcluded($0, from: folder) }
       metChoice = metChoice || hasLostOne
       guard hasLostOne, current.absence == .listsFolder else { return (chosen, false) }
       listing = try folder.handle.names()
@@ -189,8 +189,10 @@ struct TreeWalker {
     return (names, true)
   }
 
-  private mutating func isLost(_ name: FileName, from folder: WalkedFolder) throws -> Bool {
-    try folder.handle.status(of: name.raw) == nil && !filter.excludes(name, isFolder: false)
+  /// A name that is gone may have been a file's or a folder's.
+  private mutating func isExcluded(_ name: FileName, from folder: WalkedFolder) throws -> Bool {
+    let kinds = try folder.handle.status(of: name.raw).map { [$0.kind == .folder] } ?? [false, true]
+    return try kinds.allSatisfy { try filter.excludes(name, isFolder: $0) }
   }
 
   private mutating func walk(

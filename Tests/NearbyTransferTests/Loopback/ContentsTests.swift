@@ -124,7 +124,7 @@ import Testing
   }
 
   @Test(arguments: ["truncated", "extended", "rewritten", "removed"])
-  func aFileThatChangesIsReportedAndTheRestArrive(change: String) async throws {
+  func aFileThatChangesIsTriedAgainAndOneThatIsGoneFailsAlone(change: String) async throws {
     try disk.write("from/d/a", noise(600_000))
     try disk.write("from/d/b", "stays")
     let modified = Timestamp(seconds: 1000)
@@ -143,10 +143,10 @@ import Testing
       } while try disk.status("from/d/a")?.changed == listed
     }
     let run = try await transfer(source, into: disk.inbox()).run
-    #expect(try run.results() == ["d/a: failed", "d/b: saved"])
-    #expect(try !run.sender.summary.isComplete)
-    #expect(run.receiver.files[0].reason?.contains(change == "removed" ? "No such file" : "changed") == true)
-    #expect(try disk.tree("to") == ["d": "/", "d/b": "stays"])
+    #expect(try run.results() == [change == "removed" ? "d/a: failed" : "d/a: saved", "d/b: saved"])
+    #expect(try run.sender.summary.isComplete == (change != "removed"))
+    #expect((run.receiver.files[0].reason?.contains("No such file") == true) == (change == "removed"))
+    #expect(try disk.tree("to") == disk.tree("from"))
   }
 
   @Test func aStreamOfUnknownLengthArrivesAndIsNotStoredTwice() async throws {

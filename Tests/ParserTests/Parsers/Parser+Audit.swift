@@ -71,6 +71,8 @@ private struct Conversation {
     case 8: try [UInt8](repeating: 0, count: Int(step[1])).withUnsafeBytes { try send(.data(digest, $0)) }
     case 9: try send(.hole(length: size(step[1])))
     case 10: try send(.reuse(length: size(step[1])))
+    case 11 where step[2] & 0x80 != 0:
+      if case .entry(let revision) = try entry(.file(size: size(step[3]))) { try send(.revision(revision)) }
     case 11: try send(.end(problem: step[1] & 1 == 0 ? nil : "problem"))
     case 12: try send(.finish)
     case 13 where current == nil:
@@ -103,6 +105,13 @@ private struct Conversation {
     case .finish:
       try Parser.require(open.isEmpty && sizes.count == 3 && topNames.count == 2, "all that was offered came")
     case .keep, .release: throw Parser.Fault(broken: "nothing is said of extras before the end")
+    case .revision(let entry):
+      let index = current.take()?.0
+      guard index == entry.index, let file = open[entry.index], file.size != nil else {
+        throw Parser.Fault(broken: "a revision is of the open file, which is no stream")
+      }
+      try Parser.require(entry.size <= (sizes[file.key] ?? 0) + audit.growthAllowance, "growth is bounded")
+      open[entry.index]?.size = entry.size
     case .offer, .start: break
     }
     let limit = offer.byteCount ?? (offer.intent == .check ? TransferLimits.bytes : Self.sizeLimit)

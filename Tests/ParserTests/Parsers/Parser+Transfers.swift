@@ -8,6 +8,7 @@ extension Parser {
     offer.names = [try FileName(bytes: Array("a.txt".utf8))]
     (offer.id, offer.fileCount, offer.byteCount) = ("id", 1, 300)
     (offer.text, offer.folder, offer.retryTime) = ("hello", try RelativePath("x/y"), .seconds(60))
+    offer.watchID = [1, 2]
     return [offer.wireForm]
   } read: { input in
     let offer = try Offer(decoding: input)
@@ -26,7 +27,7 @@ extension Parser {
     let messages: [ReceiverMessage] = [
       .accept(.init(answersFirst: true, codecs: [.zstd])), .answer(index: 0, .send(held: [1..<5, 9..<20])),
       .answer(index: 1, .list(length: 9)), .answer(index: 2, .settled(isHeld: true)), .result(receipt), .done,
-      .unchanged(3..<9), .extra(extra), .extrasEnd, .extraResult(extra),
+      .unchanged(3..<9), .extra(extra), .extrasEnd, .extraResult(extra), .notice("n"),
     ]
     return [messages.flatMap(\.encoded)]
   } read: { input in
@@ -97,9 +98,17 @@ extension Parser {
       .list(index: 1), .chunks([Chunk(length: 9, digest: digest)]), .file(index: 1), .hole(length: 3),
       .reuse(length: 3), .end(problem: "p"), .finish, .keep([0, 300]), .release,
     ]
+    var archived = Entry(index: 1, depth: 0, name: name, kind: .folder, attributes: attributes)
+    var traits = Traits(mode: 0o2775, isFolder: true)
+    let grants = [Traits.Grant(tag: .namedUser, rights: 6, name: "anna")]
+    (traits.attributes, traits.accessList, traits.defaultList) = (["user.a": [0, 1]], grants, grants)
+    (archived.attributes.traits, archived.firstName) = (traits, 1)
     let data = [UInt8](1...3).withUnsafeBytes { SenderMessage.data(digest, $0).encoded }
     let start = SenderMessage.start(.init(secret: [UInt8](repeating: 0, count: Digester.secretBytes))).encoded
-    let plain = [start, entries.flatMap(\.encoded), data + contents.flatMap(\.encoded)]
+    let plain = [
+      start, entries.flatMap(\.encoded), data + contents.flatMap(\.encoded),
+      SenderMessage.revision(archived).encoded,
+    ]
     return try plain + Codec.allCases.map { try compress(plain[1], with: $0) }
   }
 

@@ -76,11 +76,13 @@ final class ChangeLog: Sendable {
         switch event {
         case .lost: noteAll(of: roots)
         case .ended(let watch): state.withLock { $0.places[watch] = nil }
-        case .changed(let watch, let name):
+        case .changed(let watch, let name, let isReplaced):
           if checked.insert(watch).inserted { dropMovedPlaces(of: watch, from: events) }
           guard let name else { continue }
           state.withLock { state in
-            for place in state.places[watch] ?? [] { note(name, at: place, in: &state) }
+            for place in state.places[watch] ?? [] {
+              note(name, isReplaced: isReplaced, at: place, in: &state)
+            }
           }
         }
       }
@@ -101,19 +103,20 @@ final class ChangeLog: Sendable {
 
   /// A watch follows its folder, also out of the tree. A walk of its new place will have added that.
   private func dropMovedPlaces(of watch: FolderEvents.Watch, from events: FolderEvents) {
-    let moved = state.withLock { $0.places[watch] ?? [] }.filter {
-      (try? Folder.current.status(of: $0.folder, followingLink: true))?.identity != $0.identity
+    let moved = state.withLock { $0.places[watch] ?? [] }.filter { place in
+      let found = try? Folder.current.status(of: place.folder, followingLink: true)
+      return found?.identity != place.identity || found?.kind != .folder
     }
     guard !moved.isEmpty else { return }
     state.withLock { state in
-      for place in moved { note(place.rootName, at: place, in: &state) }
+      for place in moved { note(place.rootName, isReplaced: true, at: place, in: &state) }
       state.places[watch]?.subtract(moved)
       if state.places[watch]?.isEmpty == true { events.end(watch) }
     }
   }
 
-  /// Without a name, it is the folder that has changed.
-  private func note(_ name: BytePath?, at place: Place, in state: inout State) {
+  /// Without a name, it is the folder that is gone.
+  private func note(_ name: BytePath?, isReplaced: Bool, at place: Place, in state: inout State) {
     if let rootName = place.rootName {
       if name == rootName { state.changes[place.root] = .all }
       return
@@ -121,6 +124,7 @@ final class ChangeLog: Sendable {
     var path = place.folder.components.dropFirst(place.root.components.count)
     if let name, !(obeysGitignore && name == ".gitignore") { path.append(name) }
     guard path.allSatisfy({ FileName.fault(in: $0.bytes) == nil }) else { return }
-    state.changes[place.root, default: Selection()].insert(path.map { FileName(checked: $0.bytes) })
+    state.changes[place.root, default: Selection()].insert(
+      path.map { FileName(checked: $0.bytes) }, isReplaced: isReplaced)
   }
 }

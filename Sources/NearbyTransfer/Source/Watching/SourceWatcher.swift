@@ -114,7 +114,7 @@ package final class SourceWatcher: Sendable {
         return try await list(Dictionary(uniqueKeysWithValues: all))
       }
     }
-    // CHECK
+    try source.check(for: intent)
     state.withLock { state in
       state.last = changes
       if changes.values.contains(where: \.isAll) {
