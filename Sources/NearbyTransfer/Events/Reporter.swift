@@ -64,11 +64,14 @@ package final class Reporter: Sendable {
     }
   }
 
-  /// Takes back the current file, which will be sent again.
-  func rewindFile() {
+  /// Takes back the current file, which will be sent again at `size`. What it has shrunk by counts as dealt with.
+  func rewindFile(to size: UInt64) {
     state.withLock { state in
-      guard state.progress.phase == .transferring, let file = state.progress.currentFile else { return }
-      state.progress.doneBytes -= min(state.progress.doneBytes, file.doneBytes)
+      guard let file = state.progress.currentFile, let oldSize = file.totalBytes else { return }
+      if state.progress.phase == .transferring {
+        state.progress.doneBytes -= min(state.progress.doneBytes, file.doneBytes)
+      }
+      state.progress.doneBytes &+= oldSize - min(oldSize, size)
     }
   }
 

@@ -176,7 +176,7 @@ final class EntryReceiver {
   /// Begins again with a file that has changed at the sender, and so gets no stamp.
   private func reopen(_ earlier: OpenFile, as revision: Entry) throws {
     activity = .none
-    reporter.rewindFile()
+    reporter.rewindFile(to: revision.size)
     var entry = earlier.entry
     (entry.kind, entry.attributes) = (revision.kind, revision.attributes)
     let file = OpenFile(entry: entry, destination: earlier.destination)

@@ -143,7 +143,7 @@ final class FileSender {
         guard let allowance = receipts.acceptance.growth else { throw problem }
         let revision = try await receipts.revisions.lookAgain(
           at: entry.index, through: &cursor, allowance: allowance)
-        reporter.rewindFile()
+        reporter.rewindFile(to: revision.size)
         return revision
       }
       blocks.block.append(SenderMessage.end(problem: nil))

@@ -77,15 +77,16 @@ package final class SourceWatcher: Sendable {
   /// Waits for a change, and then for the rest of its burst.
   private func gather() async throws {
     try log.collect()
-    while log.isEmpty {
+    repeat {
       let (held, nextScan) = state.withLock { ($0.held, $0.nextScan) }
       let unwatched = log.unwatched.keys
-      let limit = held.isEmpty && unwatched.isEmpty ? nil : TransferLimits.watchPoll
-      try await withTimeout(limit, log.wait)
-      try log.collect()
+      if log.isEmpty {
+        try await withTimeout(held.isEmpty && unwatched.isEmpty ? nil : TransferLimits.watchPoll, log.wait)
+        try log.collect()
+      }
       log.noteAll(of: held)
       if .now >= nextScan { log.noteAll(of: unwatched) }
-    }
+    } while log.isEmpty
     let deadline = ContinuousClock.now + TransferLimits.longestBurst
     repeat { try await Task.sleep(for: TransferLimits.burstPause) } while try log.collect() && .now < deadline
   }
