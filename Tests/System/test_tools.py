@@ -92,6 +92,13 @@ def test_the_benchmark_fetches_and_lists(namespaces):
     assert report.count("the speed of Nearby") == 2 and "under 1 s" in report
 
 
+def test_the_benchmarks_of_mirrors_run(namespaces):
+    require("time")
+    options = ["--programs", PROGRAMS, "--scale=0.002", "--rounds=1", "--tool=Nearby"]
+    table = run(sys.executable, "-m", "bench", *options, "edited", "renamed", "watch", "million")
+    assert all(aim in table for aim in ("under 1 MiB on the wire", "while idle", "256 MiB on each end"))
+
+
 @pytest.mark.parametrize("user", [None, "nobody"])
 def test_the_demo_works_and_leaves_nothing(alice, user):
     home = alice.home_of(user) if user else alice.home

@@ -43,6 +43,8 @@ class Heat:
         self.destination: Path = destination
         # Bytes that the tool put on the wire before the clock started, and that count all the same.
         self.earlier_bytes: int = 0
+        # Processor time that the tool has measured itself.
+        self.other_cpu_seconds: float = 0
         self._seconds: float = 0
         self._wire_bytes: int = 0
         self._started: list[tuple[Host, Process, Path]] = []
@@ -83,7 +85,7 @@ class Heat:
 
     def close(self) -> Figures:
         """Ends whatever still runs, and adds up the rest."""
-        cpu_seconds, memory = 0.0, {self.track.sender: 0, self.track.receiver: 0}
+        cpu_seconds, memory = self.other_cpu_seconds, {self.track.sender: 0, self.track.receiver: 0}
         for host, process, report in self._started:
             self.kill(process)
             user, system, kibibytes = report.read_text().split() or ("0", "0", "0")

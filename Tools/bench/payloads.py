@@ -32,6 +32,32 @@ def wide(path: Path, scale: float) -> None:
         (path / f"file{number}").touch()
 
 
+def project(path: Path, scale: float) -> None:
+    """100,000 files and 1 GiB."""
+    generator = random.Random(4)
+    for number in range(int(100_000 * scale)):
+        file = path / f"folder{number // 100}" / f"file{number}"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(generator.randbytes(generator.randint(1, 21_474)))
+
+
+def album(path: Path, scale: float) -> None:
+    """One folder of 200 files and 1 GiB."""
+    generator = random.Random(5)
+    (path / "before").mkdir(parents=True)
+    for number in range(200):
+        (path / f"before/file{number}").write_bytes(generator.randbytes(int(1024 * MIB * scale / 200)))
+
+
+def million(path: Path, scale: float) -> None:
+    """Ten equal parts. The files are empty, as each would take a page of memory on both ends."""
+    for number in range(int(1_000_000 * scale)):
+        file = path / f"part{number % 10}" / f"folder{number // 1000}" / f"file{number}"
+        if number % 1000 < 10:
+            file.parent.mkdir(parents=True)
+        file.touch()
+
+
 def tiny(path: Path, _: float) -> None:
     path.write_bytes(random.Random(3).randbytes(1000))
 

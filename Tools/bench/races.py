@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import payloads, tools
-from .targets import Memory, Speed, Target, Time, WireExcess, WireShare
+from . import mirrors, payloads, tools
+from .targets import Idle, Memory, Speed, Target, Time, WireBytes, WireExcess, WireShare
 from .tools import NEARBY, NETCAT, RSYNC, RSYNC_Z, SCP, Tool
 from .track import Link
 
@@ -31,6 +31,15 @@ EVERY_TOOL: list[Tool] = [NEARBY, NETCAT, SCP, RSYNC, RSYNC_Z, tools.CROC, tools
 DISK_TOOLS: list[Tool] = [NEARBY, tools.NEARBY_NO_SYNC, tools.RSYNC_FSYNC, RSYNC]
 FETCH_TOOLS: list[Tool] = [tools.NEARGET, NEARBY]
 AS_FAST_FETCHED: Target = Speed(1 / 1.1, NEARBY, tools.NEARGET)
+
+
+def mirror_race(
+    name: str, title: str, payload: payloads.Payload, edit: mirrors.Edit, factor: float, *others: Target
+) -> Race:
+    """`factor` is the aim against rsync."""
+    rival = mirrors.rsync_again(edit)
+    return Race(name, title, payload, [mirrors.mirror(edit), rival], [*others, Speed(factor, rival)])
+
 
 RACES: list[Race] = [
     Race(
@@ -113,6 +122,31 @@ RACES: list[Race] = [
         payloads.long_text,
         [tools.NEARBY_ZSTD],
         [Memory(64, tools.NEARBY_ZSTD)],
+    ),
+    mirror_race("unchanged", "No change in 100,000 files and 1 GiB", payloads.project, mirrors.no_edit, 1.5),
+    mirror_race("edited", "One of those files edited", payloads.project, mirrors.edit_one_file, 1.5),
+    mirror_race(
+        "renamed",
+        "A folder of 200 files and 1 GiB renamed",
+        payloads.album,
+        mirrors.rename_folder,
+        5,
+        WireBytes(1),
+    ),
+    Race(
+        "watch",
+        "From a save to its copy, among 100,000 watched files",
+        payloads.project,
+        [mirrors.WATCH],
+        [Time(0.5, mirrors.WATCH), Idle(mirrors.WATCH)],
+    ),
+    Race(
+        "million",
+        "No change in a million empty files",
+        payloads.million,
+        [mirrors.MILLION, mirrors.TENTH],
+        [Memory(256, mirrors.MILLION), Speed(0.1, mirrors.TENTH)],
+        makes_copy=False,
     ),
     Race("big-fetch", "512 MiB fetched from a share", payloads.big, FETCH_TOOLS, [AS_FAST_FETCHED]),
     Race("many-fetch", "20,000 files fetched from a share", payloads.many, FETCH_TOOLS, [AS_FAST_FETCHED]),

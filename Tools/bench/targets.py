@@ -84,6 +84,32 @@ class Time:
 
 
 @dataclass(frozen=True)
+class WireBytes:
+    mebibytes: int
+
+    @property
+    def tools(self) -> list[Tool]:
+        return [NEARBY]
+
+    def judge(self, medians: Mapping[str, Figures], size: int) -> Verdict:
+        wire = medians[NEARBY.name].wire_bytes / MIB
+        return Verdict(f"under {self.mebibytes} MiB on the wire", f"{wire:.2f} MiB", wire < self.mebibytes)
+
+
+@dataclass(frozen=True)
+class Idle:
+    ours: Tool
+
+    @property
+    def tools(self) -> list[Tool]:
+        return [self.ours]
+
+    def judge(self, medians: Mapping[str, Figures], size: int) -> Verdict:
+        seconds = medians[self.ours.name].cpu_seconds
+        return Verdict("no processor time while idle", f"{seconds:.2f} s", seconds == 0)
+
+
+@dataclass(frozen=True)
 class Memory:
     mebibytes: int
     ours: Tool
