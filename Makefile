@@ -54,7 +54,7 @@ system-test: build ## Test the commands between network namespaces (ARGS go to p
 
 radio-test: build ## Test the commands on emulated radios (as root; ARGS go to pytest)
 	@$(NEED) radio
-	Tools/radio-lab/run --hosts 3 --wifi 2 --timeout 1800 --out .build/radio-lab \
+	Tools/radio-lab/run --hosts 3 --wifi $(if $(ARGS),3,2) --timeout 3600 --out .build/radio-lab \
 	  env NEARBY_BIN=$(BIN) LAB_PATIENCE=120 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
 	  $(PYTHON) -m pytest Tests/Radio $(ARGS)
 

@@ -74,6 +74,7 @@ let package: Package = Package(
       name: "message-bench", dependencies: ["Nearby", "NearbySystem"], path: "Tools/MessageBench"),
 
     module("NearbyRadio", uses: ["Nearby", "NearbyDBus", "NearbySystem"]),
+    tests(of: "NearbyRadio"),
 
     .systemLibrary(name: "CCurl"),
     module("NearbyHTTPClient", uses: ["NearbySystem", "CCurl", "COpenSSL"]),

@@ -85,6 +85,8 @@ enum Limits {
   static let slowPathTrial: Duration = .seconds(6)
   /// Less than this is sent before a path could be raised for it: 17 s at 30 kB/s.
   static let worthRaising: Int = 512 << 10
+  /// A link that carries nothing much for this long has finished its work, and what it sends next is counted anew.
+  static let pauseInWork: Duration = .seconds(10)
   /// How often a link that may need a raised path is looked at.
   static let raiseCheck: Duration = .milliseconds(250)
   /// Unread messages between two path makers. More end their round.

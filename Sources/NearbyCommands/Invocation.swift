@@ -19,6 +19,7 @@ struct Invocation: Sendable {
   var discovery: DiscoveryOptions {
     var discovery = DiscoveryOptions(interfaces: options.allTexts(.interface))
     discovery.usesRadio = options.has(.radio)
+    if discovery.usesRadio { discovery.directWiFi = directWiFi }
     return discovery
   }
 

@@ -17,7 +17,7 @@ struct PathDemand {
     if !isBusy { spell.start = written }
   }
 
-  var isBusy: Bool { now - lastBusy < Limits.stall }
+  var isBusy: Bool { now - lastBusy < Limits.pauseInWork }
 
   var isOver: Bool { now - lastBusy >= Limits.raisedPathIdle }
 

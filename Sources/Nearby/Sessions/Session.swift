@@ -92,6 +92,8 @@ public final class Session: Sendable {
     }
   }
 
+  package var media: [Medium] { driver.options.media }
+
   /// The route that the link to a member is on now.
   package func route(to peer: Peer) -> LinkRoute? { try? link(to: peer).update { $0.transport?.route } }
 

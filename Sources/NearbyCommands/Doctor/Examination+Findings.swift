@@ -7,7 +7,7 @@ import NearbySystem
 extension Examination {
   var findings: [Finding] {
     let local = interfaceFindings + multicast.map(finding) + [avahiFinding, portFinding]
-    return local + [firewallFinding, bluetoothFinding].compactMap { $0 } + peerFindings
+    return local + [firewallFinding, bluetoothFinding, wifiFinding].compactMap { $0 } + peerFindings
   }
 
   private var interfaceFindings: [Finding] {

@@ -28,6 +28,7 @@ struct Examination: Sendable {
   var receivers: [DialledReceiver] = []
   /// Nil without `--radio`.
   var bluetooth: Result<BluetoothAddress, BluetoothFault>?
+  var wifi: Result<WiFiRadio, any Error>?
 
   /// The interfaces on which discovery can reach other machines.
   var networks: [NetworkInterface] {
@@ -48,6 +49,7 @@ extension Examination {
     var browsing = options
     browsing.backEnd = .builtIn
     if options.usesRadio { bluetooth = await Adapter.tried().map(\.address) }
+    if options.usesRadio { wifi = await Result(awaiting: WiFiRadio.bestIfPermitted) }
     let machine = self
     async let multicast = MulticastTrial.run(on: machine.networks, for: wait)
     async let avahi = AvahiTrial.run(as: local.peer)

@@ -2,7 +2,7 @@
 struct Finding: Equatable, Sendable {
   /// These words appear in JSON.
   enum Subject: String, Sendable {
-    case interfaces, multicast, avahi, port, firewall, peers, bluetooth
+    case interfaces, multicast, avahi, port, firewall, peers, bluetooth, wifi
   }
 
   /// These words appear in JSON too.

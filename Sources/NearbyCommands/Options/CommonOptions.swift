@@ -17,6 +17,6 @@ extension Option {
 
   /// The options that end every command's table.
   static let common: [Option] = [
-    .name, .interface, .radio, .json, .quiet, .verbose, .noConfig, .completions, .help, .version,
+    .name, .interface, .radio, .directWiFi, .json, .quiet, .verbose, .noConfig, .completions, .help, .version,
   ]
 }

@@ -43,6 +43,8 @@ final class TransferBar: Sendable {
     }
   }
 
+  func retitle(_ title: TerminalText) { bar.update { $0.title = title } }
+
   /// Shows `status` until there is progress again.
   func interrupt(_ status: TerminalText) {
     activity.withLock { $0.watch.take() }?.cancel()

@@ -15,6 +15,7 @@ final class TransferLines {
   /// A line about a wait, which the next event makes needless.
   private var delayedLine: Task<Void, Never>?
   private var hasOffered: Bool = false
+  private var via: Transfer.Route.Via = .network
   private var renames: Int = 0
   /// A log gets the code of an offer that nobody was asked about in the transfer's one line.
   private var codeSuffix: TerminalText = ""
@@ -34,9 +35,7 @@ final class TransferLines {
     switch event {
     case .waiting(let wait): print(wait)
     case .accepted(let grounds): print(grounds)
-    case .route(let route) where route.isMove:
-      output.message(
-        "The transfer with \(transfer.peer.text) goes on over \(route.interface ?? "another path")")
+    case .route(let route): print(route)
     case .progress(let progress): draw(progress)
     case .file(let file): print(file)
     case .text: output.message("Message from \(transfer.peer.text)\(codeSuffix):")
@@ -91,11 +90,22 @@ final class TransferLines {
     }
   }
 
+  private func print(_ route: Transfer.Route) {
+    via = route.via
+    bar?.retitle(barTitle)
+    guard route.isMove else { return }
+    let way = via.radioName ?? route.interface ?? "another path"
+    output.message("The transfer with \(transfer.peer.text) goes on over \(way)")
+  }
+
+  private var barTitle: TerminalText {
+    let way = transfer.direction == .outgoing ? "to" : "from"
+    return "\(transfer.offer.title) \(way) \(transfer.peer.name)\(via.radioName.map { " over " + $0 } ?? "")"
+  }
+
   private func draw(_ progress: TransferProgress) {
     if bar == nil, output.isChatty, case let offer = transfer.offer, !offer.names.isEmpty {
-      let way = transfer.direction == .outgoing ? "to" : "from"
-      bar = TransferBar(
-        title: "\(offer.title) \(way) \(transfer.peer.name)", offer: offer, on: output.console)
+      bar = TransferBar(title: barTitle, offer: offer, on: output.console)
     }
     bar?.show(progress)
   }
@@ -129,6 +139,10 @@ final class TransferLines {
       if (try? await Task.sleep(for: delay)) != nil { console.log(line) }
     }
   }
+}
+
+extension Transfer.Route.Via {
+  fileprivate var radioName: String? { [.bluetooth: "Bluetooth", .directWiFi: "direct Wi-Fi"][self] }
 }
 
 extension Transfer {

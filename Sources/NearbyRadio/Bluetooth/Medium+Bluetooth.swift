@@ -3,8 +3,11 @@ import NearbySystem
 
 extension Medium {
   /// L2CAP channels, and advertisements through BlueZ. Nothing is opened or loaded until it is used.
-  package static let bluetooth: Medium = Medium(
-    name: "bluetooth", transport: ChannelTransport(), discovery: BluetoothDiscovery())
+  package static let bluetooth: Medium = {
+    var medium = Medium(name: "bluetooth", transport: ChannelTransport(), discovery: BluetoothDiscovery())
+    medium.pathMaker = DirectWiFi.automatic
+    return medium
+  }()
 }
 
 private struct BluetoothDiscovery: DiscoverySource {

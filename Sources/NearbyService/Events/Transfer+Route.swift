@@ -1,4 +1,6 @@
 package import Nearby
+import NearbySystem
+import NearbyTransfer
 
 extension Transfer {
   /// The way by which a transfer's bytes travel.
@@ -10,15 +12,20 @@ extension Transfer {
 
       /// A network that both devices are on.
       public static let network: Via = Via(rawValue: "network")
+      /// Bluetooth LE.
+      public static let bluetooth: Via = Via(rawValue: "bluetooth")
+      /// A Wi-Fi link that the two devices have raised between themselves.
+      public static let directWiFi: Via = Via(rawValue: "direct-wifi")
     }
 
     /// The kind of way that it is.
-    public let via: Via = .network
+    public let via: Via
     /// Whether the transfer has left another route for this one, with no break.
     public let isMove: Bool
     private let ends: LinkRoute
 
-    package init(_ ends: LinkRoute, isMove: Bool) {
+    package init(_ ends: LinkRoute, among media: [Medium], isMove: Bool) {
+      via = ends.way(among: media).map(Via.init) ?? .network
       self.ends = ends
       self.isMove = isMove
     }
@@ -33,7 +40,20 @@ extension Transfer {
   }
 
   func reportRoute(in session: Session, to peer: Peer) {
-    if let route = session.route(to: peer) { report(.route(Route(route, isMove: false))) }
+    if let route = session.route(to: peer) {
+      report(.route(Route(route, among: session.media, isMove: false)))
+    }
+  }
+
+  fileprivate var remainingBytes: UInt64? { offer.byteCount.map { $0 - min($0, furthest) } }
+
+  fileprivate func forecast(at rate: Double) -> String {
+    let speed = NumberText.bytes(rate) + "/s"
+    guard let remainingBytes, rate >= 1 else { return "Bluetooth carries \(speed)" }
+    let minutes = max(1, (Double(remainingBytes) / rate / 60).rounded())
+    let time =
+      minutes < 120 ? NumberText.count(Int(minutes), "minute") : NumberText.count(Int(minutes / 60), "hour")
+    return "over Bluetooth, at \(speed), the rest will take about \(time)"
   }
 }
 
@@ -46,7 +66,12 @@ extension SessionOptions {
     options.follow(discovery)
     options.onMove = { ends in
       guard let transfer = carried(), transfer.result == nil else { return }
-      transfer.report(.route(Transfer.Route(ends, isMove: true)))
+      transfer.report(.route(Transfer.Route(ends, among: discovery.media, isMove: true)))
+    }
+    options.remainingBytes = { carried()?.remainingBytes }
+    options.onStayingSlow = { advice, rate in
+      guard let transfer = carried(), transfer.result == nil else { return }
+      transfer.report(.notice("\(transfer.forecast(at: rate)); \(advice)"))
     }
     return options
   }

@@ -9,7 +9,7 @@ struct Parser: Sendable, CustomStringConvertible {
     .dns, .discovery, .frames, .connectionData, .identity, .offer, .senderMessages, .audit, .receiverMessages,
     .shareRequest, .shareListing,
     .exclusions, .knownDevices, .config, .localSendOffer, .localSendCertificate, .time, .webRequest,
-    .webOffer, .webToken, .controlRequest, .stampRow, .trashName,
+    .webOffer, .webToken, .controlRequest, .stampRow, .trashName, .wifiDetails,
   ]
 
   let name: String
