@@ -140,6 +140,10 @@ enum Limits {
   static let dialStagger: Duration = .milliseconds(30)
   /// The head start of a peer's IP addresses over a radio, which covers Wi-Fi that is waking up.
   static let networkHeadStart: Duration = .seconds(1)
+  /// Further dials of an invitation by radio, and the pause before each. Together they outlast the up to 3 s in
+  /// which an idle Bluetooth connection is being ended, and takes no channel.
+  static let radioRedials: Int = 3
+  static let radioRedialPause: Duration = .milliseconds(1100)
   /// Addresses tried for one peer. The rest are ignored.
   static let addressesPerPeer: Int = 16
   /// From connecting to the invitation, not counting time in which that is arriving, and from accepting to

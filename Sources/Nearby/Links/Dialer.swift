@@ -18,7 +18,7 @@ struct Dialer: Sendable {
   /// - Throws: `unreachable`, `identityMismatch`, or the reason with which the peer refused.
   func dial(saying hello: Hello, within limit: Duration) async throws -> Greeted {
     let greeted = try await withTimeout(limit) {
-      let link = try await race()
+      let link = try await race(again: hello.purpose == .invitation ? Limits.radioRedials : 0)
       do {
         link.sayHello(hello)
         let (peer, answer) = try await link.receiveHello()
@@ -42,6 +42,17 @@ struct Dialer: Sendable {
       destination.addresses.filter { $0.medium == medium.name }
         .flatMap { $0.socketAddress.map { LocalNetwork.scoped($0).map(PeerAddress.init) } ?? [$0] }
         .prefix(Limits.addressesPerPeer).map { ($0, medium.transport) }
+    }
+  }
+
+  /// Runs the race again while a radio, and nothing else, leads to the peer and fails.
+  private func race(again redials: Int) async throws -> Link {
+    do {
+      return try await race()
+    } catch let error as NearbyError where error.code == .unreachable && redials > 0 {
+      guard let best = routes.first, best.address.socketAddress == nil else { throw error }
+      try await Task.sleep(for: Limits.radioRedialPause)
+      return try await race(again: redials - 1)
     }
   }
 

@@ -10,9 +10,11 @@ package struct Adapter: Sendable {
   package let address: BluetoothAddress
 
   /// Whether the kernel has any adapter. Asking loads nothing.
-  package static var exists: Bool { (try? kernelFolder?.names().isEmpty) == false }
+  package static var exists: Bool { (try? kernelFolder.names().isEmpty) == false }
 
-  static var kernelFolder: Folder? { try? Folder.current.openFolder(BytePath(kernelPath)) }
+  static var kernelFolder: Folder {
+    get throws { try Folder.current.openFolder(BytePath(kernelPath)) }
+  }
 
   /// The adapter that would be used, once it has been seen to take a channel and a scan.
   package static func tried() async -> Result<Adapter, BluetoothFault> {

@@ -10,6 +10,8 @@ final class Beacon: Sendable {
     var info: [String: String]?
     /// Where the advertisement is registered.
     var adapter: Adapter?
+    /// Whether nothing has failed or interrupted it since it was last published.
+    var isCurrent: Bool = false
   }
 
   /// Each beacon has a connection of its own, so one path serves.
@@ -45,7 +47,9 @@ final class Beacon: Sendable {
         group.addTask { try? await self.replaceTokens() }
         group.addTask {
           while let signal = try? await signals.next() {
-            if Self.interrupts(signal) { self.announcement.republish() }
+            guard Self.interrupts(signal) else { continue }
+            self.state.withLock { $0.isCurrent = false }
+            self.announcement.republish()
           }
         }
         await announcement.follow(publish)
@@ -62,7 +66,9 @@ final class Beacon: Sendable {
   }
 
   private func publish(_ info: [String: String]?) async -> NearbyError? {
+    guard state.withLock({ !$0.isCurrent || $0.info != info }) else { return nil }
     let earlier = state.withLock { state in
+      state.isCurrent = true
       if exchange(&state.info, with: info) != info {
         state.advertisement = Advertisement(psm: announcement.port)
       }
@@ -77,6 +83,7 @@ final class Beacon: Sendable {
       try await bluez.startAdvertising(Self.path, on: adapter)
       return nil
     } catch {
+      state.withLock { $0.isCurrent = false }
       return BluetoothFault(error).error
     }
   }

@@ -64,12 +64,10 @@ struct BlueZ: Sendable {
   }
 
   /// Leaves a paired device alone, as it may be in use for other things.
-  func disconnect(_ device: BluetoothAddress, waits: Bool) async throws {
+  func disconnect(_ device: BluetoothAddress) async throws {
     for (path, properties) in try await objects(having: Self.deviceInterface, reading: Self.deviceInterface)
     where BluetoothAddress(of: properties) == device && properties["Paired"]?.isTrue != true {
-      _ = try await withTimeout(waits ? nil : .zero) {
-        try await call("Disconnect", of: Self.interface(Self.deviceInterface, at: path))
-      }
+      try await call("Disconnect", of: Self.interface(Self.deviceInterface, at: path))
     }
   }
 

@@ -18,8 +18,6 @@ enum BluetoothLimits {
   static let tokenLifetime: Duration = .seconds(15 * 60)
   /// A connection without channels is kept this long, for the dial that follows a probe.
   static let idleConnection: Duration = .seconds(5)
-  /// The same once the advertiser ends, for its last words to leave.
-  static let lastWords: Duration = .milliseconds(300)
 
   // MARK: Browsing
 

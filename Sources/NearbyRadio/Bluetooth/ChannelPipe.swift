@@ -20,7 +20,7 @@ final class ChannelPipe: BytePipe {
     try socket.limitQueue(to: BluetoothLimits.queueSize)
     self.socket = socket
     remoteAddress = route.address
-    state = Locked(State(claim: Connections.claim(route.device)))
+    state = Locked(State(claim: try Connections.claim(route.device, to: .use)))
   }
 
   var localIP: SocketAddress? { nil }

@@ -36,7 +36,9 @@ private final class ChannelListener: PipeListener {
   func accept() throws -> (any BytePipe)? {
     while let (socket, device) = try socket?.accept() {
       let route = ChannelRoute(device: device, psm: 0, adapter: .any)
-      if let pipe = try? ChannelPipe(socket, along: route), Connections.admit(device) { return pipe }
+      guard let pipe = try? ChannelPipe(socket, along: route) else { continue }
+      Connections.noteVisit(of: device)
+      return pipe
     }
     return nil
   }

@@ -3,68 +3,60 @@ import NearbySystem
 
 /// Ends the LE connections that dialers leave behind.
 ///
-/// A connection outlives its last channel, and some adapters cannot advertise while they have one. All programs
-/// of a machine share it, so each channel claims its device, and only an unclaimed one is disconnected.
+/// A connection outlives its last channel, and some adapters cannot advertise while they have one. All programs of
+/// a machine share it, and bluetoothd takes two seconds to end it. So using it and ending it exclude each other, by
+/// claims that all programs see.
 enum Connections {
-  private enum Visitor: Equatable {
-    case lastBusy(ContinuousClock.Instant)
-    /// bluetoothd takes two seconds over it, and a channel that opened meanwhile would be cut.
-    case disconnecting
+  enum Intent: Int {
+    case use, end
+
+    fileprivate func number(for device: BluetoothAddress) -> Int { Int(device.number) * 2 + rawValue }
   }
 
-  /// The devices that have dialled this process.
-  private static let visitors: Monitor<[BluetoothAddress: Visitor]> = Monitor([:])
+  /// The devices that have dialled this process, and when each was last seen to have a channel.
+  private static let visitors: Monitor<[BluetoothAddress: ContinuousClock.Instant]> = Monitor([:])
 
   /// The claim lasts as long as the result.
-  static func claim(_ device: BluetoothAddress) -> Folder? {
-    let folder = Adapter.kernelFolder
-    try? folder?.claim(Int(device.number))
+  ///
+  /// - Throws: `wouldBlock` while there is a claim of the other intent.
+  static func claim(_ device: BluetoothAddress, to intent: Intent) throws -> Folder {
+    let folder = try Adapter.kernelFolder
+    try folder.claim(intent.number(for: device))
+    guard try !folder.isClaimed((intent == .use ? Intent.end : .use).number(for: device)) else {
+      throw SystemError("connect", .wouldBlock)
+    }
     return folder
   }
 
-  /// Notes a device that dials. Returns false if it must dial again in a moment.
-  static func admit(_ device: BluetoothAddress) -> Bool {
-    visitors.update { visitors in
-      guard visitors[device] != .disconnecting else { return false }
-      visitors[device] = .lastBusy(.now)
-      return true
-    }
-  }
+  static func noteVisit(of device: BluetoothAddress) { visitors.update { $0[device] = .now } }
 
   /// Disconnects idle visitors until the task is cancelled, and then those that are left.
   static func tend(with bluez: BlueZ) async {
-    while !Task.isCancelled {
+    var isLast = false
+    while !isLast {
       try? await visitors.waitUntil { !$0.isEmpty }
       try? await Task.sleep(for: BluetoothLimits.idleConnection / 4)
-      guard !Task.isCancelled else { break }
-      for device in takeIdle(for: BluetoothLimits.idleConnection) {
-        await withoutCancellation { try? await bluez.disconnect(device, waits: true) }
-        visitors.update { $0[device] = nil }
-      }
-    }
-    guard visitors.read({ !$0.isEmpty }) else { return }
-    await withoutCancellation {
-      try? await Task.sleep(for: BluetoothLimits.lastWords)
-      for device in takeIdle(for: .zero) {
-        try? await bluez.disconnect(device, waits: false)
-        visitors.update { $0[device] = nil }
+      isLast = Task.isCancelled
+      let patience = isLast ? .zero : BluetoothLimits.idleConnection
+      await withoutCancellation {
+        await withDiscardingTaskGroup { group in
+          for (device, lastBusy) in visitors.read({ $0 }) {
+            group.addTask { await disconnect(device, ifIdleAt: lastBusy + patience, with: bluez) }
+          }
+        }
       }
     }
   }
 
-  private static func takeIdle(for time: Duration) -> [BluetoothAddress] {
-    let (folder, now) = (Adapter.kernelFolder, ContinuousClock.now)
-    return visitors.update { visitors in
-      var idle: [BluetoothAddress] = []
-      for case (let device, .lastBusy(let last)) in visitors {
-        if (try? folder?.isClaimed(Int(device.number))) != false {
-          visitors[device] = .lastBusy(now)
-        } else if now - last >= time {
-          visitors[device] = .disconnecting
-          idle.append(device)
-        }
-      }
-      return idle
+  private static func disconnect(
+    _ device: BluetoothAddress, ifIdleAt due: ContinuousClock.Instant, with bluez: BlueZ
+  ) async {
+    guard (try? Adapter.kernelFolder.isClaimed(Intent.use.number(for: device))) == false else {
+      return noteVisit(of: device)
     }
+    guard .now >= due, let claim = try? claim(device, to: .end) else { return }
+    visitors.update { $0[device] = nil }
+    try? await bluez.disconnect(device)
+    withExtendedLifetime(claim) {}
   }
 }
