@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from radio.bluetooth import disconnect
 from radio.host import RadioHost
 from support import PROGRAMS
 
@@ -22,13 +23,15 @@ def programs():
 
 @pytest.fixture
 def hosts(programs):
-    """The machines outlast a test. Their users' homes and processes do not."""
+    """The machines outlast a test. Their users' homes, processes and Bluetooth connections do not."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
         made = [RadioHost(number, Path(folder), programs) for number in (1, 2, 3)]
         yield made
         for host in made:
             host.close()
+        for host in made:
+            disconnect(host)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from lab import Process, wait_until
 from radio import junk
-from radio.bluetooth import RECEIVER_UUID, advertisements, await_advertisements, is_connected
+from radio.bluetooth import RECEIVER_UUID, advertisements, await_advertisements, connections
 from radio.commands import await_listing, send
 from support import assert_same, make_file, start_receiver
 
@@ -39,7 +39,7 @@ def test_a_text_and_then_a_file_arrive_and_the_air_shows_no_name_or_id(alice, bo
     assert advertisements(bob) == 1
     assert receiver.stop(signal.SIGINT) == 130
     await_advertisements(bob, 0)
-    wait_until(lambda: not is_connected(bob), "the end of the connection")
+    wait_until(lambda: not connections(bob), "the end of the connection")
 
 
 def test_two_senders_are_served_at_once_and_a_killed_receiver_leaves_nothing(alice, bob, carol):
@@ -121,7 +121,7 @@ def test_an_idle_connection_is_ended_unless_another_program_has_a_channel_on_it(
     stream.popen.stdin.close()
     assert (stream.wait(), other.wait()) == (0, 0)
     assert (alice.home / "in/slow").read_text() == "begun and ended"
-    wait_until(lambda: not is_connected(bob), "the end of the connection")
+    wait_until(lambda: not connections(bob), "the end of the connection")
 
 
 @pytest.mark.long

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.long
 
 
 def finding(host, **how):
-    doctor = host.run("nearpeer", "doctor", "--radio", "--json", "--wait", 0.1, status=None, **how)
+    doctor = host.run("nearpeer", "doctor", "--radio", "--json", "--wait", "0.1", status=None, **how)
     found = doctor.event("finding", subject="bluetooth")
     assert doctor.status == (0 if found["verdict"] == "ok" else 1)
     return f"{found['message']}: {found['advice']}"
@@ -41,7 +41,8 @@ def test_the_doctor_names_rfkill(carol):
         wait_until(lambda: "rfkill unblock bluetooth" in finding(carol), "the finding")
     finally:
         switch.write_text("0")
-        set_powered(carol, True)
+        # bluetoothd refuses until it has heard of that.
+        wait_until(lambda: carol.run("bluetoothctl", "power", "on", status=None).status == 0, "the power")
 
 
 def test_the_doctor_names_a_stopped_daemon(carol):

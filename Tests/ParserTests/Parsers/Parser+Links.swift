@@ -42,7 +42,9 @@ extension Parser {
   private static let endpoints: SessionEndpoints = SessionEndpoints(
     membership: 1, port: 2, datagramPort: 3, hosts: [SocketAddress(ip: [10, 0, 0, 1], port: 0)!])
   private static let hello: Frame = .hello(
-    Hello(name: samplePeer.name, instance: samplePeer.instance, codeShare: Array(1...32), features: .moving))
+    Hello(
+      name: samplePeer.name, instance: samplePeer.instance, codeShare: Array(1...32), info: ["room": "a=b"],
+      features: .moving))
   private static let greeting: [Frame] = [
     hello, hello,
     .invite(Invite(endpoints: endpoints, nonce: Array(1...32), timeout: .seconds(9), context: [1, 2])),

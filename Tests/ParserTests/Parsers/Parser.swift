@@ -6,7 +6,8 @@ struct Parser: Sendable, CustomStringConvertible {
   }
 
   static let all: [Parser] = [
-    .dns, .discovery, .frames, .connectionData, .identity, .offer, .senderMessages, .audit, .receiverMessages,
+    .dns, .discovery, .advertisement, .frames, .connectionData, .identity, .offer, .senderMessages, .audit,
+    .receiverMessages,
     .shareRequest, .shareListing,
     .exclusions, .knownDevices, .config, .localSendOffer, .localSendCertificate, .time, .webRequest,
     .webOffer, .webToken, .controlRequest, .stampRow, .trashName, .wifiDetails,

@@ -1,6 +1,7 @@
 """What a host's Bluetooth is doing, as BlueZ tells it."""
 
 import hashlib
+import re
 import subprocess
 
 from lab import wait_until
@@ -33,11 +34,18 @@ def set_powered(host: RadioHost, is_on: bool) -> None:
     _ask(host, f"/org/bluez/{host.adapter}", "org.freedesktop.DBus.Properties.Set", *value)
 
 
-def is_connected(host: RadioHost) -> bool:
+def connections(host: RadioHost) -> list[str]:
+    """The handles of its LE connections."""
     listing = subprocess.run(
         ["hcitool", "-i", host.adapter, "con"], capture_output=True, text=True, check=True
     )
-    return "handle" in listing.stdout
+    return re.findall(r"handle (\d+)", listing.stdout)
+
+
+def disconnect(host: RadioHost) -> None:
+    """An emulated adapter is never told that its peer was switched off, and stalls on the connection."""
+    for handle in connections(host):
+        subprocess.run(["hcitool", "-i", host.adapter, "ledc", handle], capture_output=True, check=False)
 
 
 def adapter_address(host: RadioHost) -> str:

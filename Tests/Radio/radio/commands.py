@@ -1,6 +1,6 @@
 """The commands as the tests of the radios run them, with time for an emulated processor."""
 
-from lab import PATIENCE, Process, wait_until
+from lab import PATIENCE, Process
 
 from .host import RadioHost
 
@@ -12,10 +12,9 @@ def send(host: RadioHost, *words, **how) -> Process:
 
 
 def await_listing(host: RadioHost, text: str, *options) -> Process:
-    """Lists the receivers until `text` is in the list."""
-
-    def listing():
-        lister = host.run("nearsend", "--radio", "--list", "--protocol", "nearby", *options)
-        return lister if text in lister.stdout else None
-
-    return wait_until(listing, f"a list with {text!r}")
+    """Lists the receivers, for ever longer, until `text` is in the list."""
+    for wait in 6, 24, 60:
+        lister = host.run("nearsend", "--radio", "--list", "--protocol", "nearby", "--wait", wait, *options)
+        if text in lister.stdout:
+            return lister
+    raise AssertionError(f"no list had {text!r}: {lister}")
