@@ -153,6 +153,18 @@ def test_a_mirror_removes_only_in_what_was_named_and_spares_what_is_excluded(ali
     assert "edited" in read_tree(copy / ".nearby-trash").values()
 
 
+def test_an_archive_keeps_hard_links_and_attributes(alice, bob, films):
+    (films / "old/twin").hardlink_to(films / "old/b.txt")
+    for name in "old", "old/deep/c.txt":
+        os.setxattr(films / name, "user.note", name.encode())
+    start_share(bob, "--yes", "films")
+    fetch(alice, "--archive", "films/old")
+    copy = alice.home / "in"
+    assert (copy / "old/twin").samefile(copy / "old/b.txt")
+    for name in "old", "old/deep/c.txt":
+        assert os.getxattr(copy / name, "user.note") == name.encode()
+
+
 def test_conflicts_updates_and_checks(alice, bob, films):
     start_share(bob, "--yes", "films")
     big = make_file(films / "big", 8 * MIB)

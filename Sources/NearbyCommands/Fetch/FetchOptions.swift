@@ -42,7 +42,7 @@ extension OptionTable {
           .check.saying(
             "Write nothing; name the files that are missing or different here", rivals: ["update"]),
           .mirror.saying("Make each folder the same as there, moving what else it holds to the trash"),
-          .backup.saying("Keep every replaced file in the trash"),
+          .archive, .backup.saying("Keep every replaced file in the trash"),
           .keepNewer.saying("Leave alone files that are newer here"), .checksum,
         ]
       ),

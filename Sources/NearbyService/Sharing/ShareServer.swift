@@ -97,7 +97,8 @@ final class ShareServer: Sendable {
       $0.peer == invitation.peer && $0.request == request && $0.recall()
     }
     if let earlier { return earlier }
-    let source = try await tree.source(of: request.paths)
+    let source = try await tree.source(
+      of: request.paths, asArchive: request.terms.features.contains(.archive))
     do {
       try source.check(for: request.terms.intent)
     } catch {

@@ -43,10 +43,12 @@ package struct SharedTree: Sendable {
   /// Walks `paths`, or all that is shared if there are none. Each becomes a top-level entry.
   ///
   /// - Throws: `NearbyError` with the code `notShared`. Its message may be told to the fetcher.
-  package func source(of paths: [RelativePath]) async throws -> Source {
+  package func source(of paths: [RelativePath], asArchive: Bool = false) async throws -> Source {
+    var walking = options
+    walking.isArchive = asArchive
     let wanted = paths.isEmpty ? names.map(RelativePath.top.appending) : paths
     let byName = Dictionary(wanted.compactMap { path in path.components.last.map { ($0, path) } }) { $1 }
-    return try await withOwnThread(named: "nearby-walk") {
+    return try await withOwnThread(named: "nearby-walk") { [options = walking] in
       var cursor = try ShareCursor(options: options, protecting: protectedPaths, roots: Array(roots.values))
       var walker = try TreeWalker(options: options, hiding: cursor.protection)
       for name in FileName.inSendingOrder(Array(byName.keys)) {

@@ -128,10 +128,15 @@ struct TreeWalker {
   private mutating func append(
     _ name: FileName, at location: BytePath, in parent: Int?, status: FileStatus, isFollowed: Bool
   ) throws -> Int {
-    let index = try manifest.append(name, in: parent, status: status, isFollowed: isFollowed)
     let folder = status.kind == .folder ? nil : ancestors.last?.location
+    // Attributes are read by path, and in a share a link on the way to them must not count.
+    let pinned =
+      try options.isArchive && manifest.isConfined
+      ? File(linkFree: folder?.appending(location) ?? location, matching: status) : nil
+    defer { withExtendedLifetime(pinned) {} }
+    let index = try manifest.append(name, in: parent, status: status, isFollowed: isFollowed)
     if uncarried != nil || options.isArchive {
-      let path = folder?.appending(location) ?? location
+      let path = pinned?.pathWhileOpen ?? folder?.appending(location) ?? location
       uncarried?.examine(path, status: status)
       manifest.addToArchive(index, at: path, status: status)
     }
