@@ -110,8 +110,9 @@ def test_removing_the_source_says_once_what_is_not_carried(alice):
     assert dry_run(alice, "d")[1] == []
     assert dry_run(alice, "--remove-source", "d")[1] == [
         "not carried, and so lost with the originals: hard links ('d/a' and 1 more), "
-        "user.* attributes ('d/tagged'), ACLs ('d/shared')"
+        "user.* attributes ('d/tagged'), ACLs ('d/shared'); --archive keeps them"
     ]
+    assert dry_run(alice, "--remove-source", "--archive", "d")[1] == []
 
 
 def test_pipes_are_streamed_to_every_recipient(lab, alice, bob):
