@@ -78,6 +78,14 @@ def test_acl_entries_go_by_name_and_unknown_ones_get_one_notice(alice, bob, tree
     assert "54321" not in bob.shell("getfacl -n in/p/z") and "user:0:rw-" in bob.shell("getfacl -n in/p/z")
 
 
+def test_what_a_killed_receiver_has_staged_does_not_keep_a_folder_in_a_mirror(alice, bob, tree):
+    trust(bob, alice)
+    start_receiver(bob, "--allow-mirror")
+    write_tree(bob.home / "in/p/old", {".nearby-partial/v1-0123-4567/89ab": "unfinished"})
+    archive(alice, bob, "--mirror")
+    assert not (bob.home / "in/p/old").exists()
+
+
 def test_what_a_disk_cannot_hold_gets_one_notice_of_each_kind(alice, bob, tree):
     require_disks()
     mount_disk(bob, "exfat", bob.home / "in")

@@ -101,10 +101,21 @@ struct ExtraTree {
     try Task.checkCancellation()
     for raw in try place.folder.names().sorted() {
       guard let name = try? FileName(bytes: raw.bytes) else {
-        pin(place.node)
+        if raw != FileName.partialFolder || Self.isStaging(in: place.folder) { pin(place.node) }
         continue
       }
       if let status = try place.folder.status(of: raw) { try add(name, status, in: place) }
+    }
+  }
+
+  /// Whether a folder's unfinished data may be a running transfer's. What a killed one has left goes with the folder.
+  private static func isStaging(in folder: Folder) -> Bool {
+    let abandoned = Leftovers.sweep(folder, now: .now).abandoned
+    do {
+      let names = try ignoring(.notFound) { try folder.openFolder(FileName.partialFolder).names() }
+      return names?.count ?? 0 > abandoned.count
+    } catch {
+      return true
     }
   }
 
