@@ -25,7 +25,8 @@ nearby ($version) unstable; urgency=medium
  -- $maintainer  $(date --rfc-email --utc --date="@$SOURCE_DATE_EPOCH")
 END
 install -D -m 644 -t "$root/usr/share/doc/nearby" "$here/debian/copyright" "$output/debian/changelog"
-gzip -9n "$root"/usr/share/man/man?/* "$root/usr/share/doc/nearby/changelog"
+install -m 644 "$here/../../CHANGELOG.md" "$root/usr/share/doc/nearby/NEWS"
+gzip -9n "$root"/usr/share/man/man?/* "$root"/usr/share/doc/nearby/{changelog,NEWS}
 
 cd "$output"
 (
