@@ -1,4 +1,4 @@
-/// Every bound of the web pages. docs/web.md says what happens at each.
+/// Every bound of the web pages. docs/limits.md says what happens at each.
 enum WebLimits {
   /// The port that is tried first, so that a firewall can name it.
   static let defaultPort: UInt16 = 24817

@@ -5,6 +5,7 @@ import re
 from contextlib import closing
 from pathlib import Path
 
+from lab import wait_until
 from support import REPOSITORY, assert_same, make_file, start_receiver
 from support.commands import MIB, await_bytes, device_id, trust
 from support.localsend import start_app
@@ -14,7 +15,7 @@ EXAMPLES = Path(os.environ["NEARBY_EXAMPLES"]).resolve()
 
 
 def test_the_readme_keeps_its_examples_short():
-    receiver, sender = re.findall(r"```swift\n(.*?)```", (REPOSITORY / "README.md").read_text(), re.S)
+    _, receiver, sender = re.findall(r"```swift\n(.*?)```", (REPOSITORY / "README.md").read_text(), re.S)
     assert len(receiver.splitlines()) <= 25 and len(sender.splitlines()) <= 10
 
 
@@ -71,3 +72,25 @@ def test_one_line_reaches_localsend(alice, bob):
     start_app(bob)
     alice.run(EXAMPLES / "phone")
     assert_same(report, bob.home / "phone/report.pdf")
+
+
+def test_two_greeters_greet_each_other(terminal, alice, bob):
+    for screen in [terminal(host, EXAMPLES / "greeter") for host in (alice, bob)]:
+        screen.shows('"Anna" "hello"')
+
+
+def test_two_machines_swap_cards(alice, bob):
+    for host in alice, bob:
+        make_file(host.home / "card.png", 100, host.number)
+        host.start(EXAMPLES / "cards")
+    for host, other in (alice, bob), (bob, alice):
+        wait_until((host.home / "in/card.png").exists, "the card")
+        assert_same(other.home / "card.png", host.home / "in/card.png")
+
+
+def test_the_question_waits_for_its_answer(terminal, alice):
+    screen = terminal(alice, EXAMPLES / "question")
+    screen.shows(r"Send the map\?")
+    screen.type("y" + ENTER)
+    screen.shows("The map is sent")
+    assert screen.wait() == 0

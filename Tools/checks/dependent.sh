@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# dependent.sh OUTPUT: builds the examples of the README and of the service's reference pages into OUTPUT, as a new
-# package that depends on the last commit by git URL and version tag. That fails for what a checkout's own build
-# lets pass, such as unsafe flags.
+# dependent.sh OUTPUT: builds the examples of the README and of the libraries' reference pages into OUTPUT, as a new
+# package that depends on the last commit by git URL and version tag, in the README's words. That fails for what a
+# checkout's own build lets pass, such as unsafe flags.
 set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 git clone --quiet . "$scratch/nearby"
-git -C "$scratch/nearby" tag --force 99.0.0
+git -C "$scratch/nearby" tag --force 1.99.0
+dependency=$(grep -o '^\.package(url: [^)]*)' README.md | sed "s|<[^>]*>|file://$scratch/nearby|")
 
 # extract NAME PAGE N: makes the Nth Swift listing of PAGE the program NAME.
 names=()
@@ -18,21 +19,26 @@ extract() {
   awk -v wanted="$3" '/^```$/ { inside = 0 } inside; /^```swift$/ { inside = ++seen == wanted }' "$2" \
     >"$scratch/examples/Sources/$1/main.swift"
 }
-extract receiver README.md 1
-extract sender README.md 2
+extract receiver README.md 2
+extract sender README.md 3
 extract relay Sources/NearbyService/NearbyService.docc/NearbyService.md 1
 extract page Sources/NearbyWeb/NearbyWeb.docc/NearbyWeb.md 1
 extract phone Sources/NearbyLocalSend/NearbyLocalSend.docc/NearbyLocalSend.md 1
 extract radio Sources/NearbyRadio/NearbyRadio.docc/NearbyRadio.md 1
+extract greeter Sources/Nearby/Nearby.docc/Nearby.md 1
+extract cards Sources/NearbyTransfer/NearbyTransfer.docc/NearbyTransfer.md 1
+extract question Sources/NearbyTerminal/NearbyTerminal.docc/NearbyTerminal.md 1
 
 cat >"$scratch/examples/Package.swift" <<END
 // swift-tools-version: 6.1
 import PackageDescription
 
-let libraries = ["NearbyLocalSend", "NearbyRadio", "NearbyService", "NearbyTerminal", "NearbyTransfer", "NearbyWeb"]
+let libraries = [
+  "Nearby", "NearbyLocalSend", "NearbyRadio", "NearbyService", "NearbyTerminal", "NearbyTransfer", "NearbyWeb",
+]
 let package = Package(
   name: "examples",
-  dependencies: [.package(url: "file://$scratch/nearby", from: "99.0.0")],
+  dependencies: [$dependency],
   targets: [$(printf '"%s", ' "${names[@]}")].map { name in
     .executableTarget(name: name, dependencies: libraries.map { .product(name: \$0, package: "nearby") })
   }

@@ -2,7 +2,13 @@ import NearbySystem
 
 /// One writer's folder of unfinished data: `.nearby-partial/v1-OWNER-RANDOM/KEY`, in the inbox or a folder below it.
 ///
-/// The folder is locked while its writer runs. A later writer of the same owner adopts single files
+/// - `OWNER` is the XXH3-128, in hexadecimal, of the sender's ID as text, and `RANDOM` tells its transfers apart.
+/// - `KEY` is the XXH3-128 of a file's path below the inbox. With `/` after the path, it names an empty mark: the
+///   transfer made that folder, and has yet to set its mode and time.
+/// - `crate-N`, in place of `KEY`, is a `StagedFolder`, which is deleted and not resumed. In `crate-0`, names are
+///   tried out.
+///
+/// The folder is held by `flock` while its writer runs. A later writer of the same owner adopts single files
 /// from it by renaming them, so a partial has one user at a time. A partial is nothing but the start of
 /// its file, and is verified before use: there is no other state that could be stale or damaged.
 final class StagingArea: Sendable {
