@@ -68,6 +68,14 @@ import Testing
     #expect(policy().decide(update, from: friend) == .accept(.trust))
   }
 
+  @Test func anArchiveIsRefusedAsAnArchive() throws {
+    var archive = try offer()
+    archive.features = .archive
+    #expect(policy(.accept).decide(archive, from: stranger) == .ask(otherwise: .archiveNotAllowed))
+    #expect(policy().refusal(of: archive, given: .accept) == .archiveNotAllowed)
+    #expect(policy().refusal(of: archive, given: .accept(allowing: archive.permission)) == nil)
+  }
+
   @Test(arguments: [Offer.Intent.update, .check])
   func aYesCoversOnlyTheIntentThatItNames(intent: Offer.Intent) throws {
     let offer = try offer(intent)

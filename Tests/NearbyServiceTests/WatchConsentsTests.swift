@@ -28,4 +28,14 @@ import Testing
     consents.revoke(first, from: sender)
     #expect(consents.consent(covering: first, from: sender) == nil)
   }
+
+  @Test(arguments: [Offer.Intent.save, .check, .preview])
+  func aYesToAnyOtherIntentHoldsOnce(intent: Offer.Intent) throws {
+    let sender = RemoteDevice(name: "anna", id: deviceID(1))
+    var offer = Offer(names: [try FileName("a")], byteCount: 1, intent: intent)
+    offer.watchID = [1]
+    var consents = WatchConsents()
+    consents.add(offer, from: sender, into: SaveTarget { _ in }, isAnswered: true)
+    #expect(consents.consent(covering: offer, from: sender) == nil)
+  }
 }

@@ -159,6 +159,19 @@ def test_one_yes_covers_the_passes_of_one_watch(terminal, alice, bob, tree):
     assert other.wait() == 4
 
 
+def test_a_refused_pass_ends_the_watch_and_is_in_the_receivers_history(alice, bob, tree):
+    trust(bob, alice)
+    start_receiver(bob, "--max-size", "1k")
+    sender = watch(alice, bob, "--update", "p")
+    save(tree / "a", "x" * 2000)
+    assert sender.event("error")["code"] == "declined"
+
+    def outcomes():
+        return [entry["outcome"] for entry in bob.run("nearpeer", "history", "--json").events("history")]
+
+    wait_until(lambda: outcomes() == ["done", "declined"], "the refusal to be recorded")
+
+
 def test_a_watch_that_finds_nobody_at_first_fails(alice, bob, tree):
     alice.run("nearsend", "--to", bob.address, "--watch", "--update", "p", status=3)
     assert "--update or --mirror" in alice.run("nearsend", "--watch", "p", status=2).stderr

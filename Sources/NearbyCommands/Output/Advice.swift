@@ -56,6 +56,7 @@ extension FailureCause {
     case .protocolLacks(let ability):
       let options: [(ProtocolAbilities, Option)] = [
         (.checking, .check), (.comparisonCode, .verify), (.durability, .removeSource), (.mirroring, .mirror),
+        (.updating, .watchPaths),
       ]
       return options.first { $0.0 == ability }.map { "send without --\($0.1.name)" }
     }
@@ -73,6 +74,7 @@ extension Refusal {
     case .notAllowed(.mirror), .notAllowed(.preview):
       "a mirror needs your yes, or --allow-mirror and a trusted sender"
     case .notAllowed: "it would replace files; use --on-conflict overwrite\(trust)"
+    case .archiveNotAllowed: "it would set modes and ACLs; use --on-conflict overwrite\(trust)"
     case .tooLarge(let limit): "it is over the --max-size of \(Quantity.bytes(limit))"
     case .notOneFile: "--stdout takes only one file or stream"
     case .busy: "no more transfers can run; --once takes just one"

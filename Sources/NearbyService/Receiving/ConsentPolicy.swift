@@ -36,7 +36,7 @@ struct ConsentPolicy: Sendable {
     }
     if writesToSink, !fitsSink(offer) { return .decline(.notOneFile) }
     if sender.isTrusted, !offer.intent.isMirroring || options.allowsMirrors { return .accept(.trust) }
-    let refusal = Refusal.notAllowed(offer.permission)
+    let refusal = Self.refusal(toAllow: offer)
     guard isExpected || options.strangers == .accept else {
       guard options.strangers == .ask else { return .decline(refusal) }
       return .ask(otherwise: offer.intent.isMirroring ? refusal : .nobodyToAsk)
@@ -49,13 +49,17 @@ struct ConsentPolicy: Sendable {
   func refusal(of offer: Offer, given answer: Answer) -> Refusal? {
     guard let allowed = answer.intent else { return .byUser }
     return offer.permission == allowed || isAllowedUnasked(offer.permission)
-      ? nil : .notAllowed(offer.permission)
+      ? nil : Self.refusal(toAllow: offer)
   }
 
   func replacesFiles(_ offer: Offer) -> Bool {
     guard !writesToSink, !offer.names.isEmpty, !offer.intent.onlyCompares else { return false }
     let policy = options.inbox.conflictPolicy
     return policy == .overwrite || (offer.intent.replaces && policy != .skip)
+  }
+
+  private static func refusal(toAllow offer: Offer) -> Refusal {
+    offer.permission == offer.intent ? .notAllowed(offer.intent) : .archiveNotAllowed
   }
 
   /// Where the receiver replaces files of its own accord, an update asks for nothing more.

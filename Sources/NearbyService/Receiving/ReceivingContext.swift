@@ -116,9 +116,10 @@ package final class ReceivingContext: Sendable {
       throw NearbyError(.declined, "it cannot write to the folder that its user chose")
     } catch {
       let refusal = (error as? Declined)?.refusal ?? .byUser
-      transfer.report(.declined(refusal))
-      // A watch tries again after these.
+      // A watch tries again after these. Any other refusal ends it, which is news.
       let isPassing = transfer.offer.isWatch && [.busy, .notVisible].contains(refusal)
+      if !isPassing { transfer.update { $0.isLaterPass = false } }
+      transfer.report(.declined(refusal))
       throw NearbyError(isPassing ? .noRoom : .declined, refusal.reasonForSender)
     }
   }

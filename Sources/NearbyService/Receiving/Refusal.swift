@@ -12,6 +12,8 @@ public enum Refusal: Hashable, Sendable {
   case nobodyToAsk
   /// The offer's intent needs trust, or a yes that names it.
   case notAllowed(Offer.Intent)
+  /// The offer is an archive, which needs what an update needs.
+  case archiveNotAllowed
   /// The offer is over ``Receiver/Options/sizeLimit``.
   case tooLarge(limit: UInt64)
   /// It writes to a sink, which takes one file.
@@ -37,6 +39,7 @@ public enum Refusal: Hashable, Sendable {
     case .notAllowed(.mirror), .notAllowed(.preview):
       "it takes --mirror only after a yes at its prompt, or from a trusted device under 'nearrecv --allow-mirror'"
     case .notAllowed(let intent): "it takes --\(intent) from trusted devices only; see 'nearpeer trust'"
+    case .archiveNotAllowed: "it takes --archive from trusted devices only; see 'nearpeer trust'"
     case .tooLarge(let limit): "it takes at most \(NumberText.bytes(Double(limit)))"
     case .notOneFile: "it writes to standard output, so it takes only one file or stream"
     case .busy: "it is busy with other transfers"

@@ -22,9 +22,9 @@ struct WatchConsents {
       ? consent : nil
   }
 
-  /// Notes an accepted offer, if it is a watch's.
+  /// Notes an accepted offer, if it is a watch's. A yes that names no update or mirror holds only once.
   mutating func add(_ offer: Offer, from sender: RemoteDevice, into target: SaveTarget, isAnswered: Bool) {
-    guard offer.isWatch, let id = sender.id else { return }
+    guard offer.isWatch, offer.intent.replaces, let id = sender.id else { return }
     var consent = Consent(
       sender: id, offer: offer, names: Set(offer.names), target: target, isAnswered: isAnswered)
     let isCovered = self.consent(covering: offer, from: sender).map { $0.isAnswered || !isAnswered } == true
