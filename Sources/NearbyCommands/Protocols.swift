@@ -15,7 +15,10 @@ extension Option {
     "localsend-pin", value: .text("PIN"), help: "With --localsend, make those apps enter this PIN first")
   static let webDownloads: Option = Option(
     "web", help: "Offer the files on a web page until stopped, and print its address and QR code",
-    rivals: ["list", "into", "update", "check", "remove-source", "verify"], isConfigurable: false)
+    rivals: [
+      "list", "into", "update", "check", "remove-source", "verify", "archive", "backup", "keep-newer",
+      "checksum",
+    ], isConfigurable: false)
   static let webUploads: Option = Option(
     "web", help: "Also take uploads from a web page, and print its address and QR code")
   static let webPort: Option = Option(

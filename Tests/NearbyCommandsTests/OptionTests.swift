@@ -44,6 +44,7 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
     (["--list=3"], "--list takes no value"),
     (["--limit", "fast"], "--limit needs a size such as 500k, 10M, 1.5GB or 2GiB, not 'fast'"),
     (["--compress=lz4"], "--compress needs one of auto, off, zstd, deflate, not 'lz4'"),
+    (["--web", "--archive"], "--web and --archive cannot be used together"),
     (["--remove-source", "--check"], "--remove-source and --check cannot be used together"),
   ])
   func aMistakeGetsOneClearLine(words: [String], message: String) {

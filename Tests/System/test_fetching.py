@@ -256,3 +256,8 @@ def test_the_units_command_shares_the_public_folder(alice, bob):
     sharer.line("Sharing Public")
     fetch(alice, status=4)
     assert sharer.stop() == 143
+
+
+def test_a_port_without_a_share_is_not_ignored(alice, bob):
+    result = alice.run("nearsend", "--json", "--to", bob.address, "--port", "5000", "--text", "hi", status=2)
+    assert "--to HOST:PORT" in result.events("error")[0]["message"]

@@ -18,6 +18,9 @@ struct SendCommand: Sendable {
   func run() async throws -> ExitStatus {
     try invocation.checkPageOptions(
       [.https, .oneDownload, .keepAddress, .renewAddress], canKeepAddress: options.has(.share))
+    guard options.has(.share) || !options.withoutDefaults.has(.sharePort) else {
+      throw UsageError("--port is for --share; to reach a receiver on another port, use --to HOST:PORT")
+    }
     if options.has(.list) { return try await list() }
     var request = try SendRequest(options, input: StandardInput(signals: invocation.signals))
     if options.has(.share) { return try await ShareCommand(invocation, for: request).run() }
