@@ -2,6 +2,7 @@ import Nearby
 import NearbyRadio
 import NearbyService
 import NearbySystem
+import NearbyTerminal
 import NearbyTransfer
 
 /// What one run of a command works with.
@@ -37,11 +38,20 @@ struct Invocation: Sendable {
     return search
   }
 
+  /// How to look for a peer that may ask its user, wait for the answer, and confirm the code.
+  var askingOptions: Sender.Options {
+    var asking = searchOptions
+    if let timeout = options.time(.timeout) { asking.answerTime = timeout < TimeSpan.forever ? timeout : nil }
+    asking.verifiesCode = options.has(.verify)
+    asking.confirm = output.console.confirmRecipient
+    return asking
+  }
+
   /// This user's device, which a receiver needs: senders remember its key.
   func device() async throws -> LocalDevice {
     do {
       return try await LocalDevice(name: name)
-    } catch let error as NearbyError where error.code == .systemFailure && error.cause is SystemError {
+    } catch let error as NearbyError where error.meansKeyCannotBeKept {
       throw NearbyError(
         .systemFailure, "\(error.message); set HOME or XDG_CONFIG_HOME to a folder that you can write to",
         cause: error.cause)
@@ -52,9 +62,13 @@ struct Invocation: Sendable {
   func diallingDevice() async throws -> LocalDevice {
     do {
       return try await device()
-    } catch let error as NearbyError where error.code == .systemFailure && error.cause is SystemError {
+    } catch let error as NearbyError where error.meansKeyCannotBeKept {
       output.notice("using a one-off key, so receivers see a stranger: \(error.message)")
       return try await LocalDevice.oneOff(name: name)
     }
   }
+}
+
+extension NearbyError {
+  fileprivate var meansKeyCannotBeKept: Bool { code == .systemFailure && cause is SystemError }
 }

@@ -103,7 +103,7 @@ final class ReceiverControl: Sendable {
         ? confirmation(of: transfer, by: request) : consent(to: transfer, by: request))
     switch try await (transfer.isPairing ? entry.ending : entry.verdict).value {
     case .declined(let refusal):
-      throw NearbyError(.declined, "declined the offer of \(peer): \(refusal.advice(about: peer))")
+      throw NearbyError(.declined, "declined the offer of \(peer): \(refusal.advice(about: transfer))")
     case .withdrawn(let reason): throw NearbyError(.unknownTransfer, reason.message)
     case .failed(let error, _): throw error
     default: break

@@ -14,13 +14,3 @@ extension FetchFailure {
     }
   }
 }
-
-extension Refusal {
-  /// Why `transfer` was declined, for this side's user, and what would let it in.
-  func advice(about transfer: Transfer) -> String {
-    guard transfer.isReadRequest, self == .nobodyToAsk, let id = transfer.peer.id else {
-      return advice(about: transfer.peer)
-    }
-    return "there is no terminal to ask on; use --yes, or --to \(id)"
-  }
-}

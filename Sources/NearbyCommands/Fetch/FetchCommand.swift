@@ -55,21 +55,16 @@ struct FetchCommand: Sendable {
     ]
     if let rule = rules.first(where: \.isBroken) { throw UsageError(rule.message) }
     return try options.operands.map { operand in
-      do { return try RelativePath(inShare: operand) } catch {
+      do { return try RelativePath(asTyped: operand) } catch {
         throw UsageError("the PATH \(BytePath(operand)) will not do: \(error)")
       }
     }
   }
 
   private var fetcherOptions: Sender.Options {
-    var settings = invocation.searchOptions
+    var settings = invocation.askingOptions
     (settings.transfer.intent, settings.transfer.features) = (options.intent, options.features)
     if let retry = options.time(.retry) { settings.transfer.retryTime = retry }
-    if let timeout = options.time(.timeout) {
-      settings.answerTime = timeout < TimeSpan.forever ? timeout : nil
-    }
-    settings.verifiesCode = options.has(.verify)
-    settings.confirm = console.confirmRecipient
     return settings
   }
 
@@ -106,13 +101,5 @@ struct FetchCommand: Sendable {
     if let text = options.text(.sharer) { return Recipient(text) }
     let picker = Picker(title: "Fetch from", placeholder: "Looking for devices that run nearsend --share")
     return try await console.pickRecipients(of: fetcher.sender, with: picker, noun: "share")[0]
-  }
-}
-
-extension RelativePath {
-  /// Takes a path as people write it, with `/` or `./` before it or slashes after it.
-  init(inShare bytes: [UInt8]) throws {
-    let names = try BytePath(bytes).components.filter { $0 != "." }.map { try FileName(bytes: $0.bytes) }
-    self = names.isEmpty ? .top : try RelativePath(bytes: RelativePath(components: names).bytes)
   }
 }

@@ -28,7 +28,7 @@ struct PathCompletion: Sendable {
     let folder = Array(typed[..<(typed.lastIndex(of: BytePath.separator).map { $0 + 1 } ?? 0)])
     let entries = try? await withTimeout(CommandLimits.pathCompletionWait) {
       try await withFetcher(invocation.device(), options: invocation.searchOptions) {
-        try await $0.list(RelativePath(inShare: folder), at: Recipient(sharer), mayAsk: false)
+        try await $0.list(RelativePath(asTyped: folder), at: Recipient(sharer), mayAsk: false)
       }
     }
     let candidates = (entries ?? []).map {

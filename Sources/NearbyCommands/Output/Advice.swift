@@ -65,11 +65,14 @@ extension FailureCause {
 
 extension Refusal {
   /// Why, for the receiver's own user, and what would accept.
-  func advice(about sender: RemoteDevice) -> String {
-    let trust = sender.id.map { ", or run: nearpeer trust \($0)" } ?? ""
+  func advice(about transfer: Transfer) -> String {
+    let id = transfer.peer.id
+    let trust = id.map { ", or run: nearpeer trust \($0)" } ?? ""
     return switch self {
     case .notTheExpectedSender: "it is not the sender given to --from"
     case .notTrusted: "it is not trusted; drop --trusted-only\(trust)"
+    case .nobodyToAsk where transfer.isReadRequest:
+      "there is no terminal to ask on; use --yes" + (id.map { ", or --to \($0)" } ?? "")
     case .nobodyToAsk: "there is no terminal to ask on; use --yes or --ask\(trust)"
     case .notAllowed(.mirror), .notAllowed(.preview):
       "a mirror needs your yes, or --allow-mirror and a trusted sender"

@@ -16,7 +16,8 @@ final class TransferLines {
   private var delayedLine: Task<Void, Never>?
   private var hasOffered: Bool = false
   private var via: Transfer.Route.Via = .network
-  private var renames: Int = 0
+  /// How many files have arrived under another name.
+  private(set) var renames: Int = 0
   /// A log gets the code of an offer that nobody was asked about in the transfer's one line.
   private var codeSuffix: TerminalText = ""
 

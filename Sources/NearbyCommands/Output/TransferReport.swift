@@ -9,7 +9,6 @@ final class TransferReport {
   private let lines: TransferLines
   /// A group's board and tally tell of its waits, progress and end.
   private let isOnBoard: Bool
-  private var renames: Int = 0
   private var lastProgress: (bytes: UInt64, files: Int) = (0, 0)
   private var lastWait: Transfer.Wait?
 
@@ -25,12 +24,11 @@ final class TransferReport {
     if case .file = event { lines.print(event) } else if !isOnBoard { lines.print(event) }
     switch event {
     case .waiting(let wait): noteWait(wait)
-    case .file(let file): if file.status.isWhole, file.isRenamed { renames += 1 }
     case .notice(let sentence): notice(sentence)
     case .paired: output.paired(with: transfer.peer)
     case .finished(let summary):
       let outcome = OutcomeText(of: transfer, summary: summary)
-      if let hint = outcome.hint(aboutRenames: renames) { notice(hint) }
+      if let hint = outcome.hint(aboutRenames: lines.renames) { notice(hint) }
       if let shortfall = outcome.shortfall { fail(NearbyError(.incomplete, shortfall)) }
     case .failed(let error, let canResume):
       // Whoever sent a signal before anything moved needs no word of it.

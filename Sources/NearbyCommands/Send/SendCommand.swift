@@ -63,17 +63,12 @@ struct SendCommand: Sendable {
   }
 
   private func senderOptions(for request: SendRequest) -> Sender.Options {
-    var settings = invocation.searchOptions
+    var settings = invocation.askingOptions
     settings.protocols = invocation.waysOut
     settings.transfer = request.transferOptions
     settings.transfer.namesUnchangedFiles = output.namesEveryFile
-    if let timeout = options.time(.timeout) {
-      settings.answerTime = timeout < TimeSpan.forever ? timeout : nil
-    }
     settings.outlastsShutdown = options.has(.retry)
     settings.removesSource = options.has(.removeSource)
-    settings.verifiesCode = options.has(.verify)
-    settings.confirm = output.console.confirmRecipient
     return settings
   }
 

@@ -177,14 +177,14 @@ struct SendRequest: Sendable {
     return text
   }
 
-  /// Takes a folder as people write it, with `./` before it or slashes after it.
+  /// Nil for the receiver's folder itself.
   private static func folder(_ bytes: [UInt8]) throws -> RelativePath? {
     guard !BytePath(bytes).isAbsolute else {
       throw NearbyError(
         .invalidArgument, "it must lie below the receiver's folder, so it cannot start with /")
     }
-    let names = try BytePath(bytes).components.filter { $0 != "." }.map { try FileName(bytes: $0.bytes) }
-    return names.isEmpty ? nil : try RelativePath(bytes: RelativePath(components: names).bytes)
+    let path = try RelativePath(asTyped: bytes)
+    return path == .top ? nil : path
   }
 
   private static func checking<Value>(

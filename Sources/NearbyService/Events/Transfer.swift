@@ -141,7 +141,7 @@ public final class Transfer: Identifiable, Sendable {
   }
 
   /// Runs `body`, and cancels it if the transfer is stopped.
-  package func untilStopped<Value: Sendable>(_ body: @escaping @Sendable () async throws -> Value)
+  func untilStopped<Value: Sendable>(_ body: @escaping @Sendable () async throws -> Value)
     async throws
     -> Value
   {

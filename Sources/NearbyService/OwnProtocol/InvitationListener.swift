@@ -118,7 +118,7 @@ final class InvitationListener: OfferListener {
       }
     } catch is CancellationError {
       invitation.decline(
-        reason: context.isShuttingDown ? .shutDown : NearbyError(.declined, "it was stopped"))
+        reason: context.running.isShuttingDown ? .shutDown : NearbyError(.declined, "it was stopped"))
     } catch {
       invitation.decline(reason: NearbyError(wrapping: error))
     }

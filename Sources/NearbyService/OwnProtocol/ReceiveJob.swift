@@ -84,7 +84,8 @@ final class ReceiveJob: Sendable {
     }
     let late = state.update { $0.invitation.take() }
     if case .success = transfer.result { return late }
-    late?.decline(reason: context.isShuttingDown ? .shutDown : NearbyError(.declined, "the transfer is over"))
+    late?.decline(
+      reason: context.running.isShuttingDown ? .shutDown : NearbyError(.declined, "the transfer is over"))
     return nil
   }
 
@@ -137,7 +138,7 @@ final class ReceiveJob: Sendable {
 
   private func serve(_ request: TransferRequest) async throws -> TransferSummary {
     transfer.whenStopped { [context] reason in
-      if context.isShuttingDown { return request.cancel(reason: .shutDown) }
+      if context.running.isShuttingDown { return request.cancel(reason: .shutDown) }
       request.cancel(reason: reason.code == .cancelled ? reason : NearbyError(.declined, reason.message))
     }
     // The action would keep the link, and its buffers, for as long as the sender is waited for.

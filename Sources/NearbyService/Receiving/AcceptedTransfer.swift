@@ -65,12 +65,12 @@ package final class AcceptedTransfer: Sendable {
   /// Returns false if there is no room to go on.
   func resume() -> Bool {
     holdsRoom.withLock { holdsRoom in
-      holdsRoom = holdsRoom || context.takeRoom()
+      holdsRoom = holdsRoom || context.running.takeRoom()
       return holdsRoom
     }
   }
 
   func giveUpRoom() {
-    if holdsRoom.withLock({ exchange(&$0, with: false) }) { context.giveRoom() }
+    if holdsRoom.withLock({ exchange(&$0, with: false) }) { context.running.giveRoom() }
   }
 }

@@ -2,29 +2,21 @@ package import Nearby
 import NearbySystem
 package import NearbyTransfer
 
-/// What every way into a running receiver shares: consent, and the count of what runs.
+/// What every way into a running receiver shares: the one path from an offer to its consent.
 package final class ReceivingContext: Sendable {
-  private struct State {
-    /// The accepted transfers that have not ended.
-    var accepted: [Transfer.ID: Transfer] = [:]
-    /// How many more may run.
-    var room: Int
-    var isShuttingDown: Bool = false
-    var watches: WatchConsents = WatchConsents()
-  }
-
   package let device: LocalDevice
   package let options: Receiver.Options
   package let events: EventSink
 
   let target: SaveTarget
+  let running: RunningTransfers
   let openness: Monitor<Receiver.Openness>
   /// Kept when the receiver is to stop.
   let ending: Promise<Void> = Promise()
 
   private let policy: ConsentPolicy
   private let askers: [Receiver.Asker]
-  private let state: Locked<State>
+  private let watches: Locked<WatchConsents> = Locked(WatchConsents())
 
   init(
     device: LocalDevice, options: Receiver.Options, target: SaveTarget, openness: Monitor<Receiver.Openness>,
@@ -38,7 +30,7 @@ package final class ReceivingContext: Sendable {
     self.askers = askers
     self.events = events
     policy = ConsentPolicy(options: options, writesToSink: target.inbox == nil)
-    state = Locked(State(room: options.stopsAfterOne ? 1 : ServiceLimits.runningTransfers))
+    running = RunningTransfers(room: options.stopsAfterOne ? 1 : ServiceLimits.runningTransfers)
   }
 
   /// Decides on an offer, asking if need be. The caller must run what it gets.
@@ -58,7 +50,7 @@ package final class ReceivingContext: Sendable {
   ) async throws -> AcceptedTransfer {
     var details = Transfer.Details(offer: offer.asInvited, peer: sender, code: code)
     details.folder = target.inbox?.folder
-    details.isLaterPass = state.withLock { $0.watches.consent(covering: offer, from: sender) } != nil
+    details.isLaterPass = watches.withLock { $0.consent(covering: offer, from: sender) } != nil
     details.replacesFiles = policy.replacesFiles(offer)
     details.canResume = resumes && target.inbox != nil && offer.leavesPartials
     return try await consider(details, withdrawal: withdrawal, by: obtainConsent)
@@ -124,33 +116,15 @@ package final class ReceivingContext: Sendable {
     }
   }
 
-  // MARK: Room
-
-  var isShuttingDown: Bool { state.withLock { $0.isShuttingDown } }
-
   func shutDown() {
-    let transfers = state.withLock { state in
-      state.isShuttingDown = true
-      return state.accepted.values
-    }
-    for transfer in transfers { transfer.cancel() }
+    running.shutDown()
     ending.succeed(())
   }
 
-  func takeRoom() -> Bool {
-    state.withLock { state in
-      defer { state.room = max(0, state.room - 1) }
-      return state.room > 0
-    }
-  }
-
-  func giveRoom() { state.withLock { $0.room += 1 } }
-
+  /// Notes the end of an accepted transfer. Stopping a pass takes back the yes to its watch.
   func forget(_ transfer: Transfer) {
-    state.withLock { state in
-      state.accepted[transfer.id] = nil
-      if transfer.stopReason != nil { state.watches.revoke(transfer.offer, from: transfer.peer) }
-    }
+    running.remove(transfer)
+    if transfer.stopReason != nil { watches.withLock { $0.revoke(transfer.offer, from: transfer.peer) } }
   }
 
   // MARK: Consent
@@ -166,8 +140,8 @@ package final class ReceivingContext: Sendable {
   @Sendable private func obtainConsent(to transfer: Transfer, known: KnownDevices) async throws
     -> AcceptedTransfer
   {
-    guard state.withLock({ $0.room > 0 }) else { throw Declined(refusal: .busy) }
-    let watch = state.withLock { $0.watches.consent(covering: transfer.offer, from: transfer.peer) }
+    guard running.hasRoom else { throw Declined(refusal: .busy) }
+    let watch = watches.withLock { $0.consent(covering: transfer.offer, from: transfer.peer) }
     var (grounds, target): (Transfer.Acceptance, SaveTarget) = (.answer, watch?.target ?? target)
     transfer.update { [target] in $0.folder = target.inbox?.folder }
     switch policy.decide(transfer.offer, from: transfer.peer) {
@@ -189,10 +163,10 @@ package final class ReceivingContext: Sendable {
       if answer.trustsSender, await trustSender(of: transfer) { grounds = .newTrust }
     }
     let accepted = try AcceptedTransfer(transfer, into: target, in: self)
-    guard takeRoom() else { throw Declined(refusal: .busy) }
-    state.withLock { state in
-      state.accepted[transfer.id] = transfer
-      state.watches.add(
+    guard running.takeRoom() else { throw Declined(refusal: .busy) }
+    running.add(transfer)
+    watches.withLock {
+      $0.add(
         transfer.offer, from: transfer.peer, into: target,
         isAnswered: grounds == .answer || grounds == .newTrust)
     }

@@ -32,4 +32,14 @@ public struct Recipient: Hashable, Sendable, ExpressibleByStringInterpolation {
     case .malformed(let text), .unmatched(let text): RemoteDevice(name: text, id: nil)
     }
   }
+
+  /// Whether `peer` was picked from a list under the name of another known device, and so has to be confirmed.
+  func isSuspect(_ peer: RemoteDevice) -> Bool {
+    if case .picked = kind { peer.rememberedNamesake != nil } else { false }
+  }
+
+  /// Whether `peer` is to be remembered. Whoever gives an address has not chosen the device there over its namesake.
+  func vouches(for peer: RemoteDevice) -> Bool {
+    if case .named(let selector) = kind, selector.isAddress { peer.rememberedNamesake == nil } else { true }
+  }
 }

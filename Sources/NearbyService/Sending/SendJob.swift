@@ -88,9 +88,8 @@ package final class SendJob: Sendable {
   /// Has the user confirm the recipient, where the options or a changed key call for that.
   package func confirmRecipient() async throws {
     let peer = transfer.peer
-    var isSuspect = false
-    if case .picked = recipient.kind { isSuspect = peer.rememberedNamesake != nil }
-    guard !state.withLock({ $0.isConfirmed }), isSuspect || context.options.verifiesCode else {
+    guard !state.withLock({ $0.isConfirmed }), recipient.isSuspect(peer) || context.options.verifiesCode
+    else {
       return transfer.report(.waiting(.answer))
     }
     transfer.report(.waiting(.confirmation))
@@ -105,10 +104,7 @@ package final class SendJob: Sendable {
     let peer = transfer.peer
     state.withLock { ($0.chosen, $0.wasAccepted) = (peer, true) }
     transfer.report(.accepted(.answer))
-    // Whoever gives an address has not chosen the device there over its namesake.
-    if case .named(let selector) = recipient.kind, selector.isAddress, peer.rememberedNamesake != nil {
-      return try await body()
-    }
+    guard recipient.vouches(for: peer) else { return try await body() }
     async let remembering: Void = context.remember(peer)
     let outcome = await Result(awaiting: body)
     await remembering

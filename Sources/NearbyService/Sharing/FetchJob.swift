@@ -104,9 +104,7 @@ final class FetchJob: Sendable {
     let (host, earlier) = (transfer.peer, fetcher.host(for: sharer))
     // A restarted sharer decides afresh, under a new code.
     guard earlier?.isSame(as: host) != true else { return }
-    var isSuspect = false
-    if case .picked = sharer.kind { isSuspect = host.rememberedNamesake != nil }
-    guard earlier == nil, isSuspect || context.options.verifiesCode else {
+    guard earlier == nil, sharer.isSuspect(host) || context.options.verifiesCode else {
       return transfer.report(.waiting(.answer))
     }
     transfer.report(.waiting(.confirmation))
@@ -117,12 +115,10 @@ final class FetchJob: Sendable {
 
   /// Holds the name to this key from now on. What is stored is where a receiver of that device would listen.
   private func remember(_ host: RemoteDevice) async {
-    // Whoever gives an address has not chosen the device there over its namesake.
-    if case .named(let selector) = sharer.kind, selector.isAddress, host.rememberedNamesake != nil { return }
     let isStored = context.known.entries.contains {
       $0.id == host.id && $0.isNamed(host.name) && $0.address != nil
     }
-    guard !isStored else { return }
+    guard sharer.vouches(for: host), !isStored else { return }
     var receiver = host
     receiver.addresses = host.addresses.map {
       $0.socketAddress == nil ? $0 : PeerAddress(host: $0.host, port: OwnProtocol.defaultPort) ?? $0
