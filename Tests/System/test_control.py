@@ -71,6 +71,12 @@ def test_an_offer_is_shown_and_accepted(receiver, alice, bob, note):
         bob.run("nearpeer", verb, number, status=1)
 
 
+def test_a_script_sees_that_a_yes_would_cover_a_watch_and_an_archive(receiver, alice, bob, note):
+    hold(receiver, alice, bob, "--update", "--watch", "--archive", note)
+    (waiting,) = transfers(bob)
+    assert (waiting["watch"], waiting["features"]) == (True, ["archive"])
+
+
 @pytest.mark.parametrize("verb", ["decline", "cancel"])
 def test_an_offer_is_declined(receiver, alice, bob, verb):
     sender, number = hold(receiver, alice, bob, "--text", "secret")

@@ -62,6 +62,9 @@ struct TransferStatus: Codable, Sendable {
   let names: [String]
   let otherNames: Int
   let intent: String
+  /// Nil from a receiver of an earlier version, like `isWatch`.
+  let features: [String]?
+  let isWatch: Bool?
   let replacesFiles: Bool
   let code: String?
   let doneBytes: UInt64
@@ -80,6 +83,7 @@ struct TransferStatus: Codable, Sendable {
     }
     otherNames = offer.names.count - names.count + offer.otherNameCount
     intent = offer.intent.description
+    (features, isWatch) = (offer.features.words, offer.isWatch)
     replacesFiles = transfer.replacesFiles
     code = transfer.code?.digits
     doneBytes = entry.progress?.doneBytes ?? 0

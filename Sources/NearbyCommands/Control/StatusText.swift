@@ -54,6 +54,8 @@ extension CommandOutput {
       $0.add("names", transfer.names)
       $0.add("other_names", transfer.otherNames)
       $0.add("intent", transfer.intent)
+      if transfer.isWatch == true { $0.add("watch", true) }
+      if let features = transfer.features, !features.isEmpty { $0.add("features", features) }
       $0.add("replaces_files", transfer.replacesFiles)
       $0.add("code", transfer.code)
       $0.add("done_bytes", transfer.doneBytes)
