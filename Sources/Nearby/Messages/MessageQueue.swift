@@ -20,6 +20,7 @@ final class MessageQueue: Sendable {
     var takenEvents: Int = 0
     /// Who is connected, by the events taken so far.
     var members: Set<Peer> = []
+    var poll: BriefPoll = BriefPoll(limit: Limits.messagePoll)
 
     mutating func append(_ message: Message, on link: Link?) {
       append(Entry(message: message, link: link, earlierEvents: takenEvents + events.count))
@@ -82,7 +83,7 @@ final class MessageQueue: Sendable {
 
   /// Nil once the session has ended and all are taken, or the task is cancelled.
   func next() async -> Message? {
-    let entry = try? await state.wait { (state: inout State) -> Entry?? in
+    let entry = try? await wait { (state: inout State) -> Entry?? in
       if let entry = state.popFirst() { return entry }
       return state.isFinished ? .some(nil) : nil
     }
@@ -95,7 +96,7 @@ final class MessageQueue: Sendable {
     while true {
       var link: Link?
       var isFromMember = true
-      let activity = try? await state.wait { (state: inout State) -> SessionActivity?? in
+      let activity = try? await wait { (state: inout State) -> SessionActivity?? in
         if state.takenEvents < state.entries.first?.earlierEvents ?? .max, let event = state.popEvent() {
           return .event(event)
         }
@@ -110,4 +111,14 @@ final class MessageQueue: Sendable {
   }
 
   func finish() { state.update { $0.isFinished = true } }
+
+  private func wait<Value>(for attempt: (inout State) -> Value?) async throws -> Value {
+    let start = ContinuousClock.now
+    state.read { $0.poll }.poll { state.read { !$0.entries.isEmpty } }
+    return try await state.wait { state in
+      let value = attempt(&state)
+      if value != nil { state.poll.noteWait(since: start) }
+      return value
+    }
+  }
 }

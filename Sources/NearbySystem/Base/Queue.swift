@@ -1,19 +1,20 @@
 /// First in, first out, in amortised constant time.
+@usableFromInline
 package struct Queue<Element> {
-  private var slots: [Element?] = []
-  private var head: Int = 0
+  @usableFromInline var slots: [Element?] = []
+  @usableFromInline var head: Int = 0
 
-  package init() {}
+  @inlinable package init() {}
 
-  package var count: Int { slots.count - head }
+  @inlinable package var count: Int { slots.count - head }
 
-  package var isEmpty: Bool { count == 0 }
+  @inlinable package var isEmpty: Bool { count == 0 }
 
-  package var first: Element? { isEmpty ? nil : slots[head] }
+  @inlinable package var first: Element? { isEmpty ? nil : slots[head] }
 
-  package mutating func append(_ element: Element) { slots.append(element) }
+  @inlinable package mutating func append(_ element: Element) { slots.append(element) }
 
-  package mutating func popFirst() -> Element? {
+  @inlinable package mutating func popFirst() -> Element? {
     guard !isEmpty else { return nil }
     let element = slots[head].take()
     head += 1
