@@ -5,8 +5,6 @@ import NearbyTerminal
 
 /// One of the programs, from its command line to its exit status.
 package struct Command: Sendable {
-  static let version: String = "1.0.0"
-
   package static var nearsend: Command { Command(table: .nearsend) { try await SendCommand($0).run() } }
   package static var nearrecv: Command { Command(table: .nearrecv) { try await ReceiveCommand($0).run() } }
   package static var nearget: Command { Command(table: .nearget) { try await FetchCommand($0).run() } }
@@ -77,7 +75,7 @@ package struct Command: Sendable {
 
   private func selfDescription(askedForBy options: OptionValues) -> String? {
     if options.has(.help) { return table.helpText }
-    if options.has(.version) { return "\(table.command) (Nearby) \(Self.version)" }
+    if options.has(.version) { return "\(table.command) (Nearby) \(nearbyVersion)" }
     return options.choice(.completions).flatMap(Shell.init)?.completionScript(for: table)
   }
 

@@ -61,7 +61,7 @@ struct Options: Sendable {
       case "-v", "--verbose": isVerbose = true
       case "--completions": answer = try Self.completions(for: value())
       case "--help": answer = Self.help
-      case "--version": answer = "nearchat (Nearby) 1.0.0"
+      case "--version": answer = "nearchat (Nearby) \(nearbyVersion)"
       case "--": (rooms, rest) = (rooms + rest, [])
       case let option where option.hasPrefix("-"): throw Self.unknown(option)
       default: rooms.append(argument)

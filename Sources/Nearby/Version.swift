@@ -1,0 +1,2 @@
+/// The version of the package: its libraries and its commands.
+public let nearbyVersion: String = "1.1.0"
