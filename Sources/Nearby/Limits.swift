@@ -21,7 +21,7 @@ enum Limits {
 
   // MARK: Links
 
-  /// While messages come within this of each other, their reader polls for the next: waking it takes a third of that.
+  /// While messages come within this of each other, their reader polls for the next, which spares waking it.
   static let messagePoll: Duration = .microseconds(200)
   /// Bytes encrypted for one `send` or taken by one `recv`. Larger batches fall out of the cache.
   static let batchSize: Int = 256 << 10

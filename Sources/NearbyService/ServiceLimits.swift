@@ -13,9 +13,11 @@ package enum ServiceLimits {
   /// The same once discovery confirms that address: it is then more likely slow, as on sleepy Wi-Fi, than dead.
   /// A dial that is dropped halfway makes the receiver warn of an abandoned exchange.
   static let confirmedHeadStart: Duration = .milliseconds(750)
-  /// How long after an unknown name appears a second of that name is waited for. Responders delay their
-  /// answers by 20 to 120 ms, so two of them differ by at most 100.
-  static let namesakeWait: Duration = .milliseconds(120)
+  /// How long after an unknown name appears a second of that name is waited for. Responders answer the opening
+  /// query at once. Where that answer is lost, they delay theirs by 20 to 120 ms, so two differ by at most 100.
+  static let namesakeWait: ClosedRange<Duration> = .milliseconds(30)...(.milliseconds(120))
+  /// Within those bounds, a second device gets this many times as long as the first took.
+  static let namesakePatience: Int = 3
   /// How long a protocol has to find a name before the next is tried too: twice what ours needs.
   static let nextProtocolDelay: Duration = .milliseconds(300)
   /// How much longer our own discovery gets when a device says that it speaks our protocol too.

@@ -19,7 +19,7 @@ final class LocalSendProtocolSender: ProtocolSender {
   var title: String { "LocalSend" }
   var defaultPort: UInt16 { LocalSendDevice.defaultPort }
   var abilities: ProtocolAbilities { [] }
-  var namesakeWait: Duration { LocalSendLimits.namesakeWait }
+  var namesakeWait: ClosedRange<Duration> { LocalSendLimits.namesakeWait...LocalSendLimits.namesakeWait }
 
   func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws {
     let (sender, options) = (try await sender(), context.options.discovery)

@@ -11,7 +11,7 @@ struct InvitationSender: ProtocolSender {
   var abilities: ProtocolAbilities {
     [.checking, .updating, .comparisonCode, .durability, .resuming, .mirroring, .features]
   }
-  var namesakeWait: Duration { ServiceLimits.namesakeWait }
+  var namesakeWait: ClosedRange<Duration> { ServiceLimits.namesakeWait }
 
   func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws {
     try await context.browse(for: OwnProtocol.serviceType, show)

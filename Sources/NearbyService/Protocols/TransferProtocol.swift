@@ -28,8 +28,9 @@ package protocol ProtocolSender: Sendable {
   var title: String { get }
   var defaultPort: UInt16 { get }
   var abilities: ProtocolAbilities { get }
-  /// How long after an unknown name appears a second device of that name may still answer.
-  var namesakeWait: Duration { get }
+  /// How long after an unknown name appears a second device of that name may still answer: the least,
+  /// if the first answered at once.
+  var namesakeWait: ClosedRange<Duration> { get }
 
   /// Passes the whole list to `show` each time that it changes, until the task is cancelled.
   func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws

@@ -145,7 +145,9 @@ struct RecipientSearch<Value: Sendable>: Sendable {
       guard case .firstContact(let device) = verdict, waitedFor.insert(device.protocolName).inserted else {
         return verdict
       }
-      var time = try directory.sender(for: device.protocolName).namesakeWait
+      let bounds = try directory.sender(for: device.protocolName).namesakeWait
+      let searched = wait - (deadline - .now)
+      var time = min(max(searched * ServiceLimits.namesakePatience, bounds.lowerBound), bounds.upperBound)
       if device.nearbyID != nil, choice.protocols.contains(.nearby) {
         time = max(time, min(ServiceLimits.ownProtocolWait, deadline - .now))
       }

@@ -23,7 +23,7 @@ struct SharerDiscovery: ProtocolSender {
   var title: String { "Nearby" }
   var defaultPort: UInt16 { ShareProtocol.defaultPort }
   var abilities: ProtocolAbilities { [] }
-  var namesakeWait: Duration { ServiceLimits.namesakeWait }
+  var namesakeWait: ClosedRange<Duration> { ServiceLimits.namesakeWait }
 
   func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws {
     try await context.browse(for: ShareProtocol.serviceType, show)
