@@ -58,6 +58,13 @@ def million(path: Path, scale: float) -> None:
         file.touch()
 
 
+def real_tree(path: Path, scale: float) -> None:
+    """Real names, sizes, depths and links. A smaller scale takes fewer of its top folders."""
+    folders = sorted(entry for entry in Path("/usr/share").iterdir() if entry.is_dir())
+    for folder in folders[: max(1, int(len(folders) * scale))]:
+        shutil.copytree(folder, path / folder.name, symlinks=True)
+
+
 def tiny(path: Path, _: float) -> None:
     path.write_bytes(random.Random(3).randbytes(1000))
 

@@ -25,7 +25,6 @@ def race_table(race: Race, result: Result) -> str:
             rows.append([name, "failed", "", "", "", "", ""])
             continue
         times = [figures.seconds for figures in rounds]
-        wire = median.wire_bytes
         rows.append(
             [
                 name,
@@ -34,11 +33,35 @@ def race_table(race: Race, result: Result) -> str:
                 str(len(times)),
                 f"{median.cpu_seconds:.2f} s",
                 f"{median.sender_memory / MIB:.0f} / {median.receiver_memory / MIB:.0f} MiB",
-                f"{wire / MIB:.1f} MiB" if wire >= MIB else f"{wire / 1024:.0f} KiB",
+                _size(median.wire_bytes),
             ]
         )
     header = ["Tool", "Time", "Range", "Rounds", "CPU", "Memory, out / in", "On the wire"]
     return f"### {race.title} (`{race.name}`)\n\n{_table(header, rows)}"
+
+
+def summary_table(results: Mapping[str, Result]) -> str:
+    """A row for each way in which Nearby ran a race, with its speed beside that of each other tool."""
+    rows = []
+    for race in RACES:
+        result = results[race.name]
+        medians = result.medians
+        tools = [tool for tool in race.tools if tool.name in medians]
+        rivals = [tool.name for tool in tools if not tool.is_ours]
+        for number, name in enumerate(tool.name for tool in tools if tool.is_ours):
+            ours, way = medians[name], name.removeprefix("Nearby").lstrip(", ")
+            title = [f"{race.title} (`{race.name}`)"] if number == 0 else []
+            rows.append(
+                [
+                    ": ".join(title + [way] if way else title) or name,
+                    duration(ours.seconds),
+                    str(len(result.rounds[name])),
+                    ", ".join(f"{rival} **{medians[rival].seconds / ours.seconds:.3g}**" for rival in rivals),
+                    f"{max(ours.sender_memory, ours.receiver_memory) / MIB:.0f}",
+                    _size(ours.wire_bytes),
+                ]
+            )
+    return _table(["Work", "Time", "Rounds", "Times as fast as", "Memory, MiB", "On the wire"], rows)
 
 
 def target_table(results: Mapping[str, Result]) -> str:
@@ -55,13 +78,15 @@ def update_page(page: Path, results: Mapping[str, Result], chart: str) -> None:
     parts = [
         f"Measured on {_machine()}.",
         f"![Median time of each tool for four kinds of work]({chart})",
-        f"## Aims\n\n{target_table(results)}",
-        "## Figures",
-        *(race_table(race, results[race.name]) for race in RACES),
+        summary_table(results),
     ]
     text = page.read_text()
     before, after = text[: text.index(START)], text[text.index(END) :]
     page.write_text("\n\n".join([before + START, *parts, after]))
+
+
+def _size(count: float) -> str:
+    return f"{count / MIB:.1f} MiB" if count >= MIB else f"{count / 1024:.0f} KiB"
 
 
 def _machine() -> str:
