@@ -8,6 +8,8 @@ ARGS ?=
 # Version 1.0.0, and where its commands are. They are built there unless they exist.
 RELEASED := 1a2bfa6
 RELEASED_BIN ?= .build/released/$(RELEASED)
+RELEASED_DEB ?= .build/released/$(RELEASED).deb
+ROOTS ?= .build/roots
 
 BIN := .build/release
 COMMANDS := nearsend nearrecv nearget nearpeer nearchat
@@ -15,13 +17,17 @@ BUILT := .build/release.stamp
 LINTERS := .build/linters
 NEED := Tools/install-packages.sh
 # The default linker would warn at length about code in the Swift runtime that is never called.
-# With no library path of their own and no exported symbols, the commands start a millisecond sooner.
-LINKING := --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld -Xlinker --no-export-dynamic
+# With no library path of their own and no exported symbols, the commands start a millisecond sooner, and
+# another with the few parts of libstdc++ that the runtime uses linked in.
+STATIC := .build/static
+LINKING := --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld -Xlinker --no-export-dynamic \
+  -Xlinker -L$(STATIC)
 RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 
 .PHONY: build help demo test unit-test system-test radio-test lint format fuzz soak bench
-.PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent check-compat clean
+.PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent check-compat
+.PHONY: check-install clean
 # SwiftPM allows one build at a time, and uses every core itself.
 .NOTPARALLEL:
 
@@ -34,6 +40,7 @@ help: ## List the targets
 # `swift build`, whose results need the toolchain's libraries and must not be installed.
 $(BUILT): Package.swift $(shell find Sources) $(wildcard $(COMMANDS:%=$(BIN)/%))
 	@$(NEED) build
+	@mkdir -p $(STATIC) && ln -sf "$$(cc -print-file-name=libstdc++.a)" $(STATIC)
 	swift build -c release $(LINKING) $(SWIFT_FLAGS)
 	@touch $@
 
@@ -115,6 +122,14 @@ check-dependent: build ## Build the examples as a package that depends on the la
 check-compat: build $(RELEASED_BIN)/nearpeer ## Run the released commands against these, both ways
 	@$(NEED) test
 	NEARBY_RELEASED_BIN=$(RELEASED_BIN) $(PYTEST) Tests/System/check_released.py $(ARGS)
+
+check-install: deb $(RELEASED_DEB) ## Install the package in fresh Debian roots, and over the release (as root)
+	@$(NEED) test install
+	NEARBY_DEB=$$(echo .build/deb/*.deb) NEARBY_RELEASED_DEB=$(RELEASED_DEB) NEARBY_ROOTS=$(ROOTS) \
+	  $(PYTEST) Tests/System/check_install.py $(ARGS)
+
+$(RELEASED_DEB):
+	Tools/checks/package-released.sh $(RELEASED) $@
 
 $(RELEASED_BIN)/nearpeer:
 	@$(NEED) build
