@@ -53,11 +53,12 @@ unit-test: ## Test the libraries
 	@$(NEED) build test
 	swift test $(SWIFT_FLAGS)
 
+# The tests mostly wait, so more of them run at once than a small machine has cores.
 system-test: build ## Test the commands between network namespaces (ARGS go to pytest)
 	@$(NEED) test deb
 	@Tools/install-localsend-peers.sh .build/localsend-peers
 	swift build --product multipeer-samples $(SWIFT_FLAGS)
-	$(PYTEST) Tests/System $(ARGS)
+	$(PYTEST) --numprocesses 3 Tests/System $(ARGS)
 
 radio-test: build ## Test the commands on emulated radios (as root; ARGS go to pytest)
 	@$(NEED) radio

@@ -34,7 +34,7 @@ def prefix(alice):
     """An installation whose commands only print their arguments."""
     require("gio", "update-desktop-database")
     tools, prefix = alice.home / "tools", alice.home / "prefix"
-    for name in ["nearsend", "nearrecv", "nearpeer", "nearchat"]:
+    for name in ["nearsend", "nearrecv", "nearget", "nearpeer", "nearchat"]:
         text = "import json, sys\nprint(json.dumps({'event': 'run', 'arguments': sys.argv[1:]}))"
         script(tools / name, f"#!{sys.executable}\n{text}\n")
     script(tools / "strip", '#!/bin/sh\ncp "$5" "$4"\n')
