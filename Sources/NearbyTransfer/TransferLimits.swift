@@ -80,6 +80,8 @@ package enum TransferLimits {
   static let blockBytes: Int = 256 << 10
   /// Blocks between the reading and the writing thread: one being written, and one ready to follow it.
   static let spareBlocks: Int = 2
+  /// Threads that compress, or stage small files, for one transfer. With more, the thread that feeds them is the limit.
+  static let workers: Int = 4
   /// Files announced and not yet ended. Twice a batch, so that one is answered while another flows.
   static let openFiles: Int = 2 * batchEntries
   /// Entries announced together when the receiver is asked first. Each batch costs about a round trip.
@@ -100,6 +102,8 @@ package enum TransferLimits {
   /// Chunks listed and not yet used up, over all files. A file with more, because of its many holes,
   /// is listed in part.
   static let listedChunks: Int = 1 << 18
+  /// What is read of an older version while the last piece is written: long beside a thread's waking.
+  static let reusedPieceBytes: Int = 1 << 20
   /// Numbered copies of equal size that are compared with an incoming file, newest first.
   static let comparedCopies: Int = 64
 
@@ -133,6 +137,10 @@ package enum TransferLimits {
   static let singleFlushes: Int = 16
   /// A larger file is worth a rename of its own, and resuming.
   static let stagedFolderFileBytes: UInt64 = 128 << 10
+  /// A file up to this size is gathered in memory, for a worker to stage. It has no holes that are worth keeping.
+  static let smallFileBytes: UInt64 = 16 << 10
+  /// Such files that a worker takes at a time. Fewer are not worth waking it.
+  static let smallFileBatch: ClosedRange<Int> = 16...128
   /// Written bytes after which the kernel is asked to start writing them out.
   static let writebackBytes: UInt64 = 8 << 20
   /// How long a transfer waits for an earlier one of the same sender and names, whose partial files it

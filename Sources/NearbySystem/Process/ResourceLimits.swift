@@ -13,7 +13,8 @@ package enum ResourceLimits {
   /// What each of our threads may yet allocate: its share of a transfer's window and buffers.
   private static let memoryPerThread: Int = 4 << 20
   /// The pool has a thread for each core, and one for its timers.
-  private static let spareThreads: Int = sysconf(Int32(_SC_NPROCESSORS_ONLN)) + 1
+  private static let spareThreads: Int = coreCount + 1
+  private static let coreCount: Int = sysconf(Int32(_SC_NPROCESSORS_ONLN))
   /// The runtime's, discovery's, and those of one link and one file.
   private static let fewestDescriptors: rlim_t = 32
 
@@ -22,6 +23,9 @@ package enum ResourceLimits {
   private static let areThreadsTight: Bool = limit(__RLIMIT_NPROC).rlim_cur < 2048
   /// The threads that `withRoomForThread` has allowed and that still run.
   private static let threadCount: Locked<Int> = Locked(0)
+
+  /// How many threads are worth starting only to save time. None may take the room of one that is needed.
+  static var optionalThreads: Int { coreCount < 2 || isMemoryTight || areThreadsTight ? 0 : coreCount }
 
   /// Adapts the whole process, which only a command should do, before it starts a thread or a task.
   ///

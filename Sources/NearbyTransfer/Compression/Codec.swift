@@ -8,6 +8,9 @@ enum Codec: UInt8, CaseIterable, Sendable {
   /// The levels among which the tuner moves, fastest first.
   var levels: [Int32] { self == .zstd ? [-1, 1, 3, 5, 7] : [1, 3, 6] }
 
+  /// Whether blocks lose next to nothing at `level` by each being a frame of its own.
+  func isFast(_ level: Int32) -> Bool { self == .zstd && level <= 1 }
+
   func makeCompressor() throws -> any Compressor {
     self == .zstd ? try ZstdCompressor() : try DeflateCompressor()
   }
@@ -19,8 +22,12 @@ enum Codec: UInt8, CaseIterable, Sendable {
 
 protocol Compressor {
   /// Compresses and flushes all of `block` into `output`, which has room for it, and returns the size.
-  func compress(_ block: UnsafeRawBufferPointer, level: Int32, into output: UnsafeMutableRawBufferPointer)
-    throws -> Int
+  ///
+  /// - Parameter endingFrame: Lets another compressor's block follow. Only for a level that `isFast`.
+  func compress(
+    _ block: UnsafeRawBufferPointer, level: Int32, endingFrame: Bool,
+    into output: UnsafeMutableRawBufferPointer
+  ) throws -> Int
 }
 
 protocol Decompressor {

@@ -10,8 +10,18 @@ struct CompressionTuner {
     var plainBytes: Int = 0
     var wireBytes: Int = 0
     var compressing: Duration = .zero
+    /// By the workers, all told, while the sending thread went on.
+    var compressingElsewhere: Duration = .zero
     /// For the blocks before to be written.
     var waiting: Duration = .zero
+
+    mutating func add(_ other: Sample) {
+      plainBytes += other.plainBytes
+      wireBytes += other.wireBytes
+      compressing += other.compressing
+      compressingElsewhere += other.compressingElsewhere
+      waiting += other.waiting
+    }
   }
 
   /// A decision rests on this much time, which evens out the bursts in which sockets take data.
@@ -32,13 +42,15 @@ struct CompressionTuner {
 
   private let levels: [Int32]
   private let isAlwaysOn: Bool
+  private let workerCount: Int
   private var step: Int?
   private var sample: Sample = Sample()
   private var plainRate: Double = 0
   private var pause: Int = pauses.lowerBound
   private var pauseLeft: Duration = .zero
 
-  init(levels: [Int32], isAlwaysOn: Bool) {
+  init(levels: [Int32], isAlwaysOn: Bool, workerCount: Int = 0) {
+    self.workerCount = workerCount
     self.levels = levels
     self.isAlwaysOn = isAlwaysOn
     step = isAlwaysOn ? 1 : nil
@@ -48,10 +60,7 @@ struct CompressionTuner {
   var level: Int32? { step.map { levels[$0] } }
 
   mutating func record(_ block: Sample) {
-    sample.plainBytes += block.plainBytes
-    sample.wireBytes += block.wireBytes
-    sample.compressing += block.compressing
-    sample.waiting += block.waiting
+    sample.add(block)
     let busy = sample.compressing + sample.waiting
     guard busy >= Self.window, sample.plainBytes > 0 else { return }
     guard step == nil || sample.wireBytes >= Self.windowBytes || busy >= .seconds(1) else { return }
@@ -68,14 +77,17 @@ struct CompressionTuner {
 
   private mutating func next(after step: Int, rate: Double) -> Int? {
     let shrinks = Double(sample.wireBytes) < Self.poorRatio * Double(sample.plainBytes)
-    let waitShare = sample.waiting / (sample.compressing + sample.waiting)
+    // In threads that were kept busy.
+    let load = (sample.compressing + sample.compressingElsewhere) / (sample.compressing + sample.waiting)
+    let threads = sample.compressingElsewhere > sample.compressing ? workerCount : 1
     if !isAlwaysOn, !shrinks || (step == 0 && rate < Self.losingShare * plainRate) {
-      pauseLeft = Self.window * (1 - waitShare) * pause
+      pauseLeft = Self.window * load * pause
       pause = min(pause * 2, Self.pauses.upperBound)
       return pauseLeft < Self.window / 2 ? step : nil
     }
     pause = Self.pauses.lowerBound
-    if shrinks, waitShare > 0.5 { return min(step + 1, levels.count - 1) }
-    return waitShare < 0.05 || rate < plainRate ? max(step - 1, 0) : step
+    // The next level may have to do with one thread.
+    if shrinks, load < 0.5 { return min(step + 1, levels.count - 1) }
+    return load > 0.95 * Double(threads) || rate < plainRate ? max(step - 1, 0) : step
   }
 }

@@ -38,9 +38,10 @@ final class DeflateCompressor: Compressor {
     stream.deallocate()
   }
 
-  func compress(_ block: UnsafeRawBufferPointer, level: Int32, into output: UnsafeMutableRawBufferPointer)
-    throws -> Int
-  {
+  func compress(
+    _ block: UnsafeRawBufferPointer, level: Int32, endingFrame: Bool,
+    into output: UnsafeMutableRawBufferPointer
+  ) throws -> Int {
     stream.write(to: output)
     deflateParams(stream, level, Z_DEFAULT_STRATEGY)
     stream.read(from: block)

@@ -13,9 +13,10 @@ final class ZstdCompressor: Compressor {
 
   deinit { ZSTD_freeCCtx(context) }
 
-  func compress(_ block: UnsafeRawBufferPointer, level: Int32, into output: UnsafeMutableRawBufferPointer)
-    throws -> Int
-  {
+  func compress(
+    _ block: UnsafeRawBufferPointer, level: Int32, endingFrame: Bool,
+    into output: UnsafeMutableRawBufferPointer
+  ) throws -> Int {
     var sink = ZSTD_outBuffer(dst: output.baseAddress, size: output.count, pos: 0)
     if level != frameLevel {
       // Parameters hold for a whole frame.
@@ -23,9 +24,9 @@ final class ZstdCompressor: Compressor {
       ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level)
       // The fast levels keep their own small windows, which stay in the CPU's cache.
       ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, level >= 3 ? TransferLimits.compressionWindowLog : 0)
-      frameLevel = level
     }
-    try run(block, ZSTD_e_flush, into: &sink)
+    try run(block, endingFrame ? ZSTD_e_end : ZSTD_e_flush, into: &sink)
+    frameLevel = endingFrame ? nil : level
     return sink.pos
   }
 

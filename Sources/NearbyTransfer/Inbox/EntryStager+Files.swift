@@ -60,7 +60,7 @@ extension EntryStager {
     kept: UInt64 = 0
   ) throws -> PartialFile {
     if let obstacle = destination.obstacle() { throw EntryRefusal(outcome: obstacle) }
-    let (staging, area) = (try stagingFolder(for: destination.parent), destination.parent.area)
+    let (staging, area) = (try writer.stagingFolder(for: destination.parent), destination.parent.area)
     func partial(_ file: File, key: BytePath, in folder: StagedFolder? = nil, length: UInt64 = 0)
       -> PartialFile
     {
@@ -104,7 +104,7 @@ extension EntryStager {
     try checkStorable(destination, size: 0)
     let (key, area) = (destination.stagingKey(), destination.parent.area)
     if try adopt(key, for: destination.parent) != nil { area.discard(key) }
-    let staging = try stagingFolder(for: destination.parent)
+    let staging = try writer.stagingFolder(for: destination.parent)
     let made: Void? = try ignoring(.notPermitted, .notImplemented, .unsupported) {
       try staging.createLink(key, to: target)
     }
@@ -119,7 +119,8 @@ extension EntryStager {
     var copies = OpenCopies()
     if existing.partialSize != nil {
       copies.partial = try? OpenCopy(
-        destination.name, try stagingFolder(for: destination.parent).openFile(destination.stagingKey()))
+        destination.name, try writer.stagingFolder(for: destination.parent).openFile(destination.stagingKey())
+      )
     }
     copies.candidates = existing.candidates.compactMap { openCopy($0.name, in: destination.parent) }
     copies.hasUnreadableCandidate = copies.candidates.count < existing.candidates.count

@@ -75,11 +75,6 @@ final class EntryStager {
     return (target, PendingEntry(destination, .decided(outcome), isFolder: true, attributes: attributes))
   }
 
-  /// Without a staging folder no file can arrive, so its failure is the transfer's.
-  func stagingFolder(for target: TargetFolder) throws -> Folder {
-    do { return try target.area.folder() } catch { throw writer.failure(error) }
-  }
-
   /// Takes over what an earlier run left under `key`. Version 1.0 left it all in the inbox's own area.
   func adopt(_ key: BytePath, for target: TargetFolder) throws -> FileStatus? {
     try target.area.adopt(key) ?? target.area.adopt(key, from: writer.rootArea)
@@ -97,7 +92,7 @@ final class EntryStager {
     let staged = StagedFolder(number: stagedFolderCount, permissions: attributes.permissions | 0o700)
     let path = outer.savedPath(of: destination.name)
     try mark(StagingArea.key(for: path, isFolder: true), in: outer)
-    try stagingFolder(for: outer).createFolder(staged.key, permissions: staged.permissions)
+    try writer.stagingFolder(for: outer).createFolder(staged.key, permissions: staged.permissions)
     setLast(attributes, of: path, in: outer.area, isNew: true)
     var facts = newFacts(of: destination.name, in: outer, attributes: attributes)
     facts.stagedFolder = staged
@@ -107,7 +102,7 @@ final class EntryStager {
 
   /// A mark in the staging folder lets a resumed transfer know its own folders, and set their attributes.
   private func mark(_ key: BytePath, in outer: TargetFolder) throws {
-    _ = try ignoring(.exists) { try stagingFolder(for: outer).createFile(key, permissions: 0o600) }
+    _ = try ignoring(.exists) { try writer.stagingFolder(for: outer).createFile(key, permissions: 0o600) }
   }
 
   /// A new folder has its permissions already, unless they would have kept its owner out.

@@ -100,6 +100,11 @@ final class InboxWriter: Sendable {
     }
   }
 
+  /// Without a staging folder no file can arrive, so its failure is the transfer's.
+  func stagingFolder(for target: TargetFolder) throws -> Folder {
+    do { return try target.area.folder() } catch { throw failure(error) }
+  }
+
   /// Ends the writer, once its stager and publisher have stopped.
   ///
   /// A finished one gives its folders their modes and times, which adding files would have disturbed.

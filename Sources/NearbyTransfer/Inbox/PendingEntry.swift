@@ -56,6 +56,8 @@ struct PendingEntry: Sendable {
   indirect enum State: Sendable {
     case staged(StagedItem)
     case stagedFolder(StagedFolder)
+    /// A small file that a worker stages. `awaitStaging` has to come before the publisher.
+    case batched(SmallFileBatch, place: Int)
     /// A hard link to an earlier entry.
     case furtherName(LinkedFile, ExistingCopies)
     /// Nothing is left to name, but what is held still has to be flushed before it is confirmed.
@@ -63,7 +65,7 @@ struct PendingEntry: Sendable {
   }
 
   let destination: EntryDestination
-  let state: State
+  private(set) var state: State
   let isFolder: Bool
   /// The sender's, which a copy that is found identical may have to take.
   let attributes: Attributes?
@@ -83,6 +85,11 @@ struct PendingEntry: Sendable {
   }
 
   var stagedItem: StagedItem? { if case .staged(let item) = state { item } else { nil } }
+
+  /// It blocks, and throws when the disk has failed.
+  mutating func awaitStaging() throws {
+    if case .batched(let batch, let place) = state { state = try batch.state(at: place) }
+  }
 
   func result(_ outcome: Outcome) -> FileResult {
     FileResult(

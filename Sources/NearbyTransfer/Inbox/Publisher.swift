@@ -32,6 +32,7 @@ final class Publisher {
     do {
       switch pending.state {
       case .decided(let decided): outcome = decided
+      case .batched: preconditionFailure("its staging was not awaited")
       case .stagedFolder(let folder): outcome = try name(folder, at: pending.destination)
       case .furtherName(let file, let existing):
         outcome = try link(file, at: pending.destination, existing: existing)

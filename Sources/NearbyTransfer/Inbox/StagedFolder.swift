@@ -38,6 +38,14 @@ final class StagedFolder: Sendable {
   /// A file that ends after the sealing is flushed with a later group, and so does not count.
   func endFile() { state.withLock { if !$0.isSealed { $0.wholeFiles += 1 } } }
 
+  /// Counts on a file that will be whole before the group is published, unless `loseFile` says otherwise.
+  func addWholeFile(_ name: FileName) -> BytePath? {
+    defer { endFile() }
+    return beginFile(name)
+  }
+
+  func loseFile() { state.withLock { $0.wholeFiles -= 1 } }
+
   func seal() { state.withLock { $0.isSealed = true } }
 
   // MARK: For the publisher, once the group's data is flushed

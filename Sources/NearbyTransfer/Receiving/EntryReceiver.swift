@@ -11,6 +11,8 @@ final class EntryReceiver {
     var plan: ReusePlan = ReusePlan()
     var isListDue: Bool = false
     var original: Stamp.Original?
+    /// What has come of a file that is gathered in memory.
+    var contents: [UInt8] = []
 
     init(entry: Entry, destination: EntryDestination) {
       self.entry = entry
@@ -22,10 +24,12 @@ final class EntryReceiver {
     case none
     case comparing(OpenFile, ChunkMatcher)
     case assembling(OpenFile, FileAssembler)
+    case gathering(OpenFile, Digester)
   }
 
   var answers: MessageBlock = MessageBlock()
   var group: PendingGroup = PendingGroup()
+  var smallFiles: SmallFileWriter
   private(set) var isFinished: Bool = false
 
   /// Nil unless it is a mirror or its preview.
@@ -35,6 +39,7 @@ final class EntryReceiver {
 
   private let stager: EntryStager
   private let answersFirst: Bool
+  private let workers: WorkerPool
   private let reporter: Reporter
   private var audit: Audit
   /// The base, then the folders around the last entry.
@@ -48,12 +53,14 @@ final class EntryReceiver {
 
   init(
     of offer: Offer, stager: EntryStager, base: TargetFolder, audit: Audit, answersFirst: Bool,
-    reporter: Reporter
+    workers: WorkerPool, reporter: Reporter
   ) {
     self.stager = stager
     self.audit = audit
     self.answersFirst = answersFirst
     self.reporter = reporter
+    self.workers = workers
+    smallFiles = SmallFileWriter(stager.writer, workers: workers)
     targets = [base]
     extras = offer.intent.isMirroring ? ExtraFinder(root: stager.writer.root) : nil
     shortcuts = StampShortcuts(for: offer, stager: stager, base: base, reporter: reporter)
@@ -72,6 +79,7 @@ final class EntryReceiver {
     case .none: try handleBetweenFiles(message)
     case .comparing(let file, let matcher): try handle(message, of: file, with: matcher)
     case .assembling(let file, let assembler): try handle(message, of: file, with: assembler)
+    case .gathering(let file, let digester): try gather(message, of: file, with: digester)
     }
   }
 
@@ -117,6 +125,28 @@ final class EntryReceiver {
     case .revision(let entry):
       assembler.discard()
       try reopen(file, as: entry)
+    default: throw Violation(outOfPlace: message)
+    }
+  }
+
+  private func gather(_ message: SenderMessage, of file: OpenFile, with digester: Digester) throws {
+    switch message {
+    case .data(let digest, let bytes):
+      try digester.verify(bytes, against: digest, of: file.destination.sentPath)
+      file.contents += bytes
+      reporter.advance(UInt64(bytes.count), .sent)
+    case .hole(let length):
+      file.contents += repeatElement(0, count: Int(length))
+      reporter.advance(length, .hole)
+    case .reuse: throw Violation("it left out bytes that the receiver does not hold")
+    case .end(let problem):
+      activity = .none
+      let state =
+        problem.map { .decided(Outcome(.failed, reason: $0)) }
+        ?? smallFiles.add(file.contents, at: file.destination, attributes: file.entry.attributes)
+      hand(file, state, size: UInt64(file.contents.count))
+      reporter.endFile(rest: file.entry.size - UInt64(file.contents.count))
+    case .revision(let entry): try reopen(file, as: entry)
     default: throw Violation(outOfPlace: message)
     }
   }
@@ -302,11 +332,16 @@ final class EntryReceiver {
       case .file(let size) = file.entry.kind
     else { throw Violation("it sent a file unasked") }
     reporter.begin(file.destination.sentPath, size: size)
+    if !answersFirst, file.destination.parent.facts.isNew, size ?? .max <= TransferLimits.smallFileBytes {
+      activity = .gathering(file, chunkReader.digester)
+      return
+    }
     let assembler = FileAssembler(
-      destination: file.destination, plan: file.plan, stager: stager, reader: chunkReader, reporter: reporter)
+      destination: file.destination, plan: file.plan, stager: stager, digester: chunkReader.digester,
+      reporter: reporter)
     try assembler.open(
       size: size, attributes: file.entry.attributes, existing: file.existing,
-      heldBasis: heldBases.removeValue(forKey: index))
+      heldBasis: heldBases.removeValue(forKey: index), workers: workers)
     activity = .assembling(file, assembler)
   }
 }

@@ -10,26 +10,30 @@ final class FileAssembler {
   private let destination: EntryDestination
   private let plan: ReusePlan
   private let stager: EntryStager
-  private let reader: ChunkReader
+  private let digester: Digester
   private let reporter: Reporter
   private var partial: PartialFile?
   private var failure: Outcome?
   private var nextCopy: Int = 0
-  private var basis: OpenCopy?
+  private var basis: BasisReader?
 
   init(
-    destination: EntryDestination, plan: ReusePlan, stager: EntryStager, reader: ChunkReader,
+    destination: EntryDestination, plan: ReusePlan, stager: EntryStager, digester: Digester,
     reporter: Reporter
   ) {
     self.destination = destination
     self.plan = plan
     self.stager = stager
-    self.reader = reader
+    self.digester = digester
     self.reporter = reporter
   }
 
-  func open(size: UInt64?, attributes: Attributes, existing: ExistingCopies, heldBasis: OpenCopy?) throws {
-    if !plan.copies.isEmpty { basis = heldBasis ?? stager.openBasis(of: destination, existing: existing) }
+  func open(
+    size: UInt64?, attributes: Attributes, existing: ExistingCopies, heldBasis: OpenCopy?, workers: WorkerPool
+  ) throws {
+    if !plan.copies.isEmpty, let older = heldBasis ?? stager.openBasis(of: destination, existing: existing) {
+      basis = BasisReader(older, digester: digester, workers: workers)
+    }
     do {
       partial = try stager.stage(
         file: destination, size: size, attributes: attributes, existing: existing, kept: plan.partialLength)
@@ -39,7 +43,7 @@ final class FileAssembler {
   }
 
   func add(_ bytes: UnsafeRawBufferPointer, digest: Digest) throws {
-    try reader.digester.verify(bytes, against: digest, of: destination.sentPath)
+    try digester.verify(bytes, against: digest, of: destination.sentPath)
     try writing { try $0.append(bytes) }
     advance(UInt64(bytes.count), .sent)
   }
@@ -53,13 +57,17 @@ final class FileAssembler {
   func reuse(length: UInt64) throws {
     let end = position + length
     if position == 0, plan.partialLength <= end { advance(plan.partialLength, .reused) }
-    while position < end {
-      guard nextCopy < plan.copies.count, plan.copies[nextCopy].offset == position,
-        plan.copies[nextCopy].chunk.length <= end - position
+    let first = nextCopy
+    var offset = position
+    while offset < end {
+      guard nextCopy < plan.copies.count, plan.copies[nextCopy].offset == offset,
+        plan.copies[nextCopy].chunk.length <= end - offset
       else { throw Violation("it left out bytes that the receiver does not hold") }
-      try copy(plan.copies[nextCopy])
+      offset += plan.copies[nextCopy].chunk.length
       nextCopy += 1
     }
+    if nextCopy > first { try copy(plan.copies[first..<nextCopy]) }
+    advance(end - position, .reused)
   }
 
   func finish(problem: String?) throws -> PendingEntry.State {
@@ -71,14 +79,18 @@ final class FileAssembler {
 
   func discard() { partial.take()?.discard() }
 
-  /// The older version is checked again as it is copied, since anyone may have written to it meanwhile.
-  private func copy(_ copy: ReusePlan.Copy) throws {
+  private func copy(_ copies: ArraySlice<ReusePlan.Copy>) throws {
     try writing { partial in
-      guard let basis, try reader.read(copy.chunk, from: basis, at: copy.source, use: partial.append) else {
-        return fail(Outcome(.failed, reason: "the receiver's older version changed meanwhile; send it again"))
+      do {
+        guard let basis else { throw BasisReader.Changed() }
+        try basis.read(copies) { piece in
+          try partial.append(piece)
+          advance(UInt64(piece.count), .reused)
+        }
+      } catch is BasisReader.Changed {
+        fail(Outcome(.failed, reason: "the receiver's older version changed meanwhile; send it again"))
       }
     }
-    advance(copy.chunk.length, .reused)
   }
 
   private func writing(_ body: (PartialFile) throws -> Void) throws {

@@ -4,7 +4,7 @@ import NearbySystem
 struct IndexedEntry: Sendable {
   let index: Int
   let size: UInt64
-  let pending: PendingEntry
+  var pending: PendingEntry
 
   var isBehindFolder: Bool {
     guard case .furtherName(let file, let existing) = pending.state else {
@@ -23,6 +23,9 @@ struct PendingGroup: Sendable {
   var isFull: Bool {
     entries.count >= TransferLimits.groupFiles || openCount >= TransferLimits.groupOpenFiles
   }
+
+  /// Whether it had better end than begin another folder, whose staging its end would cut short.
+  var isNearlyFull: Bool { entries.count >= TransferLimits.groupFiles * 3 / 4 }
 
   mutating func append(_ pending: PendingEntry, index: Int, size: UInt64 = 0) {
     if pending.stagedItem?.file != nil { openCount += 1 }

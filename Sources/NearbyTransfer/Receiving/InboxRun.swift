@@ -32,13 +32,22 @@ struct InboxRun: Sendable {
   private func run(_ writer: InboxWriter, in folder: RelativePath, audit: Audit) async throws {
     var isFinished = false
     defer { writer.close(isFinished: isFinished) }
+    try await withWorkerPool(named: "nearby-stage", upTo: TransferLimits.workers) {
+      try await run(writer, in: folder, audit: audit, workers: $0)
+    }
+    isFinished = true
+  }
+
+  private func run(_ writer: InboxWriter, in folder: RelativePath, audit: Audit, workers: WorkerPool)
+    async throws
+  {
     try await withThrowingTaskGroup(of: Void.self) { tasks in
       tasks.addTask { try? await groups.keepTime() }
       tasks.addTask {
         // The publisher passes a failure on, once it has saved the files that came whole before it.
         var group = PendingGroup()
         do {
-          try await stage(writer, in: folder, audit: audit, leaving: &group)
+          try await stage(writer, in: folder, audit: audit, workers: workers, leaving: &group)
           groups.finish(with: group, throwing: nil)
         } catch {
           groups.finish(with: group, throwing: writer.failure(error))
@@ -47,11 +56,11 @@ struct InboxRun: Sendable {
       defer { tasks.cancelAll() }
       try await withOwnThread(named: "nearby-publish") { try await publish(writer) }
     }
-    isFinished = true
   }
 
   private func stage(
-    _ writer: InboxWriter, in folder: RelativePath, audit: Audit, leaving unsent: inout PendingGroup
+    _ writer: InboxWriter, in folder: RelativePath, audit: Audit, workers: WorkerPool,
+    leaving unsent: inout PendingGroup
   ) async throws {
     let stager = EntryStager(writer)
     let base = try stager.base(folder)
@@ -68,18 +77,26 @@ struct InboxRun: Sendable {
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
 
     let receiver = EntryReceiver(
-      of: offer, stager: stager, base: base, audit: audit, answersFirst: answersFirst, reporter: reporter)
+      of: offer, stager: stager, base: base, audit: audit, answersFirst: answersFirst, workers: workers,
+      reporter: reporter)
     defer {
       receiver.abandon()
       unsent = receiver.group
     }
+    func sendGroup() async throws {
+      receiver.smallFiles.startBatch()
+      try await groups.send(&receiver.group)
+    }
     var reader = MessageReader<SenderMessage>()
     while !receiver.isFinished {
       let message = try reader.next()
+      if case .entry(let entry) = message, entry.kind == .folder, receiver.group.isNearlyFull {
+        try await sendGroup()
+      }
       if let message { try receiver.handle(message) }
       if message == nil { receiver.shortcuts?.tell(in: &receiver.answers) }
       if message == nil || receiver.answers.isFull { try await channel.send(&receiver.answers) }
-      if receiver.isFinished || receiver.group.isFull { try await groups.send(&receiver.group) }
+      if receiver.isFinished || receiver.group.isFull { try await sendGroup() }
       guard message == nil else { continue }
       let count = try await groups.holding(&receiver.group) { try await reader.refill(from: channel.stream) }
       reporter.countWireBytes(count)
@@ -92,11 +109,13 @@ struct InboxRun: Sendable {
     var results = MessageBlock()
     var (behindFolders, hasFailures): ([IndexedEntry], Bool) = ([], false)
     while var group = try await groups.next() {
+      let failure = awaitStaging(of: &group)
       if offer.intent == .mirror {
         behindFolders += group.filter(\.isBehindFolder)
         group.removeAll(where: \.isBehindFolder)
       }
       let outcomes = try await publish(group, by: publisher, results: &results)
+      if let failure { throw failure }
       hasFailures = hasFailures || outcomes.contains { $0.status == .failed }
     }
     guard offer.intent.isMirroring else { return }
@@ -104,6 +123,19 @@ struct InboxRun: Sendable {
       try await MirrorEnding(writer: writer, channel: channel, reporter: reporter).run(extras.withLock { $0 })
     }
     try await publish(behindFolders, by: Publisher(writer), results: &results)
+  }
+
+  /// Waits for the workers. If the disk has failed them, it leaves the entries that came before, and returns why.
+  private func awaitStaging(of group: inout [IndexedEntry]) -> (any Error)? {
+    for place in group.indices {
+      do { try group[place].pending.awaitStaging() } catch {
+        // A staged folder must not carry the later ones into place unflushed.
+        for entry in group[place...] { entry.pending.destination.parent.facts.stagedFolder?.loseFile() }
+        group.removeSubrange(place...)
+        return error
+      }
+    }
+    return nil
   }
 
   @discardableResult

@@ -12,7 +12,10 @@ struct ChunkReader {
   func file(_ file: OpenCopy, holds chunk: Chunk, at offset: UInt64) -> Bool {
     let end = offset + chunk.length
     guard end <= file.size else { return false }
-    if chunk.digest != nil { return (try? read(chunk, from: file, at: offset) { _ in }) == true }
+    if chunk.digest != nil {
+      digester.begin()
+      return (try? read(offset..<end, of: file, use: digester.add)) == true && digester.end() == chunk.digest
+    }
     var position = offset
     while position < end {
       let data = file.runs.first(in: position..<end)
@@ -22,18 +25,6 @@ struct ChunkReader {
       position = data.upperBound
     }
     return true
-  }
-
-  /// Hands the bytes at `offset` to `use`, and says whether they were `chunk`.
-  func read(
-    _ chunk: Chunk, from file: OpenCopy, at offset: UInt64, use: (UnsafeRawBufferPointer) throws -> Void
-  ) throws -> Bool {
-    digester.begin()
-    let isWhole = try read(offset..<offset + chunk.length, of: file) { bytes in
-      digester.add(bytes)
-      try use(bytes)
-    }
-    return isWhole && digester.end() == chunk.digest
   }
 
   /// Cuts `file` as a sender cuts a file of `senderSize`, and returns where each chunk begins.

@@ -7,22 +7,30 @@ final class BlockWriter: Sendable {
   /// The stream refused a write. Reading it gives the reason.
   struct StreamEnded: Error {}
 
-  private struct Block: @unchecked Sendable {
+  struct Block: @unchecked Sendable {
     let buffer: Buffer
     var count: Int = 0
+
+    var bytes: UnsafeRawBufferPointer { UnsafeRawBufferPointer(buffer[0..<count]) }
   }
 
   private let stream: ByteStream
   private let rateLimit: UInt64?
   private let reporter: Reporter
-  private let filled: Mailbox<Block> = Mailbox(capacity: TransferLimits.spareBlocks)
-  private let spares: Mailbox<Block> = Mailbox(capacity: TransferLimits.spareBlocks)
+  /// The number of buffers bounds both.
+  private let filled: Mailbox<PoolJob<Block>> = Mailbox(capacity: .max)
+  private let spares: Mailbox<Block> = Mailbox(capacity: .max)
 
   init(stream: ByteStream, rateLimit: UInt64?, reporter: Reporter) {
     self.stream = stream
     self.rateLimit = rateLimit
     self.reporter = reporter
-    for _ in 0..<TransferLimits.spareBlocks { spares.offer(Block(buffer: MessageBlock.makeBuffer())) }
+    addSpares(TransferLimits.spareBlocks)
+  }
+
+  /// Lets so many more blocks be on their way.
+  func addSpares(_ count: Int) {
+    for _ in 0..<count { spares.offer(Block(buffer: MessageBlock.makeBuffer())) }
   }
 
   /// What a block should be filled to.
@@ -34,8 +42,8 @@ final class BlockWriter: Sendable {
     return spare.buffer
   }
 
-  /// Takes over `buffer`, whose first `count` bytes are to be written.
-  func write(_ buffer: Buffer, count: Int) { filled.offer(Block(buffer: buffer, count: count)) }
+  /// Takes over a block, which may still be in the making.
+  func write(_ block: PoolJob<Block>) { filled.offer(block) }
 
   /// Has `run` return after the last block.
   func finish() { filled.finish() }
@@ -43,12 +51,12 @@ final class BlockWriter: Sendable {
   func run() async throws {
     defer { spares.finish() }
     var pacer = rateLimit.map(Pacer.init)
-    while let block = try await filled.next() {
+    while let block = try await filled.next()?.value {
       // One message can be far larger than a paced block, and the receiver should see it move.
       let step = pacer.map { 2 * $0.blockBytes } ?? .max
       do {
         for start in stride(from: 0, to: block.count, by: step) {
-          let bytes = UnsafeRawBufferPointer(block.buffer[0..<block.count]).part(from: start, upTo: step)
+          let bytes = block.bytes.part(from: start, upTo: step)
           if let due = pacer?.schedule(bytes.count, at: .now) { try await Task.sleep(until: due) }
           try await stream.write(bytes)
         }

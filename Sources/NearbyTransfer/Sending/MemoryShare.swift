@@ -9,6 +9,9 @@ struct MemoryShare {
       transfers > TransferLimits.unsharedTransfers ? TransferLimits.sharedBytesInFlight / transfers : nil
   }
 
+  /// Each has a compressor and blocks of its own.
+  var workerCount: Int { bytesInFlight == nil ? TransferLimits.workers : 0 }
+
   /// The two fastest levels have small windows and tables.
   func levels(of codec: Codec) -> [Int32] {
     bytesInFlight == nil ? codec.levels : Array(codec.levels.prefix(2))

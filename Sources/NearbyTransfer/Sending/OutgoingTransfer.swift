@@ -98,7 +98,12 @@ public final class OutgoingTransfer: Sendable {
     }
     defer { isRunning.withLock { $0 = false } }
     let stream = try await session.openStream(named: offer.id, to: peer, channel: Self.channel)
-    try await stream.runTransfer(named: "nearby-send") { try await run(on: stream) }
+    let share = MemoryShare(among: options.concurrentTransfers)
+    try await stream.runTransfer(named: "nearby-send") {
+      try await withWorkerPool(named: "nearby-pack", upTo: share.workerCount) {
+        try await run(on: stream, within: share, workers: $0)
+      }
+    }
     return summary
   }
 
@@ -107,9 +112,8 @@ public final class OutgoingTransfer: Sendable {
     source.manifest.totals.id == self.source.manifest.totals.id && !offer.intent.onlyCompares ? receipts : nil
   }
 
-  private func run(on stream: ByteStream) async throws {
+  private func run(on stream: ByteStream, within share: MemoryShare, workers: WorkerPool) async throws {
     let replies = ReplyReader(source: source, intent: offer.intent, receipts: receipts, reporter: reporter)
-    let share = MemoryShare(among: options.concurrentTransfers)
     if let count = share.bytesInFlight { stream.limitBytesInFlight(to: count) }
     let writer = BlockWriter(stream: stream, rateLimit: options.rateLimit, reporter: reporter)
     try await withThrowingTaskGroup(of: Void.self) { group in
@@ -118,7 +122,7 @@ public final class OutgoingTransfer: Sendable {
       }
       group.addTask { try await withOwnThread(named: "nearby-write") { try await writer.run() } }
       group.addTask { [self] in
-        let blocks = BlockBuilder(writer: writer, reporter: reporter)
+        let blocks = BlockBuilder(writer: writer, workers: workers, reporter: reporter)
         defer { writer.finish() }
         do {
           blocks.block.append(SenderMessage.offer(offer.wireForm))
@@ -128,7 +132,7 @@ public final class OutgoingTransfer: Sendable {
             throw Violation("it asked for contents in a check")
           }
           try offer.checkHonoured(by: stream.peer.name, announcing: acceptance.features)
-          try blocks.compress(options.compression, among: acceptance.codecs, within: share)
+          blocks.compress(options.compression, among: acceptance.codecs, within: share)
           try await EntrySender(
             manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,
             intent: offer.intent

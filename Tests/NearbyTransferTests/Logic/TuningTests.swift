@@ -40,6 +40,17 @@ import Testing
     #expect(tuner.level == nil)
   }
 
+  /// What workers spent in 50 ms, in which the sending thread only waited.
+  @Test(arguments: [(20, 3), (60, 1), (150, 1), (198, -1)] as [(Int, Int32)])
+  func workersKeepALevelThatOneThreadCouldNotPass(milliseconds: Int, level: Int32) {
+    var tuner = CompressionTuner(levels: Codec.zstd.levels, isAlwaysOn: true, workerCount: 4)
+    tuner.record(
+      .init(
+        plainBytes: 25_000_000, wireBytes: 5_000_000, compressingElsewhere: .milliseconds(milliseconds),
+        waiting: .milliseconds(50)))
+    #expect(tuner.level == level)
+  }
+
   @Test func aSlowLinkGetsAHighLevel() { #expect(levels(link: 5e6).allSatisfy { $0 == 7 }) }
 
   @Test func dataThatDoesNotShrinkIsRarelyTried() {

@@ -39,7 +39,7 @@ import Testing
   static func compressed(_ bytes: [UInt8], _ codec: Codec) throws -> [UInt8] {
     let output = Buffer(capacity: 1 << 20)
     let count = try bytes.withUnsafeBytes {
-      try codec.makeCompressor().compress($0, level: 1, into: output.bytes)
+      try codec.makeCompressor().compress($0, level: 1, endingFrame: false, into: output.bytes)
     }
     return ByteWriter { $0.bigEndian(UInt32(codec.rawValue) << 24 | UInt32(count)) }.bytes + output[0..<count]
   }

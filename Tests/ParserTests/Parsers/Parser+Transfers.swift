@@ -115,7 +115,8 @@ extension Parser {
   private static func compress(_ block: [UInt8], with codec: Codec) throws -> [UInt8] {
     let output = Buffer(capacity: 4096)
     let count = try block.withUnsafeBytes {
-      try codec.makeCompressor().compress($0, level: 1, into: output[MessageHeader.size..<output.capacity])
+      try codec.makeCompressor().compress(
+        $0, level: 1, endingFrame: false, into: output[MessageHeader.size..<output.capacity])
     }
     MessageHeader(type: codec.rawValue, length: count).store(in: output.bytes)
     return Array(output[0..<MessageHeader.size + count])
