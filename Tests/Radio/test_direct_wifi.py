@@ -1,6 +1,7 @@
 """Much to send moves from Bluetooth to a Wi-Fi link that the two ends raise, and nothing is left of it."""
 
 import signal
+import subprocess
 
 import pytest
 from lab import wait_until
@@ -53,19 +54,24 @@ def test_stopping_either_end_leaves_nothing(alice, bob, end, number):
 
 
 @long
-def test_two_senders_share_an_access_point_that_routes_nothing(alice, bob, carol):
-    receive(bob)
-    senders = [EndlessSender(alice), EndlessSender(carol)]
-    for sender in senders:
-        assert sender.moves_to("direct-wifi")["interface"] == "wlan0"
-    for host in alice, bob:
-        addresses = host.run("ip", "-brief", "address", "show", "wlan0").stdout.split()[2:]
-        assert [address[:6] for address in addresses] == ["fe80::"]
-    senders[0].finish(bob)
-    await_as_before(alice)
-    assert "type AP" in radio_state(bob)
-    senders[1].finish(bob)
-    await_as_before(bob)
+def test_two_senders_share_an_access_point_on_5_ghz_that_routes_nothing(alice, bob, carol):
+    subprocess.run(["iw", "reg", "set", "US"], check=True)
+    try:
+        receive(bob)
+        senders = [EndlessSender(alice), EndlessSender(carol)]
+        for sender in senders:
+            sender.moves_to("direct-wifi")
+        assert "type AP" in radio_state(bob) and "channel 36" in radio_state(bob)
+        for host in alice, bob:
+            addresses = host.run("ip", "-brief", "address", "show", "wlan0").stdout.split()[2:]
+            assert [address[:6] for address in addresses] == ["fe80::"]
+        senders[0].finish(bob)
+        await_as_before(alice)
+        assert "type AP" in radio_state(bob)
+        senders[1].finish(bob)
+        await_as_before(bob)
+    finally:
+        subprocess.run(["iw", "reg", "set", "00"], check=True)
 
 
 @long
