@@ -132,7 +132,7 @@ def test_a_network_is_left_only_on_its_users_word_and_is_joined_again(alice, bob
 @long
 def test_a_terminal_is_asked_and_its_bar_shows_the_move(alice, bob, carol):
     with home_network(carol, alice), without_wifi_direct(alice):
-        receiver = receive(bob)
+        receiver = bob.start(*POLITELY, "nearrecv", "--radio", "--json", "--yes", "in")
         file = make_file(alice.home / "film", 60_000_000)
         terminal = Terminal(alice, *POLITELY, "nearsend", "--radio", *TO_BOB, file, columns=120)
         try:
@@ -158,7 +158,7 @@ def test_never_raises_nothing_and_says_so(alice, bob):
 @long
 def test_the_doctor_names_what_stops_direct_wifi(carol):
     def finding(*prefix, **how):
-        words = *prefix, "nearpeer", "doctor", "--radio", "--json", "--wait", 0.1
+        words = *prefix, "nearpeer", "doctor", "--radio", "--json", "--wait", "0.1"
         found = carol.run(*words, status=None, **how).event("finding", subject="wifi")
         return f"{found['verdict']}: {found['message']}: {found['advice']}"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from lab.disks import mount_disk
-from support import require, require_disks, start_receiver
-from support.commands import read_tree, trust, write_tree
+from support import make_file, require, require_disks, start_receiver
+from support.commands import MIB, await_bytes, read_tree, trust, write_tree
 
 
 def rsync_differences(source, copy):
@@ -84,6 +84,28 @@ def test_what_a_killed_receiver_has_staged_does_not_keep_a_folder_in_a_mirror(al
     write_tree(bob.home / "in/p/old", {".nearby-partial/v1-0123-4567/89ab": "unfinished"})
     archive(alice, bob, "--mirror")
     assert not (bob.home / "in/p/old").exists()
+
+
+def test_a_mirror_clears_its_senders_partials_out_of_the_tree_and_leaves_those_of_others(alice, bob):
+    require("setfacl")
+    film = make_file(alice.home / "p/team/film", 24 * MIB)
+    write_tree(alice.home / "p/team", {"stays": "1"})
+    # A folder with a default ACL of its own stages its own files.
+    (bob.home / "in/p/team").mkdir(parents=True)
+    bob.shell("setfacl -d -m u:root:rwx in/p/team")
+    trust(bob, alice)
+    receiver = start_receiver(bob, "--allow-mirror")
+    sender = alice.start("nearsend", "--to", "bob", "--mirror", "--limit", "8M", "--retry", 0, "p")
+    await_bytes(receiver, 2 * MIB)
+    receiver.kill()
+    assert sender.wait() == 6
+    staging = bob.home / "in/p/team/.nearby-partial"
+    assert len(list(staging.iterdir())) == 1
+    write_tree(staging, {"v1-0123-4567/89ab": "another sender's"})
+    film.unlink()
+    start_receiver(bob, "--allow-mirror")
+    alice.run("nearsend", "--to", "bob", "--mirror", "p")
+    assert [path.name for path in staging.iterdir()] == ["v1-0123-4567"]
 
 
 def test_what_a_disk_cannot_hold_gets_one_notice_of_each_kind(alice, bob, tree):

@@ -13,8 +13,9 @@ SIZES: list[int] = [0, 40, 40, 3000, 3000, 70_000, 400_000]
 
 
 def entries(root: Path) -> list[Path]:
-    """All below `root`, in a fixed order and through no link."""
-    return sorted(Path(top, name) for top, folders, files in os.walk(root) for name in folders + files)
+    """All that is a user's below `root`, in a fixed order and through no link."""
+    found = (Path(top, name) for top, folders, files in os.walk(root) for name in folders + files)
+    return sorted(path for path in found if ".nearby-partial" not in path.parts)
 
 
 def is_folder(path: Path) -> bool:

@@ -109,6 +109,16 @@ final class StagingArea: Sendable {
 
   func discard(_ key: BytePath) { try? state.withLock { $0.own }?.folder.removeFile(key) }
 
+  /// Deletes what this owner's ended transfers have left in the staging folder of `other`.
+  func discardAbandoned(in other: Folder) {
+    for abandoned in Leftovers.sweep(other, now: .now).abandoned
+    where abandoned.name.bytes.starts(with: prefix.utf8) {
+      let folder = try? other.openFolder(FileName.partialFolder).openFolder(abandoned.name)
+      for key in abandoned.files { try? folder?.removeFile(key) }
+    }
+    _ = Leftovers.sweep(other, now: .now)
+  }
+
   /// Unlocks the folder, and tidies away whatever is empty.
   func close(keepingFiles: Bool) {
     if let own = state.withLock({ $0.own.take() }) {

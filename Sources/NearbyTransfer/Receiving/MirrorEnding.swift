@@ -8,6 +8,7 @@ struct MirrorEnding {
   let reporter: Reporter
 
   func run(_ finds: [ExtraFinder.Find]) async throws {
+    if writer.intent == .mirror { discardPartials(in: finds.filter(\.holdsPartials)) }
     var tree = try ExtraTree(finds, in: writer)
     for find in finds where find.names == nil {
       reporter.notice("'\(find.target.savedPath())' cannot be listed, so nothing in it is removed")
@@ -36,6 +37,17 @@ struct MirrorEnding {
     }
     try remover.flush()
     try await channel.send(&block)
+  }
+
+  /// Every file has arrived, so what the sender's broken runs left in these folders will never be resumed.
+  private func discardPartials(in finds: [ExtraFinder.Find]) {
+    var cursor = FolderCursor(root: writer.root)
+    for find in finds {
+      guard let folder = try? cursor.open(find.target) else { continue }
+      writer.inbox.writers.unlocking.withLock { _ in
+        _ = try? folder.whileWritable { writer.rootArea.discardAbandoned(in: folder) }
+      }
+    }
   }
 
   private func hearSender(about tree: inout ExtraTree) async throws {

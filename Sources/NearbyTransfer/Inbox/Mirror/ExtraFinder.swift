@@ -2,13 +2,14 @@ import NearbySystem
 
 /// Finds the names that only the inbox has in the folders that a mirror lists whole, as the entries go by.
 struct ExtraFinder {
-  /// A folder that has such names.
+  /// A folder that has such names, or unfinished data.
   struct Find: Sendable {
     let target: TargetFolder
     /// The index of its entry.
     let index: Int
     /// Nil when it cannot be listed.
     let names: [FileName]?
+    let holdsPartials: Bool
   }
 
   private struct Level {
@@ -53,17 +54,20 @@ struct ExtraFinder {
       levels.removeLast()
       // An empty source is an error, whatever the sender makes of it.
       if level.entry.depth == 0, level.sent.isEmpty { continue }
-      let names = try? extras(in: level)
-      if names != [] { finds.append(Find(target: level.target, index: level.entry.index, names: names)) }
+      let unsent = try? unsentNames(in: level)
+      let find = Find(
+        target: level.target, index: level.entry.index,
+        names: unsent?.sorted().compactMap { try? FileName(bytes: $0.bytes) },
+        holdsPartials: unsent?.contains(FileName.partialFolder) == true)
+      if find.names != [] || find.holdsPartials { finds.append(find) }
     }
   }
 
-  private mutating func extras(in level: Level) throws -> [FileName] {
+  private mutating func unsentNames(in level: Level) throws -> [BytePath] {
     let inTheWay = Set(level.target.notes.withLock { $0.foldersInTheWay }.map { level.key(of: $0.raw) })
-    let unsent = try cursor.open(level.target).names().filter { name in
+    return try cursor.open(level.target).names().filter { name in
       let key = level.key(of: name)
       return !level.sent.contains(key) || inTheWay.contains(key)
     }
-    return unsent.sorted().compactMap { try? FileName(bytes: $0.bytes) }
   }
 }
