@@ -63,7 +63,7 @@ public final class Fetcher: Sendable {
   /// Saves `paths` of a share in `folder`, each under its last name, or all of the share if there are none.
   ///
   /// Nothing else is stored, whatever the sharer sends, and the device's own settings are out of its reach.
-  /// Files that fail do not throw: see ``NearbyTransfer/TransferSummary/isComplete``.
+  /// Files that fail do not throw: see `TransferSummary.isComplete`.
   ///
   /// - Throws: `NearbyError` with the code `notShared` or `unwritableDestination`, or as
   ///   ``Sender/send(_:to:)`` does.

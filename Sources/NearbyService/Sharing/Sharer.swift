@@ -16,7 +16,7 @@ public final class Sharer: Sendable {
     public var readers: Set<DeviceID> = []
     /// What to do about all other devices, trusted or not.
     public var others: Receiver.StrangerPolicy = .ask
-    /// What to leave out. ``NearbyTransfer/Source/Options/followsLinks`` does not apply.
+    /// What to leave out. Its `followsLinks` does not apply.
     public var selection: Source.Options = Source.Options()
     /// The compression, and the rate limit of each fetch. The rest is the fetcher's choice.
     public var transfer: OutgoingTransfer.Options = OutgoingTransfer.Options()
