@@ -135,6 +135,37 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
     #expect(kinds.contains(.entry) && !kinds.contains(.data), "\(kinds)")
   }
 
+  @Test(arguments: ["new version", "link", "folder", "key"])
+  func aChangedFileIsTriedAgainOnlyIfTheShareWouldServeIt(change: String) async throws {
+    var (kinds, sent): ([SenderMessage.Kind], [UInt8]) = ([], [])
+    try await sharing { address in
+      try await asking(for: "films/old", lists: false, at: address) { _, session in
+        let request = try #require(await session.transferRequests.first { _ in true })
+        let victim = change == "folder" ? "films/old" : "films/old/b"
+        try FileManager.default.moveItem(atPath: disk[victim], toPath: disk["moved"])
+        switch change {
+        case "link": try disk.link(victim, to: "outside/b")
+        case "folder": try disk.link(victim, to: "outside")
+        case "key":
+          try FileManager.default.copyItem(atPath: disk["films/settings/identity"], toPath: disk[victim])
+        default: try change.write(toFile: disk[victim], atomically: false, encoding: .utf8)
+        }
+        var acceptance = ReceiverMessage.Acceptance(answersFirst: false, codecs: [])
+        acceptance.growth = 1 << 20
+        try await request.stream.write(ReceiverMessage.accept(acceptance).encoded)
+        var reader = MessageReader<SenderMessage>()
+        while kinds.last != .finish {
+          let message = try await reader.next(from: request.stream, reporter: nil)
+          if case .data(_, let bytes) = message { sent += bytes }
+          kinds.append(message.kind)
+        }
+      }
+    }
+    #expect(
+      kinds.contains(.entry)
+        && String(decoding: sent, as: UTF8.self) == (change == "new version" ? change : ""))
+  }
+
   @Test func oneYesCoversOneRunOfAFetcher() async throws {
     let questions = Locked<[[FileName]]>([])
     let ask: Receiver.Asker = { request in

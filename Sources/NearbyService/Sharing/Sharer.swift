@@ -36,7 +36,9 @@ public final class Sharer: Sendable {
   public init(_ device: LocalDevice, sharing paths: [LocalPath], options: Options = Options()) async throws {
     self.device = device
     self.options = options
-    tree = try await SharedTree(paths, options: options.selection, protecting: device.privateFolders)
+    var selection = options.selection
+    selection.keyFiles += SettingsFolder.KeyFile.allCases.compactMap(device.path).map(LocalPath.init(raw:))
+    tree = try await SharedTree(paths, options: selection, protecting: device.privateFolders)
   }
 
   /// Shares until the task is cancelled.

@@ -63,6 +63,11 @@ package struct SharedTree: Sendable {
         throw NearbyError(.notShared, "all that was shared is gone")
       }
       try await walker.walk()
+      walker.manifest.listAgain = { sent in
+        guard let top = sent.components.first.flatMap({ byName[$0] }) else { throw SourceProblem.changed }
+        let path = RelativePath(components: top.components + sent.components.dropFirst())
+        return try await self.source(of: [path], asArchive: asArchive).manifest
+      }
       var source = Source(walker.manifest, options: options)
       source.filterAround = { name in
         var cursor = try ShareCursor(options: options, protecting: protectedPaths, roots: Array(roots.values))

@@ -60,6 +60,8 @@ package struct Manifest: Sendable {
   let began: Timestamp = .now
   /// Whether it is of a share: no link is on the way to an origin, and only the files that were walked may be read.
   var isConfined: Bool = false
+  /// Of a share: lists what is at one of its paths now, under all the share's checks.
+  var listAgain: (@Sendable (RelativePath) async throws -> Manifest)?
   /// The names and counts of an offer of these entries.
   private(set) var totals: Offer = Offer()
   /// The first devices on which files lie, with the first file on each.

@@ -30,8 +30,7 @@ final class Revisions: Sendable {
   /// - Throws: `SourceProblem` when the file is not to be tried again, or `CancellationError`.
   func lookAgain(at index: Int, through cursor: inout SourceCursor, allowance: UInt64) async throws -> Entry {
     let (listed, tries) = (manifest.records[index], state.withLock { $0.tries[index, default: 0] })
-    // What has taken the place of a shared file has passed none of the checks of a share.
-    guard listed.kind == .file, !manifest.isConfined else { throw SourceProblem.changed }
+    guard listed.kind == .file else { throw SourceProblem.changed }
     guard tries < TransferLimits.revisionPauses.count else {
       throw SourceProblem("it kept changing while it was being sent; send it again")
     }
@@ -41,14 +40,11 @@ final class Revisions: Sendable {
       try await Task.sleep(for: TransferLimits.revisionPauses[tries] - age)
       status = try Self.status(of: index, through: &cursor, isFollowed: listed.isFollowed)
     }
+    let (record, traits) = try await look(at: index, status: status)
     // The file's other names would get contents that they do not have here.
-    guard manifest.archive?.firstNames[index] == nil || status.identity.inode == listed.inode else {
+    guard manifest.archive?.firstNames[index] == nil || record.inode == listed.inode else {
       throw SourceProblem.changed
     }
-    let location = manifest.location(of: index)
-    var record = listed
-    record.take(status)
-    record.permissions = PermissionNarrower.narrow(status.permissions, of: location)
     try state.withLock { state in
       guard state.growth.admit(index, from: listed.size, to: record.size, allowance: allowance) else {
         throw SourceProblem("it grew past what the receiver agreed to while it was being sent; send it again")
@@ -56,11 +52,28 @@ final class Revisions: Sendable {
       (state.records[index], state.tries[index]) = (record, tries + 1)
     }
     var entry = manifest.entry(at: index, as: record)
-    if entry.attributes.traits != nil {
-      var reader = TraitReader()
-      entry.attributes.traits = reader.traits(of: location, status: status)
-    }
+    if entry.attributes.traits != nil { entry.attributes.traits = traits }
     return entry
+  }
+
+  /// What the manifest would hold of a file that now has `status`.
+  private func look(at index: Int, status: FileStatus) async throws -> (Manifest.Record, Traits?) {
+    var record = manifest.records[index]
+    guard manifest.isConfined else {
+      let location = manifest.location(of: index)
+      record.take(status)
+      record.permissions = PermissionNarrower.narrow(status.permissions, of: location)
+      var reader = TraitReader()
+      return (record, manifest.archive == nil ? nil : reader.traits(of: location, status: status))
+    }
+    // What has taken the place of a shared file may be something that the share keeps back.
+    guard let again = try? await manifest.listAgain?(manifest.path(at: index)),
+      let found = again.records.first,
+      found.kind == .file
+    else { throw SourceProblem.changed }
+    (record.size, record.modified, record.permissions) = (found.size, found.modified, found.permissions)
+    (record.changed, record.inode) = (found.changed, found.inode)
+    return (record, again.entry(at: 0).attributes.traits)
   }
 
   private static func status(of index: Int, through cursor: inout SourceCursor, isFollowed: Bool) throws
