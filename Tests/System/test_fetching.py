@@ -153,6 +153,15 @@ def test_a_mirror_removes_only_in_what_was_named_and_spares_what_is_excluded(ali
     assert "edited" in read_tree(copy / ".nearby-trash").values()
 
 
+def test_only_a_fetch_that_uses_the_trash_expires_it(alice, bob, films):
+    start_share(bob, "--yes", "films")
+    trash = write_tree(alice.home / "in/.nearby-trash", {"2020-01-01T000000Z/old": "x"})
+    fetch(alice, "films")
+    assert trash.exists()
+    fetch(alice, "--mirror", "films")
+    assert not trash.exists()
+
+
 def test_an_archive_keeps_hard_links_and_attributes(alice, bob, films):
     (films / "old/twin").hardlink_to(films / "old/b.txt")
     for name in "old", "old/deep/c.txt":

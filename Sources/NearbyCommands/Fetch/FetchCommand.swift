@@ -93,7 +93,12 @@ struct FetchCommand: Sendable {
       }
     }
     let folder = LocalPath(bytes: options.bytes(.fetchFolder) ?? Array(".".utf8))
-    let summary = try await fetcher.fetch(paths, from: sharer, into: folder, options: invocation.inbox)
+    var inbox = invocation.inbox
+    // The folder's trash may be a receiver's, which keeps it for longer.
+    if ![.mirror, .backup, .keepTrash].contains(where: options.has) {
+      inbox.trashLifetime = .seconds(Int64.max)
+    }
+    let summary = try await fetcher.fetch(paths, from: sharer, into: folder, options: inbox)
     return summary.isComplete ? .success : ExitStatus(.incomplete)
   }
 
