@@ -85,6 +85,8 @@ enum Limits {
   static let slowBatchSize: Int = 16 << 10
   /// The time for dialling a path for a link that began on one, where a radio may first have to connect.
   static let slowPathTrial: Duration = .seconds(6)
+  /// The longest pause before such a link tries an IP path again. One that was just raised may be slow to answer.
+  static let slowPathRetry: Duration = .seconds(8)
   /// Less than this is sent before a path could be raised for it: 17 s at 30 kB/s.
   static let worthRaising: Int = 512 << 10
   /// A link that carries nothing much for this long has finished its work, and what it sends next is counted anew.

@@ -97,7 +97,8 @@ struct PathKeeper: Sendable {
 
   /// Moves to whichever IP path answers first, unmeasured.
   private mutating func leaveSlowMedium(at now: ContinuousClock.Instant) async {
-    await tryPaths(takeDue(candidates(besides: nil), at: now)) { [link] trial in
+    let due = takeDue(candidates(besides: nil), at: now, pausingUpTo: Limits.slowPathRetry)
+    await tryPaths(due) { [link] trial in
       // The peer may have been quicker.
       (try? PathSample(of: link))?.route.isSlow == true ? await link.move(onto: trial) : true
     }
@@ -105,12 +106,13 @@ struct PathKeeper: Sendable {
   }
 
   /// The paths whose pause is over. Each then gets a longer one.
-  private mutating func takeDue(_ paths: [CandidatePath], at now: ContinuousClock.Instant) -> [CandidatePath]
-  {
+  private mutating func takeDue(
+    _ paths: [CandidatePath], at now: ContinuousClock.Instant,
+    pausingUpTo longest: Duration = Limits.pathRetry.upperBound
+  ) -> [CandidatePath] {
     let due = paths.filter { retries[$0].map { $0.time <= now } ?? true }
     for path in due {
-      let pause =
-        retries[path].map { min($0.pause * 4, Limits.pathRetry.upperBound) } ?? Limits.pathRetry.lowerBound
+      let pause = retries[path].map { min($0.pause * 4, longest) } ?? Limits.pathRetry.lowerBound
       retries[path] = (now + pause, pause)
     }
     return due
