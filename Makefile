@@ -49,9 +49,10 @@ demo: build ## Send fixtures/ to a receiver on this machine, and compare
 
 test: unit-test system-test ## Run all tests
 
+# Links have real deadlines, which they would miss behind hundreds of tests that all start at once.
 unit-test: ## Test the libraries
 	@$(NEED) build test
-	swift test $(SWIFT_FLAGS)
+	SWT_EXPERIMENTAL_MAXIMUM_PARALLELIZATION_WIDTH=8 swift test $(SWIFT_FLAGS)
 
 # The tests mostly wait, so more of them run at once than a small machine has cores.
 system-test: build ## Test the commands between network namespaces (ARGS go to pytest)

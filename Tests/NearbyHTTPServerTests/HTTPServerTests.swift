@@ -13,11 +13,12 @@ private struct RawClient {
     try await send(text)
   }
 
+  /// It waits only when it has to: on a busy machine, a wait can outlast a server's idle time.
   func send(_ text: String) async throws {
     var rest = Array(text.utf8)[...]
     while !rest.isEmpty {
-      try await Poller.wait(for: .writable, on: socket.descriptor)
       rest = rest.dropFirst(try rest.withUnsafeBytes { try socket.send($0) } ?? 0)
+      if !rest.isEmpty { try await Poller.wait(for: .writable, on: socket.descriptor) }
     }
   }
 

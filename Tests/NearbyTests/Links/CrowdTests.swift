@@ -66,7 +66,12 @@ private struct Remains {
           let address = hosts[0].destination.addresses[0].socketAddress!
           let silent = try (0..<1000).map { _ in try Socket.connecting(to: address) }
           try await CrowdTests.visit(hosts[0], as: LocalPeer(name: "honest"))
-          #expect(try CrowdTests.count("fd") - before - silent.count <= Limits.strangers + 2)
+          // The visit's own sockets close a moment after it, and long before the silent ones are dropped.
+          let (bound, deadline) = (
+            before + silent.count + Limits.strangers + 2, ContinuousClock.now + Limits.goodbye
+          )
+          while try CrowdTests.count("fd") > bound, .now < deadline { await Task.yield() }
+          #expect(try CrowdTests.count("fd") <= bound)
           withExtendedLifetime(silent) {}
         }
       }

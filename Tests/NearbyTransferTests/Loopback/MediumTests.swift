@@ -122,7 +122,9 @@ import Testing
       over: MemoryMedium(pace: .milliseconds(50)), context: Self.bytes(170_000), timeout: .seconds(6)
     ) { session, bob in
       #expect(session.connectedPeers == [bob])
-    } bob: { _ in
+      try await session.send([1])
+    } bob: { session in
+      #expect(await session.messages.first { _ in true }?.bytes == [1])
     }
   }
 
