@@ -5,11 +5,13 @@ import signal
 import subprocess
 
 import pytest
-from lab import Process, wait_until
+from lab import PATIENCE, Process, wait_until
 from radio import junk
 from radio.bluetooth import RECEIVER_UUID, advertisements, await_advertisements, connections
 from radio.commands import await_listing, send
 from support import assert_same, make_file, start_receiver
+from support.sharing import start_share
+from support.terminal import ENTER, Terminal
 
 FIRST_PSM = 0x80
 
@@ -94,6 +96,28 @@ def test_nearchat_joins_those_of_its_room(alice, bob):
         chat.write(f"hello, {other}\n")
     chats[0].line("^h2: hello, h1$")
     chats[1].line("^h1: hello, h2$")
+
+
+@pytest.mark.long
+def test_the_picker_says_how_a_peer_is_reached(alice, bob):
+    receiver = start_receiver(bob, "--radio", "--yes")
+    terminal = Terminal(alice, "nearsend", "--radio", "--protocol", "nearby", "--text", "picked")
+    try:
+        terminal.shows("h2 .*via bluetooth")
+        terminal.type(ENTER)
+        assert terminal.wait() == 0
+    finally:
+        terminal.close()
+    assert receiver.event("text")["text"] == "picked"
+
+
+@pytest.mark.long
+def test_a_share_is_found_and_fetched_from(alice, bob):
+    file = make_file(bob.home / "notes", 50_000)
+    start_share(bob, "--radio", "--yes", file)
+    fetcher = alice.run("nearget", "--radio", "--json", "--from", "h2", "--wait", int(PATIENCE), "notes")
+    assert fetcher.event("route")["via"] == "bluetooth"
+    assert_same(file, alice.home / "notes")
 
 
 @pytest.mark.long
