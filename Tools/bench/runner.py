@@ -24,7 +24,7 @@ class Runner:
     disk: Path
     scale: float
     rounds: int
-    # Seconds after which a tool that a target names gets no further round. Others get a fifth of it.
+    # Seconds after which a tool that a target names gets no further round. Others get a twentieth of it.
     budget: float
 
     def run(self, race: Race, tools: list[Tool]) -> Result:
@@ -32,7 +32,7 @@ class Runner:
         if not source.exists():
             race.payload(source, self.scale)
         named = {tool.name for target in race.targets for tool in target.tools}
-        time_left = {tool.name: self.budget / (1 if tool.name in named else 5) for tool in tools}
+        time_left = {tool.name: self.budget / (1 if tool.name in named else 20) for tool in tools}
         rounds: dict[str, list[Figures]] = {tool.name: [] for tool in tools}
 
         with Lab(programs=self.programs, scratch=self.memory) as lab:
