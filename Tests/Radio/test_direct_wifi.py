@@ -132,9 +132,9 @@ def test_a_network_is_left_only_on_its_users_word_and_is_joined_again(alice, bob
 @long
 def test_a_terminal_is_asked_and_its_bar_shows_the_move(alice, bob, carol):
     with home_network(carol, alice), without_wifi_direct(alice):
-        receiver = bob.start(*POLITELY, "nearrecv", "--radio", "--json", "--yes", "in")
-        file = make_file(alice.home / "film", 60_000_000)
-        terminal = Terminal(alice, *POLITELY, "nearsend", "--radio", *TO_BOB, file, columns=120)
+        receiver, file = receive(bob), make_file(alice.home / "film", 60_000_000)
+        # At a real radio's rate, which leaves the one processor to the daemons and the terminal.
+        terminal = Terminal(alice, "nearsend", "--radio", "--limit", "50k", *TO_BOB, file, columns=120)
         try:
             wait_until(lambda: "Leave the Wi-Fi network home" in terminal.text, "the question", RAISING)
             terminal.shows("film to h2 over Bluetooth")
