@@ -22,6 +22,7 @@ class Root:
     def __init__(self, host, suite):
         fresh = ROOTS / suite
         if not (fresh / "etc/debian_version").exists() or (fresh / "debootstrap").exists():
+            ROOTS.mkdir(parents=True, exist_ok=True)
             subprocess.run(["debootstrap", "--variant=minbase", suite, fresh], check=True)
         self.host, self.path = host, host.home / "root"
         self.home = self.path / "root"
