@@ -51,13 +51,15 @@ def summary_table(results: Mapping[str, Result]) -> str:
         for number, name in enumerate(tool.name for tool in tools if tool.is_ours):
             ours, way = medians[name], name.removeprefix("Nearby").lstrip(", ")
             title = [f"{race.title} (`{race.name}`)"] if number == 0 else []
+            # It is not measured where the commands outlast the clock.
+            memory = max(ours.sender_memory, ours.receiver_memory)
             rows.append(
                 [
                     ": ".join(title + [way] if way else title) or name,
                     duration(ours.seconds),
                     str(len(result.rounds[name])),
                     ", ".join(f"{rival} **{medians[rival].seconds / ours.seconds:.3g}**" for rival in rivals),
-                    f"{max(ours.sender_memory, ours.receiver_memory) / MIB:.0f}",
+                    f"{memory / MIB:.0f}" if memory else "",
                     _size(ours.wire_bytes),
                 ]
             )
