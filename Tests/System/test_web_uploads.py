@@ -235,3 +235,12 @@ def test_an_upload_past_4_gib_in_64_mib_of_memory(alice, bob):
     receiver.event("done", bytes=(4 << 30) + 1)
     assert peak_memory(receiver) < 64 << 20
     alice.run("cmp", "large", bob.home / "in/large", timeout=300)
+
+
+def test_the_answer_to_an_offer_names_the_files_that_are_refused(alice, bob):
+    receiver, url = collect(bob, "--yes", "--once")
+    client = Client(alice, url)
+    _, answer = client.announce("k", {"fine": 1, ".Nearby-Partial": 1})
+    assert {index: result["status"] for index, result in answer["results"].items()} == {"1": "failed"}
+    assert client.call("POST", "k/0", b"x")[1]["status"] == "saved"
+    assert receiver.wait() == 5

@@ -96,6 +96,11 @@ package final class ForeignReceiver: Sendable {
   /// Whether no file is awaited any more, so that `run` is about to end.
   package var isOver: Bool { ending.result != nil }
 
+  /// The files that have their results, by index in the offer's list.
+  package var settledItems: [Int] {
+    contents.itemNodes.indices.filter { if case .settled = standing(of: $0) { true } else { false } }
+  }
+
   /// Nil for an index that is no file of the offer.
   package func standing(of item: Int) -> Standing? {
     guard let node = fileNode(of: item) else { return nil }

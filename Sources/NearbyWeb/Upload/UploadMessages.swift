@@ -60,6 +60,8 @@ struct UploadAnswer: Encodable {
   var savedAs: String?
   var reason: String?
   var error: String?
+  /// For an offer: the files that are settled already, by index. The upload can end before the page asks about them.
+  var results: [String: UploadAnswer]?
   /// Whether the upload is unknown, as after a restart, so that offering it again would carry on.
   var unknown: Bool?
 

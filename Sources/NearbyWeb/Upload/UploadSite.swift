@@ -56,7 +56,11 @@ struct UploadSite: Site {
       let upload =
         if let known { known } else { try await registry.open(key: key) { try await offer(in: request) } }
       try await upload.confirm()
-      return UploadAnswer()
+      var results: [String: UploadAnswer] = [:]
+      for item in upload.receiver.settledItems {
+        results["\(item)"] = upload.receiver.standing(of: item).map { UploadAnswer($0) }
+      }
+      return UploadAnswer(results: results.isEmpty ? nil : results)
     }
     guard let upload = known else { return nil }
     if request.method == "DELETE", rest.isEmpty {

@@ -52,7 +52,8 @@ export class Transfer {
 
   async run() {
     try {
-      await this.#offer();
+      const { results = {} } = await this.#offer();
+      for (const [index, result] of Object.entries(results)) this.items[index].result = result;
       this.#enter("sending");
       const queue = this.items.entries();
       const worker = async () => {
@@ -106,7 +107,7 @@ export class Transfer {
   }
 
   async #send(item, url) {
-    if (!item.file) return;
+    if (!item.file || item.result) return;
     let answer = item.file instanceof Blob && item.size < CHECKED_BYTES ? { held: 0 } : null;
     for (let failures = 0; !answer?.status; ) {
       try {
