@@ -1,10 +1,16 @@
 """Both directions against LocalSend programs that others wrote."""
 
+import os
+
 import pytest
 from lab import wait_until
 from support import assert_same, make_file, start_receiver
 from support.commands import MIB, write_tree
 from support.localsend import peer_program
+
+needs_real_root = pytest.mark.skipif(
+    os.stat("/").st_uid != 0, reason="the localsend package trusts no runtime folder in a user namespace"
+)
 
 
 @pytest.fixture
@@ -42,6 +48,7 @@ def test_receiving_from_localsendd_with_our_pin(alice, peer):
         assert_same(file, alice.home / "in" / file.name)
 
 
+@needs_real_root
 def test_sending_a_folder_to_the_localsend_package(alice, peer):
     peer.start(peer_program("localsend", "localsend"), "receive", env={"LOCALSEND_INFO__ALIAS": "python"})
     tree = write_tree(alice.home / "trip", {"empty": "", "a/é.txt": "x"})
@@ -50,6 +57,7 @@ def test_sending_a_folder_to_the_localsend_package(alice, peer):
     assert_same(tree, peer.home / "Downloads/trip")
 
 
+@needs_real_root
 def test_receiving_from_the_localsend_package(alice, peer):
     program = peer_program("localsend", "localsend")
     receiver = start_receiver(alice, "--localsend", "--yes", "--once")
