@@ -29,9 +29,19 @@ def test_this_machine_is_marked_and_listed_last(alice, bob):
         ("bob", False),
         ("alice", True),
     ]
+
+
+def test_the_picker_keeps_this_machine_last_though_it_answers_first(alice, bob):
+    start_receiver(alice)
     screen = Terminal(alice, "nearsend", "--text", "hello")
     try:
+        screen.shows("alice.*this machine")
+        screen.type(ENTER)
+        screen.shows("Choose one with the arrow keys")
+        receiver = start_receiver(bob, "--yes")
         screen.shows(r"bob.*\n.*alice.*this machine")
+        screen.type(ENTER)
+        assert receiver.event("text")["text"] == "hello"
     finally:
         screen.close()
 

@@ -77,8 +77,10 @@ extension Console {
     let facts = [device.id?.short, device.addresses.first?.host, device.remark].compactMap { $0 }
     // Without a key, only its address tells a device from a namesake.
     let identity = device.id.map { "\($0) \(device.instance ?? 0)" } ?? "\(device.addresses.prefix(1))"
-    return PickerItem(
+    var item = PickerItem(
       Recipient(device), id: "\(identity) \(device.name)", title: "\(device.name)",
       detail: "\(facts.joined(separator: "  "))")
+    item.isUnlikely = device.isThisDevice
+    return item
   }
 }

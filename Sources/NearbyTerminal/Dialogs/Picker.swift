@@ -31,6 +31,8 @@ public struct PickerItem<Value: Sendable>: Sendable {
   public var title: TerminalText
   /// What tells it from others of that name, shown dimmed.
   public var detail: TerminalText
+  /// Whether it stays below the other rows, and is highlighted only by the user, even if it came first.
+  package var isUnlikely: Bool = false
 
   /// Describes a row.
   public init(_ value: Value, id: String, title: TerminalText, detail: TerminalText = "") {

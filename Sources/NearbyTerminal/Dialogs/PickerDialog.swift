@@ -29,8 +29,9 @@ struct PickerDialog<Value: Sendable>: Dialog {
   mutating func replaceItems(with latest: [PickerItem<Value>]) {
     var unplaced = Dictionary(latest.map { ($0.id, $0) }) { first, _ in first }
     marked.formIntersection(unplaced.keys)
-    items = (items + latest).compactMap { unplaced.removeValue(forKey: $0.id) }
-    if highlighted == nil { highlighted = visible.first?.id }
+    let placed = (items + latest).compactMap { unplaced.removeValue(forKey: $0.id) }
+    items = placed.filter { !$0.isUnlikely } + placed.filter(\.isUnlikely)
+    if highlighted == nil { highlighted = visible.first { !$0.isUnlikely || !filter.text.isEmpty }?.id }
   }
 
   mutating func press(_ key: Key) -> Result<[Value], ConsoleError>? {
@@ -92,7 +93,8 @@ struct PickerDialog<Value: Sendable>: Dialog {
     if picker.minimum > 1 {
       complaint = "Mark at least \(picker.minimum) with Space."
     } else if !visible.isEmpty {
-      complaint = "That one has left. Choose another with the arrow keys."
+      let choice = highlighted == nil ? "Choose one" : "That one has left. Choose another"
+      complaint = "\(choice) with the arrow keys."
     }
     return nil
   }
