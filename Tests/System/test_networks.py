@@ -232,9 +232,13 @@ def test_an_idle_receiver_sleeps(lab, back_end):
         return sum(int(count) for each in statuses for count in SWITCHES.findall(each.read_text()))
 
     def sleeps():
-        before = wake_ups()
-        time.sleep(2)
-        # Swift's runtime looks at its thread pool once a second.
-        return 0 <= wake_ups() - before <= 2
+        try:
+            before = wake_ups()
+            time.sleep(2)
+            # Swift's runtime looks at its thread pool once a second.
+            return 0 <= wake_ups() - before <= 2
+        except (FileNotFoundError, ProcessLookupError):
+            # A thread ended while it was counted, so it was not asleep.
+            return False
 
     wait_until(sleeps, "two seconds in which none of our code runs")

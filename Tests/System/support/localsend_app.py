@@ -180,7 +180,8 @@ class Handler(BaseHTTPRequestHandler):
         say("offer", files=list(files.values()), alias=sender["alias"])
         first = next(iter(files.values()))
         if options.answer == "freeze":
-            os.kill(os.getpid(), signal.SIGSTOP)
+            # Sent to the process, the signal would let this thread run on for a moment.
+            signal.raise_signal(signal.SIGSTOP)
         if options.answer == "never":
             self.rfile.read(1)
             return say("hung_up")
