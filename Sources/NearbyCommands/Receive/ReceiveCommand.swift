@@ -57,7 +57,8 @@ struct ReceiveCommand: Sendable {
         printer.print(event)
         notifier.note(event)
         timeout.note(event)
-        if case .transfer(let transfer, _) = event, let ending = ExitStatus(of: transfer) {
+        if case .transfer(let transfer, let step) = event, step.isLast, let ending = ExitStatus(of: transfer)
+        {
           status.withLock { $0 = ending }
         }
       }

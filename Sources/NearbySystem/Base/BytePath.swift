@@ -33,8 +33,12 @@ package struct BytePath: Hashable, Comparable, Sendable {
   }
 
   package func appending(_ component: BytePath) -> BytePath {
-    if isEmpty || bytes.last == Self.separator { return BytePath(bytes + component.bytes) }
-    return BytePath(bytes + [Self.separator] + component.bytes)
+    var whole: [UInt8] = []
+    whole.reserveCapacity(bytes.count + 1 + component.bytes.count)
+    whole += bytes
+    if !isEmpty, bytes.last != Self.separator { whole.append(Self.separator) }
+    whole += component.bytes
+    return BytePath(whole)
   }
 
   @usableFromInline

@@ -3,16 +3,17 @@
 package struct MalformedData: Error, Equatable, CustomStringConvertible {
   @usableFromInline package let description: String
 
-  package init(_ description: String) { self.description = description }
+  @usableFromInline package init(_ description: String) { self.description = description }
 }
 
 /// Reads what `ByteWriter` writes, from untrusted bytes: it throws and never traps.
 ///
-/// It borrows its buffer, as do the slices and readers that it returns.
+/// It borrows its buffer, as do the slices and readers that it returns. What runs for every field is inlinable.
 @usableFromInline
 package struct ByteReader {
-  package private(set) var rest: UnsafeRawBufferPointer
+  @usableFromInline package internal(set) var rest: UnsafeRawBufferPointer
 
+  @inlinable
   package init(_ bytes: UnsafeRawBufferPointer) { rest = bytes }
 
   /// Lends a reader of `bytes` to `body`.
@@ -25,8 +26,10 @@ package struct ByteReader {
     }
   }
 
+  @inlinable
   package var isAtEnd: Bool { rest.isEmpty }
 
+  @inlinable
   package mutating func raw(_ count: Int) throws(MalformedData) -> UnsafeRawBufferPointer {
     guard count >= 0, count <= rest.count else { throw MalformedData("the data ends early") }
     defer { rest = UnsafeRawBufferPointer(rebasing: rest[count...]) }
@@ -41,19 +44,21 @@ package struct ByteReader {
     Number(bigEndian: try raw(MemoryLayout<Number>.size).loadUnaligned(as: Number.self))
   }
 
+  @inlinable
   package mutating func varint() throws(MalformedData) -> UInt64 {
     var value: UInt64 = 0
-    var shift: UInt64 = 0
-    while true {
-      let next = try byte()
-      guard shift < 63 || next <= 1 else { throw MalformedData("a number is too large") }
-      value |= UInt64(next & 0x7F) << shift
-      if next < 0x80 { return value }
-      shift += 7
+    for (place, next) in rest.enumerated() {
+      guard place < 9 || next <= 1 else { throw MalformedData("a number is too large") }
+      value |= UInt64(next & 0x7F) &<< (7 * place)
+      guard next < 0x80 else { continue }
+      rest = rest.part(from: place + 1)
+      return value
     }
+    throw MalformedData("the data ends early")
   }
 
   /// A varint that may not pass `limit`.
+  @inlinable
   package mutating func count(upTo limit: Int) throws(MalformedData) -> Int {
     let value = try varint()
     guard let count = Int(exactly: value), count <= limit else {

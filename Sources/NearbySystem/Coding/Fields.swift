@@ -38,7 +38,7 @@ extension ByteReader {
     while try rest.nextField() != nil {}
   }
 
-  @usableFromInline
+  @inlinable
   mutating func nextField() throws(MalformedData) -> (tag: UInt64, value: ByteReader)? {
     isAtEnd ? nil : (try varint(), ByteReader(try raw(count(upTo: .max))))
   }

@@ -72,10 +72,9 @@ struct HardLinks {
     guard !firstNames.isEmpty, let first = firstNames[file.index] else {
       return group.append(file.pending, index: file.index, size: file.size)
     }
-    var pending = file.pending
-    pending.linkedFile = first.file
+    file.pending.linkedFile = first.file
     first.file.isBehindFolder.withLock { $0 = file.isBehindFolder }
-    group.append(pending, index: file.index, size: file.size)
+    group.append(file.pending, index: file.index, size: file.size)
     for name in first.waiting ?? [] { group.append(name.pending, index: name.index, size: name.size) }
     firstNames[file.index]?.waiting = nil
   }

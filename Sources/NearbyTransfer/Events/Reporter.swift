@@ -84,6 +84,17 @@ package final class Reporter: Sendable {
     }
   }
 
+  /// Counts a whole file as sent. Only when an event is due does it need its `path`.
+  func pass(_ path: @autoclosure () -> RelativePath, size: UInt64) {
+    update(naming: { TransferProgress.CurrentFile(path: path(), doneBytes: size, totalBytes: size) }) {
+      state in
+      state.progress.phase = .transferring
+      state.progress.doneFiles += 1
+      state.progress.doneBytes &+= size
+      state.meter.total &+= size
+    }
+  }
+
   /// Publishes the last progress, when nothing is left to send.
   package func endContents() {
     update(publishing: true) { state in
@@ -118,7 +129,7 @@ package final class Reporter: Sendable {
 
   /// Counts and delivers what became of something that only the receiver has, in the folder sent as `folder`.
   func report(_ extra: Extra, in folder: RelativePath) {
-    state.withLock { $0.results.summary.counts[extra.status, default: 0] += 1 }
+    state.withLock { $0.results.summary.counts[extra.status] += 1 }
     deliver(
       .file(
         FileResult(
@@ -131,12 +142,16 @@ package final class Reporter: Sendable {
 
   package func notice(_ message: String) { deliver(.notice(message)) }
 
-  private func update(publishing isForced: Bool = false, _ change: (inout State) -> Void) {
+  private func update(
+    publishing isForced: Bool = false, naming file: () -> TransferProgress.CurrentFile? = { nil },
+    _ change: (inout State) -> Void
+  ) {
     let due: TransferProgress? = state.withLock { state in
       change(&state)
       let now = ContinuousClock.now
       guard isForced || now >= state.nextEvent else { return nil }
       state.nextEvent = now + TransferLimits.progressInterval
+      if let file = file() { state.progress.currentFile = file }
       var progress = state.progress
       progress.bytesPerSecond = state.meter.rate(at: now)
       progress.doneBytes = min(progress.doneBytes, progress.totalBytes ?? .max)

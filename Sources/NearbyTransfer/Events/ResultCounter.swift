@@ -40,8 +40,7 @@ struct ResultCounter {
     let status = standing.status
     settledCount += times
     if isFolder && status.isWhole { return }
-    let total = summary.count(of: status) + times
-    summary.counts[status] = total > 0 ? total : nil
+    summary.counts[status] += times
     guard status.isWhole else { return }
     summary.fileCount += times
     if standing.replaced != nil { summary.replacedCount += times }

@@ -15,13 +15,25 @@ public struct TransferSummary: Hashable, Sendable {
   /// Where the receiver holds the top-level entries, below its inbox.
   public internal(set) var savedPaths: [RelativePath] = []
 
-  var counts: [FileResult.Status: Int] = [:]
+  var counts: StatusCounts = StatusCounts()
 
   /// How many entries have this status. Folders that arrived are not counted.
-  public func count(of status: FileResult.Status) -> Int { counts[status] ?? 0 }
+  public func count(of status: FileResult.Status) -> Int { counts[status] }
 
   /// Whether the receiver holds all that was offered, and in a mirror no more. Check it: files that fail do not throw.
-  public var isComplete: Bool { counts.keys.allSatisfy { $0.isWhole || $0 == .removed } }
+  public var isComplete: Bool { counts.total == counts[.saved] + counts[.identical] + counts[.removed] }
+}
+
+/// A count for each status. Unlike a dictionary, it costs nothing to change for every file.
+struct StatusCounts: Hashable, Sendable {
+  private var counts: SIMD8<Int> = .zero
+
+  var total: Int { counts.wrappedSum() }
+
+  subscript(status: FileResult.Status) -> Int {
+    get { counts[Int(status.wireValue) - 1] }
+    set { counts[Int(status.wireValue) - 1] = newValue }
+  }
 }
 
 extension TransferSummary {

@@ -63,8 +63,8 @@ final class PartialFile {
     holeLength += length
   }
 
-  /// Closes the whole file, ready to be published.
-  func finish() throws -> StagedItem {
+  /// Closes the whole file, ready to be published. Its staged folder is told, unless that `isCountedOn` already.
+  func finish(isCountedOn: Bool = false) throws -> StagedItem {
     if holeLength > 0 { try makeHole { try file.resize(to: length) } }
     if let modified = attributes.modified { writer.settingAttributes { try file.setModified(modified) } }
     if let traits = attributes.traits {
@@ -81,7 +81,7 @@ final class PartialFile {
       discard()
       throw error
     }
-    stagedFolder?.endFile()
+    if !isCountedOn { stagedFolder?.endFile() }
     return StagedItem(
       key: key, area: area, status: status, existing: existing, file: kept, stagedFolder: stagedFolder)
   }

@@ -39,29 +39,37 @@ struct Outcome: Sendable {
 }
 
 /// A whole file or link in the staging folder.
-struct StagedItem: Sendable {
+final class StagedItem: Sendable {
   let key: BytePath
   let area: StagingArea
   let status: FileStatus
   /// What stood in its way before it was sent.
   let existing: ExistingCopies
   /// Kept open when the kernel has begun to write it out: only an open file is sure to hear of a failure.
-  var file: File?
+  let file: File?
   /// The staged folder in which it lies.
-  var stagedFolder: StagedFolder?
+  let stagedFolder: StagedFolder?
+
+  init(
+    key: BytePath, area: StagingArea, status: FileStatus, existing: ExistingCopies, file: File? = nil,
+    stagedFolder: StagedFolder? = nil
+  ) {
+    (self.key, self.area, self.status, self.existing) = (key, area, status, existing)
+    (self.file, self.stagedFolder) = (file, stagedFolder)
+  }
 }
 
-/// An entry that is ready for the publisher.
-struct PendingEntry: Sendable {
-  indirect enum State: Sendable {
+/// An entry that is ready for the publisher. It is handed from thread to thread, and only one uses it at a time.
+final class PendingEntry: @unchecked Sendable {
+  enum State: Sendable {
     case staged(StagedItem)
     case stagedFolder(StagedFolder)
     /// A small file that a worker stages. `awaitStaging` has to come before the publisher.
     case batched(SmallFileBatch, place: Int)
     /// A hard link to an earlier entry.
-    case furtherName(LinkedFile, ExistingCopies)
+    indirect case furtherName(LinkedFile, ExistingCopies)
     /// Nothing is left to name, but what is held still has to be flushed before it is confirmed.
-    case decided(Outcome)
+    indirect case decided(Outcome)
   }
 
   let destination: EntryDestination
@@ -87,7 +95,7 @@ struct PendingEntry: Sendable {
   var stagedItem: StagedItem? { if case .staged(let item) = state { item } else { nil } }
 
   /// It blocks, and throws when the disk has failed.
-  mutating func awaitStaging() throws {
+  func awaitStaging() throws {
     if case .batched(let batch, let place) = state { state = try batch.state(at: place) }
   }
 

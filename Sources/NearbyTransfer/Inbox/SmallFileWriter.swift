@@ -82,27 +82,29 @@ final class SmallFileBatch: Sendable {
     do {
       // The folder may have that name already.
       if let key = file.stagedKey,
-        var item = try ignoring(.exists, from: { try write(file, as: key, for: writer) })
+        let item = try ignoring(.exists, from: { try write(file, as: key, in: folder, for: writer) })
       {
-        item.stagedFolder = folder
         return .staged(item)
       }
       if file.stagedKey != nil { folder?.loseFile() }
-      return .staged(try write(file, as: file.destination.stagingKey(), for: writer))
+      return .staged(try write(file, as: file.destination.stagingKey(), in: nil, for: writer))
     } catch {
       if file.stagedKey != nil { folder?.loseFile() }
       return .decided(try writer.outcome(of: error))
     }
   }
 
-  private static func write(_ file: File, as key: BytePath, for writer: InboxWriter) throws -> StagedItem {
+  private static func write(_ file: File, as key: BytePath, in folder: StagedFolder?, for writer: InboxWriter)
+    throws -> StagedItem
+  {
     let target = file.destination.parent
     let partial = PartialFile(
       try writer.stagingFolder(for: target).createFile(key, permissions: file.attributes.permissions),
-      key: key, of: target.area, attributes: file.attributes, existing: ExistingCopies(), writer: writer)
+      key: key, in: folder, of: target.area, attributes: file.attributes, existing: ExistingCopies(),
+      writer: writer)
     do {
       try file.contents.withUnsafeBytes(partial.append)
-      return try partial.finish()
+      return try partial.finish(isCountedOn: true)
     } catch {
       partial.discard()
       throw error

@@ -163,7 +163,7 @@ final class EntryReceiver {
       return try open(entry, at: destination, size: size)
     case .folder:
       // Where entries run ahead of their contents, a staged folder would be sealed before its files came.
-      var (target, pending) = try stager.enter(
+      let (target, pending) = try stager.enter(
         destination, attributes: entry.attributes, mayStage: !answersFirst)
       targets.append(target)
       extras?.enter(target, of: entry)
@@ -276,7 +276,7 @@ final class EntryReceiver {
 
   /// Hands a file on to the publisher.
   private func hand(_ file: OpenFile, _ state: PendingEntry.State, size: UInt64) {
-    var pending = PendingEntry(file.destination, state, attributes: file.entry.attributes)
+    let pending = PendingEntry(file.destination, state, attributes: file.entry.attributes)
     pending.original = file.original
     links.hand(IndexedEntry(index: file.entry.index, size: size, pending: pending), to: &group)
   }

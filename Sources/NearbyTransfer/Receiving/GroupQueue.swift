@@ -4,7 +4,7 @@ import NearbySystem
 struct IndexedEntry: Sendable {
   let index: Int
   let size: UInt64
-  var pending: PendingEntry
+  let pending: PendingEntry
 
   var isBehindFolder: Bool {
     guard case .furtherName(let file, let existing) = pending.state else {

@@ -52,10 +52,10 @@ struct EntrySender {
     } else {
       while let entry = entries.next() {
         announce(entry)
-        var unsent = entry
-        while let revision = try await files.sendContents(of: unsent, except: []) {
-          blocks.block.append(SenderMessage.revision(revision))
-          unsent = revision
+        var unsent = files.appendIfSmall(entry) ? nil : entry
+        while let file = unsent {
+          unsent = try await files.sendContents(of: file, except: [])
+          if let unsent { blocks.block.append(SenderMessage.revision(unsent)) }
         }
         if blocks.block.isFull { try await blocks.flush() }
       }
@@ -126,8 +126,11 @@ struct EntrySender {
       case .settled(let isHeld):
         reporter.endFile(rest: entry.size, isReused: isHeld)
       case .send(let held) where !intent.onlyCompares && held.last?.upperBound ?? 0 <= entry.size:
-        guard let revision = try await files.sendContents(of: entry, except: held) else { break }
-        try await serve(revision: revision, chunkLimit: chunksLeft)
+        if held.isEmpty, files.appendIfSmall(entry) {
+          if blocks.block.isFull { try await blocks.flush() }
+        } else if let revision = try await files.sendContents(of: entry, except: held) {
+          try await serve(revision: revision, chunkLimit: chunksLeft)
+        }
       case .send, .list:
         throw Violation("it asked for a range that was not offered")
       }

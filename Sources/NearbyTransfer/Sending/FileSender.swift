@@ -26,6 +26,25 @@ final class FileSender {
     cursor = SourceCursor(manifest)
   }
 
+  /// Adds a small file to the block, with none of the suspensions that would cost as much as reading it.
+  ///
+  /// Returns false, and adds nothing, for any other file and on any trouble: `sendContents` deals with those.
+  func appendIfSmall(_ entry: Entry) -> Bool {
+    let (record, start) = (receipts.revisions.record(at: entry.index), blocks.block.count)
+    guard record.kind == .file, record.size <= TransferLimits.smallFileBytes else { return false }
+    blocks.block.append(SenderMessage.file(index: entry.index))
+    let space = blocks.block.dataSpace(upTo: record.size)
+    guard space.count == record.size, (try? cursor.readWhole(entry.index, as: record, into: space)) != nil
+    else {
+      blocks.block.cut(to: start)
+      return false
+    }
+    if !space.isEmpty { blocks.block.appendData(length: space.count, digester: digester) }
+    blocks.block.append(SenderMessage.end(problem: nil))
+    reporter.pass(manifest.path(at: entry.index), size: record.size)
+    return true
+  }
+
   /// Sends a file's bytes, apart from its holes and the `held` ranges.
   func sendContents(of entry: Entry, except held: [Range<UInt64>]) async throws -> Entry? {
     guard case .file(let size) = entry.kind else { return nil }

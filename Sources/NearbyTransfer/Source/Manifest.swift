@@ -109,7 +109,8 @@ package struct Manifest: Sendable {
   }
 
   func name(at index: Int) -> FileName {
-    FileName(checked: names[records[index].nameStart...].prefix(Int(records[index].nameLength)))
+    let (start, length) = (records[index].nameStart, Int(records[index].nameLength))
+    return names.withUnsafeBytes { FileName(checked: $0.part(from: start, upTo: length)) }
   }
 
   /// The indices from the top level down to `index`.

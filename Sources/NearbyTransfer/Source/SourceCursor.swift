@@ -17,6 +17,19 @@ package struct SourceCursor {
   /// Opens a file that has to be as `record` has it.
   mutating func open(_ index: Int, as record: Manifest.Record) async throws -> any ContentReader {
     if let content = content(at: index) { return try await content.open() }
+    return try openOnDisk(index, as: record)
+  }
+
+  /// Fills `buffer` with all of a file on the disk, which has to be as `record` has it.
+  mutating func readWhole(
+    _ index: Int, as record: Manifest.Record, into buffer: UnsafeMutableRawBufferPointer
+  ) throws {
+    let reader = try openOnDisk(index, as: record)
+    guard try reader.read(into: buffer, at: 0) == record.size else { throw SourceProblem.changed }
+    try reader.checkUnchanged()
+  }
+
+  private mutating func openOnDisk(_ index: Int, as record: Manifest.Record) throws -> FileReader {
     let (folder, name) = try locate(index)
     let file = try folder.openFile(name, followingLink: record.isFollowed)
     // The check after reading comes too late for a receiver that keeps whatever it has seen.

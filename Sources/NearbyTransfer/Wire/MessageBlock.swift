@@ -22,6 +22,9 @@ struct MessageBlock {
 
   mutating func removeAll() { count = 0 }
 
+  /// Takes back the messages since `count` was `earlier`.
+  mutating func cut(to earlier: Int) { count = earlier }
+
   /// Empties the block by giving its buffer away.
   mutating func takeBuffer(replacingWith spare: Buffer) -> Buffer {
     count = 0

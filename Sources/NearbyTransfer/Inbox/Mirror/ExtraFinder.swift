@@ -18,7 +18,7 @@ struct ExtraFinder {
     /// Whether two spellings may be one name there.
     let folds: Bool
     /// Digests of the names that were sent. If two names share one, an extra stays.
-    var sent: Set<UInt64> = []
+    var sent: [UInt64] = []
 
     func key(of name: BytePath) -> UInt64 {
       folds ? UInt64(truncatingIfNeeded: name.folded.hashValue) : Digest.unkeyed(name.bytes).low
@@ -37,7 +37,7 @@ struct ExtraFinder {
     leave(to: entry.depth)
     guard let last = levels.indices.last, levels[last].entry.depth == entry.depth - 1 else { return }
     let key = levels[last].key(of: entry.name.raw)
-    levels[last].sent.insert(key)
+    levels[last].sent.append(key)
   }
 
   /// Takes the folder of the last entry.
@@ -64,10 +64,8 @@ struct ExtraFinder {
   }
 
   private mutating func unsentNames(in level: Level) throws -> [BytePath] {
-    let inTheWay = Set(level.target.notes.withLock { $0.foldersInTheWay }.map { level.key(of: $0.raw) })
-    return try cursor.open(level.target).names().filter { name in
-      let key = level.key(of: name)
-      return !level.sent.contains(key) || inTheWay.contains(key)
-    }
+    var sent = Set(level.sent)
+    sent.subtract(level.target.notes.withLock { $0.foldersInTheWay }.map { level.key(of: $0.raw) })
+    return try cursor.open(level.target).names().filter { !sent.contains(level.key(of: $0)) }
   }
 }

@@ -48,6 +48,9 @@ extension Stamp.Original {
 
 /// A row is a digest of the rest, then for each file its name's length, its name, and three numbers.
 extension Stamp {
+  /// What a file takes of a row, at least.
+  static let leastBytes: Int = 26
+
   static func row(of stamps: some Sequence<Stamp>) -> [UInt8] {
     var body = ByteWriter()
     for stamp in stamps {

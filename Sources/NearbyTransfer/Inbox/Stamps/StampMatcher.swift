@@ -41,6 +41,7 @@ final class StampMatcher {
     let path = target.savedPath()
     record.rows(of: path) { _, row in
       level.rowCount += 1
+      level.originals.reserveCapacity(level.originals.count + row.count / Stamp.leastBytes)
       Stamp.read(row: row) { _, copy, original in level.originals[copy] = original }
     }
     return level.rowCount > 0 || record.hasRows(below: path)
