@@ -11,6 +11,11 @@ struct SendCredit {
   /// How much may be sent now.
   var usable: Int { available - max(0, peak - limit) }
 
+  /// Whether most of the window lies unread at the peer, given what is still on its way there.
+  func isMostlyUnread(onTheWay: () -> Int) -> Bool {
+    peak > 2 * available && peak > 2 * (available + onTheWay())
+  }
+
   /// A peer can grant more than it has room for, but not overflow the count.
   mutating func grant(_ amount: UInt32) {
     available = Int(Int32(clamping: Int64(available) + Int64(amount)))

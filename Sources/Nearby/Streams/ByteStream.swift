@@ -94,6 +94,15 @@ public final class ByteStream: Sendable {
     link.update { [state] _ in state.sendCredit.limit = Swift.max(count, Limits.smallestFlight) }
   }
 
+  /// Whether the peer reads more slowly than the network delivers.
+  package var isReaderBehind: Bool {
+    link.update { [state] link in
+      state.sendCredit.isMostlyUnread {
+        link.transport.map(\.progress).map { Int($0.written - $0.delivered) } ?? 0
+      }
+    }
+  }
+
   /// Ends this direction: the peer reads what was written, then the end. Reading goes on.
   public func finish() {
     link.update { [state] in $0.multiplexer.streams.finish(state, &$0.multiplexer.effects) }

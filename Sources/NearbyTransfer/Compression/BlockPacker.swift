@@ -45,9 +45,11 @@ final class BlockPacker {
   private(set) var usesWorkers: Bool = false
 
   /// What to write for `block`, for which the caller has had to wait so long.
-  func pack(_ block: BlockWriter.Block, afterWaiting waiting: Duration) throws -> PoolJob<BlockWriter.Block> {
+  func pack(_ block: BlockWriter.Block, afterWaiting waiting: Duration, forReader: Bool) throws -> PoolJob<
+    BlockWriter.Block
+  > {
     var cost = workersCost.withLock { exchange(&$0, with: CompressionTuner.Sample()) }
-    cost.waiting = waiting
+    (cost.waiting, cost.waitingForReader) = (waiting, forReader ? waiting : .zero)
     defer { tuner.record(cost) }
     var packed = block
     if let level = tuner.level {

@@ -3,7 +3,7 @@ import NearbySystem
 /// Chooses the compression level, or none, from what the last blocks cost. It has no clock of its own.
 ///
 /// Time spent waiting on the link is time that a higher level could use for free; no waiting means that
-/// the CPU is the limit.
+/// the CPU is the limit. Waiting on the receiver is not shortened by sending less.
 struct CompressionTuner {
   /// What one or more blocks cost.
   struct Sample {
@@ -14,6 +14,8 @@ struct CompressionTuner {
     var compressingElsewhere: Duration = .zero
     /// For the blocks before to be written.
     var waiting: Duration = .zero
+    /// The part of that in which the receiver had plenty to read.
+    var waitingForReader: Duration = .zero
 
     mutating func add(_ other: Sample) {
       plainBytes += other.plainBytes
@@ -21,6 +23,7 @@ struct CompressionTuner {
       compressing += other.compressing
       compressingElsewhere += other.compressingElsewhere
       waiting += other.waiting
+      waitingForReader += other.waitingForReader
     }
   }
 
@@ -65,7 +68,11 @@ struct CompressionTuner {
     guard busy >= Self.window, sample.plainBytes > 0 else { return }
     guard step == nil || sample.wireBytes >= Self.windowBytes || busy >= .seconds(1) else { return }
     let rate = Double(sample.plainBytes) / busy.seconds
-    step = step.map { next(after: $0, rate: rate) } ?? nextWhilePlain(rate: rate)
+    if !isAlwaysOn, sample.waitingForReader > sample.waiting / 2 {
+      step = step.flatMap { $0 > 0 ? $0 - 1 : nil }
+    } else {
+      step = step.map { next(after: $0, rate: rate) } ?? nextWhilePlain(rate: rate)
+    }
     sample = Sample()
   }
 

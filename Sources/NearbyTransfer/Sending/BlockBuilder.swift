@@ -39,9 +39,10 @@ final class BlockBuilder {
     let began = ContinuousClock.now
     let spare = try await writer.takeSpare()
     let count = block.count
-    let plain = BlockWriter.Block(buffer: block.takeBuffer(replacingWith: spare), count: count)
+    let plain = BlockWriter.Block(buffer: block.takeBuffer(replacingWith: spare.buffer), count: count)
     let hadWorkers = packer?.usesWorkers
-    writer.write(try packer?.pack(plain, afterWaiting: .now - began) ?? PoolJob { plain })
+    let packed = try packer?.pack(plain, afterWaiting: .now - began, forReader: spare.foundReaderBehind)
+    writer.write(packed ?? PoolJob { plain })
     // One block for each worker to compress, and one to follow it.
     if packer?.usesWorkers != hadWorkers { writer.addSpares(2 * workers.size) }
   }

@@ -10,6 +10,8 @@ final class BlockWriter: Sendable {
   struct Block: @unchecked Sendable {
     let buffer: Buffer
     var count: Int = 0
+    /// Of one that has been written: the receiver was then the limit, and not the link.
+    var foundReaderBehind: Bool = false
 
     var bytes: UnsafeRawBufferPointer { UnsafeRawBufferPointer(buffer[0..<count]) }
   }
@@ -37,9 +39,9 @@ final class BlockWriter: Sendable {
   var blockBytes: Int { rateLimit.map(Pacer.init)?.blockBytes ?? TransferLimits.blockBytes }
 
   /// Waits until a buffer has been written. Each must be paid for with a `write`.
-  func takeSpare() async throws -> Buffer {
+  func takeSpare() async throws -> Block {
     guard let spare = try await spares.next() else { throw StreamEnded() }
-    return spare.buffer
+    return spare
   }
 
   /// Takes over a block, which may still be in the making.
@@ -64,7 +66,7 @@ final class BlockWriter: Sendable {
         return
       }
       reporter.countWireBytes(block.count)
-      spares.offer(block)
+      spares.offer(Block(buffer: block.buffer, foundReaderBehind: stream.isReaderBehind))
     }
   }
 }

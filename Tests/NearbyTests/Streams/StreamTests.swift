@@ -22,6 +22,14 @@ import Testing
     }
   }
 
+  @Test(arguments: [(1, 0, false), (3, 0, true), (4, 1, true), (4, 3, false)])
+  func aReaderIsBehindWhenMostOfTheWindowHasArrivedUnread(written: Int, onTheWay: Int, isBehind: Bool) {
+    var credit = SendCredit(0)
+    credit.grant(4 << 20)
+    credit.spend(written << 20)
+    #expect(credit.isMostlyUnread { onTheWay << 20 } == isBehind)
+  }
+
   @Test func oneThatNobodyReadsHoldsUpNothingElse() async throws {
     try await withPair { alice, bob in
       let (stalled, unread) = try await alice.openStream(to: bob)

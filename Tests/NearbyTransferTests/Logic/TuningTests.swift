@@ -51,6 +51,18 @@ import Testing
     #expect(tuner.level == level)
   }
 
+  @Test(arguments: [false, true]) func aSlowReceiverEndsCompressionThatWasNotAskedFor(isAlwaysOn: Bool) {
+    var tuner = CompressionTuner(levels: Codec.zstd.levels, isAlwaysOn: isAlwaysOn)
+    let levels = [0, 40, 40, 40, 0].map { milliseconds in
+      tuner.record(
+        .init(
+          plainBytes: 4_000_000, wireBytes: 3_000_000, waiting: .milliseconds(40),
+          waitingForReader: .milliseconds(milliseconds)))
+      return tuner.level
+    }
+    #expect(levels == (isAlwaysOn ? [3, 5, 7, 7, 7] : [1, -1, nil, nil, 1]))
+  }
+
   @Test func aSlowLinkGetsAHighLevel() { #expect(levels(link: 5e6).allSatisfy { $0 == 7 }) }
 
   @Test func dataThatDoesNotShrinkIsRarelyTried() {
