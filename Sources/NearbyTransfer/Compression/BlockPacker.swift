@@ -44,10 +44,10 @@ final class BlockPacker {
   /// Whether the workers have had a block.
   private(set) var usesWorkers: Bool = false
 
-  /// What to write for `block`, for which the caller has had to wait so long.
-  func pack(_ block: BlockWriter.Block, afterWaiting waiting: Duration, forReader: Bool) throws -> PoolJob<
-    BlockWriter.Block
-  > {
+  /// What to write for `block`, for which the caller has had to wait so long: for the reader, or the link.
+  func pack(_ block: BlockWriter.Block, afterWaiting waiting: Duration, forReader: Bool) throws
+    -> PoolJob<BlockWriter.Block>
+  {
     var cost = workersCost.withLock { exchange(&$0, with: CompressionTuner.Sample()) }
     (cost.waiting, cost.waitingForReader) = (waiting, forReader ? waiting : .zero)
     defer { tuner.record(cost) }

@@ -86,8 +86,7 @@ package final class Reporter: Sendable {
 
   /// Counts a whole file as sent. Only when an event is due does it need its `path`.
   func pass(_ path: @autoclosure () -> RelativePath, size: UInt64) {
-    update(naming: { TransferProgress.CurrentFile(path: path(), doneBytes: size, totalBytes: size) }) {
-      state in
+    update(naming: .init(path: path(), doneBytes: size, totalBytes: size)) { state in
       state.progress.phase = .transferring
       state.progress.doneFiles += 1
       state.progress.doneBytes &+= size
@@ -143,7 +142,7 @@ package final class Reporter: Sendable {
   package func notice(_ message: String) { deliver(.notice(message)) }
 
   private func update(
-    publishing isForced: Bool = false, naming file: () -> TransferProgress.CurrentFile? = { nil },
+    publishing isForced: Bool = false, naming file: @autoclosure () -> TransferProgress.CurrentFile? = nil,
     _ change: (inout State) -> Void
   ) {
     let due: TransferProgress? = state.withLock { state in
