@@ -48,7 +48,8 @@ import Testing
       let jobs = try blocks.map { bytes in
         let buffer = MessageBlock.makeBuffer()
         buffer.bytes.copyBytes(from: bytes)
-        return try packer.pack(.init(buffer: buffer, count: bytes.count), afterWaiting: .zero)
+        return try packer.pack(
+          .init(buffer: buffer, count: bytes.count), afterWaiting: .zero, forReader: false)
       }
       var inflater = BlockInflater()
       return try jobs.map {
