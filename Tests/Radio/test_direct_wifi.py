@@ -19,8 +19,6 @@ from support import assert_same, make_file, start_receiver
 from support.terminal import ENTER, Terminal
 
 long = pytest.mark.long
-# Emulated Bluetooth is as fast as the one processor, which NetworkManager needs too.
-POLITELY = "nice", "--adjustment=19"
 TO_BOB = "--to", "h2", "--protocol", "nearby", "--wait", "120"
 
 
@@ -29,9 +27,9 @@ def receive(host, *options):
 
 
 def test_60_mb_move_to_direct_wifi_and_nothing_is_left(alice, bob):
-    receiver = bob.start(*POLITELY, "nearrecv", "--radio", "--json", "--yes", "--once", "in")
+    receiver = bob.start("nearrecv", "--radio", "--json", "--yes", "--once", "in")
     file = make_file(alice.home / "film", 60_000_000)
-    sender = alice.start(*POLITELY, "nearsend", "--radio", "--json", *TO_BOB, file)
+    sender = alice.start("nearsend", "--radio", "--json", *TO_BOB, file)
     assert (sender.wait(2 * RAISING), receiver.wait()) == (0, 0)
     assert sender.event("offer")["code"] == receiver.event("offer")["code"] is not None
     for end in sender, receiver:
@@ -107,9 +105,7 @@ def test_a_network_is_left_only_on_its_users_word_and_is_joined_again(alice, bob
         before = activation(bob)
         receiver = receive(bob)
         file = make_file(alice.home / "film", 60_000_000)
-        sender = alice.start(
-            *POLITELY, "nearsend", "--radio", "--json", "--direct-wifi", "always", *TO_BOB, file
-        )
+        sender = alice.start("nearsend", "--radio", "--json", "--direct-wifi", "always", *TO_BOB, file)
         for end, who in (sender, "h2"), (receiver, "this machine"):
             advice = rf"take about \d+ .*a cable would be faster.* {who} would have to leave .*-wifi always"
             end.line(advice, timeout=RAISING)
@@ -133,8 +129,7 @@ def test_a_network_is_left_only_on_its_users_word_and_is_joined_again(alice, bob
 def test_a_terminal_is_asked_and_its_bar_shows_the_move(alice, bob, carol):
     with home_network(carol, alice), without_wifi_direct(alice):
         receiver, file = receive(bob), make_file(alice.home / "film", 60_000_000)
-        # At a real radio's rate, which leaves the one processor to the daemons and the terminal.
-        terminal = Terminal(alice, "nearsend", "--radio", "--limit", "50k", *TO_BOB, file, columns=120)
+        terminal = Terminal(alice, "nearsend", "--radio", *TO_BOB, file, columns=120)
         try:
             wait_until(lambda: "Leave the Wi-Fi network home" in terminal.text, "the question", RAISING)
             terminal.shows("film to h2 over Bluetooth")
