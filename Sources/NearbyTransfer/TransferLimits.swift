@@ -131,7 +131,7 @@ package enum TransferLimits {
   static let groupOpenFiles: Int = 8
   /// How long a finished file waits for others to share its flush.
   static let groupWait: Duration = .milliseconds(250)
-  /// Groups waiting for the disk, before receiving pauses. With as many being flushed, they take about 10 MiB.
+  /// Groups waiting for the disk, before receiving pauses. It bounds the memory that their entries take.
   static let waitingGroups: Int = 6
   /// Up to this many files are flushed one by one; for more, flushing the file system is faster.
   static let singleFlushes: Int = 16

@@ -8,6 +8,9 @@ struct LinkProgress {
   var receivedPackets: UInt32 = 0
   var acknowledgedPackets: UInt32 = 0
 
+  /// The written bytes that are still on their way.
+  var waitingCount: Int64 { written - delivered }
+
   /// At least this many bytes have reached the other machine, in order or not.
   func bytesSent(since earlier: LinkProgress) -> Int64 {
     max(

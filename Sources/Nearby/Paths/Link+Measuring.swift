@@ -41,7 +41,7 @@ struct PathSample {
   }
 
   /// The bytes that have been written and have not reached the other machine.
-  var waitingCount: Int64 { progress.written - progress.delivered }
+  var waitingCount: Int64 { progress.waitingCount }
 
   /// The bytes a second that have reached the other machine.
   func rate(since earlier: PathSample) -> Double {

@@ -97,9 +97,7 @@ public final class ByteStream: Sendable {
   /// Whether the peer reads more slowly than the network delivers.
   package var isReaderBehind: Bool {
     link.update { [state] link in
-      state.sendCredit.isMostlyUnread {
-        link.transport.map(\.progress).map { Int($0.written - $0.delivered) } ?? 0
-      }
+      state.sendCredit.isMostlyUnread { Int(link.transport?.progress.waitingCount ?? 0) }
     }
   }
 
