@@ -81,8 +81,11 @@ let package: Package = Package(
     tests(of: "NearbyHTTPClient", uses: ["NearbyTransfer"]),
 
     .target(name: "CChunks"),
+    module("NearbyFiles", uses: ["Nearby", "NearbySystem"]),
+    module("NearbySource", uses: ["NearbyFiles", "NearbyHTTPClient", "NearbySystem"]),
     module(
-      "NearbyTransfer", uses: ["Nearby", "NearbyHTTPClient", "NearbySQLite", "NearbySystem", "CChunks"]),
+      "NearbyTransfer",
+      uses: ["Nearby", "NearbyFiles", "NearbySource", "NearbySQLite", "NearbySystem", "CChunks"]),
     tests(of: "NearbyTransfer"),
 
     module("NearbyService", uses: ["Nearby", "NearbySQLite", "NearbySystem", "NearbyTransfer"]),

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -16,6 +17,20 @@ int clinux_openat(int folder, const char *path, int flags, mode_t mode) {
 
 int clinux_rename_without_replacing(int from_folder, const char *from, int to_folder, const char *to) {
   return renameat2(from_folder, from, to_folder, to, RENAME_NOREPLACE);
+}
+
+int clinux_exchange(int folder, const char *name, int other_folder, const char *other_name) {
+  return renameat2(folder, name, other_folder, other_name, RENAME_EXCHANGE);
+}
+
+int clinux_try_read_lease(int descriptor) {
+  // Whoever opens the file meanwhile has a signal sent here. This one is ignored by default.
+  if (fcntl(descriptor, F_SETSIG, SIGURG) != 0 || fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0) return -1;
+  return fcntl(descriptor, F_SETLEASE, F_UNLCK);
+}
+
+int clinux_write_back(int descriptor) {
+  return sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE);
 }
 
 int clinux_syncfs(int descriptor) { return syncfs(descriptor); }

@@ -43,12 +43,10 @@ extension Source.Item {
 }
 
 extension TransferRequest {
-  /// Receives an offer of one file into memory, as ``acceptBytes(limit:onEvent:)`` does. Like
-  /// ``save(into:allowing:options:onEvent:)``, it holds the sender to its invitation.
+  /// Receives an offer of one file into memory, as ``acceptBytes(limit:onEvent:)`` does.
   public func acceptData(limit: UInt64, onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in })
     async throws -> Data
   {
-    try checkInvitations()
-    return Data(try await acceptBytes(limit: limit, onEvent: onEvent))
+    Data(try await acceptBytes(limit: limit, onEvent: onEvent))
   }
 }

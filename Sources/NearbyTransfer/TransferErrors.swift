@@ -1,43 +1,11 @@
-public import Nearby
+import Nearby
 import NearbySystem
 
-extension NearbyError.Code {
-  /// Something to be sent is missing or cannot be read.
-  public static let unreadableSource: Self = Self(rawValue: "unreadable_source")
-  /// The receiver cannot write to its folder.
-  public static let unwritableDestination: Self = Self(rawValue: "unwritable_destination")
-  /// The receiver's disk is full, or would be.
-  public static let noSpace: Self = Self(rawValue: "no_space")
-  /// The transfer is larger than the receiver allows.
-  public static let tooLarge: Self = Self(rawValue: "too_large")
-  /// Bytes did not match their digest: memory or a disk is faulty on one end.
-  public static let corruptData: Self = Self(rawValue: "corrupt_data")
-}
-
-/// A peer's message that is well formed but not allowed.
-struct Violation: Error {
-  let rule: String
-
-  init(_ rule: String) { self.rule = rule }
-
-  init(outOfPlace message: SenderMessage) { rule = "its '\(message.kind)' message is out of place" }
-}
-
-/// As an error's cause: its message, without what is this machine's own business.
-struct WordsForPeer: Error, CustomStringConvertible {
-  let description: String
+extension Violation {
+  init(outOfPlace message: SenderMessage) { self.init("its '\(message.kind)' message is out of place") }
 }
 
 extension NearbyError {
-  /// The error as the other end may hear it.
-  package var asToldToPeer: NearbyError {
-    (cause as? WordsForPeer).map { NearbyError(code, $0.description) } ?? self
-  }
-
-  static func tooLarge(limit: UInt64) -> NearbyError {
-    NearbyError(.tooLarge, "the transfer is larger than the receiver's limit of \(limit) bytes")
-  }
-
   /// What a transfer with `peer` throws for a failure of any kind.
   ///
   /// A peer's own reason keeps its code only where that code is the peer's to give.

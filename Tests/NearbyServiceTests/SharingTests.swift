@@ -3,7 +3,9 @@ import Nearby
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
 @testable import NearbyService
+@testable import NearbySource
 @testable import NearbyTransfer
 
 /// A temporary folder, removed with the last reference.

@@ -12,7 +12,7 @@ for library in "${libraries[@]}"; do
   symbols=$output/symbols/$library
   mkdir -p "$symbols"
   swift-symbolgraph-extract -module-name "$library" -target "$target" "${search[@]}" \
-    -skip-inherited-docs -output-dir "$symbols"
+    -experimental-allowed-reexported-modules=NearbyFiles,NearbySource,NearbyInbox -skip-inherited-docs -output-dir "$symbols"
   # Given no catalog, DocC would take another library's.
   catalog=$(find "Sources/$library" -name '*.docc')
   docc convert "${catalog:-$symbols}" --additional-symbol-graph-dir "$symbols" --warnings-as-errors \

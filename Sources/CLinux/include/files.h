@@ -7,6 +7,11 @@
 
 int clinux_openat(int folder, const char *path, int flags, mode_t mode);
 int clinux_rename_without_replacing(int from_folder, const char *from, int to_folder, const char *to);
+int clinux_exchange(int folder, const char *name, int other_folder, const char *other_name);
+/// Takes a read lease and gives it up. It fails with EAGAIN while anyone has the file open or mapped for writing.
+int clinux_try_read_lease(int descriptor);
+/// Has every dirty page written out, after which a write to a mapping of it moves the file's times again.
+int clinux_write_back(int descriptor);
 int clinux_syncfs(int descriptor);
 int clinux_start_writeback(int descriptor, int64_t offset, int64_t length);
 int64_t clinux_seek_data(int descriptor, int64_t offset);

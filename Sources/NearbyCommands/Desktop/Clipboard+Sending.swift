@@ -5,7 +5,7 @@ import NearbyTransfer
 extension Clipboard.Contents {
   /// Nil for all but a text that fits a message.
   var message: String? {
-    if case .text(let text) = self, text.utf8.count <= TransferLimits.textBytes { text } else { nil }
+    if case .text(let text) = self, text.utf8.count <= FileLimits.textBytes { text } else { nil }
   }
 
   /// The contents as files. What has no name of its own is named by the time.

@@ -48,7 +48,7 @@ extension Console {
   {
     do {
       return try await browse(
-        top, named: fetcher.host(for: sharer)?.name ?? "", verb: "fetch", maximum: TransferLimits.offeredNames
+        top, named: fetcher.host(for: sharer)?.name ?? "", verb: "fetch", maximum: FileLimits.offeredNames
       ) { try await fetcher.list($0.path, at: sharer) }.map(\.path)
     } catch is ConsoleError {
       throw NearbyError(.cancelled, "nothing was chosen")

@@ -146,7 +146,7 @@ final class EventPrinter: Sendable {
   }
 
   private func print(_ leftovers: Leftovers) {
-    let days = TransferLimits.partialLifetimeDays
+    let days = FileLimits.partialLifetimeDays
     if leftovers.expiredFileCount > 0 {
       output.notice(
         "deleted \(Quantity.count(leftovers.expiredFileCount, "unfinished file")) after \(days) days")

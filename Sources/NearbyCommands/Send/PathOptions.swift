@@ -26,7 +26,7 @@ extension Source.Tree {
     var tree = Source.Tree(LocalPath(raw: root))
     tree.isSpread = true
     do {
-      let limit = TransferLimits.pathListBytes
+      let limit = FileLimits.pathListBytes
       let list =
         try await file == "-"
         ? input.readToEnd(limit: limit) : Descriptor(reading: file).readToEnd(limit: limit)

@@ -165,11 +165,11 @@ struct SendRequest: Sendable {
 
   private func text() async throws -> String? {
     guard var bytes = options.bytes(.text) else { return pasted?.message }
-    if bytes == Self.dash { bytes = try await input.readToEnd(limit: TransferLimits.textBytes) }
+    if bytes == Self.dash { bytes = try await input.readToEnd(limit: FileLimits.textBytes) }
     let advice = "send it as a file, with the PATH - and --as NAME"
-    guard bytes.count <= TransferLimits.textBytes else {
+    guard bytes.count <= FileLimits.textBytes else {
       throw NearbyError(
-        .limitExceeded, "the text is longer than \(TransferLimits.textBytes >> 10) KiB; \(advice)")
+        .limitExceeded, "the text is longer than \(FileLimits.textBytes >> 10) KiB; \(advice)")
     }
     guard let text = String(validating: bytes, as: UTF8.self) else {
       throw NearbyError(.unreadableSource, "the text is not UTF-8; \(advice)")

@@ -39,7 +39,7 @@ struct CheckedOffer: Sendable {
   /// A preview that is not the whole file, or is too long to show, is left to be uploaded as a file.
   private static func message(in file: PrepareUploadRequest.File) -> String? {
     guard let text = file.preview, file.fileType?.lowercased().hasPrefix("text") == true else { return nil }
-    return text.utf8.count == file.size && file.size <= TransferLimits.textBytes ? text : nil
+    return text.utf8.count == file.size && file.size <= FileLimits.textBytes ? text : nil
   }
 
   private static func checksum(of file: PrepareUploadRequest.File) throws -> [UInt8]? {

@@ -21,7 +21,7 @@ extension Sender {
     }
     let (recipients, shared) = try await prepare(for: recipients)
     var options = shared
-    options.watchID = [UInt8].random(count: TransferLimits.watchIDBytes)
+    options.watchID = [UInt8].random(count: FileLimits.watchIDBytes)
     let reached = Locked<[RemoteDevice]>([])
     return try await withThrowingTaskGroup(of: Transfer.self) { [context, options] group in
       // Each has its own watcher, so that one which is away holds up no other.

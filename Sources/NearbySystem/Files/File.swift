@@ -85,6 +85,20 @@ package struct File: OpenItem {
     _ = clinux_start_writeback(descriptor.raw, Int64(clamping: range.lowerBound), Int64(clamping: length))
   }
 
+  /// Whether some program has the file open or mapped for writing. Nil where Linux does not tell, as of another
+  /// user's file.
+  package var hasWriters: Bool? {
+    do { return try fileCall("lease") { clinux_try_read_lease(descriptor.raw) } != 0 } catch {
+      return error.code == .wouldBlock ? true : nil
+    }
+  }
+
+  /// Whether every write from now on will move the file's ctime. One to a mapped page that is dirty does not.
+  package func showsLaterWrites() -> Bool {
+    hasWriters.map { !$0 }
+      ?? ((try? fileCall("sync_file_range") { clinux_write_back(descriptor.raw) }) != nil)
+  }
+
   /// Drops the file's cached pages, so that the next read shows what the disk holds.
   package func forgetCache() {
     _ = try? fileCall("fadvise") { posix_fadvise(descriptor.raw, 0, 0, POSIX_FADV_DONTNEED) }

@@ -51,6 +51,7 @@ package struct FileStatus: Sendable {
   /// The permissions, with the set-ID and sticky bits.
   package let mode: UInt16
   package let owner: UInt32
+  package let group: UInt32
   package let size: UInt64
   /// Less than `size` when the file has holes.
   package let allocatedSize: UInt64
@@ -71,7 +72,7 @@ package struct FileStatus: Sendable {
       }
     identity = Identity(device: UInt64(facts.st_dev), inode: UInt64(facts.st_ino))
     mode = UInt16(facts.st_mode & 0o7777)
-    owner = facts.st_uid
+    (owner, group) = (facts.st_uid, facts.st_gid)
     size = UInt64(clamping: facts.st_size)
     allocatedSize = UInt64(clamping: facts.st_blocks) &* 512
     nameCount = Int(clamping: facts.st_nlink)

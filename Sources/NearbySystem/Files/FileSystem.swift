@@ -4,13 +4,17 @@ import Glibc
 /// Facts and calls that concern the whole file system on which a folder lies.
 extension Folder {
   /// The bytes that this user may still write, or nil when the file system does not say.
-  package func freeSpace() -> UInt64? {
+  package func freeSpace() -> UInt64? { bytes { geteuid() == 0 ? $0.f_bfree : $0.f_bavail } }
+
+  /// The size of the file system, or nil when it does not say.
+  package func capacity() -> UInt64? { bytes { $0.f_blocks } }
+
+  private func bytes(ofBlocks blocks: (statvfs) -> fsblkcnt_t) -> UInt64? {
     var facts = statvfs()
     guard (try? fileCall("fstatvfs") { fstatvfs(descriptor.raw, &facts) }) != nil, facts.f_blocks > 0 else {
       return nil
     }
-    let blocks = UInt64(geteuid() == 0 ? facts.f_bfree : facts.f_bavail)
-    let (bytes, isTooLarge) = blocks.multipliedReportingOverflow(by: UInt64(facts.f_frsize))
+    let (bytes, isTooLarge) = UInt64(blocks(facts)).multipliedReportingOverflow(by: UInt64(facts.f_frsize))
     return isTooLarge ? nil : bytes
   }
 

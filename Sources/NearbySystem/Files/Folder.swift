@@ -130,6 +130,15 @@ package struct Folder: OpenItem {
     }
   }
 
+  /// Gives two things each other's names in one step. Returns false where the file system cannot.
+  package func exchange(_ name: BytePath, with otherName: BytePath, in folder: Folder) throws -> Bool {
+    try ignoring(.invalidArgument, .notImplemented, .unsupported) {
+      try fileCall("exchange", otherName) { other in
+        name.withCString { clinux_exchange(descriptor.raw, $0, folder.descriptor.raw, other) }
+      }
+    } != nil
+  }
+
   /// Moves a file, or fails with `exists` when the new name is taken.
   ///
   /// NFS and many FUSE file systems lack `RENAME_NOREPLACE`; a hard link is as atomic there. Where that is
@@ -143,7 +152,8 @@ package struct Folder: OpenItem {
     }
     guard moved == nil else { return }
     let linked: Void? = try ignoring(
-      .notPermitted, .accessDenied, .invalidArgument, .otherDevice, .notImplemented, .unsupported
+      .notPermitted, .accessDenied, .invalidArgument, .otherDevice, .notImplemented, .unsupported,
+      .inputOutput
     ) {
       try link(name, as: newName, in: folder)
     }

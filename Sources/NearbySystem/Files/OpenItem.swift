@@ -16,6 +16,10 @@ extension OpenItem {
     try fileCall("fchmod") { fchmod(descriptor.raw, mode_t(permissions)) }
   }
 
+  package func setGroup(_ group: UInt32) throws(SystemError) {
+    try fileCall("fchown") { fchown(descriptor.raw, .max, group) }
+  }
+
   package func setModified(_ time: Timestamp) throws(SystemError) {
     try fileCall("futimens") { futimens(descriptor.raw, time.asModificationTime) }
   }

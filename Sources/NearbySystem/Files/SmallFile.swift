@@ -41,14 +41,14 @@ package struct SmallFile: Sendable {
 
   /// Returns false when another program made the file first.
   package func create(_ contents: [UInt8]) throws -> Bool {
-    try ignoring(.exists) { try publish(contents) { try $0.move($1, to: name, in: $0) } } != nil
+    try ignoring(.exists) { try write(contents) { try $0.move($1, to: name, in: $0) } } != nil
   }
 
   package func replace(with contents: [UInt8]) throws {
-    try publish(contents) { try $0.move($1, over: name, in: $0) }
+    try write(contents) { try $0.move($1, over: name, in: $0) }
   }
 
-  private func publish(_ contents: [UInt8], by move: (Folder, BytePath) throws -> Void) throws {
+  private func write(_ contents: [UInt8], by move: (Folder, BytePath) throws -> Void) throws {
     let folder = try Folder.making(path.parent, permissions: 0o700)
     let draft = BytePath(".draft-" + [UInt8].random(count: 8).hex)
     let file = try folder.createFile(draft, permissions: 0o600)

@@ -72,9 +72,9 @@ package struct ForeignOffer: Sendable {
 
   /// Checks a sender's list one entry at a time, since parsed paths take far more memory than their text.
   package init<Listed>(_ list: [Listed], text: String?, check: (Listed) throws -> Item) throws {
-    guard text?.utf8.count ?? 0 <= TransferLimits.textBytes else {
+    guard text?.utf8.count ?? 0 <= FileLimits.textBytes else {
       throw NearbyError(
-        .limitExceeded, "the text is longer than \(TransferLimits.textBytes >> 10) KiB; send it as a file")
+        .limitExceeded, "the text is longer than \(FileLimits.textBytes >> 10) KiB; send it as a file")
     }
     offer.text = text
     offer.byteCount = 0
@@ -100,7 +100,7 @@ package struct ForeignOffer: Sendable {
     }
     separateNamesakes(besides: folders.keys)
     let names = nodes.filter { $0.parent == nil }.map(\.name)
-    offer.names = Array(names.prefix(TransferLimits.offeredNames))
+    offer.names = Array(names.prefix(FileLimits.offeredNames))
     offer.otherNameCount = names.count - offer.names.count
   }
 
@@ -109,12 +109,12 @@ package struct ForeignOffer: Sendable {
   }
 
   private mutating func add(_ node: Node) throws -> Int {
-    guard nodes.count < TransferLimits.foreignEntries else {
+    guard nodes.count < InboxLimits.foreignEntries else {
       throw NearbyError(
         .limitExceeded,
-        "there are more than \(TransferLimits.foreignEntries) files and folders; send them in parts")
+        "there are more than \(InboxLimits.foreignEntries) files and folders; send them in parts")
     }
-    guard node.size ?? 0 <= TransferLimits.bytes - offer.dataByteCount else {
+    guard node.size ?? 0 <= FileLimits.bytes - offer.dataByteCount else {
       throw NearbyError(.tooLarge, "the files are larger than 4 EiB together")
     }
     if node.kind == .folder { offer.folderCount += 1 } else { offer.fileCount += 1 }

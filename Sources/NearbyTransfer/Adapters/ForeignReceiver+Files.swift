@@ -52,7 +52,7 @@ extension ForeignReceiver {
     }
     guard isOpen, offset <= file.length else { return }
 
-    let buffer = Buffer(capacity: TransferLimits.blockBytes)
+    let buffer = Buffer(capacity: FileLimits.blockBytes)
     defer { withExtendedLifetime(buffer) {} }
     var position = offset
     while case let count = try await read(buffer.bytes), count > 0 {

@@ -12,7 +12,7 @@ struct EarlierCopy {
   let isPartial: Bool
   var confirmed: UInt64 = 0
 
-  var nextPiece: Range<UInt64> { confirmed..<min(length, confirmed + TransferLimits.foreignPieceBytes) }
+  var nextPiece: Range<UInt64> { confirmed..<min(length, confirmed + InboxLimits.foreignPieceBytes) }
 }
 
 extension ForeignReceiver {

@@ -49,7 +49,7 @@ package final class ForeignReceiver: Sendable {
     self.contents = contents
     self.target = target
     folder = options.folder ?? .top
-    sizeLimit = min(options.sizeLimit ?? .max, TransferLimits.bytes)
+    sizeLimit = min(options.sizeLimit ?? .max, FileLimits.bytes)
     reporter = Reporter(offer: contents.offer, onEvent: onEvent)
   }
 
@@ -110,7 +110,7 @@ package final class ForeignReceiver: Sendable {
   /// Gives up on one file, which is reported as failed. The others go on.
   package func fail(_ item: Int, reason: String) async {
     guard let node = fileNode(of: item), let file = try? file(for: node) else { return }
-    let outcome = Outcome(.failed, reason: String(reason.prefix(TransferLimits.reasonBytes)))
+    let outcome = Outcome(.failed, reason: String(reason.prefix(FileLimits.reasonBytes)))
     _ = try? await step(file, turn: file.takeOver()) { settle(file, as: outcome) }
   }
 
@@ -137,9 +137,9 @@ package final class ForeignReceiver: Sendable {
     try state.withLock { state in
       guard state.results[node] == nil else { return nil }
       if let file = state.files[node] { return file }
-      guard state.files.count < TransferLimits.foreignOpenFiles else {
+      guard state.files.count < InboxLimits.foreignOpenFiles else {
         throw NearbyError(
-          .limitExceeded, "more than \(TransferLimits.foreignOpenFiles) files are unfinished at once")
+          .limitExceeded, "more than \(InboxLimits.foreignOpenFiles) files are unfinished at once")
       }
       state.files[node] = ForeignFile(node: node, size: contents.nodes[node].size)
       return state.files[node]

@@ -54,7 +54,7 @@ final class BlockPacker {
     var packed = block
     if let level = tuner.level {
       let standsAlone =
-        codec.isFast(level) && workers.size > 0 && block.count >= TransferLimits.blockBytes / 2
+        codec.isFast(level) && workers.size > 0 && block.count >= FileLimits.blockBytes / 2
       if standsAlone, !isFrameOpen { return start(block, level: level) }
       let (station, began) = (try ownStation ?? Station(codec: codec), ContinuousClock.now)
       packed = try station.pack(block, level: level, endingFrame: standsAlone)

@@ -39,7 +39,7 @@ extension EntryStager {
       target.notes.withLock { $0.isKnownWritable = true }
     }
     guard size <= area.sizeLimit else { throw refuse("it is past the receiver's limit on a file's size") }
-    let isWorthTrial = size >= TransferLimits.triedFileBytes
+    let isWorthTrial = size >= InboxLimits.triedFileBytes
     let isNameInDoubt = !area.isNative && (isWorthTrial || isFolder || !destination.name.isPortable)
     if isNameInDoubt || size > area.safeFileSize,
       let objection = try area.objection(to: destination.name, size: size)
@@ -70,7 +70,7 @@ extension EntryStager {
     }
     // A large file stays out of a staged folder, from which nothing is resumed. So does a name that it has already.
     if let folder = destination.parent.facts.stagedFolder,
-      size ?? .max <= TransferLimits.stagedFolderFileBytes, let key = folder.beginFile(destination.name),
+      size ?? .max <= InboxLimits.stagedFolderFileBytes, let key = folder.beginFile(destination.name),
       let file = try ignoring(
         .exists, from: { try staging.createFile(key, permissions: attributes.permissions) })
     {
@@ -168,7 +168,7 @@ extension EntryStager {
         && (!attributes.changes(to: status, in: target.area).isEmpty
           || (try? attributes.traits.map { try writer.traits.lacks($0, folder.openFile(name.raw)) }) == true)
       if status.size == size, !isShared { existing.candidates.append((name, status)) }
-      if existing.candidates.count > TransferLimits.comparedCopies { existing.candidates.remove(at: 1) }
+      if existing.candidates.count > InboxLimits.comparedCopies { existing.candidates.remove(at: 1) }
       // It is this file that has to end up current; a numbered copy will not do.
       if isReplaceable || writer.intent.isMirroring { break }
     }

@@ -20,7 +20,7 @@ final class EntryStager {
       var target = TargetFolder(
         .init(
           area: writer.rootArea, absence: writer.protected.contains(root) ? .protected : nil,
-          protectedWays: writer.protected.ways(from: root)))
+          protectedTrails: writer.protected.trails(from: root)))
       for name in path.components where target.facts.absence == nil {
         let outer = try cursor.open(target)
         // The user means the folder that the name finds, however it is spelt there.
@@ -49,9 +49,9 @@ final class EntryStager {
     else { return true }
     let folder = try cursor.open(base)
     guard (try? folder.checkWritable()) != nil else { return true }
-    if offer.otherNameCount > 0 { return !base.facts.protectedWays.isEmpty || (try? folder.names()) != [] }
+    if offer.otherNameCount > 0 { return !base.facts.protectedTrails.isEmpty || (try? folder.names()) != [] }
     return offer.names.contains { name in
-      guard base.protectedWays(through: name).isEmpty else { return true }
+      guard base.protectedTrails(through: name).isEmpty else { return true }
       do { return try folder.status(of: name.raw) != nil } catch { return true }
     }
   }
@@ -120,7 +120,7 @@ final class EntryStager {
   {
     TargetFolder.Facts(
       area: outer.area, isNew: true, isReadOnlyAtSender: (attributes?.permissions ?? 0o200) & 0o200 == 0,
-      isOnOtherDevice: outer.facts.isOnOtherDevice, protectedWays: outer.protectedWays(through: name))
+      isOnOtherDevice: outer.facts.isOnOtherDevice, protectedTrails: outer.protectedTrails(through: name))
   }
 
   private func absent(_ destination: EntryDestination, _ outcome: Outcome, isSent: Bool)
@@ -197,8 +197,8 @@ final class EntryStager {
   ) throws {
     let folder = try cursor.open(path)
     facts.isNew = false
-    facts.protectedWays += writer.protected.ways(from: found)
-    let followed = isMarked || (writer.updatesAttributes && facts.protectedWays.isEmpty) ? attributes : nil
+    facts.protectedTrails += writer.protected.trails(from: found)
+    let followed = isMarked || (writer.updatesAttributes && facts.protectedTrails.isEmpty) ? attributes : nil
     if let gained = followed.map({ $0.permissions & 0o700 & ~found.mode }), gained != 0 {
       try? folder.setPermissions(found.mode | gained)
     }

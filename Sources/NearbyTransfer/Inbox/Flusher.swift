@@ -73,7 +73,7 @@ final class Flusher {
 
   /// Flushes the file system if that is the faster way for so many entries, and returns whether it did.
   private func flushWhole(_ area: StagingArea, for count: Int) throws -> Bool {
-    guard area.isNative, count > TransferLimits.singleFlushes else { return false }
+    guard area.isNative, count > InboxLimits.singleFlushes else { return false }
     try area.root.flushFileSystem()
     return true
   }

@@ -35,7 +35,7 @@ public final class Inbox: Sendable {
     /// through bind mounts, and covers the links that lead to them. An entry that would touch one fails.
     public var protectedPaths: [LocalPath] = []
     /// How long `.nearby-trash` keeps what a mirror or a backup has put there: 14 days.
-    public var trashLifetime: Duration = TransferLimits.trashLifetime
+    public var trashLifetime: Duration = InboxLimits.trashLifetime
     /// An SQLite file in which updates and mirrors keep stamps, so that they need not read unchanged files or
     /// receive moved ones. It is a cache that any number of inboxes can share. Without it, a mirror keeps every
     /// replaced file in the trash.

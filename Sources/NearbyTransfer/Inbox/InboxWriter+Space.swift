@@ -42,7 +42,7 @@ extension InboxWriter {
     guard room.bytes < room.needed, let status = try? folder.status(of: name), !protected.contains(status)
     else { return }
     if status.kind == .file { room.bytes += min(status.size, room.needed) }
-    guard status.kind == .folder, depth < TransferLimits.pathDepth, let inner = try? folder.openFolder(name)
+    guard status.kind == .folder, depth < FileLimits.pathDepth, let inner = try? folder.openFolder(name)
     else { return }
     try Task.checkCancellation()
     if room.devices.insert(status.identity.device).inserted {

@@ -91,7 +91,7 @@ final class InboxWriter: Sendable {
     let inheritance = try folder.inheritance()
     guard inheritance != rootArea.inheritance else { return rootArea }
     return innerAreas.withLock { areas in
-      if areas[inheritance] == nil, areas.count < TransferLimits.stagingAreas,
+      if areas[inheritance] == nil, areas.count < InboxLimits.stagingAreas,
         (try? folder.checkWritable()) != nil, (try? protected.contains(folder.status())) == false
       {
         areas[inheritance] = StagingArea(root: folder, inheritance: inheritance, owner: owner)

@@ -44,7 +44,7 @@ public struct Leftovers: Hashable, Sendable {
     let statuses = try files.compactMap { try folder.status(of: $0) }
     let partials = statuses.filter { $0.kind == .file && $0.size > 0 }
     let lastUse = statuses.map(\.changed.seconds).max() ?? .min
-    guard lastUse > now.seconds - TransferLimits.partialLifetimeDays * 86_400 else {
+    guard lastUse > now.seconds - FileLimits.partialLifetimeDays * 86_400 else {
       for file in files { try folder.removeFile(file) }
       try hidden.removeFolder(name)
       expiredFileCount += partials.count

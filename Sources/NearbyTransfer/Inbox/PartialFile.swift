@@ -37,7 +37,7 @@ final class PartialFile {
   }
 
   private var isWrittenOutEarly: Bool {
-    dataBytes >= TransferLimits.writebackBytes && writer.inbox.options.flushes
+    dataBytes >= InboxLimits.writebackBytes && writer.inbox.options.flushes
   }
 
   func append(_ bytes: UnsafeRawBufferPointer) throws {
@@ -47,7 +47,7 @@ final class PartialFile {
     }
     length += UInt64(bytes.count)
     dataBytes += UInt64(bytes.count)
-    guard isWrittenOutEarly, length - writtenBack >= TransferLimits.writebackBytes else { return }
+    guard isWrittenOutEarly, length - writtenBack >= InboxLimits.writebackBytes else { return }
     file.startWriteback(of: writtenBack..<length)
     writtenBack = length
   }
@@ -97,7 +97,7 @@ final class PartialFile {
     else {
       return true
     }
-    let zeros = [UInt8](repeating: 0, count: Int(min(holeLength, UInt64(TransferLimits.blockBytes))))
+    let zeros = [UInt8](repeating: 0, count: Int(min(holeLength, UInt64(FileLimits.blockBytes))))
     for start in stride(from: length - holeLength, to: length, by: zeros.count) {
       try Task.checkCancellation()
       let count = Int(min(UInt64(zeros.count), length - start))

@@ -30,7 +30,7 @@ extension Publisher {
       try new.createFile(key, permissions: attributes.permissions), key: key, of: area,
       attributes: attributes,
       existing: item.existing, writer: writer)
-    let buffer = Buffer(capacity: TransferLimits.blockBytes)
+    let buffer = Buffer(capacity: FileLimits.blockBytes)
     defer { withExtendedLifetime(buffer) {} }
     var runs = DataRuns(of: source, size: size)
     while copy.length < size {

@@ -158,7 +158,7 @@ final class Publisher {
       else { return nil }
       guard !writer.leavesAlone(found, for: item.status.modified) else { return .newer }
       if writer.features.contains(.backup)
-        || (writer.intent == .mirror && found.stamp != item.existing.ownStamp)
+        || (writer.intent == .mirror && found.fingerprint != item.existing.ownStamp)
       {
         try writer.trash.keep(name, of: folder, at: target.savedPath())
       }
@@ -236,7 +236,9 @@ final class Publisher {
   ) throws -> Bool {
     guard found.size == item.status.size else { return false }
     if item.existing.areCandidatesRuledOut,
-      item.existing.candidates.contains(where: { $0.name == name && $0.status.stamp == found.stamp })
+      item.existing.candidates.contains(where: {
+        $0.name == name && $0.status.fingerprint == found.fingerprint
+      })
     {
       return false
     }

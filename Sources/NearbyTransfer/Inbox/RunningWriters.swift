@@ -38,7 +38,7 @@ final class RunningWriters: Sendable {
     if claims.update(enterAlone) == true { return }
     if try await waitAlone(for: .seconds(1)) { return }
     onLongWait()
-    if try await waitAlone(for: TransferLimits.predecessorWait) { return }
+    if try await waitAlone(for: InboxLimits.predecessorWait) { return }
     claims.update { $0.append(claim) }
   }
 

@@ -21,7 +21,7 @@ struct SmallFileWriter {
   {
     if let obstacle = destination.obstacle() { return .decided(obstacle) }
     // Two threads in one folder would wait for each other.
-    if destination.parent !== folder || count >= TransferLimits.smallFileBatch.upperBound { startBatch() }
+    if destination.parent !== folder || count >= InboxLimits.smallFileBatch.upperBound { startBatch() }
     folder = destination.parent
     let file = SmallFileBatch.File(
       destination: destination, attributes: attributes, contents: contents,
@@ -37,7 +37,7 @@ struct SmallFileWriter {
 
   /// Hands what has been gathered to the workers, if that is worth it. The publisher sees to any other batch.
   mutating func startBatch() {
-    guard count >= TransferLimits.smallFileBatch.lowerBound, let full = batch.take() else { return }
+    guard count >= InboxLimits.smallFileBatch.lowerBound, let full = batch.take() else { return }
     count = 0
     workers.start(full.job)
   }

@@ -66,7 +66,7 @@ final class StagingArea: Sendable {
   var isNative: Bool { wholeFlush != .unknown }
 
   /// The size up to which a file needs no trial.
-  var safeFileSize: UInt64 { min(sizeLimit, TransferLimits.universalFileBytes) }
+  var safeFileSize: UInt64 { min(sizeLimit, InboxLimits.universalFileBytes) }
 
   /// The name of its own folder, by which a sender can tell that it sees this very place.
   func landmark() throws -> FileName? {

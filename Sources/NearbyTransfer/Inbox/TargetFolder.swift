@@ -15,7 +15,7 @@ final class TargetFolder: Sendable {
     var isOnOtherDevice: Bool = false
     /// Where its first files are staged. It is then not in the inbox before it is published.
     var stagedFolder: StagedFolder?
-    var protectedWays: [ProtectedPaths.Way] = []
+    var protectedTrails: [ProtectedPaths.Trail] = []
   }
 
   /// What the transfer learns of the folder as it goes.
@@ -80,13 +80,13 @@ final class TargetFolder: Sendable {
     return EntryDestination(parent: self, name: name)
   }
 
-  func protectedWays(through name: FileName) -> [ProtectedPaths.Way] {
-    ProtectedPaths.rest(of: facts.protectedWays, through: name)
+  func protectedTrails(through name: FileName) -> [ProtectedPaths.Trail] {
+    ProtectedPaths.rest(of: facts.protectedTrails, through: name)
   }
 
   private func path(endingIn last: FileName?, _ name: (TargetFolder) -> FileName?) -> RelativePath {
     var names: [FileName] = []
-    names.reserveCapacity(TransferLimits.usualDepth)
+    names.reserveCapacity(InboxLimits.usualDepth)
     if let last { names.append(last) }
     var folder = self
     while let next = name(folder), let outer = folder.outer {
@@ -127,6 +127,6 @@ struct EntryDestination: Sendable {
 
   /// Only a folder may stand on the way to something protected: a link would lead it elsewhere.
   private func isProtected(_ name: FileName, isFolder: Bool) -> Bool {
-    parent.protectedWays(through: name).contains { $0.isEmpty || !isFolder }
+    parent.protectedTrails(through: name).contains { $0.isEmpty || !isFolder }
   }
 }

@@ -55,7 +55,7 @@ struct Audit {
   init(offer: Offer, sizeLimit: UInt64?, history: History = History()) throws {
     self.offer = offer
     self.history = history
-    self.sizeLimit = min(offer.intent.onlyCompares ? .max : sizeLimit ?? .max, TransferLimits.bytes)
+    self.sizeLimit = min(offer.intent.onlyCompares ? .max : sizeLimit ?? .max, FileLimits.bytes)
     offeredNames = Set(offer.names)
     if offer.byteCount ?? offer.dataByteCount > self.sizeLimit {
       throw NearbyError.tooLarge(limit: self.sizeLimit)
@@ -66,7 +66,7 @@ struct Audit {
   var growthAllowance: UInt64 {
     let offered = offer.byteCount ?? offer.dataByteCount
     // Streams may need all that is left of a limit.
-    let isLimited = offer.byteCount == nil && sizeLimit < TransferLimits.bytes
+    let isLimited = offer.byteCount == nil && sizeLimit < FileLimits.bytes
     return isLimited ? 0 : min(max(TransferLimits.growthBytes, offered / 10), sizeLimit - offered)
   }
 
@@ -162,7 +162,7 @@ struct Audit {
       throw Violation("it sent an archive that it had not offered")
     }
     traitBytes += entry.attributes.traits?.byteCount ?? 0
-    guard traitBytes <= TransferLimits.traitBytes else { throw Violation("it sent too many attributes") }
+    guard traitBytes <= FileLimits.traitBytes else { throw Violation("it sent too many attributes") }
   }
 
   /// Counts an entry against the offer, unless an earlier run has. One that is refused leaves no trace.

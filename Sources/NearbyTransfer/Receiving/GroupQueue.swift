@@ -21,11 +21,11 @@ struct PendingGroup: Sendable {
   private var openCount: Int = 0
 
   var isFull: Bool {
-    entries.count >= TransferLimits.groupFiles || openCount >= TransferLimits.groupOpenFiles
+    entries.count >= InboxLimits.groupFiles || openCount >= InboxLimits.groupOpenFiles
   }
 
   /// Whether it had better end than begin another folder, whose staging its end would cut short.
-  var isNearlyFull: Bool { entries.count >= TransferLimits.groupFiles * 3 / 4 }
+  var isNearlyFull: Bool { entries.count >= InboxLimits.groupFiles * 3 / 4 }
 
   mutating func append(_ pending: PendingEntry, index: Int, size: UInt64 = 0) {
     if pending.stagedItem?.file != nil { openCount += 1 }
@@ -49,7 +49,7 @@ final class GroupQueue: Sendable {
     var isAlarmSet: Bool = false
   }
 
-  private let groups: Mailbox<[IndexedEntry]> = Mailbox(capacity: TransferLimits.waitingGroups)
+  private let groups: Mailbox<[IndexedEntry]> = Mailbox(capacity: InboxLimits.waitingGroups)
   private let alarms: Mailbox<Void> = Mailbox(capacity: 1)
   private let state: Locked<State> = Locked(State())
 
@@ -63,7 +63,7 @@ final class GroupQueue: Sendable {
   func holding<Value>(_ group: inout PendingGroup, during wait: () async throws -> Value) async throws
     -> Value
   {
-    if !group.entries.isEmpty, .now - state.withLock({ $0.lastGroup }) >= TransferLimits.groupWait {
+    if !group.entries.isEmpty, .now - state.withLock({ $0.lastGroup }) >= InboxLimits.groupWait {
       try await send(&group)
     }
     guard !group.entries.isEmpty else { return try await wait() }
@@ -78,7 +78,7 @@ final class GroupQueue: Sendable {
   /// Queues the parked group whenever its time has come, until it is cancelled.
   func keepTime() async throws {
     while try await alarms.next() != nil {
-      repeat { try await Task.sleep(for: TransferLimits.groupWait) } while !releaseParked()
+      repeat { try await Task.sleep(for: InboxLimits.groupWait) } while !releaseParked()
     }
   }
 
@@ -91,7 +91,7 @@ final class GroupQueue: Sendable {
   /// Groups that pile up during one flush share the next, so a slow disk gets fewer, larger flushes.
   func next() async throws -> [IndexedEntry]? {
     guard var group = try await groups.next() else { return nil }
-    for _ in 0..<TransferLimits.waitingGroups { group += groups.poll() ?? [] }
+    for _ in 0..<InboxLimits.waitingGroups { group += groups.poll() ?? [] }
     return group
   }
 
@@ -99,7 +99,7 @@ final class GroupQueue: Sendable {
   private func releaseParked() -> Bool {
     state.withLock { state in
       if !state.parked.entries.isEmpty {
-        guard .now - state.lastGroup >= TransferLimits.groupWait, groups.offer(state.parked.sealed()) else {
+        guard .now - state.lastGroup >= InboxLimits.groupWait, groups.offer(state.parked.sealed()) else {
           return false
         }
         (state.parked, state.lastGroup) = (PendingGroup(), .now)

@@ -149,7 +149,7 @@ struct InboxRun: Sendable {
       let receipt = Receipt(
         index: entry.index, status: standing.status,
         newName: outcome.name == entry.pending.destination.name ? nil : outcome.name, reason: outcome.reason,
-        stamp: outcome.match?.stamp, replaced: standing.replaced)
+        fingerprint: outcome.match?.fingerprint, replaced: standing.replaced)
       results.append(ReceiverMessage.result(receipt))
       if results.isFull { try await channel.send(&results) }
     }

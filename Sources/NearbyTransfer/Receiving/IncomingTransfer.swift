@@ -38,8 +38,7 @@ public final class IncomingTransfer: Sendable {
   private let target: Target
   private let intents: Set<Offer.Intent>
   private let options: Options
-  /// Without a handler nobody would see a withheld message, so the request must equal the offer.
-  private let onText: TextHandler?
+  private let onText: TextHandler
   private let hasDeliveredText: Locked<Bool> = Locked(false)
   private let reporter: Reporter
   private let confirmed: ConfirmedFiles = ConfirmedFiles()
@@ -78,31 +77,9 @@ public final class IncomingTransfer: Sendable {
       onEvent: onEvent)
   }
 
-  /// Prepares to save `offer` in `inbox`, and lets the sender replace and compare the files there.
-  @available(*, deprecated, message: "it lets the sender replace files; use init(accepting:from:into:)")
-  public convenience init(
-    _ offer: Offer, from peer: Peer, into inbox: Inbox, options: Options = Options(),
-    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
-  ) {
-    self.init(
-      offer, from: peer, target: .inbox(inbox), intents: [.update, .check], options: options, onText: nil,
-      onEvent: onEvent)
-  }
-
-  /// Prepares to hand the one file of `offer` to `sink`. The offer must hold its whole message, if it has one.
-  @available(*, deprecated, message: "use init(accepting:from:writingTo:)")
-  public convenience init(
-    _ offer: Offer, from peer: Peer, writingTo sink: @escaping Sink, options: Options = Options(),
-    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
-  ) {
-    self.init(
-      offer, from: peer, target: .sink(sink), intents: [.update, .check], options: options, onText: nil,
-      onEvent: onEvent)
-  }
-
   private init(
     _ offer: Offer, from peer: Peer, target: Target, intents: Set<Offer.Intent>, options: Options,
-    onText: TextHandler?, onEvent: @escaping @Sendable (TransferEvent) -> Void
+    onText: @escaping TextHandler, onEvent: @escaping @Sendable (TransferEvent) -> Void
   ) {
     self.offer = offer
     self.target = target
@@ -153,7 +130,7 @@ public final class IncomingTransfer: Sendable {
   }
 
   private func checkConsent(to request: TransferRequest) throws {
-    let isSame = request.offer == offer || (onText != nil && request.offer.asInvited == offer)
+    let isSame = request.offer == offer || request.offer.asInvited == offer
     guard isSame, request.peer.id == sender else { throw Violation.anotherOffer }
     guard intents.contains(offer.permission) else {
       throw NearbyError(.declined, "the receiver does not allow the intent '\(offer.permission)'")
@@ -162,7 +139,7 @@ public final class IncomingTransfer: Sendable {
 
   /// Runs take turns, so no two are here at once.
   private func deliver(_ text: String) async throws {
-    guard let onText, !hasDeliveredText.withLock({ $0 }) else { return }
+    guard !hasDeliveredText.withLock({ $0 }) else { return }
     do { try await onText(text) } catch { throw NearbyError(.declined, "\(error)", cause: error) }
     hasDeliveredText.withLock { $0 = true }
   }

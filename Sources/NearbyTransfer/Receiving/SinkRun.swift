@@ -55,7 +55,7 @@ struct SinkRun {
   }
 
   private func writeZeros(_ length: UInt64, to sink: IncomingTransfer.Sink) async throws {
-    let zeros = Buffer(capacity: Int(min(length, UInt64(TransferLimits.blockBytes))))
+    let zeros = Buffer(capacity: Int(min(length, UInt64(FileLimits.blockBytes))))
     defer { withExtendedLifetime(zeros) {} }
     zeros.bytes.initializeMemory(as: UInt8.self, repeating: 0)
     var left = length

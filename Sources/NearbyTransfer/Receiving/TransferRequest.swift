@@ -39,23 +39,14 @@ public struct TransferRequest: Sendable {
     ).run(self)
   }
 
-  /// Saves the transfer in `inbox`, whatever an invitation offered, and lets the sender replace and compare
-  /// the files there.
-  @available(*, deprecated, message: "it lets the sender replace files; use save(into:allowing:)")
-  @discardableResult
-  public func accept(
-    into inbox: Inbox, options: IncomingTransfer.Options = IncomingTransfer.Options(),
-    onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
-  ) async throws -> TransferSummary {
-    try await IncomingTransfer(offer, from: peer, into: inbox, options: options, onEvent: onEvent).run(self)
-  }
-
-  /// Receives an offer of one file into memory.
+  /// Receives an offer of one file into memory. Like ``save(into:allowing:options:onEvent:)``, it holds the sender
+  /// to its invitation.
   ///
   /// - Throws: `NearbyError`, with the code `tooLarge` past `limit` bytes.
   public func acceptBytes(
     limit: UInt64, onEvent: @escaping @Sendable (TransferEvent) -> Void = { _ in }
   ) async throws -> [UInt8] {
+    try checkInvitations()
     let bytes = Locked<[UInt8]>([])
     var options = IncomingTransfer.Options()
     options.sizeLimit = limit
@@ -74,7 +65,7 @@ public struct TransferRequest: Sendable {
   /// Ends the request, running or not, and gives the sender `reason` as its error's cause.
   package func cancel(reason: NearbyError) { stream.cancel(reason: reason) }
 
-  func checkInvitations() throws {
+  private func checkInvitations() throws {
     guard !agreesWithInvitations else { return }
     let error = NearbyError(endingTransferWith: peer, Violation.anotherOffer)
     stream.cancel(reason: error)

@@ -3,7 +3,7 @@ import NearbySystem
 /// Reads the receiver's own files in chunks, through one buffer, to compare them with a sender's list.
 struct ChunkReader {
   let digester: Digester
-  private let buffer: Buffer = Buffer(capacity: TransferLimits.blockBytes)
+  private let buffer: Buffer = Buffer(capacity: FileLimits.blockBytes)
 
   init(digester: Digester) { self.digester = digester }
 

@@ -36,7 +36,7 @@ final class BlockWriter: Sendable {
   }
 
   /// What a block should be filled to.
-  var blockBytes: Int { rateLimit.map(Pacer.init)?.blockBytes ?? TransferLimits.blockBytes }
+  var blockBytes: Int { rateLimit.map(Pacer.init)?.blockBytes ?? FileLimits.blockBytes }
 
   /// Waits until a buffer has been written. Each must be paid for with a `write`.
   func takeSpare() async throws -> Block {

@@ -25,10 +25,10 @@ struct EntrySender {
 
   /// Sends all but the files that earlier runs have `settled`. Folders always go, as they carry the tree, and
   /// so do the files that other names are linked to.
-  func send(settled: [Confirmation], asking: Bool) async throws {
+  func send(settled: [Delivery.Confirmation], asking: Bool) async throws {
     let isDue = { (index: Int) in
       settled[index] == .none || manifest.records[index].kind == .folder
-        || manifest.archive?.firstNames[index] == index
+        || manifest.hasFurtherNames(index)
     }
     replies.receipts.revisions.forget(where: isDue)
     var start = SenderMessage.Start(secret: secret)

@@ -14,7 +14,7 @@ final class FileSender {
   private let receipts: ReceiptLog
   private let reporter: Reporter
   private var cursor: SourceCursor
-  private lazy var listBuffer: Buffer = Buffer(capacity: TransferLimits.blockBytes)
+  private lazy var listBuffer: Buffer = Buffer(capacity: FileLimits.blockBytes)
 
   init(manifest: Manifest, digester: Digester, blocks: BlockBuilder, receipts: ReceiptLog, reporter: Reporter)
   {
@@ -146,7 +146,7 @@ final class FileSender {
     do {
       let reader = try await cursor.open(entry.index, as: record)
       // A large file is worth a look before it is read in vain.
-      if record.kind == .file, record.size > TransferLimits.blockBytes { try await reader.checkUnchanged() }
+      if record.kind == .file, record.size > FileLimits.blockBytes { try await reader.checkUnchanged() }
       return OpenContent(reader: reader)
     } catch {
       throw SourceProblem(error)
@@ -169,7 +169,7 @@ final class FileSender {
     } catch let problem as SourceProblem {
       try Task.checkCancellation()
       blocks.block.append(
-        SenderMessage.end(problem: String(problem.description.prefix(TransferLimits.reasonBytes))))
+        SenderMessage.end(problem: String(problem.description.prefix(FileLimits.reasonBytes))))
     }
     if blocks.block.isFull { try await blocks.flush() }
     return nil

@@ -108,8 +108,9 @@ public final class OutgoingTransfer: Sendable {
   }
 
   /// What the receiver has confirmed of `source`, if this transfer is one that saves it.
-  func receiptLog(of source: Source) -> ReceiptLog? {
-    source.manifest.totals.id == self.source.manifest.totals.id && !offer.intent.onlyCompares ? receipts : nil
+  func delivery(of source: Source) -> Delivery? {
+    source.manifest.totals.id == self.source.manifest.totals.id && !offer.intent.onlyCompares
+      ? receipts.delivery : nil
   }
 
   private func run(on stream: ByteStream, within share: MemoryShare, workers: WorkerPool) async throws {
@@ -136,7 +137,7 @@ public final class OutgoingTransfer: Sendable {
           try await EntrySender(
             manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,
             intent: offer.intent
-          ).send(settled: receipts.confirmations, asking: acceptance.answersFirst)
+          ).send(settled: receipts.delivery.confirmations, asking: acceptance.answersFirst)
         } catch is BlockWriter.StreamEnded {
           // The reader meets the same end, after the results that came before it.
         }

@@ -1,18 +1,11 @@
 import NearbySystem
 
-/// What a receiver has said of an entry, from least to most.
-enum Confirmation: Comparable {
-  case none, notHeld, notFlushed, onDisk
-}
-
 /// The sender's record of its receiver's results, over all runs.
 final class ReceiptLog: Sendable {
   private struct State {
-    var confirmations: [Confirmation]
+    var delivery: Delivery
     var acceptance: ReceiverMessage.Acceptance = ReceiverMessage.Acceptance()
-    var isDone: Bool = false
     var renamedFolders: [Int: FileName] = [:]
-    var heldStamps: Set<UInt64> = []
     /// The top-level entries that lie in the very folder into which the receiver saves.
     var sharedOrigins: Set<Int> = []
   }
@@ -30,31 +23,24 @@ final class ReceiptLog: Sendable {
     self.manifest = manifest
     self.reporter = reporter
     revisions = Revisions(manifest)
-    state = Locked(State(confirmations: Array(repeating: .none, count: manifest.indices.count)))
+    state = Locked(State(delivery: Delivery(entryCount: manifest.indices.count, revisions: revisions)))
   }
 
-  var confirmations: [Confirmation] { state.withLock { $0.confirmations } }
+  var delivery: Delivery { state.withLock { $0.delivery } }
 
   /// The receiver's answer to the latest run that got one.
   var acceptance: ReceiverMessage.Acceptance { state.withLock { $0.acceptance } }
 
-  /// Whether the receiver has said that it is done, which is when folders have their modes and times.
-  var isDone: Bool {
-    get { state.withLock { $0.isDone } }
-    set { state.withLock { $0.isDone = newValue } }
-  }
-
-  /// Whether the receiver counts on this very file, as its copy of any entry.
-  func isReceiversOwn(_ record: Manifest.Record) -> Bool {
-    state.withLock { $0.heldStamps.contains(record.stamp) }
-  }
+  func noteDone() { state.withLock { $0.delivery.isDone = true } }
 
   /// Begins a run. A restarted receiver may have another folder, or have lost what it had not flushed,
   /// so it has to confirm everything afresh.
   func begin(_ acceptance: ReceiverMessage.Acceptance) {
     let sharedOrigins = manifest.origins(inFolderOf: acceptance)
     state.withLock { state in
-      if !acceptance.continues { state = State(confirmations: state.confirmations.map { _ in .none }) }
+      if !acceptance.continues {
+        state = State(delivery: Delivery(entryCount: manifest.indices.count, revisions: revisions))
+      }
       (state.acceptance, state.sharedOrigins) = (acceptance, sharedOrigins)
     }
   }
@@ -66,11 +52,11 @@ final class ReceiptLog: Sendable {
     let lineage = manifest.lineage(of: index)
     let path = RelativePath(components: lineage.map(manifest.name))
     let savedAs: RelativePath? = state.withLock { state in
-      let held: Confirmation = state.acceptance.flushes ? .onDisk : .notFlushed
-      state.confirmations[index] = receipt.status.isWhole ? held : .notHeld
-      if let stamp = receipt.stamp { state.heldStamps.insert(stamp) }
+      let held: Delivery.Confirmation = state.acceptance.flushes ? .onDisk : .notFlushed
+      state.delivery.confirmations[index] = receipt.status.isWhole ? held : .notHeld
+      if let held = receipt.fingerprint { state.delivery.heldFingerprints.insert(held) }
       if receipt.status == .identical, state.sharedOrigins.contains(lineage[0]) {
-        state.heldStamps.insert(record.stamp)
+        state.delivery.heldFingerprints.insert(record.fingerprint)
       }
       guard receipt.status.isWhole, let base = state.acceptance.folder else { return nil }
       if record.kind == .folder { state.renamedFolders[index] = receipt.newName }
@@ -95,7 +81,7 @@ final class ReceiptLog: Sendable {
         reporter.countUnchanged(at: index, size: manifest.records[index].size)
       }
     }
-    state.withLock { for index in indices { $0.confirmations[index] = .notFlushed } }
+    state.withLock { for index in indices { $0.delivery.confirmations[index] = .notFlushed } }
   }
 
   /// Notes how long a stream turned out to be.

@@ -59,10 +59,10 @@ final class ReplyReader: Sendable {
           reporter.notice("at \(stream.peer.name), \(text)")
         }
       case .done:
-        guard state.read(\.isFinished), !receipts.confirmations.contains(.none) else {
+        guard state.read(\.isFinished), !receipts.delivery.confirmations.contains(.none) else {
           throw Violation("it ended the transfer without a result for every file")
         }
-        receipts.isDone = true
+        receipts.noteDone()
         keptExtras.succeed(nil)
         return
       }

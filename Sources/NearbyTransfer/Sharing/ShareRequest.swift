@@ -25,7 +25,7 @@ package struct ShareRequest: Hashable, Sendable {
   package init(fetching paths: [RelativePath], options: OutgoingTransfer.Options) throws {
     var seen: Set<RelativePath> = []
     self.paths = paths.filter { seen.insert($0).inserted }
-    terms = OutgoingTransfer.offer(of: Source(Manifest()), options: options)
+    terms = OutgoingTransfer.offer(of: .empty, options: options)
     lists = false
     if let fault { throw NearbyError(.invalidArgument, fault) }
     guard encoded.count <= TransferLimits.requestBytes else {
@@ -72,8 +72,8 @@ package struct ShareRequest: Hashable, Sendable {
   }
 
   private var fault: String? {
-    guard paths.count <= (lists ? 1 : TransferLimits.offeredNames) else {
-      return "more than \(lists ? 1 : TransferLimits.offeredNames) paths are asked for; ask for their folder"
+    guard paths.count <= (lists ? 1 : FileLimits.offeredNames) else {
+      return "more than \(lists ? 1 : FileLimits.offeredNames) paths are asked for; ask for their folder"
     }
     var seen: Set<FileName> = []
     return names.first { !seen.insert($0).inserted }.map {

@@ -20,7 +20,7 @@ package struct ShareStream: Sendable {
     try await hearing {
       var reader = MessageReader<SenderMessage>()
       var entries: [SharedEntry] = []
-      for _ in 0...TransferLimits.listedEntries {
+      for _ in 0...FileLimits.listedEntries {
         switch try await reader.next(from: stream, reporter: nil) {
         case .entry(let entry): if let entry = try SharedEntry(entry, in: path) { entries.append(entry) }
         case .finish: return entries

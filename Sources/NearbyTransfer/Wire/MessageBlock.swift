@@ -10,7 +10,7 @@ struct MessageBlock {
   private(set) var count: Int = 0
 
   /// `size` is what a block is filled to; the last message may overshoot it.
-  init(size: Int = TransferLimits.blockBytes) { self.size = size }
+  init(size: Int = FileLimits.blockBytes) { self.size = size }
 
   /// Room for any block, also after the worst growth that compression can cause.
   static func makeBuffer() -> Buffer { Buffer(capacity: 2 * TransferLimits.messageBytes) }

@@ -34,8 +34,8 @@ struct MessageReader<Incoming: TransferMessage> {
       buffer.bytes.copyMemory(from: UnsafeRawBufferPointer(buffer[unread]))
       unread = 0..<unread.count
     }
-    let isLarge = awaited > TransferLimits.blockBytes / 4
-    return buffer[unread.upperBound..<(isLarge ? awaited + 512 : TransferLimits.blockBytes + 512)]
+    let isLarge = awaited > FileLimits.blockBytes / 4
+    return buffer[unread.upperBound..<(isLarge ? awaited + 512 : FileLimits.blockBytes + 512)]
   }
 
   mutating func received(_ count: Int) { unread = unread.lowerBound..<unread.upperBound + count }

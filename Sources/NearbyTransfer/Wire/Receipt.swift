@@ -7,8 +7,8 @@ struct Receipt: Hashable, Sendable {
   /// The name under which the entry is held, when that is not its own.
   var newName: FileName?
   var reason: String?
-  /// For an identical entry, the `stamp` of the receiver's copy: it may be the sender's very file.
-  var stamp: UInt64?
+  /// For an identical entry, the `fingerprint` of the receiver's copy: it may be the sender's very file.
+  var fingerprint: UInt64?
   var replaced: FileResult.Replaced?
 }
 
@@ -18,7 +18,7 @@ extension Receipt {
     case status = 2
     case newName = 3
     case reason = 4
-    case stamp = 5
+    case fingerprint = 5
     case replaced = 6
   }
 
@@ -27,7 +27,7 @@ extension Receipt {
     writer.field(Field.status, number: status.wireValue)
     if let newName { writer.field(Field.newName, newName.bytes) }
     if let reason { writer.field(Field.reason, text: reason) }
-    if let stamp { writer.field(Field.stamp, number: stamp) }
+    if let fingerprint { writer.field(Field.fingerprint, number: fingerprint) }
     if let replaced { writer.field(Field.replaced, number: replaced.rawValue) }
   }
 
@@ -39,23 +39,9 @@ extension Receipt {
       case .status: status = .decoded(try value.varint())
       case .newName: newName = try value.fileName()
       case .reason: reason = value.reason
-      case .stamp: stamp = try value.varint()
+      case .fingerprint: fingerprint = try value.varint()
       case .replaced: replaced = .init(rawValue: UInt8(clamping: try value.varint())) ?? .olderCopy
       }
     }
   }
-}
-
-extension FileStatus {
-  /// Tells a file from its copies, and from what it was before a change, on every machine that mounts it.
-  /// A folder changes with every file that arrives in it, so its stamp goes by the inode alone.
-  var stamp: UInt64 {
-    Self.stamp(inode: identity.inode, changed: kind == .folder ? 0 : changed.wrappingNanoseconds)
-  }
-
-  static func stamp(inode: UInt64, changed: UInt64) -> UInt64 { inode &* 0x9E37_79B9_7F4A_7C15 &+ changed }
-}
-
-extension Timestamp {
-  var wrappingNanoseconds: UInt64 { UInt64(bitPattern: seconds) &* 1_000_000_000 &+ UInt64(nanoseconds) }
 }

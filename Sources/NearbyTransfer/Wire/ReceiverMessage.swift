@@ -178,7 +178,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     while !payload.isAtEnd {
       let start = (ranges.last?.upperBound ?? 0) + (try payload.size())
       let end = start + (try payload.size())
-      guard start < end, end <= TransferLimits.bytes else {
+      guard start < end, end <= FileLimits.bytes else {
         throw MalformedData("a range is empty or too large")
       }
       ranges.append(start..<end)

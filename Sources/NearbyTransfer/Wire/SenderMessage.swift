@@ -129,7 +129,7 @@ enum SenderMessage: TransferMessage {
     try payload.fields { (field: StartField, value) in
       switch field {
       case .secret: start.secret = value.bytes
-      case .doneFiles: start.doneFiles = try value.count(upTo: TransferLimits.entries)
+      case .doneFiles: start.doneFiles = try value.count(upTo: FileLimits.entries)
       case .doneBytes: start.doneBytes = try value.size()
       }
     }
@@ -143,7 +143,7 @@ enum SenderMessage: TransferMessage {
     var chunks: [Chunk] = []
     while !payload.isAtEnd {
       let value = try payload.varint()
-      guard (1...TransferLimits.bytes).contains(value >> 1), chunks.count < TransferLimits.listedChunks else {
+      guard (1...FileLimits.bytes).contains(value >> 1), chunks.count < TransferLimits.listedChunks else {
         throw MalformedData("a chunk is empty, too long or one too many")
       }
       chunks.append(Chunk(length: value >> 1, digest: value & 1 == 1 ? nil : try Digest(from: &payload)))

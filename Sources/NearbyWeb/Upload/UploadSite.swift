@@ -138,7 +138,7 @@ struct UploadSite: Site {
 
   private func takeText(_ request: HTTPRequest) async throws -> HTTPResponse {
     let upload = try await registry.open(key: nil) {
-      let bytes = try await request.body(limit: TransferLimits.textBytes)
+      let bytes = try await request.body(limit: FileLimits.textBytes)
       guard let text = String(validating: bytes, as: UTF8.self), !text.isEmpty else {
         throw NearbyError(.invalidArgument, "the text is empty or not UTF-8; send it as a file")
       }

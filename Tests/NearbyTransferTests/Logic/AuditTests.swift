@@ -2,6 +2,8 @@ import Nearby
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 @Suite struct AuditTests {

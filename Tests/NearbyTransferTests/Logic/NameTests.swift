@@ -1,6 +1,8 @@
 import Nearby
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 @Suite struct NameTests {

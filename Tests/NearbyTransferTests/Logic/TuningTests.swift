@@ -1,6 +1,8 @@
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 @Suite struct TuningTests {
@@ -9,7 +11,7 @@ import Testing
     let speeds: [Int32: Double] = [-1: 500e6, 1: 400e6, 3: 250e6, 5: 110e6, 7: 70e6]
     let ratios: [Int32: Double] = [-1: 0.3, 1: 0.22, 3: 0.19, 5: 0.18, 7: 0.17]
     var tuner = CompressionTuner(levels: Codec.zstd.levels, isAlwaysOn: false)
-    let size = Double(TransferLimits.blockBytes)
+    let size = Double(FileLimits.blockBytes)
     return (0..<2000).map { _ in
       let level = tuner.level
       let wire = shrinks ? size * (level.flatMap { ratios[$0] } ?? 1) : size

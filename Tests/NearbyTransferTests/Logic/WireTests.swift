@@ -2,6 +2,8 @@ import Nearby
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 @Suite struct WireTests {
@@ -46,7 +48,7 @@ import Testing
     (.answer(index: 1, .list(length: 300)), "22000003 01 ac02"),
     (.answer(index: 1, .settled(isHeld: true)), "23000002 01 01"),
     (
-      .result(Receipt(index: 1, status: .identical, newName: try! FileName("g"), stamp: 9)),
+      .result(Receipt(index: 1, status: .identical, newName: try! FileName("g"), fingerprint: 9)),
       "2400000c 010101 020102 030167 050109"
     ),
     (.done, "25000000"),

@@ -2,6 +2,8 @@ import Nearby
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 /// Scripted senders of archives and revisions, against the real receiver. `to/held` is there beforehand.

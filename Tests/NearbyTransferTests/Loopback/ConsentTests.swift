@@ -3,24 +3,6 @@ import NearbySystem
 import NearbyTransfer
 import Testing
 
-/// Calls the deprecated forms, which draws no warning through a protocol.
-private protocol ReleasedForms {
-  func accept(_ request: TransferRequest, into inbox: Inbox) async throws -> TransferSummary
-  func encoded(_ offer: Offer) -> [UInt8]
-}
-
-private struct Release: ReleasedForms {
-  static var forms: any ReleasedForms { Release() }
-
-  @available(*, deprecated)
-  func accept(_ request: TransferRequest, into inbox: Inbox) async throws -> TransferSummary {
-    try await request.accept(into: inbox)
-  }
-
-  @available(*, deprecated)
-  func encoded(_ offer: Offer) -> [UInt8] { offer.encoded }
-}
-
 @Suite(.timeLimit(.minutes(1))) struct ConsentTests {
   let disk: Scratch
 
@@ -71,6 +53,11 @@ private struct Release: ReleasedForms {
     let swapped = try await run(outgoing("g"), invitingWith: context) { try await $0.save(into: $2) }
     #expect(swapped.receiver.error?.code == .protocolViolation && swapped.sender.error != nil)
     #expect(try disk.tree("to") == ["f": "old"])
+    let inMemory = try await run(outgoing("g"), invitingWith: context) { request, _, _ in
+      _ = try await request.acceptBytes(limit: 100)
+      return TransferSummary(results: [])
+    }
+    #expect(inMemory.receiver.error?.code == .protocolViolation)
     _ = try await run(invited, invitingWith: context) { try await $0.save(into: $2) }
     _ = try await run(outgoing("g"), invitingWith: Array("a room".utf8)) { try await $0.save(into: $2) }
     #expect(try disk.tree("to") == ["f": "old", "f (2)": "new", "g": "other"])
@@ -105,15 +92,5 @@ private struct Release: ReleasedForms {
     }
     #expect(run.sender.error?.message == "bob declined: no screen")
     #expect(try disk.tree("to") == ["f": "old"])
-  }
-
-  @Test func theDeprecatedFormsWorkAsReleased() async throws {
-    let context = Release.forms.encoded(try await outgoing("g", text: "hi").offer)
-    #expect(try Offer(decoding: context).text == "hi")
-    _ = try await run(outgoing(intent: .update), invitingWith: context) { request, invitation, inbox in
-      #expect(try Offer(invitation).text == "")
-      return try await Release.forms.accept(request, into: inbox)
-    }
-    #expect(try disk.tree("to") == ["f": "new"])
   }
 }

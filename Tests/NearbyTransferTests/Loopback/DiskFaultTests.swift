@@ -3,6 +3,8 @@ import Nearby
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 @Suite(.timeLimit(.minutes(5))) struct DiskFaultTests {

@@ -2,6 +2,8 @@ import Nearby
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 /// Scripted peers that ask more of a mirror than they were allowed.

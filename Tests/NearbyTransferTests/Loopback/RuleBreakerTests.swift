@@ -3,6 +3,8 @@ import Nearby
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 /// Scripted peers that break the rules, against the real other end.

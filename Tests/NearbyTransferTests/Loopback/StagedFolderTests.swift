@@ -2,6 +2,8 @@ import Nearby
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 @Suite(.timeLimit(.minutes(5))) struct StagedFolderTests {
@@ -57,7 +59,7 @@ import Testing
 
   @Test func aNewTreeTakesFarFewerRenamesThanItHasFiles() async throws {
     for number in 0..<120 { try disk.write("from/d/\(number % 3)/\(number % 2)/\(number)", "\(number)") }
-    try disk.write("from/d/0/large", noise(Int(TransferLimits.stagedFolderFileBytes) + 1))
+    try disk.write("from/d/0/large", noise(Int(InboxLimits.stagedFolderFileBytes) + 1))
     try disk.link("from/d/1/link", to: "0")
     let log = CallLog(of: ["renameat2"])
     let run = try await FileFaults.$wholeFlush.withValue(.reliable) {

@@ -1,6 +1,8 @@
 import NearbySystem
 import Testing
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 /// What other threads do for a transfer: staging small files, compressing, and reading an older version.
@@ -39,7 +41,7 @@ import Testing
   }
 
   @Test func blocksThatStandAloneMixWithThoseThatContinueAFrame() async throws {
-    let full = TransferLimits.blockBytes
+    let full = FileLimits.blockBytes
     let blocks = [full, full, 100, 100, full, full, full, 100, full].enumerated().map { number, size in
       Array("block \(number) ".utf8) + noise(size / 2) + [UInt8](repeating: 0, count: size / 2)
     }

@@ -1,5 +1,7 @@
 import NearbySystem
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 extension Parser {
@@ -51,7 +53,7 @@ private struct Conversation {
 
   mutating func take(_ step: [UInt8]) throws {
     let (index, digest) = (Int(step[1] % 8), Digest(high: 0, low: 0))
-    func size(_ byte: UInt8) -> UInt64 { byte == .max ? TransferLimits.bytes : UInt64(byte) }
+    func size(_ byte: UInt8) -> UInt64 { byte == .max ? FileLimits.bytes : UInt64(byte) }
     func entry(_ kind: Entry.Kind) throws -> SenderMessage {
       let (name, attributes) = (
         try FileName(bytes: [97 + step[2] % 8]), Attributes(permissions: 0, modified: nil)
@@ -114,7 +116,7 @@ private struct Conversation {
       open[entry.index]?.size = entry.size
     case .offer, .start: break
     }
-    let limit = offer.byteCount ?? (offer.intent == .check ? TransferLimits.bytes : Self.sizeLimit)
+    let limit = offer.byteCount ?? (offer.intent == .check ? FileLimits.bytes : Self.sizeLimit)
     try Parser.require(sizes.values.reduce(0, +) <= limit, "no more bytes come than were offered or allowed")
   }
 

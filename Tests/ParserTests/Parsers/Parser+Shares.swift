@@ -1,5 +1,7 @@
 import NearbySystem
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 extension Parser {

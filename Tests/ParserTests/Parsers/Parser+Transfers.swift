@@ -1,5 +1,7 @@
 import NearbySystem
 
+@testable import NearbyFiles
+@testable import NearbySource
 @testable import NearbyTransfer
 
 extension Parser {
@@ -22,7 +24,8 @@ extension Parser {
   }
 
   static let receiverMessages: Parser = Parser(name: "receiver-messages") {
-    let receipt = Receipt(index: 1, status: .saved, newName: try FileName(bytes: [97]), reason: "r", stamp: 2)
+    let receipt = Receipt(
+      index: 1, status: .saved, newName: try FileName(bytes: [97]), reason: "r", fingerprint: 2)
     let extra = Extra(folder: 1, path: try RelativePath("a/b"), isFolder: true, status: .failed, reason: "r")
     let messages: [ReceiverMessage] = [
       .accept(.init(answersFirst: true, codecs: [.zstd])), .answer(index: 0, .send(held: [1..<5, 9..<20])),

@@ -47,7 +47,7 @@ struct ExtraRemover {
   func flush() throws {
     guard writer.inbox.options.flushes else { return }
     do {
-      if changed.count > TransferLimits.singleFlushes, writer.rootArea.isNative {
+      if changed.count > InboxLimits.singleFlushes, writer.rootArea.isNative {
         return try writer.root.flushFileSystem()
       }
       for folder in changed { try folder.flushNames() }
@@ -73,7 +73,7 @@ struct ExtraRemover {
     let place = try writer.inbox.writers.unlocking.withLock { _ in
       try folder.whileWritable { try writer.trash.take(node.name, from: folder, at: outer) }
     }
-    if changed.count <= TransferLimits.singleFlushes { changed += [place, folder] }
+    if changed.count <= InboxLimits.singleFlushes { changed += [place, folder] }
     if node.isFolder { writer.stamps?.forget(allIn: path) }
     return true
   }

@@ -35,7 +35,7 @@ struct ExtraTree {
         continue
       }
       let place = Place(
-        find: Int32(number), mount: mount, folder: folder, ways: find.target.facts.protectedWays)
+        find: Int32(number), mount: mount, folder: folder, trails: find.target.facts.protectedTrails)
       for name in find.names ?? [] {
         // Another transfer may have just saved it.
         guard let status = try? folder.status(of: name.raw),
@@ -66,31 +66,31 @@ struct ExtraTree {
     let find: Int32
     let mount: UInt64
     var folder: Folder
-    var ways: [ProtectedPaths.Way]
+    var trails: [ProtectedPaths.Trail]
     var node: Int32 = -1
     var depth: Int = 1
   }
 
   private mutating func add(_ name: FileName, _ status: FileStatus, in place: Place) throws {
-    let ways = ProtectedPaths.rest(of: place.ways, through: name)
+    let trails = ProtectedPaths.rest(of: place.trails, through: name)
     let isFolder = status.kind == .folder
-    guard nodes.count < TransferLimits.entries, !writer.protected.contains(status),
-      !ways.contains(where: { $0.isEmpty || !isFolder })
+    guard nodes.count < FileLimits.entries, !writer.protected.contains(status),
+      !trails.contains(where: { $0.isEmpty || !isFolder })
     else { return pin(place.node) }
     let number = nodes.count
     nodes.append(Node(name: name, find: place.find, parent: place.node, isFolder: isFolder))
     defer { nodes[number].end = Int32(nodes.count) }
     guard isFolder else { return }
     var inner = place
-    (inner.ways, inner.node, inner.depth) = (
-      ways + writer.protected.ways(from: status), Int32(number), place.depth + 1
+    (inner.trails, inner.node, inner.depth) = (
+      trails + writer.protected.trails(from: status), Int32(number), place.depth + 1
     )
     do {
       inner.folder = try place.folder.openFolder(name.raw)
       guard try inner.folder.inheritance().mount == place.mount else {
         return hold(number, "it is a mount point")
       }
-      guard inner.depth <= TransferLimits.pathDepth else { return hold(number, "it lies too deep") }
+      guard inner.depth <= FileLimits.pathDepth else { return hold(number, "it lies too deep") }
       try addContents(of: inner)
     } catch let error as SystemError {
       hold(number, "it cannot be listed: \(error)")

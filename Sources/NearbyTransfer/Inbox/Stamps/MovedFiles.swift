@@ -38,7 +38,7 @@ final class MovedFiles {
       let middle = (low + high) / 2
       if index[middle].identity < original.identity { low = middle + 1 } else { high = middle }
     }
-    for place in index[low...].prefix(TransferLimits.formerPlaces) where place.identity == original.identity {
+    for place in index[low...].prefix(InboxLimits.formerPlaces) where place.identity == original.identity {
       guard let (folder, stamp) = stamp(of: original, inRow: place.row),
         let status = try? cursor.open(folder).status(of: stamp.name.raw), status.kind == .file,
         !writer.protected.contains(status)

@@ -89,12 +89,3 @@ extension Stamp {
     return stamps
   }
 }
-
-extension Timestamp {
-  /// Whether a change from this moment on is sure to give a file another ctime than the one that it has.
-  func isTickAfter(nanoseconds changed: UInt64) -> Bool {
-    let isCoarse = changed.isMultiple(of: 1_000_000_000)
-    let tick = isCoarse ? TransferLimits.coarseTickMilliseconds : TransferLimits.clockTickMilliseconds
-    return Int64(bitPattern: wrappingNanoseconds &- changed) > tick * 1_000_000
-  }
-}

@@ -5,7 +5,7 @@ final class StampMatcher {
   enum Verdict {
     /// Neither end has changed.
     case unchanged
-    /// What has the name is this sender's own earlier copy, as this `FileStatus.stamp` shows it.
+    /// What has the name is this sender's own earlier copy, as this `FileStatus.fingerprint` shows it.
     case ownCopy(UInt64)
     case unknown
   }
@@ -56,7 +56,7 @@ final class StampMatcher {
     guard original.isProven(by: earlier), !writer.features.contains(.checksum),
       entry.attributes.changes(to: status, in: target.area).isEmpty, destination.obstacle() == nil,
       !writer.protected.contains(status)
-    else { return .ownCopy(status.stamp) }
+    else { return .ownCopy(status.fingerprint) }
     writer.confirmed.insert(status, as: entry.name, in: target)
     return .unchanged
   }
@@ -81,7 +81,7 @@ final class StampMatcher {
   private func leave(to count: Int) {
     while levels.count > count, let level = levels.popLast() {
       // A first transfer writes a row for each group.
-      if level.rowCount > level.fileCount / TransferLimits.groupFiles + TransferLimits.spareStampRows {
+      if level.rowCount > level.fileCount / InboxLimits.groupFiles + InboxLimits.spareStampRows {
         untidyFolders.append(level.target.savedPath())
       }
     }

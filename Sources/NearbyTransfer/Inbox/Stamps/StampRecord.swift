@@ -70,8 +70,8 @@ final class StampRecord: Sendable {
           try database.run("DELETE FROM stamps WHERE scope = ? AND id = ?", [scope, .integer(id)])
         }
         for (path, stamps) in folders {
-          for start in stride(from: 0, to: stamps.count, by: TransferLimits.stampsPerRow) {
-            let row = Stamp.row(of: stamps[start...].prefix(TransferLimits.stampsPerRow))
+          for start in stride(from: 0, to: stamps.count, by: InboxLimits.stampsPerRow) {
+            let row = Stamp.row(of: stamps[start...].prefix(InboxLimits.stampsPerRow))
             try database.run(
               "INSERT INTO stamps (scope, folder, files) VALUES (?, ?, ?)",
               [scope, Self.key(path), .blob(row)])
@@ -112,7 +112,7 @@ final class StampRecord: Sendable {
   }
 
   private static func open(_ path: BytePath) throws -> Database {
-    let database = try Database(at: path, lockWait: TransferLimits.stampLockWait)
+    let database = try Database(at: path, lockWait: InboxLimits.stampLockWait)
     // Each row has a digest, so nothing needs flushing. With the log, readers never wait for a writer.
     for statement in [
       "PRAGMA synchronous = OFF", "PRAGMA journal_mode = WAL",

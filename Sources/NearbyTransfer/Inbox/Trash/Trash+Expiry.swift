@@ -20,7 +20,7 @@ extension Trash {
 
   /// It follows no link, and enters no other mount.
   private static func delete(_ name: BytePath, in outer: Folder, onMount mount: UInt64, depth: Int) throws {
-    guard let status = try outer.status(of: name), depth <= 2 * TransferLimits.pathDepth, !Task.isCancelled
+    guard let status = try outer.status(of: name), depth <= 2 * FileLimits.pathDepth, !Task.isCancelled
     else { return }
     guard status.kind == .folder else { return try outer.removeFile(name) }
     let folder = try outer.openFolder(name)

@@ -1,0 +1,145 @@
+package import NearbySystem
+
+/// The attributes that travel with a file, link or folder.
+package struct Attributes: Hashable, Sendable {
+  /// Read, write and execute bits only. The receiver's umask applies.
+  package let permissions: UInt16
+  /// Nil leaves the time of arrival.
+  package let modified: Timestamp?
+  /// Only in an archive, where they count in place of the permissions.
+  package var traits: Traits?
+
+  package init(permissions: UInt16, modified: Timestamp?) {
+    self.permissions = permissions & 0o777
+    self.modified = modified
+  }
+}
+
+/// One file, link or folder of a transfer. Entries come depth first.
+///
+/// An entry has a name and a depth, not a path: its folder is the last folder entry one level up. So no
+/// entry can lie behind a link, or anywhere but in a folder that was itself announced.
+package struct Entry: Hashable, Sendable {
+  package enum Kind: Hashable, Sendable {
+    /// A nil size is a stream's.
+    case file(size: UInt64?)
+    case folder
+    case link(target: BytePath)
+    /// Something that the sender meant to send and cannot read.
+    case unavailable(reason: String)
+  }
+
+  /// Its place in the offer, from 0.
+  package var index: Int
+  /// 0 at the top level.
+  package var depth: Int
+  package var name: FileName
+  package var kind: Kind
+  package var attributes: Attributes
+  /// Of a folder in a mirror: the entries in it are all that the sender has there, so what else it holds is extra.
+  /// The top level is never listed whole. To mirror onto a folder, send one of that name.
+  package var isListedWhole: Bool = false
+  /// In an archive, of a file with several names: the index of the entry that has the first.
+  package var firstName: Int?
+
+  /// Of a file in an update or mirror, where the sender's file system keeps them from one run to the next.
+  package var inode: UInt64?
+  /// Its ctime in nanoseconds, unless that is too recent to prove anything.
+  package var changed: UInt64?
+
+  package init(index: Int, depth: Int, name: FileName, kind: Kind, attributes: Attributes) {
+    (self.index, self.depth, self.name, self.kind, self.attributes) = (index, depth, name, kind, attributes)
+  }
+
+  /// The bytes that the entry adds to the offer's size.
+  package var size: UInt64 { if case .file(let size?) = kind { size } else { 0 } }
+
+  package var isFile: Bool { if case .file = kind { true } else { false } }
+}
+
+extension Entry {
+  private enum Field: UInt64 {
+    case index = 1
+    case depth = 2
+    case name = 3
+    case size = 4
+    case stream = 5
+    case folder = 6
+    case link = 7
+    case unavailable = 8
+    case permissions = 9
+    case seconds = 10
+    case nanoseconds = 11
+    case listedWhole = 12
+    case inode = 13
+    case changed = 14
+    case traits = 16
+    case firstName = 17
+  }
+
+  package func write(to writer: inout ByteWriter) {
+    writer.field(Field.index, number: index)
+    writer.field(Field.depth, number: depth)
+    writer.field(Field.name, name.bytes)
+    switch kind {
+    case .file(let size?): writer.field(Field.size, number: size)
+    case .file(nil): writer.field(Field.stream, [])
+    case .folder: writer.field(Field.folder, [])
+    case .link(let target): writer.field(Field.link, target.bytes)
+    case .unavailable(let reason): writer.field(Field.unavailable, text: reason)
+    }
+    writer.field(Field.permissions, number: attributes.permissions)
+    if isListedWhole { writer.field(Field.listedWhole, []) }
+    if let inode { writer.field(Field.inode, number: inode) }
+    if let changed { writer.field(Field.changed, number: changed) }
+    if let traits = attributes.traits { writer.field(Field.traits, traits.wireForm) }
+    if let firstName { writer.field(Field.firstName, number: firstName) }
+    guard let modified = attributes.modified else { return }
+    writer.field(Field.seconds, number: UInt64(bitPattern: modified.seconds))
+    writer.field(Field.nanoseconds, number: modified.nanoseconds)
+  }
+
+  package init(from reader: inout ByteReader) throws {
+    var (index, depth, nanoseconds) = (0, 0, 0)
+    var name: FileName?
+    var kind = Kind.unavailable(reason: "only a newer version can receive this kind of entry")
+    var permissions: UInt16?
+    var seconds: Int64?
+    var isListedWhole = false
+    var (inode, changed): (UInt64?, UInt64?) = (nil, nil)
+    var (traits, firstName): ([UInt8]?, Int?) = (nil, nil)
+    try reader.fields { (field: Field, value) in
+      switch field {
+      case .index: index = try value.index()
+      case .depth: depth = try value.count(upTo: FileLimits.pathDepth - 1)
+      case .name: name = try value.fileName()
+      case .size: kind = .file(size: try value.size())
+      case .stream: kind = .file(size: nil)
+      case .folder: kind = .folder
+      case .link:
+        guard (1...FileLimits.linkTargetBytes).contains(value.rest.count), !value.rest.contains(0) else {
+          throw MalformedData("a link's target is empty, too long or holds a NUL")
+        }
+        kind = .link(target: BytePath(value.rest))
+      case .unavailable: kind = .unavailable(reason: value.reason)
+      case .permissions: permissions = UInt16(truncatingIfNeeded: try value.varint())
+      case .traits: traits = value.bytes
+      case .firstName: firstName = try value.index()
+      case .seconds: seconds = Int64(bitPattern: try value.varint())
+      case .nanoseconds: nanoseconds = try value.count(upTo: 999_999_999)
+      case .inode: inode = try value.varint()
+      case .changed: changed = try value.varint()
+      case .listedWhole: isListedWhole = true
+      }
+    }
+    guard let name else { throw MalformedData("an entry has no name") }
+    let attributes = Attributes(
+      permissions: permissions ?? (kind == .folder ? 0o777 : 0o666),
+      modified: seconds.map { Timestamp(seconds: $0, nanoseconds: UInt32(nanoseconds)) })
+    self.init(index: index, depth: depth, name: name, kind: kind, attributes: attributes)
+    (self.inode, self.changed) = (inode, changed)
+    self.attributes.traits = try traits.map { try Traits(decoding: $0, isFolder: kind == .folder) }
+    self.firstName = firstName
+    self.isListedWhole = isListedWhole && kind == .folder
+  }
+}

@@ -1,0 +1,65 @@
+import NearbyFiles
+import NearbySystem
+
+/// A folder that a walk has opened and listed.
+struct WalkedFolder {
+  let name: FileName
+  /// Where it lies on this machine.
+  let location: BytePath
+  let handle: Folder
+  let listing: [BytePath]
+  let isFollowed: Bool
+}
+
+/// The rules in force as a walk goes down and up a tree: the user's patterns, then what git ignores.
+///
+/// It answers for any name in the current folder, whether or not something has that name.
+struct ExclusionFilter {
+  private(set) var patterns: UserPatterns
+  private(set) var gitignore: GitignoreFilter?
+  /// The current folder below the top-level one, with a slash after each name.
+  private var path: [UInt8] = []
+  /// For each folder on the way, the length of `path` before it, and whether it is `.git` or in there.
+  private var levels: [(start: Int, isInGit: Bool)] = []
+
+  /// `paths` are the top-level ones.
+  init(options: Source.Options, paths: [BytePath]) throws {
+    patterns = UserPatterns(lines: options.exclusionLines) { options.noticesIfUnmatched[$0] != nil }
+    gitignore = options.obeysGitignore ? try GitignoreFilter(paths: paths) : nil
+  }
+
+  private var isInGit: Bool { levels.last?.isInGit ?? false }
+
+  /// Why a top-level path is left out, if it is.
+  mutating func reasonToExclude(topLevel path: BytePath, named name: FileName, isFolder: Bool) throws
+    -> String?
+  {
+    if patterns.excludes(topLevel: path, named: name, isFolder: isFolder) { return "a pattern excludes it" }
+    let isTakenBack = patterns.verdict(for: name.bytes, isFolder: isFolder, isInGit: false) == false
+    return try !isTakenBack && gitignore?.ignores(topLevel: path) == true ? "git ignores it" : nil
+  }
+
+  mutating func excludes(_ name: FileName, isFolder: Bool) throws -> Bool {
+    guard !patterns.isEmpty || gitignore != nil else { return false }
+    let path = path + name.bytes
+    if let verdict = patterns.verdict(for: path, isFolder: isFolder, isInGit: isInGit) { return verdict }
+    guard !isInGit, name.raw != ".git" else { return false }
+    return try gitignore?.ignores(name, at: path, isFolder: isFolder) ?? false
+  }
+
+  /// Goes into a folder. A top-level folder's name is no part of the paths within it.
+  mutating func enter(_ folder: WalkedFolder) throws {
+    let isInGit = isInGit || folder.name.raw == ".git"
+    let step = levels.isEmpty ? [] : folder.name.bytes + [BytePath.separator]
+    if !isInGit { try gitignore?.enter(folder, start: path.count + step.count) }
+    if levels.isEmpty { patterns.enter(topLevel: folder.location, named: folder.name) }
+    levels.append((path.count, isInGit))
+    path += step
+  }
+
+  mutating func leave() {
+    let level = levels.removeLast()
+    path.removeSubrange(level.start...)
+    if !level.isInGit { gitignore?.leave() }
+  }
+}

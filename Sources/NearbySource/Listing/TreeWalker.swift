@@ -1,0 +1,224 @@
+import NearbyFiles
+import NearbySystem
+
+/// Builds a manifest from the disk. It blocks.
+struct TreeWalker {
+  var manifest: Manifest
+  var notices: [String] = []
+  /// Whether anything that a selection chose has been listed or found gone, and is not excluded.
+  private(set) var metChoice: Bool = false
+
+  let options: Source.Options
+  var filter: ExclusionFilter
+  /// The item that is being walked.
+  var current: Source.Tree = Source.Tree(path: "")
+
+  private let items: [Source.Item]
+  /// Read at the first folder, since a top-level file is sent whatever it holds.
+  private var keys: KeyFiles?
+  /// What a share leaves out without a word.
+  private var hidden: ProtectedPaths?
+  private let narrower: PermissionNarrower = PermissionNarrower()
+  private var uncarried: UncarriedTraits?
+  /// The folders being walked, outermost first, to catch a loop of links.
+  private var ancestors: [(identity: FileStatus.Identity, location: BytePath)] = []
+
+  init(_ items: [Source.Item], options: Source.Options) throws {
+    (self.items, self.options) = (items, options)
+    let paths = items.compactMap { if case .tree(let tree) = $0.kind { tree.path } else { nil } }
+    filter = try ExclusionFilter(options: options, paths: paths)
+    manifest = Manifest(isArchive: options.isArchive)
+    uncarried = options.notesUncarriedTraits && !options.isArchive ? UncarriedTraits() : nil
+  }
+
+  /// Prepares to walk parts of a share, which are added one by one.
+  init(options: Source.Options, hiding hidden: ProtectedPaths) throws {
+    try self.init([], options: options)
+    (self.hidden, keys) = (hidden, KeyFiles(options.keyFiles))
+    manifest.isConfined = true
+  }
+
+  /// Adds a top-level entry. `filter` has the rules of the folder that holds it.
+  mutating func add(_ place: ShareCursor.Place, filteredBy filter: ExclusionFilter) throws {
+    self.filter = filter
+    ancestors = [(try place.folder.status().identity, place.folderPath)]
+    let index = manifest.records.count
+    try visit(place.location, in: place.folder, as: place.name, parent: nil, choosing: .all)
+    guard index < manifest.records.count else { throw SourceProblem.changed }
+    manifest.origins[index] = whole(place.location)
+  }
+
+  /// False if a key has changed since the walk began to look out for it.
+  var knewAllKeys: Bool { keys.map { $0 == KeyFiles(options.keyFiles) } ?? true }
+
+  mutating func walk() async throws {
+    try addTopLevel(items)
+    for (index, permissions) in await narrower.finish() { manifest.setPermissions(permissions, at: index) }
+    notices += filter.gitignore?.warnings ?? []
+    notices += filter.patterns.unmatched.compactMap { options.noticesIfUnmatched[$0] }
+    if let notice = uncarried?.notice ?? manifest.archive?.notice { notices.append(notice) }
+  }
+
+  /// Adds what is at `location`, which is a user's own path or else a name in the current folder.
+  mutating func visit(
+    _ location: BytePath, in folder: Folder, as name: FileName, parent: Int?, choosing selection: Selection
+  ) throws {
+    let isNamed = ancestors.isEmpty
+    let ownName = parent == nil && !isNamed && !manifest.isConfined ? FileName(checked: location.bytes) : name
+    let isDemanded = current.absence == .fails && !selection.isEmpty
+    let isOnTheWay = isDemanded && !selection.children.isEmpty
+    do {
+      guard var status = try folder.status(of: location) else {
+        if isNamed || isDemanded && isListed(ownName) { throw SystemError("fstatat", .notFound) }
+        return
+      }
+      guard hidden?.contains(status) != true else { return }
+      var isFollowed = false
+      if status.kind == .link, options.followsLinks || isNamed || isOnTheWay {
+        let target = try? folder.status(of: location, followingLink: true)
+        if let target, !ancestors.contains(where: { $0.identity == target.identity }) {
+          (status, isFollowed) = (target, true)
+        } else {
+          notice(name, in: parent, "is sent as a link: it leads \(target == nil ? "nowhere" : "in a loop")")
+        }
+      }
+      guard try isNamed || !filter.excludes(ownName, isFolder: status.kind == .folder) else { return }
+      if isOnTheWay, status.kind != .folder { throw SystemError("openat", .notAFolder) }
+      metChoice = metChoice || selection.isAll
+      switch status.kind {
+      case .file where try !isNamed && keys?.contains(location, in: folder, size: status.size) == true:
+        notice(name, in: parent, "is left out: it holds this device's key; to send it, name it by itself")
+      case .file:
+        try append(name, at: location, in: parent, status: status, isFollowed: isFollowed)
+      case .link:
+        try manifest.append(
+          name, in: parent, status: status, detail: .link(try folder.linkTarget(of: location)))
+      case .folder:
+        let isRenamed = isNamed && current.name != nil
+        let walked = try open(
+          location, in: folder, named: isRenamed ? Self.find(location).name : ownName, status: status,
+          isFollowed: isFollowed, choosing: selection)
+        try walk(walked, as: name, status: status, parent: parent, choosing: selection)
+      case .pipe, .socket, .device:
+        guard !isNamed else { throw SourceProblem("it is a \(status.kind), not a file or folder") }
+        notice(name, in: parent, "is left out: it is a \(status.kind)")
+      }
+    } catch let error where error is SystemError || error is SourceProblem {
+      guard try isNamed || !filter.excludes(ownName, isFolder: true) else { return }
+      metChoice = true
+      try manifest.append(
+        name, in: parent, status: nil, detail: .unavailable(SourceProblem(error).description))
+    }
+  }
+
+  /// Whether the selection spells out this name of the current folder. Others may vanish while they are listed.
+  private func isListed(_ name: FileName) -> Bool {
+    let below = whole(name.raw).components.dropFirst(current.path.components.count)
+    let folder = below.dropLast().reduce(current.selection) { $0[FileName(checked: $1.bytes)] }
+    return folder.children[name] != nil
+  }
+
+  /// The path on this machine of something in the current folder.
+  private func whole(_ location: BytePath) -> BytePath {
+    ancestors.last?.location.appending(location) ?? location
+  }
+
+  /// Adds a file of the current folder, or a folder by its whole path, and has what `stat` does not tell looked at.
+  @discardableResult
+  private mutating func append(
+    _ name: FileName, at location: BytePath, in parent: Int?, status: FileStatus, isFollowed: Bool
+  ) throws -> Int {
+    let folder = status.kind == .folder ? nil : ancestors.last?.location
+    // Attributes are read by path, and in a share a link on the way to them must not count.
+    let pinned =
+      try options.isArchive && manifest.isConfined
+      ? File(linkFree: folder?.appending(location) ?? location, matching: status) : nil
+    defer { withExtendedLifetime(pinned) {} }
+    let index = try manifest.append(name, in: parent, status: status, isFollowed: isFollowed)
+    if uncarried != nil || options.isArchive {
+      let path = pinned?.pathWhileOpen ?? folder?.appending(location) ?? location
+      uncarried?.examine(path, status: status)
+      manifest.addToArchive(index, at: path, status: status)
+    }
+    narrower.add(index, named: location, in: folder, permissions: status.permissions)
+    return index
+  }
+
+  // MARK: Folders
+
+  /// Opens and lists a folder. Of one that is chosen in part, only the names that steer the filter are looked for.
+  func open(
+    _ location: BytePath, in outer: Folder, named name: FileName, status: FileStatus, isFollowed: Bool,
+    choosing selection: Selection
+  ) throws -> WalkedFolder {
+    let handle = try outer.openFolder(location, followingLink: isFollowed || ancestors.isEmpty)
+    try Task.checkCancellation()
+    if selection.isAll { options.beforeListing?(current.path, whole(location), status) }
+    let steering: [BytePath] = options.obeysGitignore ? [".git", ".gitignore"] : []
+    let listing = try selection.isAll ? handle.names() : steering.filter { try handle.status(of: $0) != nil }
+    return WalkedFolder(
+      name: name, location: whole(location), handle: handle, listing: listing, isFollowed: isFollowed)
+  }
+
+  mutating func enter(_ folder: WalkedFolder, status: FileStatus) throws {
+    keys = keys ?? KeyFiles(options.keyFiles)
+    try filter.enter(folder)
+    ancestors.append((status.identity, folder.location))
+  }
+
+  mutating func leave() {
+    ancestors.removeLast()
+    filter.leave()
+  }
+
+  /// The names to visit in the folder that has just been entered, and whether it has no others.
+  mutating func children(of folder: WalkedFolder, choosing selection: Selection) throws
+    -> (names: [FileName], isWhole: Bool)
+  {
+    var listing = folder.listing
+    if !selection.isAll {
+      let chosen = Array(selection.children.keys)
+      let hasLostOne = try chosen.contains { try selection[$0].isReplaced && !isExcluded($0, from: folder) }
+      metChoice = metChoice || hasLostOne
+      guard hasLostOne, current.absence == .listsFolder else { return (chosen, false) }
+      listing = try folder.handle.names()
+    }
+    var names: [FileName] = []
+    for child in listing {
+      if let fault = FileName.fault(in: child.bytes) {
+        notices.append("'\(folder.location.appending(child))' is left out: \(fault)")
+      } else {
+        names.append(FileName(checked: child.bytes))
+      }
+    }
+    return (names, true)
+  }
+
+  /// A name that is gone may have been a file's or a folder's.
+  private mutating func isExcluded(_ name: FileName, from folder: WalkedFolder) throws -> Bool {
+    let kinds = try folder.handle.status(of: name.raw).map { [$0.kind == .folder] } ?? [false, true]
+    return try kinds.allSatisfy { try filter.excludes(name, isFolder: $0) }
+  }
+
+  private mutating func walk(
+    _ folder: WalkedFolder, as name: FileName, status: FileStatus, parent: Int?,
+    choosing selection: Selection
+  ) throws {
+    guard
+      (folder.listing.isEmpty && selection.children.isEmpty) || ancestors.count + 1 < FileLimits.pathDepth
+    else { throw SourceProblem("it is more than \(FileLimits.pathDepth - 1) folders deep") }
+    try enter(folder, status: status)
+    defer { leave() }
+    let (names, isWhole) = try children(of: folder, choosing: selection)
+    let index = try append(
+      name, at: folder.location, in: parent, status: status, isFollowed: folder.isFollowed)
+    if !isWhole { manifest.markPartial(at: index) }
+    for child in FileName.inSendingOrder(names) {
+      try visit(child.raw, in: folder.handle, as: child, parent: index, choosing: selection[child])
+    }
+  }
+
+  private mutating func notice(_ name: FileName, in parent: Int?, _ text: String) {
+    notices.append("'\((parent.map(manifest.path) ?? .top).appending(name))' \(text)")
+  }
+}

@@ -1,0 +1,34 @@
+package import NearbyFiles
+import NearbySystem
+
+/// Makes a manifest's entries, with what an offer's intent needs to know of them besides.
+package struct EntryDescriber {
+  private let manifest: Manifest
+  private let isMirroring: Bool
+  /// For each of the manifest's devices, whether its inodes last and its ctimes are real. Empty if no stamps go.
+  private var isStamped: [Bool] = []
+
+  /// It blocks.
+  package init(_ manifest: Manifest, intent: Offer.Intent) {
+    self.manifest = manifest
+    isMirroring = intent.isMirroring
+    guard intent.replaces else { return }
+    var cursor = SourceCursor(manifest)
+    isStamped = manifest.devices.map { device in
+      guard let (folder, name) = try? cursor.locate(device.file),
+        let file = try? folder.openFile(name, followingLink: manifest.records[device.file].isFollowed)
+      else { return false }
+      return file.wholeFlush != .unknown
+    }
+  }
+
+  package func entry(at index: Int) -> Entry {
+    var entry = manifest.entry(at: index)
+    let record = manifest.records[index]
+    entry.isListedWhole = isMirroring && record.isListedWhole
+    guard Int(record.device) < isStamped.count, isStamped[Int(record.device)] else { return entry }
+    entry.inode = record.inode
+    if manifest.began.isTickAfter(nanoseconds: record.changed) { entry.changed = record.changed }
+    return entry
+  }
+}

@@ -1,0 +1,101 @@
+public import NearbyFiles
+import NearbySystem
+
+/// What to send: a fixed list of files, folders, bytes and streams, with an optional message.
+///
+/// Folders are walked once, here. A file that changes afterwards is tried again a few times, and is never sent
+/// half old and half new. Without streams in it, one source can serve several transfers at once.
+public struct Source: Sendable {
+  /// What to leave out of folders, and what to follow.
+  public struct Options: Sendable {
+    /// Patterns by gitignore's rules, relative to each folder that is sent. They win over what git ignores.
+    ///
+    /// One may also start with the folder's name, or with its path on this machine. A top-level item is
+    /// left out, with a notice, when its own name or path matches. Within `.git`, only the patterns that
+    /// name or match `.git` apply.
+    public var exclusions: [String] {
+      get { exclusionLines.map { String(decoding: $0, as: UTF8.self) } }
+      set { exclusionLines = newValue.map { Array($0.utf8) } }
+    }
+    /// Whether what git ignores is left out too.
+    ///
+    /// In a repository, `git` is run, and what `git ls-files -co --exclude-standard` lists is sent, with
+    /// `.git` and empty folders. Elsewhere the `.gitignore` files found in the folders are obeyed.
+    public var obeysGitignore: Bool = false
+    /// Whether links inside folders are replaced by what they point to. A top-level link always is.
+    public var followsLinks: Bool = false
+    /// Whether hard links, `user.*` attributes, ACLs and whole modes are listed too. Each offer of such a source asks
+    /// for ``Offer/Features/archive``.
+    public var isArchive: Bool = false
+    /// Files that hold this device's keys, such as its stored identity.
+    ///
+    /// A file in a folder that has the contents of one is left out, with a notice. A top-level one is sent.
+    /// The default is the keys of the commands.
+    public var keyFiles: [LocalPath] = SettingsFolder().keyFiles.map(LocalPath.init(raw:))
+    /// ``exclusions`` as bytes.
+    package var exclusionLines: [[UInt8]] = []
+    /// The notice to give if that one of the exclusions matches nothing.
+    package var noticesIfUnmatched: [[UInt8]: String] = [:]
+    /// Whether a notice says what the copies will lack, for originals that are to be deleted.
+    package var notesUncarriedTraits: Bool = false
+    /// Called before each folder is listed whole, with the path of its item, its own path and its status.
+    var beforeListing: (@Sendable (_ root: BytePath, _ folder: BytePath, FileStatus) -> Void)?
+
+    /// Options that send everything, links as links.
+    public init() {}
+  }
+
+  /// What the user may not expect: that a socket or a top-level path is left out, say, or a name changed.
+  public let notices: [String]
+
+  package internal(set) var manifest: Manifest
+  package let text: String?
+  /// What it was listed with. A mirror asks the exclusions about names that only the receiver has.
+  package let options: Options
+  /// For parts of a share: the rules of the folder that holds a top-level entry. It blocks.
+  var filterAround: (@Sendable (FileName) throws -> ExclusionFilter)?
+  /// False when all that the items' selections chose is excluded.
+  let holdsChoice: Bool
+
+  /// Lists `items`. Two of one name are both sent, the later under a numbered name.
+  ///
+  /// - Throws: `NearbyError` with the code `unreadableSource` when a path does not exist or git cannot say
+  ///   what it ignores, or `limitExceeded` when there is too much. Anything else that cannot be read fails on
+  ///   its own, later.
+  public init(_ items: [Item], options: Options = Options()) async throws {
+    self.options = options
+    let texts = items.compactMap { if case .text(let text) = $0.kind { text } else { nil } }
+    text = texts.isEmpty ? nil : texts.joined(separator: "\n")
+    if let text, text.utf8.count > FileLimits.textBytes {
+      throw NearbyError(
+        .limitExceeded, "the text is longer than \(FileLimits.textBytes >> 10) KiB; send it as a file")
+    }
+    (manifest, notices, holdsChoice) = try await withOwnThread(named: "nearby-walk") {
+      while true {
+        var walker = try TreeWalker(items, options: options)
+        try await walker.walk()
+        // A key that was made meanwhile, as on a first run, may have been listed.
+        if walker.knewAllKeys { return (walker.manifest, walker.notices, walker.metChoice) }
+      }
+    }
+  }
+
+  /// Lists files and folders, as ``init(_:options:)`` does.
+  public init(paths: [LocalPath], options: Options = Options()) async throws {
+    try await self.init(paths.map(Item.path), options: options)
+  }
+
+  init(_ manifest: Manifest, options: Options = Options()) {
+    (self.manifest, self.options, notices, text, holdsChoice) = (manifest, options, [], nil, true)
+  }
+
+  package static var empty: Source { Source(Manifest()) }
+
+  /// An offer of this source, under a new ID.
+  package func makeOffer() -> Offer {
+    var offer = manifest.totals
+    offer.id = Offer().id
+    offer.text = text
+    return offer
+  }
+}

@@ -1,0 +1,2 @@
+@_exported public import NearbyFiles
+@_exported public import NearbySource
