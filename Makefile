@@ -5,10 +5,9 @@ SWIFT_FLAGS ?=
 # Debian's Python, which sees the Python packages that Debian installs.
 PYTHON ?= /usr/bin/python3
 ARGS ?=
-# Version 1.0.0, and where its commands are. They are built there unless they exist.
-RELEASED := 1a2bfa6
-RELEASED_BIN ?= .build/released/$(RELEASED)
-RELEASED_DEB ?= .build/released/$(RELEASED).deb
+# The last release, and the checkout in which it is built for the checks that compare with it.
+RELEASED := 31cd663
+RELEASE := .build/released/$(RELEASED)
 ROOTS ?= .build/roots
 
 BIN := .build/release
@@ -26,7 +25,7 @@ RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 
 .PHONY: build help demo test unit-test system-test radio-test lint format fuzz soak bench
-.PHONY: install uninstall deb check-deb check-api api-baseline check-docs check-dependent check-compat
+.PHONY: install uninstall deb check-deb check-api check-docs check-dependent check-compat
 .PHONY: check-install clean
 # SwiftPM allows one build at a time, and uses every core itself.
 .NOTPARALLEL:
@@ -107,11 +106,8 @@ check-deb: deb ## Run lintian on the package
 	@$(NEED) lint
 	lintian --fail-on error,warning .build/deb/*.deb
 
-check-api: build ## Fail if the libraries' public API breaks its baseline
-	Tools/checks/api.sh check $(BIN)
-
-api-baseline: build ## Record the present public API as the baseline
-	Tools/checks/api.sh record $(BIN)
+check-api: build $(RELEASE)/.built ## List what the libraries' public API has lost since the release
+	Tools/checks/api.sh $(RELEASE) .
 
 check-docs: build ## Build the libraries' DocC reference into .build/docs
 	Tools/checks/docs.sh $(BIN) .build/docs
@@ -121,21 +117,21 @@ check-dependent: build ## Build the examples as a package that depends on the la
 	Tools/checks/dependent.sh .build/examples
 	NEARBY_EXAMPLES=.build/examples $(PYTEST) Tests/System/check_examples.py $(ARGS)
 
-check-compat: build $(RELEASED_BIN)/nearpeer ## Run the released commands against these, both ways
+check-compat: build $(RELEASE)/.built ## Run the released commands against these, both ways
 	@$(NEED) test
-	NEARBY_RELEASED_BIN=$(RELEASED_BIN) $(PYTEST) Tests/System/check_released.py $(ARGS)
+	NEARBY_RELEASED_BIN=$(RELEASE)/$(BIN) $(PYTEST) Tests/System/check_released.py $(ARGS)
 
-check-install: deb $(RELEASED_DEB) ## Install the package in fresh Debian roots, and over the release (as root)
+check-install: deb $(RELEASE)/.built ## Install the package in fresh Debian roots, and over the release (as root)
 	@$(NEED) test install
-	NEARBY_DEB=$$(echo .build/deb/*.deb) NEARBY_RELEASED_DEB=$(RELEASED_DEB) NEARBY_ROOTS=$(ROOTS) \
-	  $(PYTEST) Tests/System/check_install.py $(ARGS)
+	NEARBY_DEB=$$(echo .build/deb/*.deb) NEARBY_RELEASED_DEB=$$(echo $(RELEASE)/.build/deb/*.deb) \
+	  NEARBY_ROOTS=$(ROOTS) $(PYTEST) Tests/System/check_install.py $(ARGS)
 
-$(RELEASED_DEB):
-	Tools/checks/package-released.sh $(RELEASED) $@
-
-$(RELEASED_BIN)/nearpeer:
-	@$(NEED) build
-	Tools/checks/build-released.sh $(RELEASED) $(RELEASED_BIN)
+$(RELEASE)/.built:
+	rm -rf $(RELEASE)
+	git clone --quiet --no-checkout . $(RELEASE)
+	git -C $(RELEASE) checkout --quiet $(RELEASED)
+	$(MAKE) -C $(RELEASE) deb
+	@touch $@
 
 clean: ## Remove all that was built
 	rm -rf .build

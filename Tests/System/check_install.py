@@ -32,7 +32,7 @@ class Root:
     def install(self, package):
         """Installs only what it depends on, and nothing that it recommends."""
         shutil.copy(package, self.path / "tmp/package.deb")
-        install = ["apt-get", "install", "--yes", "--no-install-recommends", "/tmp/package.deb"]
+        install = ["apt-get", "install", "--yes", "--reinstall", "--no-install-recommends", "/tmp/package.deb"]
         subprocess.run(["chroot", self.path, *install], check=True)
 
     def start(self, *words):
@@ -72,7 +72,8 @@ def test_a_fresh_system_sends_and_receives(alice, bob, suite):
 def test_an_upgrade_keeps_the_settings_and_a_partial_transfer(alice, bob):
     root = Root(bob, "bookworm")
     root.install(RELEASED_PACKAGE)
-    old_version, identity = root.run("nearrecv", "--version").stdout, root.run("nearpeer", "id").stdout
+    program = root.path / "usr/bin/nearrecv"
+    released, identity = program.read_bytes(), root.run("nearpeer", "id").stdout
     root.run("nearpeer", "trust", device_id(alice))
     (root.home / ".config/nearby/config").write_text("name = attic\n[nearrecv]\ntrusted-only\n")
     film = make_file(alice.home / "film", 24 * MIB)
@@ -83,7 +84,7 @@ def test_an_upgrade_keeps_the_settings_and_a_partial_transfer(alice, bob):
     assert sender.wait() == 6
 
     root.install(PACKAGE)
-    assert root.run("nearrecv", "--version").stdout != old_version
+    assert program.read_bytes() != released
     assert root.run("nearpeer", "id").stdout == identity
     root.start_receiver()
     assert alice.run("nearsend", "--json", "--to", "attic", film).event("done")["reused_bytes"] >= 4 * MIB

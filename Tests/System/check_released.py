@@ -2,13 +2,11 @@
 
 import os
 import shutil
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from support import PROGRAMS, assert_same, make_file, start_receiver
 from support.commands import MIB, await_bytes, device_id, read_tree, settings, trust, write_tree
-from support.terminal import Terminal
 
 VERSIONS = {"old": Path(os.environ["NEARBY_RELEASED_BIN"]).resolve(), "new": PROGRAMS}
 BOTH_WAYS = [("old", "new"), ("new", "old")]
@@ -43,36 +41,6 @@ def test_files_and_a_folder_arrive(alice, bob, versions):
         assert_same(source, bob.home / "in" / source.name, metadata=True)
 
 
-def test_a_released_receiver_refuses_a_pairing(alice, bob):
-    install(bob, "old")
-    receiver = start_receiver(bob, "--yes", "--once")
-    with closing(Terminal(alice, "nearpeer", "pair", "bob", columns=200)) as caller:
-        assert caller.wait() == 4
-        caller.shows("only a newer version")
-    assert receiver.events("offer") == []
-    alice.run("nearsend", "--to", "bob", "--text", "still there")
-
-
-@pytest.mark.parametrize(
-    ("option", "status", "words"),
-    [
-        ("--mirror", 4, "newer version"),
-        ("--backup", 1, "ignore --backup"),
-        ("--keep-newer", 1, "ignore --keep"),
-    ],
-)
-def test_a_released_receiver_gets_nothing_that_it_would_do_otherwise(alice, bob, option, status, words):
-    install(bob, "old")
-    write_tree(alice.home, {"d/a": "new"})
-    write_tree(bob.home, {"in/d/a": "old"})
-    trust(bob, alice)
-    start_receiver(bob)
-    assert words in alice.run("nearsend", "--to", "bob", "--update", option, "d", status=status).stderr
-    assert read_tree(bob.home / "in") == {"d/a": "old"}
-    alice.run("nearsend", "--to", "bob", "--update", "--checksum", "d")
-    assert read_tree(bob.home / "in") == {"d/a": "new"}
-
-
 def test_a_text_arrives(alice, bob, versions):
     receiver = start_receiver(bob, "--yes")
     alice.run("nearsend", "--to", "bob", "--text", "grüße")
@@ -98,7 +66,8 @@ def test_a_check_finds_a_change_and_an_update_sends_only_that(alice, bob, versio
     with file.open("r+b") as changed:
         changed.write(b"changed")
     assert alice.run(*send, "--check", status=5).event("file", status="different")["path"] == "project/data"
-    assert alice.run(*send, "--update").event("done")["reused_bytes"] > 3 * MIB
+    update = ["--update", "--force"] if versions[1] == "old" else ["--update"]
+    assert alice.run(*send, *update).event("done")["reused_bytes"] > 3 * MIB
     assert_same(file.parent, bob.home / "in/project")
 
 

@@ -1,6 +1,10 @@
-"""Filters swift-api-digester's dump, which also lists imports and `package` declarations."""
+"""Filters swift-api-digester's dump, which also lists imports and `package` declarations.
+
+It drops the names of modules too: a type that has moved to a re-exported module is the same to a program.
+"""
 
 import json
+import re
 import sys
 from typing import Any
 
@@ -8,7 +12,8 @@ Node = dict[str, Any]
 
 
 def public_only(node: Node) -> Node:
-    node.pop("mangledName", None)
+    for key in "mangledName", "usr", "moduleName":
+        node.pop(key, None)
     for key in {"children", "accessors"} & node.keys():
         node[key] = [
             public_only(child)
@@ -18,5 +23,5 @@ def public_only(node: Node) -> Node:
     return node
 
 
-json.dump({"ABIRoot": public_only(json.load(sys.stdin)["ABIRoot"])}, sys.stdout, indent=0)
-print()
+dump = re.sub(r"\bNearby\w*\.(?=\w)", "", sys.stdin.read())
+json.dump({"ABIRoot": public_only(json.loads(dump)["ABIRoot"])}, sys.stdout, indent=0)
