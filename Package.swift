@@ -29,7 +29,7 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
 
 /// The modules that read bytes from peers or from stored files.
 let parsers: [Target.Dependency] = [
-  "Nearby", "NearbyCommands", "NearbyHTTPServer", "NearbyLocalSend", "NearbyRadio", "NearbyService",
+  "Nearby", "NearbyFrontEnd", "NearbyHTTPServer", "NearbyLocalSend", "NearbyRadio", "NearbyService",
   "NearbySystem",
   "NearbyTransfer",
   "NearbyWeb",
@@ -127,14 +127,18 @@ let package: Package = Package(
     tests(of: "NearbyLocalSend"),
 
     module(
+      "NearbyFrontEnd",
+      uses: [
+        "Nearby", "NearbyDBus", "NearbyLocalSend", "NearbyRadio", "NearbyService", "NearbySystem",
+        "NearbyTerminal", "NearbyTransfer", "NearbyWeb",
+      ]),
+    module(
       "NearbyCommands",
       uses: [
-        "Nearby", "NearbyDBus", "NearbyHTTPClient", "NearbyLocalSend", "NearbyRadio", "NearbyService",
-        "NearbySystem",
-        "NearbyTerminal",
-        "NearbyTransfer", "NearbyWeb",
+        "Nearby", "NearbyFrontEnd", "NearbyService", "NearbySystem", "NearbyTerminal", "NearbyTransfer",
+        "NearbyWeb",
       ]),
-    tests(of: "NearbyCommands"),
+    tests(of: "NearbyCommands", uses: ["NearbyFrontEnd"]),
     command("nearsend", uses: ["NearbyCommands"]),
     command("nearrecv", uses: ["NearbyCommands"]),
     command("nearget", uses: ["NearbyCommands"]),

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -9,7 +10,7 @@ package struct Command: Sendable {
   package static var nearrecv: Command { Command(table: .nearrecv) { try await ReceiveCommand($0).run() } }
   package static var nearget: Command { Command(table: .nearget) { try await FetchCommand($0).run() } }
   package static var nearpeer: Command {
-    Command(table: .nearpeer, mostlyUsesTLS: false) { try await PeerCommand($0).run() }
+    Command(table: .nearpeer, mostlyUsesTLS: false) { try await PeerCommand(invocation: $0).run() }
   }
 
   private let table: OptionTable
@@ -49,22 +50,21 @@ package struct Command: Sendable {
     // A script that asked for JSON gets it for a mistake in its command line, too.
     var output = CommandOutput(command: table.command, isJSON: arguments.contains(Array("--json".utf8)))
     do {
-      var options = try ArgumentParser.parse(arguments, by: table)
-      if let text = selfDescription(askedForBy: options) {
+      let given = try ArgumentParser.parse(arguments, by: table)
+      if let text = selfDescription(askedForBy: given) {
         try Console.shared.write(Array((text + "\n").utf8), to: .output)
         return .success
       }
       let settings = SettingsFolder()
-      if !options.has(.noConfig) { options = options.over(try settings.defaults(for: table)) }
-      try options.checkFaults()
-      output = CommandOutput(command: table.command, options: options)
+      let options = try settings.completing(given, for: table)
+      let reporting = Reporting(options)
+      output = CommandOutput(command: table.command, reporting)
+      let setup = Setup(options, in: settings, for: output)
       let history =
-        options.has(.noHistory)
-        ? nil : HistoryRecorder { [output] in output.step("Not in the history: \($0)") }
+        reporting.keepsHistory
+        ? HistoryRecorder { [output] in output.step("Not in the history: \($0)") } : nil
       return try await running {
-        try await body(
-          Invocation(options: options, settings: settings, output: output, signals: signals, history: history)
-        )
+        try await body(Invocation(setup: setup, output: output, signals: signals, history: history))
       } thenAlways: {
         await history?.finish()
       }

@@ -49,15 +49,3 @@ package final class HTTPClient: Sendable {
     idle.withLock { if $0.count < HTTPClientLimits.idleConnections { $0.append(driver) } }
   }
 }
-
-extension HTTPClient {
-  /// Undoes percent escapes, which may stand for any byte.
-  package static func unescaped(_ text: ArraySlice<UInt8>) throws(HTTPClientError) -> [UInt8] {
-    let curl = try CurlLibrary.shared.get()
-    var count: Int32 = 0
-    guard let bytes = curl.easyUnescape(nil, text.map(CChar.init(truncatingIfNeeded:)) + [0], 0, &count)
-    else { return [] }
-    defer { curl.free(bytes) }
-    return Array(UnsafeRawBufferPointer(start: bytes, count: Int(count)))
-  }
-}

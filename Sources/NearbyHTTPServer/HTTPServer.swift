@@ -63,11 +63,59 @@ package final class HTTPServer: Sendable {
   ///
   /// Afterwards the handlers are cancelled, what they still answer gets a moment to leave, and every
   /// connection is closed. No handler outlives the call.
+  ///
+  /// Under a certificate, `unencrypted` answers the clients that speak plain HTTP. Without it they are cut off.
   package func serve<Value>(
-    _ handler: @escaping HTTPHandler, while body: () async throws -> Value
+    _ handler: @escaping HTTPHandler, unencrypted: HTTPHandler? = nil, while body: () async throws -> Value
   ) async throws -> Value {
+    let sorts = unencrypted != nil && options.certificate != nil
     let daemon = try MicroHTTPDServer(
-      library, listener: listener, options: options, openRequests: openRequests, handler: handler)
-    return try await running(body) { await daemon.stop() }
+      library, listener: sorts ? nil : listener, options: options, openRequests: openRequests,
+      handler: handler)
+    return try await running {
+      guard sorts, let unencrypted else { return try await body() }
+      let plain = try MicroHTTPDServer(
+        library, listener: nil, options: HTTPServerOptions(), openRequests: Monitor(0), handler: unencrypted)
+      let sorting = Task { await sortClients(between: daemon, and: plain) }
+      return try await running(body) {
+        sorting.cancel()
+        await sorting.value
+        await plain.stop()
+      }
+    } thenAlways: {
+      await daemon.stop()
+    }
+  }
+
+  /// Passes each client on by its first byte, until the task is cancelled.
+  private func sortClients(between encrypted: MicroHTTPDServer, and plain: MicroHTTPDServer) async {
+    let handshakeRecord: UInt8 = 0x16
+    await withDiscardingTaskGroup { group in
+      // Each is kept when its client has spoken, or has to make room.
+      var silent: [Promise<Void>] = []
+      while !Task.isCancelled {
+        guard let (socket, address) = try? await nextClient() else {
+          try? await Task.sleep(for: HTTPServerLimits.acceptPause)
+          continue
+        }
+        let end = Promise<Void>()
+        silent = silent.filter { $0.result == nil } + [end]
+        if silent.count > HTTPServerLimits.connections { silent[0].succeed(()) }
+        group.addTask { [time = Duration.seconds(options.idleSeconds)] in
+          defer { end.succeed(()) }
+          let first = try? await cancelling(socket.peek) {
+            _ = try await withTimeout(time) { try await end.value }
+          }
+          if let first { try? (first == handshakeRecord ? encrypted : plain).take(socket, from: address) }
+        }
+      }
+    }
+  }
+
+  private func nextClient() async throws -> (socket: Socket, address: SocketAddress) {
+    while true {
+      if let client = try listener.accept() { return client }
+      try await Poller.wait(for: .readable, on: listener.descriptor)
+    }
   }
 }

@@ -15,6 +15,8 @@ enum HTTPServerLimits {
   static let drainedBytes: UInt64 = 32 << 20
   /// A stored certificate and its key are some 3 kB; a larger file is something else.
   static let secretFileBytes: Int = 32 << 10
+  /// After a failure to take a connection, such as a want of descriptors, which trying at once would not cure.
+  static let acceptPause: Duration = .milliseconds(100)
   /// How long the last answers get to leave when the server stops.
   static let lastAnswerWait: Duration = .seconds(1)
 }

@@ -40,13 +40,30 @@ struct WebServer: Sendable {
 
   func waitUntilIdle() async throws { try await server.waitUntilIdle() }
 
-  /// Serves `site` while `body` runs.
-  func serve<Value>(_ site: some Site, while body: () async throws -> Value) async throws -> Value {
+  /// Serves `site` while `body` runs. `onExposure` hears of each visitor who sent the token unencrypted by mistake.
+  func serve<Value>(
+    _ site: some Site, onExposure: @escaping @Sendable (Visitor) -> Void, while body: () async throws -> Value
+  ) async throws -> Value {
     try await running {
-      try await server.serve({ await respond(to: $0, from: site) }, while: body)
+      try await server.serve(
+        { await respond(to: $0, from: site) },
+        unencrypted: { request in
+          if access.isToken(request.segments.first) { onExposure(Visitor(named: nil, at: request.client)) }
+          return turnAway(unencrypted: request)
+        }, while: body)
     } thenAlways: {
       await site.close()
     }
+  }
+
+  /// Only a browser is sent on. To curl a redirection is a success, with nothing moved.
+  private func turnAway(unencrypted request: HTTPRequest) -> HTTPResponse {
+    var response = HTTPResponse(400, text: "This page is encrypted. Start its address with https://")
+    if request.isReading, request.isFromBrowser {
+      (response.status, response.headers["Location"]) = (307, access.url(of: request.segments))
+    }
+    response.headers.merge(SafetyHeaders.common) { own, _ in own }
+    return response
   }
 
   private func respond(to request: HTTPRequest, from site: some Site) async -> HTTPResponse {
@@ -75,6 +92,7 @@ struct WebServer: Sendable {
 
 extension HTTPRequest {
   var isReading: Bool { method == "GET" || method == "HEAD" }
+  var isFromBrowser: Bool { header("Accept")?.contains("text/html") == true }
 }
 
 extension HTTPResponse {

@@ -3,7 +3,7 @@ import NearbyService
 import NearbySystem
 import Testing
 
-@testable import NearbyCommands
+@testable import NearbyFrontEnd
 
 /// Settings as the first release stored them. Never change those files; add a folder for a new format.
 @Suite struct CompatibilityTests {

@@ -1,6 +1,7 @@
 import Testing
 
 @testable import NearbyCommands
+@testable import NearbyFrontEnd
 
 @Suite struct ConfigTests {
   private func defaults(_ lines: String..., for table: OptionTable = .nearrecv) throws -> OptionValues {
@@ -40,6 +41,36 @@ import Testing
     let file = try ConfigFile(lines: lines, path: "config", home: [])
     #expect(OptionTable.all.map { file.defaults(for: $0).text(.dir) } == [nil, "/in", nil, nil])
     #expect(OptionTable.all.map { file.defaults(for: $0).text(.wait) } == ["3", nil, nil, "3"])
+  }
+
+  /// Stored files rest on these lists. An option that a command gains joins them only under a name that is new.
+  @Test func aStoredKeyOutsideASectionReachesNoFurtherCommand() {
+    let common = "name interface radio direct-wifi json quiet verbose "
+    let stored = [
+      "nearsend": """
+      to protocol wait timeout retry verify exclude exclude-from gitignore follow-links into update limit compress \
+      no-history archive backup keep-newer checksum web-port no-https keep-address
+      """,
+      "nearrecv": """
+      yes trusted-only ask from allow-mirror max-size dir by-sender on-conflict keep-trash no-sync once exec copy \
+      no-notify no-history port hidden web-port no-https keep-address localsend localsend-pin
+      """,
+      "nearget": "keep-trash no-history archive backup keep-newer checksum",
+      "nearpeer": "count wait",
+    ].mapValues { Set((common + $0).split(separator: " ").map(String.init)) }
+    for table in OptionTable.all {
+      let reached = Set(table.options.filter { $0.scope == .anywhere }.map(\.name))
+      #expect(reached.intersection(stored.values.joined()) == stored[table.command])
+    }
+    #expect(
+      OptionTable.all.allSatisfy { $0.option(named: "force")?.option.scope ?? .commandLine == .commandLine })
+  }
+
+  @Test func aStoredHTTPSKeyKeepsItsMeaning() throws {
+    #expect(
+      try ["https", "https = on", "https = false"].map { try defaults($0).has(.noHTTPS) } == [
+        false, false, true,
+      ])
   }
 
   @Test(arguments: ["always", "clear", "watch"], ["", "[nearpeer]"])

@@ -2,7 +2,7 @@ import Nearby
 import NearbySystem
 import Testing
 
-@testable import NearbyCommands
+@testable import NearbyFrontEnd
 
 /// The verdicts for facts that the system tests cannot arrange.
 @Suite struct DoctorTests {

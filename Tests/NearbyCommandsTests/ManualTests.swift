@@ -2,6 +2,7 @@ import Foundation
 import Testing
 
 @testable import NearbyCommands
+@testable import NearbyFrontEnd
 
 /// Keeps the man pages in agreement with the tables from which `--help` is made.
 @Suite struct ManualTests {

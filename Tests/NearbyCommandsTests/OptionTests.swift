@@ -1,6 +1,7 @@
 import Testing
 
 @testable import NearbyCommands
+@testable import NearbyFrontEnd
 
 func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> OptionValues {
   try ArgumentParser.parse(words.map { Array($0.utf8) }, by: table)
@@ -32,7 +33,11 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
     (["--dry"], "unknown option '--dry'; did you mean '--dry-run'?"),
     (["--JSON"], "unknown option '--JSON'; did you mean '--json'?"),
     (["-to", "box"], "unknown option '-to'; did you mean '--to'?"),
-    (["--include"], "unknown option '--include'; see 'nearsend --help'"),
+    (["--includes"], "unknown option '--includes'; see 'nearsend --help'"),
+    (["--include"], "rsync's --include is --exclude '!PATTERN' here"),
+    (["--bwlimit=5"], "rsync's --bwlimit is --limit SIZE here"),
+    (["-avzH"], "rsync's -H is --archive here"),
+    (["-chekc"], "unknown option '-chekc'; did you mean '--check'?"),
     (["--inclde-from"], "unknown option '--inclde-from'; see 'nearsend --help'"),
     (["--no-exclude"], "unknown option '--no-exclude'; see 'nearsend --help'"),
     (["--decompress"], "unknown option '--decompress'; see 'nearsend --help'"),
@@ -66,4 +71,19 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
   func helpFitsATerminal(table: OptionTable) {
     #expect(table.helpText.split(separator: "\n").allSatisfy { $0.count <= 80 })
   }
+}
+
+@Test(
+  arguments: [
+    ("desk:in/x", "desk", "in/x"), ("me@desk:~/in/", "desk", "in"), ("desk:", "desk", ""),
+    ("desk:.", "desk", ""),
+    ("[fe80::1%eth0]:in", "fe80::1%eth0", "in"), ("10.0.0.2:7001", "10.0.0.2:7001", ""),
+    ("desk:2024", "desk", "2024"),
+    ("./a:b", nil, nil), ("https://a/b", nil, nil), (":a", nil, nil), ("plain", nil, nil), ("", nil, nil),
+    ("a]:b", "a]", "b"),
+  ] as [(String, String?, String?)])
+func anOperandIsReadAsScpWould(word: String, peer: String?, path: String?) {
+  let place = RemoteOperand(Array(word.utf8))
+  #expect(place.map { String(decoding: $0.peer, as: UTF8.self) } == peer)
+  #expect(place.map { String(decoding: $0.path, as: UTF8.self) } == path)
 }

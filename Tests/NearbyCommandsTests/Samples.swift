@@ -1,7 +1,7 @@
 import Nearby
 import Testing
 
-@testable import NearbyCommands
+@testable import NearbyFrontEnd
 
 /// An ID whose every byte is `byte`.
 func deviceID(_ byte: UInt8) -> DeviceID { DeviceID(bytes: Array(repeating: byte, count: 32))! }

@@ -36,3 +36,9 @@ import Testing
     #expect(BytePath(path).parent == BytePath(parent))
   }
 }
+
+@Test func percentEscapesStandForAnyByteAndAStrayOneStays() {
+  #expect(PercentCoding.decode(PercentCoding.encode(0...255).utf8) == Array(0...255))
+  #expect(PercentCoding.decode("a+%2f%2525 100% %zz%4".utf8) == Array("a+/%25 100% %zz%4".utf8))
+  #expect(PercentCoding.decode([]) == [])
+}

@@ -63,7 +63,7 @@ def test_the_relay_passes_on_what_it_gets(lab, alice, bob):
 def test_one_line_reaches_a_browser(alice, bob):
     note = make_file(alice.home / "note", 100)
     with closing(Terminal(bob, EXAMPLES / "page", columns=200)) as screen:
-        alice.run("curl", "--fail", "--upload-file", note, screen.shows(r"Open (\S+/)$")[1])
+        alice.run("curl", "-kfT", note, screen.shows(r"Open (https:\S+/)$")[1])
     assert_same(note, bob.home / "in/note")
 
 

@@ -196,7 +196,7 @@ def test_visibility(receiver, alice, bob, lab, note):
 
 def test_off_holds_for_localsend_and_the_page(alice, bob, note):
     receiver = start_receiver(bob, "--yes", "--localsend", "--web")
-    upload = ["curl", "--fail", "--silent", "-T", note, receiver.event("web")["url"]]
+    upload = ["curl", "--insecure", "--fail", "--silent", "-T", note, receiver.event("web")["url"]]
     search = ["nearsend", "--list", "--json", "--protocol", "localsend"]
     bob.run("nearpeer", "visible", "off")
     alice.run(*upload, status=22)

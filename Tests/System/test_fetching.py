@@ -252,7 +252,7 @@ def test_the_page_keeps_back_the_same_files(bob):
         "nearsend", "--share", "--json", "--web", "--to", "0" * 64, "--exclude", "*.tmp", "films"
     )
     archive = bob.home / "all.zip"
-    bob.run("curl", "-fsSo", archive, sharer.event("web")["url"] + "all.zip")
+    bob.run("curl", "-kfsSo", archive, sharer.event("web")["url"] + "all.zip")
     assert zipfile.ZipFile(archive).namelist() == ["films/", "films/shown"]
 
 

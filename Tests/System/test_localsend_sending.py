@@ -122,8 +122,16 @@ def test_a_name_is_remembered_with_its_certificate(alice, bob, note, disguise):
     assert "nearpeer forget" in alice.run("nearsend", "--wait", "3", "--to", PHONE, note, status=7).stderr
     assert not impostor.events("offer")
     alice.run("nearpeer", "forget", PHONE)
-    sender = alice.run("nearsend", "--to", PHONE, note)
+    sender = alice.run("nearsend", "--no-https", "--to", PHONE, note)
     assert ("encryption switched off" in sender.stderr) == ("http" in disguise)
+
+
+@pytest.mark.parametrize("way", [[], ["--protocol", "localsend"]], ids=["auto", "localsend"])
+def test_a_device_without_encryption_is_told_nothing_by_default(alice, bob, note, way):
+    app = start_app(bob, "--protocol", "http")
+    for what in [note], ["--text", "private"]:
+        assert "--no-https" in only_line(alice.run("nearsend", *way, "--to", PHONE, *what, status=1))
+    assert not app.events("offer")
 
 
 def test_a_namesake_does_not_stand_in_for_one_of_ours(lab, alice, bob, note):

@@ -3,11 +3,12 @@
 import json
 import re
 import signal
+import textwrap
 
 import pytest
 from lab import wait_until
 from support import make_file, start_receiver
-from support.commands import MIB, read_tree, write_tree
+from support.commands import MIB, device_id, read_tree, write_tree
 from support.desktop import Desktop
 from support.terminal import ENTER, Terminal
 
@@ -80,6 +81,34 @@ def test_an_offer_says_all_that_a_yes_allows_and_always_trusts(alice, bob, deskt
     server.press(shown, "Always")
     assert sender.wait() == 0
     assert offer(alice, "--text", "unasked").wait() == 0
+
+
+def six_lines(notification):
+    """What GNOME shows of it, taking its lines to be shorter than they are."""
+    lines = [part for line in notification["body"].splitlines() for part in textwrap.wrap(line, 44)]
+    return " ".join(lines[:6])
+
+
+def test_who_the_code_and_every_warning_come_first_and_fit(lab, alice, bob, desktop, server):
+    name = "a long name " * 5 + "end"
+    known = start_receiver(lab.host("carol"), "--yes", "--once", "--name", name)
+    bob.run("nearsend", "--to", name, "--text", "remember me")
+    known.wait()
+    write_tree(alice.home, {"x" * 190 + "/a": "1", "y" * 190 + "/b": "2"})
+    start_receiver(bob, "--ask", env=desktop.env)
+    options = ["--name", name, "--mirror", "--watch", "--archive", "--into", "z" * 200]
+    sender = offer(alice, *options, "x" * 190, "y" * 190)
+    seen, code = six_lines(server.shown()), sender.event("offer")["code"]
+    assert re.match(rf"a long nam…\S* ?name end \({device_id(alice)[:8]}\), code {code[:3]} {code[3:]} ", seen)
+    for warning in "Not the one you know", "will be replaced", "to the trash", "ACLs", "follow unasked":
+        assert warning in seen
+
+
+def test_where_open_leads_is_shown_however_long_the_message(alice, bob, desktop, server):
+    start_receiver(bob, "--yes", env=desktop.env)
+    offer(alice, "--text", "1\n2\n3\n4\n5\nhttps://last.invalid/")
+    shown = server.shown()
+    assert "Open" in shown["buttons"] and "https://last.invalid/" in six_lines(shown)
 
 
 def test_an_offer_is_withdrawn_with_its_sender_or_its_receiver(alice, bob, desktop, server):

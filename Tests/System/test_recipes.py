@@ -18,7 +18,7 @@ from support.terminal import CONTROL_C, ENTER
 PAGES = "README.md", "docs/recipes.md"
 # Its code names the tools that Nearby is raced against.
 NO_COMMANDS = "speed"
-ADDRESS = r"https?://\S+/\w{26}/"
+ADDRESS = r"https://\S+/\w{26}/"
 
 
 def command_lines(text):
@@ -176,12 +176,12 @@ def test_what_it_is_for(lab, page, laptop, attic):
     assert_same(photos, phone.home / "in/photos")
 
     sender = page.start(laptop, "nearsend --web")
-    phone.run("curl", "-fO", sender.shows(ADDRESS)[0] + "files/photos/a.jpg")
+    phone.run("curl", "-kfO", sender.shows(ADDRESS)[0] + "files/photos/a.jpg")
     assert_same(photos / "a.jpg", phone.home / "a.jpg")
     stop(sender)
 
     uploads = page.start(laptop, "nearrecv --web")
-    upload = phone.start("curl", "-fT", "a.jpg", uploads.shows(ADDRESS)[0])
+    upload = phone.start("curl", "-kfT", "a.jpg", uploads.shows(ADDRESS)[0])
     agree(uploads)
     assert upload.wait() == 0
     assert_same(photos / "a.jpg", laptop.home / "Downloads/Nearby/a.jpg")
@@ -241,12 +241,12 @@ def test_a_phone(lab, page, laptop):
     require("unzip")
     phone, inbox = lab.host("phone"), laptop.home / "Downloads/Nearby"
     sender = page.start(laptop, "nearsend --web")
-    phone.shell(f"curl -fO {sender.shows(ADDRESS)[0]}all.zip && unzip all.zip")
+    phone.shell(f"curl -kfO {sender.shows(ADDRESS)[0]}all.zip && unzip all.zip")
     ended(sender)
     assert_same(laptop.home / "photos", phone.home / "photos")
 
-    receiver = page.start(laptop, "--https")
-    upload = phone.start("curl", "-fkT", "photos/a.jpg", receiver.shows(ADDRESS.replace("s?", "s"))[0])
+    receiver = page.start(laptop, "--keep-address")
+    upload = phone.start("curl", "-fkT", "photos/a.jpg", receiver.shows(ADDRESS)[0])
     agree(receiver)
     assert upload.wait() == 0
     assert_same(phone.home / "photos/a.jpg", inbox / "a.jpg")

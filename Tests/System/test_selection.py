@@ -167,7 +167,7 @@ def test_a_dry_run_names_what_is_unreadable(alice):
     ("words", "status", "hint"),
     [
         (["a.txt", "desk"], 2, "--to desk"),
-        (["-n", "a.txt", "me@desk:in"], 1, "--to desk"),
+        (["-n", "a.txt", "me@desk:in"], 2, "nearsend --to desk --into in --dry-run a.txt"),
         (["-n", "a.txt", "10.0.0.2"], 1, "--to 10.0.0.2"),
         (["--to", "desk", "https://example.org/?a"], 1, "--text 'https://example.org/?a'"),
         (["-n", "a.txt", "b.txt"], 1, "check the path"),

@@ -9,17 +9,16 @@ import zipfile
 from io import BytesIO
 from urllib.parse import urlsplit
 
+import pytest
 from support import REPOSITORY, make_file, start_receiver
 from support.commands import only_line, settings, write_tree
-from support.web import Client, collect, connect, offer
+from support.web import Client, collect, connect, offer, secure
 
 FIXTURE = REPOSITORY / "fixtures/compatibility/web-1/nearby"
 
 
 def certificate(host, url) -> bytes:
-    context = ssl.create_default_context()
-    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    with context.wrap_socket(connect(host, url)) as connection:
+    with secure(connect(host, url)) as connection:
         return connection.getpeercert(binary_form=True)
 
 
@@ -44,13 +43,13 @@ def test_a_kept_address_lasts_until_it_is_renewed(alice, bob):
 
 def test_the_stored_token_and_certificate_of_version_1_are_served(alice, bob):
     shutil.copytree(FIXTURE, settings(bob), dirs_exist_ok=True)
-    receiver, url = collect(bob, "--keep-address", "--https")
+    receiver, url = collect(bob, "--keep-address")
     assert url == f"https://{bob.address}:24817/0123456789abcdefghjkmnpqrs/"
     assert ssl.DER_cert_to_PEM_cert(certificate(alice, url)) in (FIXTURE / "identity-web").read_text()
 
 
 def test_https_has_a_lasting_p256_key_that_is_never_sent(alice, bob):
-    receiver, url = collect(bob, "--https", "--keep-address")
+    receiver, url = collect(bob, "--keep-address")
     served = certificate(alice, url)
     assert hashlib.sha256(served).hexdigest() == receiver.events("web")[0]["fingerprint"]
     assert b"P-256" in subprocess.check_output(["openssl", "x509", "-inform", "DER", "-text"], input=served)
@@ -58,7 +57,7 @@ def test_https_has_a_lasting_p256_key_that_is_never_sent(alice, bob):
 
     shutil.copytree(settings(bob), bob.home / "backup")
     (bob.home / "backup/note").write_text("mine")
-    _, url = offer(bob, "--https", "backup")
+    _, url = offer(bob, "backup")
     assert certificate(alice, url) == served
     alice.run("curl", "-fkO", url + "all.zip")
     assert zipfile.ZipFile(alice.home / "all.zip").namelist() == ["backup/", "backup/note"]
@@ -66,6 +65,7 @@ def test_https_has_a_lasting_p256_key_that_is_never_sent(alice, bob):
 
 def test_options_of_the_page_need_one_unless_they_are_defaults(bob):
     assert "add --web" in only_line(bob.run("nearrecv", "--https", status=2))
+    assert "add --web" in only_line(bob.run("nearrecv", "--no-https", status=2))
     assert "add --web" in only_line(bob.run("nearsend", "--once", "--to", "x", ".", status=2))
     assert "--share" in only_line(bob.run("nearsend", "--web", "--keep-address", ".", status=2))
     (settings(bob) / "config").write_text("keep-address\nonce\n")
@@ -78,7 +78,7 @@ def test_once_ends_after_a_whole_download_however_slow(alice, bob):
     film = make_file(bob.home / "film.png", 3_000_000).read_bytes()
     sender, url = offer(bob, "--once", "film.png")
     client = Client(alice, url)
-    assert b"ends after one download" in client.get().body
+    assert b"ends once everything" in client.get().body
     assert client.request("HEAD", "files/film.png").status == 200
     assert client.get("previews/film.png").body == film
     end = client.get("files/film.png", Range="bytes=2000000-").body
@@ -89,6 +89,30 @@ def test_once_ends_after_a_whole_download_however_slow(alice, bob):
     sender, url = offer(bob, "--once", "--text", "hi")
     assert [Client(alice, url).get("text").status for _ in range(2)] == [200, 410]
     assert sender.wait() == 0
+
+
+def test_once_waits_for_every_file_however_they_are_taken(alice, bob):
+    write_tree(bob.home, {"d/a": "1", "d/b": "2", "d/c": "3", "d/empty": "", "d/e/f": "4", "g": "5"})
+    (bob.home / "d/link").symlink_to("a")
+    sender, url = offer(bob, "--once", "d", "g")
+    client = Client(alice, url)
+    for path in ["files/d/a", "files/d/a", "zip/d.zip?pick=b&pick=c", "zip/d/e.zip", "files/d/empty"]:
+        assert client.get(path).status == 200
+        sender.event("done")
+    assert client.request("HEAD", "all.zip").status == 200
+    assert client.get("files/g").body == b"5"
+    assert sender.wait() == 0
+
+
+@pytest.mark.parametrize("paths", [["all.zip"], ["files/d/gone", "files/d/a"]], ids=["zip", "files"])
+def test_once_is_no_success_if_a_file_could_not_be_had(alice, bob, paths):
+    write_tree(bob.home, {"d/a": "1", "d/gone": "2"})
+    sender, url = offer(bob, "--once", "d")
+    (bob.home / "d/gone").unlink()
+    for path in paths:
+        Client(alice, url).get(path)
+    assert sender.wait() == 5
+    assert "1 file could not be read" in sender.stderr
 
 
 def test_a_receiver_gives_up_only_if_it_has_accepted_nothing(alice, bob):

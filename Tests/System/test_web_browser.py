@@ -42,7 +42,7 @@ def make_folder(path):
     return path
 
 
-def test_files_and_a_folder_are_downloaded(bob, browser):
+def test_files_and_a_folder_are_downloaded_over_plain_http(bob, browser):
     folder = make_folder(bob.home / "Holiday")
     files = [
         make_png(bob.home / "beach.png", (90, 170, 240), (250, 225, 170)),
@@ -50,8 +50,8 @@ def test_files_and_a_folder_are_downloaded(bob, browser):
         make_png(bob.home / "sunset.png", (80, 50, 140), (255, 150, 70)),
         make_file(bob.home / "Talk.mp4", 18_400_000),
     ]
-    sender, url = offer(bob, folder, *files)
-    browser.driver.get(url)
+    sender, url = offer(bob, "--no-https", folder, *files)
+    browser.open(url)
     assert browser.texts(".name") == ["Holiday", *(file.name for file in files)]
     assert browser.texts(".detail")[2] == "412 kB"
     wait_until(
@@ -85,7 +85,7 @@ def test_files_and_a_folder_are_downloaded(bob, browser):
 
 def test_a_pdf_is_saved_over_https(bob, browser):
     paper = make_file(bob.home / "Boarding pass.pdf", 412_000)
-    sender, url = offer(bob, "--https", "--once", paper)
+    sender, url = offer(bob, "--once", paper)
     browser.open(url)
     assert browser.all("#keep") == []
     assert "without encryption" not in browser.texts("footer")[0]
@@ -107,7 +107,7 @@ def test_several_files_are_chosen_for_one_download(bob, browser):
     browser.wait_for("#chosen .primary", "Download 3 as ZIP")
     browser.check_page()
     browser.photograph("chosen")
-    archive = zipfile.ZipFile(browser.download(browser.find("#chosen .primary"), is_held_back=True))
+    archive = zipfile.ZipFile(browser.download(browser.find("#chosen .primary")))
     assert sorted(archive.namelist()) == [names[0], "Zoo/", "Zoo/a", names[3]]
     assert archive.read(names[3]) == (bob.home / "Trip" / names[3]).read_bytes()
     sender.event("done", files=3)
@@ -118,7 +118,7 @@ def test_a_download_in_parallel_pieces_is_one_transfer(alice, bob):
     sender, url = offer(bob, film)
     bob.cable.limit("40mbit")
     with chromium(alice, "enable-features=ParallelDownloading") as browser, ThreadPoolExecutor(1) as thread:
-        browser.driver.get(url)
+        browser.open(url)
         saving = thread.submit(browser.download, browser.find("#all"))
         busy = "ss -Htn state established | awk '$2 > 10000'"
         wait_until(lambda: len(bob.shell(busy).splitlines()) > 1, "several pieces at once")
@@ -134,13 +134,13 @@ def test_names_stay_text_and_offered_pages_never_run(bob, browser):
     (bob.home / "drawing.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg">{script}</svg>')
     files = [make_file(bob.home / name, 10) for name in [*HOSTILE, "w" * 255]]
     _, url = offer(bob, "--name", "<b>{{main}}", "page.html", "drawing.svg", *files)
-    browser.driver.get(url)
+    browser.open(url)
     assert browser.texts("h1") == ["From <b>{{main}}"]
     assert {HOSTILE[0], "line\\u{A}break\\u{1B}[31m", "photo\\u{202E}gnp.exe"} < set(browser.texts(".name"))
     assert browser.all("main img") == []
     browser.check_page()
     for name in ["page.html", "drawing.svg"]:
-        assert browser.download(browser.find(f'a[href$="{name}"]'), is_held_back=True).name == name
+        assert browser.download(browser.find(f'a[href$="{name}"]')).name == name
     assert browser.driver.current_url == url
     assert browser.driver.execute_script("return localStorage.ran") is None
 
@@ -148,7 +148,7 @@ def test_names_stay_text_and_offered_pages_never_run(bob, browser):
 def test_a_text_is_shown_and_copied(bob, browser):
     text = "\n<b>Wi-Fi</b> & more\r\n  line (http://192.168.1.1/a_(b)?c=1&d='2). javascript:alert(1)"
     _, url = offer(bob, "--text", text)
-    browser.driver.get(url)
+    browser.open(url)
     assert browser.texts("#message") == [text]
     links = [link.get_dom_attribute("href") for link in browser.all("#message a")]
     assert links == browser.texts("#message a") == ["http://192.168.1.1/a_(b)?c=1&d='2"]
@@ -160,7 +160,7 @@ def test_a_text_is_shown_and_copied(bob, browser):
 
 def test_a_stale_link_gets_a_page_that_discloses_nothing(bob, browser):
     _, url = offer(bob, "--text", "hi")
-    browser.driver.get(url[:-2] + "_/")
+    browser.open(url[:-2] + "_/")
     browser.wait_for("h1", "This link is wrong, or from an earlier run")
     assert browser.find("main").value_of_css_property("text-align") == "center"
     assert not any(word in browser.driver.page_source for word in ["bob", "Nearby", url[-27:-2]])
@@ -170,7 +170,7 @@ def test_a_stale_link_gets_a_page_that_discloses_nothing(bob, browser):
 def test_files_folders_and_text_are_uploaded(alice, bob, browser):
     receiver, url = collect(bob, "--yes")
     inbox = bob.home / "in"
-    browser.driver.get(url)
+    browser.open(url)
     browser.check_page()
     browser.photograph("upload")
     browser.driver.switch_to.active_element.send_keys("\t")
@@ -210,7 +210,7 @@ def test_files_folders_and_text_are_uploaded(alice, bob, browser):
 def test_a_name_that_cannot_be_used_fails_alone(alice, bob, browser):
     receiver, url = collect(bob, "--yes", "--once")
     files = [make_file(alice.home / name, 10) for name in ["fine", ".Nearby-Partial"]]
-    browser.driver.get(url)
+    browser.open(url)
     browser.choose("#files-input", *files)
     browser.wait_for(".status", "1 file did not arrive")
     browser.wait_for("li.failed .detail", "cannot name a file")
@@ -221,7 +221,7 @@ def test_a_name_that_cannot_be_used_fails_alone(alice, bob, browser):
 def test_an_upload_goes_on_after_a_dropped_connection(alice, bob, browser):
     receiver, url = collect(bob, "--yes", "--once")
     film = make_file(alice.home / "Birthday.mp4", 24_000_000)
-    browser.driver.get(url)
+    browser.open(url)
     browser.find("#name").send_keys("Anna")
     alice.cable.limit("8mbit")
     browser.choose("#files-input", make_file(alice.home / "IMG_2041.jpg", 1_240_000), film)
@@ -244,7 +244,7 @@ def test_an_upload_goes_on_after_a_dropped_connection(alice, bob, browser):
 def test_cancelling_leaves_nothing_and_can_be_undone(alice, bob, browser):
     receiver, url = collect(bob, "--yes")
     film = make_file(alice.home / "film", 20_000_000)
-    browser.driver.get(url)
+    browser.open(url)
     alice.cable.limit("4mbit")
     browser.choose("#files-input", film)
     receiver.event("progress", where=lambda event: event["done_bytes"] > 0)
@@ -262,7 +262,7 @@ def test_cancelling_leaves_nothing_and_can_be_undone(alice, bob, browser):
 def test_the_page_says_what_went_wrong(alice, bob, browser):
     disk = bob.mount(bob.home / "in", "10m")
     receiver, url = collect(bob, "--yes", "--max-size", "15M")
-    browser.driver.get(url)
+    browser.open(url)
     browser.choose("#files-input", make_file(alice.home / "huge", 16_000_000))
     browser.wait_for(".head .detail", "The receiver declined: it takes at most 15.0 MB.")
     browser.choose("#files-input", make_file(alice.home / "large", 12_000_000))

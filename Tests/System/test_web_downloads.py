@@ -18,9 +18,9 @@ GIB = 1 << 30
 def test_the_qr_code_holds_the_address(bob):
     require("zbarimg")
     sender = bob.start("nearsend", "--web", make_file(bob.home / "f", 1))
-    sender.line("plain HTTP")
-    url = sender.line("^http://.*")[0]
-    assert re.fullmatch(rf"http://{bob.address}:24817/\w{{26}}/", url)
+    sender.line("Expect the browser to warn of the certificate")
+    url = sender.line("^https://.*")[0]
+    assert re.fullmatch(rf"https://{bob.address}:24817/\w{{26}}/", url)
     lines = [line for line in sender.stderr.splitlines() if line.startswith("█")]
     rows = [[cell in lit for cell in line] for line in lines for lit in ("█▀", "█▄")]
     pixels = b"".join(bytes(255 * cell for cell in row for _ in range(4)) * 4 for row in rows)
@@ -100,7 +100,7 @@ def test_a_download_resumes_unless_the_file_has_changed(alice, bob):
     assert client.get("files/film.mkv", Range="bytes=-5").body == data[-5:]
 
     (alice.home / "film.mkv").write_bytes(data[:300_000])
-    alice.run("curl", "-fO", "-C", "-", url + "files/film.mkv")
+    alice.run("curl", "-kfO", "-C", "-", url + "files/film.mkv")
     assert_same(file, alice.home / "film.mkv")
     sender.event("done", reused_bytes=300_000, wire_bytes=700_000)
     assert len(sender.events("offer")) == 1
@@ -156,7 +156,7 @@ def test_a_zip_keeps_a_tree(alice, bob, compression):
     make_file(tree / "run", 5).chmod(0o755)
     os.utime(tree / "run", (0, 1_600_000_001))
     _, url = offer(bob, tree, "--compress", compression)
-    alice.run("curl", "-fOJ", url + "all.zip")
+    alice.run("curl", "-kfOJ", url + "all.zip")
     alice.run("unzip", "-t", "tree.zip")
     alice.run("unzip", "-q", "tree.zip")
     assert_same(tree, alice.home / "tree")
@@ -190,7 +190,7 @@ def test_a_zip_of_more_than_65535_entries(alice, bob):
         os.mknod(disk / str(number))
     sender = bob.start("nearsend", "--web", "--quiet", "many")
     url = sender.line("^http.*")[0]
-    alice.run("curl", "-fO", url + "all.zip", timeout=120)
+    alice.run("curl", "-kfO", url + "all.zip", timeout=120)
     alice.run("unzip", "-tq", "all.zip")
     with zipfile.ZipFile(alice.home / "all.zip") as archive:
         assert len(archive.namelist()) == 66_001
@@ -210,8 +210,8 @@ def test_a_file_and_a_zip_past_4_gib_in_64_mib_of_memory(alice, bob):
     # Uncompressed, so that offsets pass 4 GiB too. The copy has holes, and so takes no room.
     sender, url = offer(bob, "--compress", "off", "a-large", "b-after")
     script = """
-        curl -sf ${0}files/a-large | cmp - $1
-        curl -sf ${0}all.zip | dd of=all.zip bs=4k iflag=fullblock conv=sparse
+        curl -ksf ${0}files/a-large | cmp - $1
+        curl -ksf ${0}all.zip | dd of=all.zip bs=4k iflag=fullblock conv=sparse
     """
     alice.run("bash", "-eo", "pipefail", "-c", script, url, bob.home / "a-large", timeout=300)
     assert peak_memory(sender) < 64 << 20

@@ -36,7 +36,7 @@ def reload(alice, browser):
     alice.cable.limit("10gbit")
 
 
-@pytest.mark.parametrize("options", [[], ["--once", "--https"]], ids=" ".join)
+@pytest.mark.parametrize("options", [[], ["--once", "--no-https"]], ids=" ".join)
 def test_a_reloaded_upload_sends_only_the_rest(alice, bob, browser, options):
     receiver, url = collect(bob, "--yes", *options)
     files = [make_file(alice.home / "photo.jpg", 300_001, 1), make_file(alice.home / "film.mp4", SIZE)]

@@ -15,29 +15,29 @@ from support.web import Client, collect, connect, peak_memory
 def test_curl_uploads_files_streams_and_text(alice, bob):
     receiver, url = collect(bob, "--yes", "--by-sender")
     file = make_file(alice.home / "a b.tar.gz", 3_000_000)
-    assert alice.run("curl", "-sf", "-T", file, url).stdout == "saved as a b.tar.gz\n"
-    assert alice.run("curl", "-sf", "-T", file, url).stdout == "already there as a b.tar.gz\n"
+    assert alice.run("curl", "-ksf", "-T", file, url).stdout == "saved as a b.tar.gz\n"
+    assert alice.run("curl", "-ksf", "-T", file, url).stdout == "already there as a b.tar.gz\n"
     assert_same(file, bob.home / f"in/{alice.address} (web)" / file.name)
     with file.open("rb") as stream:
-        alice.run("curl", "-sf", "-T", "-", url + "logs/today?from=../Anna", stdin=stream)
+        alice.run("curl", "-ksf", "-T", "-", url + "logs/today?from=../Anna", stdin=stream)
     assert receiver.event("offer", names=["logs"])["bytes"] is None
     assert_same(file, bob.home / "in/_._Anna (web)/logs/today")
     make_file(file, 5)
-    assert alice.run("curl", "-sf", "-T", file, url).stdout == "saved as a b (2).tar.gz\n"
-    alice.run("curl", "-sf", "--data-binary", "a+b=100% \x1b", url + "text")
+    assert alice.run("curl", "-ksf", "-T", file, url).stdout == "saved as a b (2).tar.gz\n"
+    alice.run("curl", "-ksf", "--data-binary", "a+b=100% \x1b", url + "text")
     receiver.event("text", text="a+b=100% \x1b")
-    assert "slash" in alice.run("curl", "-s", "--fail-with-body", "-T", file, url[:-1], status=22).stdout
+    assert "slash" in alice.run("curl", "-ks", "--fail-with-body", "-T", file, url[:-1], status=22).stdout
 
 
 def test_once_exec_and_stdout_work_as_for_any_sender(alice, bob):
     file = make_file(alice.home / "f", 500_000)
     receiver, url = collect(bob, "--yes", "--once", "--exec", 'cp "$1" "copy of $NEARBY_PEER_NAME"')
-    alice.run("curl", "-sf", "-T", file, url + "f?from=%24(id)")
+    alice.run("curl", "-ksf", "-T", file, url + "f?from=%24(id)")
     assert receiver.wait() == 0
     assert_same(file, bob.home / "copy of $(id)")
     with (bob.home / "out").open("wb") as out:
         receiver = bob.start("nearrecv", "--web", "--yes", "--json", "--stdout", stdout=out)
-    alice.run("curl", "-sf", "-T", file, receiver.event("web")["url"])
+    alice.run("curl", "-ksf", "-T", file, receiver.event("web")["url"])
     assert receiver.wait() == 0
     assert_same(file, bob.home / "out")
 
@@ -46,7 +46,7 @@ def test_once_exec_and_stdout_work_as_for_any_sender(alice, bob):
 def test_a_visitor_is_a_stranger(alice, bob, options):
     receiver, url = collect(bob, *options)
     curl = alice.run(
-        "curl", "-s", "--fail-with-body", "-T", make_file(alice.home / "f", 40_000_000), url, status=22
+        "curl", "-ks", "--fail-with-body", "-T", make_file(alice.home / "f", 40_000_000), url, status=22
     )
     assert "declined" in curl.stdout
     client = Client(alice, url)
@@ -231,7 +231,7 @@ def test_an_upload_past_4_gib_in_64_mib_of_memory(alice, bob):
         file.seek(4 << 30)
         file.write(b"!")
     receiver, url = collect(bob, "--yes", "--no-sync")
-    alice.run("curl", "-sf", "-T", "large", url, timeout=300)
+    alice.run("curl", "-ksf", "-T", "large", url, timeout=300)
     receiver.event("done", bytes=(4 << 30) + 1)
     assert peak_memory(receiver) < 64 << 20
     alice.run("cmp", "large", bob.home / "in/large", timeout=300)

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -7,16 +8,10 @@ import NearbyTerminal
 struct AnswerCommand: Sendable {
   let invocation: Invocation
 
-  func run(_ verb: ControlRequest.Verb, number written: String) async throws {
-    guard let number = Int(written.trimmed), number >= 0 else {
-      throw UsageError("'\(written)' is not a number from 'nearpeer status'")
-    }
-    let options = invocation.options
-    var request = ControlRequest(
-      request: verb, number: number, always: options.has(.always), code: options.text(.code))
-    request.dirHex = options.bytes(.acceptInto).map { BytePath($0).absolute.bytes.hex }
-    for (receiver, status) in await invocation.receiverReports(
-      for: ControlRequest(request: .status, number: number))
+  func run(_ request: ControlRequest) async throws {
+    let number = request.number ?? 0
+    for (receiver, status) in await invocation.setup.receiverReports(
+      for: ControlRequest(.status, number: number))
     {
       guard let transfer = status.transfers.first else { continue }
       return try await Self.send(request, about: transfer, to: receiver, output: invocation.output)

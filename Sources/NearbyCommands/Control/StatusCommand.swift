@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -10,9 +11,9 @@ struct StatusCommand: Sendable {
   private var output: CommandOutput { invocation.output }
   private var wantsAllNames: Bool { output.isJSON || output.detail == .verbose }
 
-  func status() async throws {
-    if invocation.options.has(.watchStatus) { return try await watch() }
-    let reports = await invocation.receiverReports(for: ControlRequest(request: .status, full: wantsAllNames))
+  func status(watching watches: Bool) async throws {
+    if watches { return try await watch() }
+    let reports = await invocation.setup.receiverReports(for: ControlRequest(.status, inFull: wantsAllNames))
     guard !reports.isEmpty else { throw NearbyError.noReceiver }
     output.list(reports)
     let transfers = reports.flatMap(\.status.transfers)
@@ -22,18 +23,8 @@ struct StatusCommand: Sendable {
     output.message("To answer: \(accept, .accent), or \("nearpeer decline \(first.number)", .accent)")
   }
 
-  func visible(_ word: String?) async throws {
-    let time = invocation.options.time(.visibleFor)
-    var request = ControlRequest(request: .status)
-    if let word {
-      request = ControlRequest(request: .visible, visible: word.trimmed.lowercased(), seconds: time?.seconds)
-      guard request.visibility != nil else {
-        throw UsageError("choose everyone, trusted or off, not '\(word)'")
-      }
-    } else if time != nil {
-      throw UsageError("--for goes with everyone, trusted or off")
-    }
-    let reports = await invocation.receiverReports(for: request)
+  func visible(_ request: ControlRequest) async throws {
+    let reports = await invocation.setup.receiverReports(for: request)
     guard !reports.isEmpty else { throw NearbyError.noReceiver }
     for (_, status) in reports {
       output.receiverEvent(status)
@@ -43,7 +34,7 @@ struct StatusCommand: Sendable {
 
   /// A live screen on a terminal, and elsewhere the whole status at each change.
   private func watch() async throws {
-    let (latest, receivers) = (LatestReports(), RunningReceiver.all(in: invocation.settings))
+    let (latest, receivers) = (LatestReports(), RunningReceiver.all(in: invocation.setup.settings))
     let isScreen = output.console.canAsk && output.console.columns(of: .output) != nil && !output.isJSON
     do {
       try await cancelling {
@@ -54,7 +45,7 @@ struct StatusCommand: Sendable {
         }
         throw CancellationError()
       } when: {
-        await receivers.follow(ControlRequest(request: .watch, full: wantsAllNames), into: latest)
+        await receivers.follow(ControlRequest(.watch, inFull: wantsAllNames), into: latest)
       }
     } catch is CancellationError where !Task.isCancelled {
       throw NearbyError.noReceiver

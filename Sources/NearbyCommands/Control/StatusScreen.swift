@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbySystem
 import NearbyTerminal
 
@@ -34,11 +35,11 @@ struct StatusScreen: Sendable {
   {
     if action == .look {
       let status = try await receiver.send(
-        ControlRequest(request: .status, number: transfer.number, full: true))
+        ControlRequest(.status, number: transfer.number, inFull: true))
       return status?.transfers.flatMap(\.rows).forEach(console.log) ?? ()
     }
     var request = ControlRequest(
-      request: action == .accept ? .accept : action == .decline ? .decline : .cancel, number: transfer.number)
+      action == .accept ? .accept : action == .decline ? .decline : .cancel, number: transfer.number)
     if action == .accept, transfer.kind == .pair {
       guard try await console.agrees(to: .pairing(with: transfer.peer.device, details: transfer.rows)) else {
         return

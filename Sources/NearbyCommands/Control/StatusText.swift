@@ -1,38 +1,9 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbyTerminal
 
-/// What receivers report, in words and as JSON events.
-extension ReceiverStatus {
-  var text: TerminalText { RemoteDevice(name: name, id: DeviceID(id)).text }
-
-  /// `visible to everyone for 9m 58s more`.
-  var reach: String {
-    let who =
-      switch Receiver.Visibility(rawValue: visible) {
-      case .off: "off"
-      case .everyone: "visible to everyone"
-      default: limitedBy == Option.from.name ? "visible to chosen senders" : "visible to trusted devices"
-      }
-    let limit = visible == Receiver.Visibility.off.rawValue ? nil : limitedBy
-    return who + (limit.map { " (--\($0))" } ?? "")
-      + (secondsLeft.map { " for \(Quantity.duration(seconds: $0)) more" } ?? "")
-  }
-
-  var heading: TerminalText {
-    let place: TerminalText = folder.map { ", into \(TerminalText(sentence: $0))" } ?? ""
-    return "\(text)\(port.map { " on port \($0)" } ?? "")\(place), \(reach)"
-  }
-}
-
-extension TransferStatus {
-  var rows: [TerminalText] {
-    let label: TerminalText = "\(number, .bold)  \(state.rawValue, state == .waiting ? .warning : .success)  "
-    let words = lines.map(TerminalText.init(sentence:))
-    return words.prefix(1).map { label + $0 } + words.dropFirst().map { "  " + $0 }
-  }
-}
-
+/// What receivers report, as lines and as JSON events.
 extension CommandOutput {
   func receiverEvent(_ status: ReceiverStatus) {
     event("receiver") {

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -18,9 +19,9 @@ struct PairCommand: Sendable {
   }
 
   func call(_ recipient: Recipient) async throws {
-    let device = try await invocation.device()
+    let device = try await invocation.setup.device()
     let peer = try await withSender(
-      device, options: invocation.searchOptions, onEvent: EventPrinter(invocation, as: device).print
+      device, options: invocation.setup.searchOptions, onEvent: EventPrinter(invocation, as: device).print
     ) { sender in
       try await sender.pair(with: recipient) { peer, code in
         output.pairingEvent(with: peer, code: code.digits)
@@ -37,23 +38,20 @@ struct PairCommand: Sendable {
 
   /// A caller reaches a running receiver rather than a second one under its name, so pairings are taken from
   /// those that run. Only where none does is one started.
-  func wait() async throws {
-    let name = invocation.options.withoutDefaults.text(.name)?.trimmed
-    let running = await invocation.receiverReports().filter { name ?? $0.status.name == $0.status.name }
+  func wait(as name: String?) async throws {
+    let running = await invocation.setup.receiverReports().filter { name ?? $0.status.name == $0.status.name }
     guard running.isEmpty else { return try await confirmPairing(at: running) }
-    let device = try await invocation.device()
-    var options = Receiver.Options()
-    (options.discovery, options.takesOnlyPairings) = (invocation.discovery, true)
-    options.nextNumber = TransferCounter(folder: invocation.settings.stateFolder).next
-    let receiver = Receiver(device, writingTo: { _ in }, options: options)
-    let control = ReceiverControl(of: receiver, as: device, invocation: invocation)
-    let server = try ControlServer(for: control, in: invocation.settings)
+    let device = try await invocation.setup.device()
+    let receiver = invocation.setup.pairingReceiver(as: device)
+    let control = ReceiverControl(of: receiver, as: device, started: nil, by: output)
+    let server = try ControlServer(for: control, in: invocation.setup.settings)
     try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask { await server.serve() }
       group.addTask { try await receiver.run(ask: control.ask, onEvent: control.board.note) }
       group.addTask {
         try await control.board.contents { $0.port != nil }
-        try await confirmPairing(at: invocation.receiverReports().filter { $0.status.name == device.name })
+        try await confirmPairing(
+          at: invocation.setup.receiverReports().filter { $0.status.name == device.name })
       }
       defer { group.cancelAll() }
       try await group.next()
@@ -70,7 +68,7 @@ struct PairCommand: Sendable {
       try await cancelling {
         try await confirmFirstPairing(among: latest)
       } when: {
-        await reachable.map(\.receiver).follow(ControlRequest(request: .pair), into: latest)
+        await reachable.map(\.receiver).follow(ControlRequest(.pair), into: latest)
       }
     } catch is CancellationError where !Task.isCancelled {
       throw NearbyError.noReceiver
@@ -96,18 +94,20 @@ struct PairCommand: Sendable {
         continue
       }
       guard isConfirmed else {
-        _ = try? await receiver.send(ControlRequest(request: .decline, number: number))
+        _ = try? await receiver.send(ControlRequest(.decline, number: number))
         throw NearbyError(
           .declined, "not paired with \(pairing.peer.device): the code was not confirmed here")
       }
-      let request = ControlRequest(request: .accept, number: number, code: pairing.code)
+      let request = ControlRequest(.accept, number: number, code: pairing.code)
       return try await AnswerCommand.send(request, about: pairing, to: receiver, output: output)
     }
     throw CancellationError()
   }
 
   private func trusts(_ peer: PeerStatus) async throws -> Bool {
-    try await invocation.settings.knownDevices.devices.contains { $0.isTrusted && $0.id == peer.device.id }
+    try await invocation.setup.settings.knownDevices.devices.contains {
+      $0.isTrusted && $0.id == peer.device.id
+    }
   }
 
   /// Nil when the pairing stops waiting first.

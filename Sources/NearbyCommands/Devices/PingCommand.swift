@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -7,9 +8,8 @@ import NearbyTerminal
 struct PingCommand: Sendable {
   let invocation: Invocation
 
-  func ping(_ selector: PeerSelector) async throws {
+  func ping(_ selector: PeerSelector, count: Int) async throws {
     let output = invocation.output
-    let count = invocation.options.text(.count).flatMap { Int($0) } ?? CommandLimits.defaultPings
     try await probe(selector) { probe in
       let peer = RemoteDevice(name: probe.peer.name, id: probe.peer.id)
       var total = Duration.zero
@@ -29,9 +29,9 @@ struct PingCommand: Sendable {
   func probe<Value: Sendable>(
     _ selector: PeerSelector, _ body: @escaping @Sendable (Probe) async throws -> Value
   ) async throws -> Value {
-    let device = try await invocation.diallingDevice()
+    let device = try await invocation.setup.diallingDevice()
     return try await withSender(
-      device, options: invocation.searchOptions, onEvent: EventPrinter(invocation, as: device).print
+      device, options: invocation.setup.searchOptions, onEvent: EventPrinter(invocation, as: device).print
     ) { try await $0.probe(selector, body) }
   }
 

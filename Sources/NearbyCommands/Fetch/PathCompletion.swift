@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -12,14 +13,14 @@ struct PathCompletion: Sendable {
   private let sharer: String?
   private let typed: [UInt8]
 
-  init(of line: [UInt8], in invocation: Invocation) {
+  init(of line: [UInt8], at usual: String?, in invocation: Invocation) {
     var words = Self.words(in: line)
     typed = words.popLast() ?? []
     let texts = words.map { String(decoding: $0, as: UTF8.self) }
     let given = zip(texts, texts.dropFirst() + [""]).compactMap { word, next -> String? in
       ["--from", "-f"].contains(word) ? next : word.hasPrefix("--from=") ? String(word.dropFirst(7)) : nil
     }
-    sharer = given.last ?? invocation.options.text(.sharer)
+    sharer = given.last ?? usual
     self.invocation = invocation
   }
 
@@ -27,7 +28,7 @@ struct PathCompletion: Sendable {
     guard let sharer else { return .success }
     let folder = Array(typed[..<(typed.lastIndex(of: BytePath.separator).map { $0 + 1 } ?? 0)])
     let entries = try? await withTimeout(CommandLimits.pathCompletionWait) {
-      try await withFetcher(invocation.device(), options: invocation.searchOptions) {
+      try await withFetcher(invocation.setup.device(), options: invocation.setup.searchOptions) {
         try await $0.list(RelativePath(asTyped: folder), at: Recipient(sharer), mayAsk: false)
       }
     }

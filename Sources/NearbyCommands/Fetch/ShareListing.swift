@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 package import NearbyTerminal

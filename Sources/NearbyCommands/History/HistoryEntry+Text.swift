@@ -1,3 +1,4 @@
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -15,7 +16,7 @@ extension HistoryEntry {
       }
     let what = paths.isEmpty ? "a message" : Quantity.bytes(bytes)
     var lines: [TerminalText] = ["\(time.localText ?? "", .dim)  \(result) \(what) \(way) \(peer.text)"]
-    let shown = paths.prefix(CommandLimits.namesShown)
+    let shown = paths.prefix(FrontEndLimits.namesShown)
     lines += shown.map { "  \(bytes: $0.bytes)" }
     let others = paths.count - shown.count + otherPathCount
     if others > 0 { lines.append("  \("and \(others) more", .dim)") }
@@ -41,16 +42,5 @@ extension JSONLine {
     add("other_paths", entry.otherPathCount)
     add("bytes", entry.bytes)
     add("text", entry.text)
-  }
-}
-
-extension Timestamp {
-  /// `2025-01-31 14:30:00`, in the user's zone.
-  var localText: String? {
-    guard let time = CalendarTime(self, in: .local) else { return nil }
-    let parts = [time.month, time.day, time.hour, time.minute, time.second].map {
-      NumberText.zeroPadded($0, to: 2)
-    }
-    return "\(time.year)-\(parts[0])-\(parts[1]) \(parts[2]):\(parts[3]):\(parts[4])"
   }
 }

@@ -1,3 +1,5 @@
+import NearbyFrontEnd
+
 /// Reads a command line by GNU habits: `--name=value`, `--name value`, `-abc`, `-tVALUE`, any order, `--`.
 ///
 /// Long names are not abbreviated, so that a new option never breaks a script; a prefix gets a suggestion.
@@ -32,7 +34,10 @@ struct ArgumentParser {
   private mutating func readLong(_ word: ArraySlice<UInt8>) throws(UsageError) {
     let equals = word.firstIndex(of: UInt8(ascii: "="))
     let name = String(decoding: word[..<(equals ?? word.endIndex)], as: UTF8.self)
-    guard let (option, isOpposite) = table.option(named: name) else { throw unknown(name, dashes: "--") }
+    guard let (option, isOpposite) = table.option(named: name) else {
+      if table.ignores("--" + name) { return }
+      throw unknown(name, dashes: "--")
+    }
     let attached = equals.map { Array(word[($0 + 1)...]) }
     if option.value != nil {
       try readValue(of: option, attached: attached)
@@ -50,7 +55,10 @@ struct ArgumentParser {
     var letters = word
     while let letter = letters.popFirst() {
       guard let option = table.options.first(where: { $0.letter == Unicode.Scalar(letter) }) else {
-        throw unknown(whole, dashes: "-")
+        let word = "-\(Unicode.Scalar(letter))"
+        if table.ignores(word) { continue }
+        let isMistypedName = whole.count > 3 && suggestion(for: whole) != nil
+        throw (isMistypedName ? nil : renamed(word)) ?? unknown(whole, dashes: "-")
       }
       if option.value != nil {
         if letters.first == UInt8(ascii: "=") { letters.removeFirst() }
@@ -68,14 +76,22 @@ struct ArgumentParser {
     try values.set(option, to: bytes) { "--" + $0 }
   }
 
+  private func renamed(_ word: String) -> UsageError? {
+    table.ownName(forRsyncs: word).map { UsageError("rsync's \(word) is \($0) here") }
+  }
+
+  private func suggestion(for name: String) -> String? {
+    Suggestion.closest(to: name, among: table.options.map(\.name) + table.options.compactMap(\.oppositeName))
+  }
+
   private func unknown(_ name: String, dashes: String) -> UsageError {
+    if let error = renamed(dashes + name) { return error }
     let problem = "unknown option '\(dashes)\(name)'"
     let owner = OptionTable.all.first { $0.options.contains { $0.name == name } }
     if let owner, owner.command != table.command, table.option(named: name) == nil {
       return UsageError("\(problem); it belongs to \(owner.command)")
     }
-    let names = table.options.map(\.name) + table.options.compactMap(\.oppositeName)
-    guard name.count > 1, let guess = Suggestion.closest(to: name, among: names) else {
+    guard name.count > 1, let guess = suggestion(for: name) else {
       return UsageError("\(problem); see '\(table.command) --help'")
     }
     return UsageError("\(problem); did you mean '--\(guess)'?")

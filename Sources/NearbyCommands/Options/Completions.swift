@@ -1,5 +1,7 @@
+import NearbyFrontEnd
+
 /// A shell for which a completion script can be made from an option table.
-enum Shell: String, CaseIterable {
+enum Shell: String {
   case bash, zsh, fish
 
   func completionScript(for table: OptionTable) -> String {
@@ -158,13 +160,4 @@ private enum FishCompletion {
     case .sharedPaths: " -f -a '(nearget --complete (commandline -cp) 2>/dev/null)'"
     }
   }
-}
-
-/// `text` as one word of a shell's command line.
-func shellQuoted(_ text: String) -> String {
-  let isPlain = text.unicodeScalars.allSatisfy {
-    $0.properties.isAlphabetic || "0123456789._-/:".unicodeScalars.contains($0)
-  }
-  if isPlain, !text.isEmpty { return text }
-  return "'" + text.unicodeScalars.map { $0 == "'" ? "'\\''" : String($0) }.joined() + "'"
 }

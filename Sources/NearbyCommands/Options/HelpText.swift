@@ -1,3 +1,5 @@
+import NearbyFrontEnd
+
 extension OptionTable {
   private static let helpColumn: Int = 27
   private static let helpWidth: Int = 80

@@ -1,14 +1,13 @@
 import Nearby
+import NearbyFrontEnd
 import NearbySystem
 import NearbyTerminal
 
 /// Everything that a command says: as lines for people, or as JSON events.
 struct CommandOutput: Sendable {
-  enum Detail: Comparable, Sendable { case quiet, normal, verbose }
-
   let command: String
   let isJSON: Bool
-  var detail: Detail = .normal
+  var detail: Reporting.Detail = .normal
   /// Where results and events go: standard output, unless that carries a received file.
   var results: Console.Stream = .output
   /// Why a result or an event was lost. A transfer goes on without them.
@@ -20,9 +19,6 @@ struct CommandOutput: Sendable {
 
   /// Whether progress and messages for people are wanted.
   var isChatty: Bool { !isJSON && detail > .quiet }
-
-  /// Whether even a file that was there already gets a line or an event.
-  var namesEveryFile: Bool { isJSON || detail == .verbose }
 
   /// False when a line on standard error would land among JSON events.
   var admitsLines: Bool { !isJSON || results == .output }
@@ -137,18 +133,26 @@ struct CommandOutput: Sendable {
   }
 }
 
-extension CommandOutput {
-  init(command: String, options: OptionValues) {
+extension CommandOutput: User {
+  init(command: String, _ reporting: Reporting) {
     self.init(
-      command: command, isJSON: options.has(.json),
-      detail: options.has(.quiet) ? .quiet : options.has(.verbose) ? .verbose : .normal,
-      results: options.has(.stdout) ? .messages : .output)
+      command: command, isJSON: reporting.isJSON, detail: reporting.detail,
+      results: reporting.isOutputTaken ? .messages : .output)
   }
-}
 
-extension TerminalText {
-  /// An error or notice on one line. Its backslashes stay, since paths in it are already written with them.
-  init(sentence: String) {
-    self.init(verbatim: sentence.unicodeScalars.map { $0 == "\n" ? "\\n" : String($0) }.joined())
+  var canAsk: Bool { console.canAsk }
+
+  func agrees(to question: Question) async throws -> Bool { try await console.agrees(to: question) }
+
+  func secret(askedBy prompt: TerminalText) async throws -> String? {
+    do {
+      return canAsk ? try await console.readSecret(prompt) : nil
+    } catch is ConsoleError {
+      return nil
+    }
   }
+
+  func tell(_ text: TerminalText) { message(text) }
+
+  func warn(_ sentence: String) { notice(sentence) }
 }

@@ -1,25 +1,7 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbyTerminal
-
-extension RemoteDevice {
-  var text: TerminalText { "\(name, .bold) \("(" + tag + ")", .dim)" }
-
-  /// The ways by which it is reached, the preferred first.
-  var ways: [String] { addresses.map(\.via).reduce(into: []) { if !$0.contains($1) { $0.append($1) } } }
-
-  /// A few words beside it in a list, such as "trusted".
-  var remark: String? {
-    let standing =
-      isThisDevice
-      ? "this machine"
-      : rememberedNamesake != nil ? "not the remembered key" : isTrusted ? "trusted" : isKnown ? "known" : nil
-    // A network alone goes without saying.
-    let via = addresses.allSatisfy { $0.socketAddress != nil } ? nil : "via " + ways.joined(separator: " or ")
-    let remarks = [via, protocolName.title, id == nil ? "not encrypted" : nil, standing].compactMap { $0 }
-    return remarks.isEmpty ? nil : remarks.joined(separator: ", ")
-  }
-}
 
 extension CommandOutput {
   /// Prints `peer` events, or a table with a row for each device.

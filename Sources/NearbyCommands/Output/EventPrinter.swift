@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -19,17 +20,16 @@ final class EventPrinter: Sendable {
 
   private let invocation: Invocation
   private let device: LocalDevice
-  private let folder: BytePath?
+  private let receiving: ReceiveRequest?
   private let state: Locked<State>
 
-  private var options: OptionValues { invocation.options }
+  private var folder: BytePath? { receiving?.folder }
   private var output: CommandOutput { invocation.output }
 
-  /// `folder` is a receiver's, unless it writes to standard output.
-  init(_ invocation: Invocation, as device: LocalDevice, savingIn folder: BytePath? = nil) {
+  init(_ invocation: Invocation, as device: LocalDevice, receiving: ReceiveRequest? = nil) {
     self.invocation = invocation
     self.device = device
-    self.folder = folder
+    self.receiving = receiving
     state = Locked(State(messages: MessagePrinter(invocation)))
   }
 
@@ -98,8 +98,8 @@ final class EventPrinter: Sendable {
   }
 
   private func print(_ endpoint: Endpoint) {
-    let isHidden = options.has(.hidden)
-    if let url = endpoint.url { return printPage(at: url, fingerprint: endpoint.fingerprint) }
+    let isHidden = receiving?.options.isVisible == false
+    if let url = endpoint.url { return printPage(at: url, under: endpoint.certificate) }
     if let title = endpoint.protocolName.title {
       return output.message(
         "\(isHidden ? "Reachable by" : "Visible to") \(title) apps on port \(endpoint.port)")
@@ -119,7 +119,7 @@ final class EventPrinter: Sendable {
     output.message("Receiving as \(me) on port \(endpoint.port)\(isHidden ? ", hidden" : ""), into \(place)")
   }
 
-  private func printPage(at url: String, fingerprint: [UInt8]?) {
+  private func printPage(at url: String, under certificate: Endpoint.Certificate?) {
     if output.isChatty {
       do {
         output.console.log(bitmap: try QRCode(url).rows)
@@ -134,13 +134,18 @@ final class EventPrinter: Sendable {
     output.result("\(url, .accent)")
     output.event("web") {
       $0.add("url", url)
-      if let fingerprint { $0.add("fingerprint", fingerprint.hex) }
+      guard let certificate else { return }
+      $0.add("fingerprint", certificate.fingerprint.hex)
+      $0.add("pin", certificate.pin)
     }
-    if let fingerprint {
-      output.message("A browser warns of its certificate. Go on if that has this SHA-256 fingerprint:")
-      output.message("  \(fingerprint.hex, .bold)")
+    if let certificate {
+      output.message(
+        "Expect the browser to warn of the certificate, which this machine made. Choose Advanced, and go on.")
+      output.message("To be sure that nobody is in between, compare its SHA-256 fingerprint first:")
+      output.message("  \(certificate.fingerprint.hex, .bold)")
+      output.step("For curl: -k --pinnedpubkey \(certificate.pin)")
     }
-    if options.has(.trustedOnly) || options.bytes(.from) != nil {
+    if receiving?.limitedBy != nil {
       output.notice("a browser has no ID, so --trusted-only and --from decline every upload")
     }
   }

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTransfer
@@ -41,7 +42,6 @@ extension ExitStatus {
 
 /// The codes of failures that only the commands know. Like the libraries' own, they appear in JSON.
 extension NearbyError.Code {
-  static let usage: Self = Self(rawValue: "usage")
   /// `--remove-source` had to leave files that were sent.
   static let sourceKept: Self = Self(rawValue: "source_kept")
   static let execFailed: Self = Self(rawValue: "exec_failed")

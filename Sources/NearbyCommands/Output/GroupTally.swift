@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbyTerminal
 import NearbyTransfer
@@ -21,7 +22,8 @@ struct GroupTally {
     guard ended.count > 1 else { return }
     let holders = ended.filter { Self.problem(of: $0) == nil }.map(\.peer.name)
     let failed = ended.filter { Self.problem(of: $0) != nil }
-    let retry = failed.isEmpty ? nil : command(retrying: failed, with: invocation.options)
+    let names = failed.compactMap { $0.recipient?.text(among: recipients) }
+    let retry = failed.isEmpty ? nil : invocation.setup.commandLine(sendingTo: names)
     output.event("tally") {
       $0.add("complete", holders)
       $0.add("incomplete", failed.map(\.peer.name))
@@ -56,26 +58,5 @@ struct GroupTally {
     case .failure(let error): NearbyError(reporting: error).message
     case nil: nil
     }
-  }
-
-  private func command(retrying failed: [Transfer], with options: OptionValues) -> String {
-    let names = failed.compactMap { $0.recipient?.text(among: recipients) }
-    let choice = names.flatMap { ["--\(Option.to.name)", $0] }.map { Array($0.utf8) }
-    let rest = options.withoutDefaults.arguments(without: [.to, .all])
-    return (["nearsend"] + (choice + rest).map(Self.shellWord)).joined(separator: " ")
-  }
-
-  /// What a terminal would not show as it is goes in `$'...'`, which bash, zsh and POSIX 2024 read.
-  private static func shellWord(_ bytes: [UInt8]) -> String {
-    if let text = String(validating: bytes, as: UTF8.self), !bytes.contains(where: { $0 < 0x20 }),
-      TerminalText(verbatim: text).plain == text
-    {
-      return shellQuoted(text)
-    }
-    let parts = bytes.map { byte in
-      let isPlain = (0x20..<0x7F).contains(byte) && !"'\\!".utf8.contains(byte)
-      return isPlain ? String(Unicode.Scalar(byte)) : "\\\(byte >> 6)\(byte >> 3 & 7)\(byte & 7)"
-    }
-    return "$'\(parts.joined())'"
   }
 }

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -11,7 +12,7 @@ struct MessagePrinter {
 
   init(_ invocation: Invocation) {
     output = invocation.output
-    isWholeOutput = invocation.options.has(.stdout)
+    isWholeOutput = output.results != .output
   }
 
   /// - Throws: `unwritableDestination`, since the message exists nowhere else.

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -28,7 +29,7 @@ final class PassLines: Sendable {
         state.counts[file.status, default: 0] += 1
         return state.counts[file.status, default: 0]
       }
-      guard let reason = file.reason, count <= CommandLimits.namesShown else { return }
+      guard let reason = file.reason, count <= FrontEndLimits.namesShown else { return }
       once("\(file.path): \(file.status): \(reason)", output.complain)
     case .notice(let sentence): once(sentence) { output.notice($0) }
     case .failed(let error, _) where !(error.cause is CancellationError):

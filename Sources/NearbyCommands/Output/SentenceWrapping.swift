@@ -1,3 +1,4 @@
+import NearbyFrontEnd
 import NearbyTerminal
 
 extension TerminalText {

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -25,7 +26,8 @@ final class TransferLines {
     self.transfer = transfer
     self.isOneOfSeveral = isOneOfSeveral
     output = invocation.output
-    announcesSearch = output.console.isLive || invocation.searchOptions.searchTime > ServiceLimits.searchTime
+    announcesSearch =
+      output.console.isLive || invocation.setup.searchOptions.searchTime > ServiceLimits.searchTime
   }
 
   var hasBar: Bool { bar != nil }
@@ -119,7 +121,7 @@ final class TransferLines {
         return output.step("\(file.status) \(bytes: file.path.bytes)")
       }
       renames += 1
-      if renames <= CommandLimits.namesShown || output.detail == .verbose {
+      if renames <= FrontEndLimits.namesShown || output.detail == .verbose {
         let verb = file.status == .saved ? "was saved" : "was already there"
         output.message("\(bytes: file.path.bytes) \(verb) as \(bytes: savedAs.bytes, .bold)\(place)")
       }
@@ -144,11 +146,4 @@ final class TransferLines {
 
 extension Transfer.Route.Via {
   fileprivate var radioName: String? { [.bluetooth: "Bluetooth", .directWiFi: "direct Wi-Fi"][self] }
-}
-
-extension Transfer {
-  /// What is being done about a lost link.
-  var redialStatus: String {
-    isOwn ? "link lost, redialling" : "link lost, waiting for the \(isFetch ? "fetcher" : "sender")"
-  }
 }

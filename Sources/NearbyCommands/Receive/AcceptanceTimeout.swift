@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 
@@ -9,10 +10,7 @@ struct AcceptanceTimeout: Sendable {
   /// Whichever comes first: true for an accepted offer, false for the end of the time.
   private let isInTime: Promise<Bool> = Promise()
 
-  init(_ options: OptionValues) throws(UsageError) {
-    time = options.time(.idleTimeout).flatMap { $0 < TimeSpan.forever ? $0 : nil }
-    if time == .zero { throw UsageError("--timeout must be more than 0; 'forever' sets no limit") }
-  }
+  init(after time: Duration?) { self.time = time }
 
   func note(_ event: ServiceEvent) {
     if case .listening = event { hasStarted.succeed(()) }

@@ -1,3 +1,4 @@
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal

@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -7,9 +8,10 @@ import NearbyTransfer
 /// Asks about a stranger's offer, or a pairing, on the terminal.
 struct OfferPrompt: Sendable {
   let receiver: Receiver
-  let invocation: Invocation
+  let output: CommandOutput
+  let holdsOffers: Bool
 
-  private var console: Console { invocation.output.console }
+  private var console: Console { output.console }
 
   /// Nil when there is no terminal, or the question is withdrawn. The end of input is a no, unless `--ask` holds
   /// the offer for another answer.
@@ -20,7 +22,7 @@ struct OfferPrompt: Sendable {
       return try await console.agrees(to: .pairing(with: transfer.peer, details: transfer.consentDetails))
         ? .pair : .decline
     } catch {
-      return error is ConsoleError && !invocation.options.has(.ask) ? .decline : nil
+      return error is ConsoleError && !holdsOffers ? .decline : nil
     }
   }
 
@@ -56,7 +58,7 @@ struct OfferPrompt: Sendable {
       try await receiver.prepare(LocalPath(path))
       return LocalPath(path)
     } catch let error as NearbyError {
-      invocation.output.complain(error.message)
+      output.complain(error.message)
     } catch ConsoleError.dismissed {}
     return nil
   }

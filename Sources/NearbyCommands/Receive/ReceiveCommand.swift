@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -7,49 +8,36 @@ import NearbyTransfer
 /// `nearrecv`: listens until it is stopped, or until `--once` has had its transfer.
 struct ReceiveCommand: Sendable {
   private let invocation: Invocation
-  private let notifier: Notifier
+  private let request: ReceiveRequest
   /// That of the last transfer to end, with which `--once` exits.
   private let status: Locked<ExitStatus> = Locked(.success)
 
-  private var options: OptionValues { invocation.options }
+  private var notifier: Notifier { request.notifier }
   private var output: CommandOutput { invocation.output }
 
   init(_ invocation: Invocation) throws {
-    self.invocation = invocation
-    notifier = Notifier(invocation)
-    try invocation.checkPageOptions([.https, .keepAddress, .renewAddress], canKeepAddress: true)
-    guard options.operands.count <= 1 else { throw UsageError("give one DIR at most") }
-    guard options.operands.isEmpty || !options.has(.stdout) else {
-      throw UsageError("--stdout saves nothing, so it takes no DIR")
-    }
-    guard options.operands.first != [] else {
-      throw UsageError("DIR is empty; give a folder, or leave it out")
-    }
+    (self.invocation, request) = (invocation, try ReceiveRequest(invocation.setup))
   }
 
   func run() async throws -> ExitStatus { try await running(receive, thenAlways: notifier.close) }
 
   private func receive() async throws -> ExitStatus {
     CurrentProcess.raiseDescriptorLimit()
-    let device = try await invocation.device()
-    let chosen = (options.operands.first ?? options.bytes(.dir)).map(BytePath.init)
-    let folder = options.has(.stdout) ? nil : chosen ?? invocation.settings.downloadFolder.appending("Nearby")
-    let settings = receiverOptions(createsParents: chosen == nil)
+    let device = try await invocation.setup.device()
+    let settings = receiverOptions
     let receiver =
-      if let folder {
+      if let folder = request.folder {
         try await Receiver(device, savingIn: LocalPath(raw: folder), options: settings)
       } else {
         Receiver(device, writingTo: { try CommandOutput.writeData($0) }, options: settings)
       }
-    let printer = EventPrinter(invocation, as: device, savingIn: folder)
-    let prompt = OfferPrompt(receiver: receiver, invocation: invocation)
-    let control = ReceiverControl(
-      of: receiver, as: device, savingIn: folder, limitedBy: [.from, .trustedOnly].first(where: options.has),
-      invocation: invocation)
+    let printer = EventPrinter(invocation, as: device, receiving: request)
+    let prompt = OfferPrompt(receiver: receiver, output: output, holdsOffers: request.holdsOffers)
+    let control = ReceiverControl(of: receiver, as: device, started: request, by: output)
     var askers: [Receiver.Asker] = [prompt.ask, control.ask]
-    if options.has(.ask) || output.console.canAsk { askers.append(notifier.ask) }
-    let server = Result { try ControlServer(for: control, in: invocation.settings) }
-    let timeout = try AcceptanceTimeout(options)
+    if request.holdsOffers || output.console.canAsk { askers.append(notifier.ask) }
+    let server = Result { try ControlServer(for: control, in: invocation.setup.settings) }
+    let timeout = AcceptanceTimeout(after: request.timeout)
     let receiving = Task { [askers] in
       try await receiver.run(askers: askers) { event in
         control.board.note(event)
@@ -86,7 +74,7 @@ struct ReceiveCommand: Sendable {
     async let serving: Void? = try? server.get().serve()
     guard (try? await control.board.contents { $0.port != nil }) != nil else { return }
     do {
-      let others = try await server.get().others(in: invocation.settings).reports()
+      let others = try await server.get().others(in: invocation.setup.settings).reports()
       if let other = others.first(where: { DeviceName.matches($0.status.name, name) })?.status {
         let port = other.port.map { " on port \($0)" } ?? ""
         output.notice(
@@ -99,22 +87,9 @@ struct ReceiveCommand: Sendable {
     await serving
   }
 
-  private func receiverOptions(createsParents: Bool) -> Receiver.Options {
-    var settings = Receiver.Options()
-    settings.protocols = invocation.waysIn
-    settings.isVisible = !options.has(.hidden)
-    settings.discovery = invocation.discovery
-    settings.strangers = options.has(.yes) ? .accept : options.has(.trustedOnly) ? .decline : .ask
-    settings.strangerIntents = [.check]
-    settings.allowsMirrors = options.has(.allowMirror)
-    settings.onlyFrom = Set(options.allTexts(.from).compactMap { DeviceID($0.trimmed) })
-    settings.sizeLimit = options.size(.maxSize)
-    settings.stopsAfterOne = options.has(.once) || options.has(.stdout)
-    settings.inbox = invocation.inbox
-    settings.inbox.createsParents = createsParents
-    settings.groupsBySender = options.has(.bySender)
-    settings.nextNumber = TransferCounter(folder: invocation.settings.stateFolder).next
-    if let script = options.bytes(.exec), !script.isEmpty {
+  private var receiverOptions: Receiver.Options {
+    var settings = request.options
+    if let script = request.script {
       settings.afterTransfer = { [command = ExecCommand(script: script, output: output)] transfer, summary in
         if await !command.run(after: transfer, summary) { status.withLock { $0 = .failure } }
       }

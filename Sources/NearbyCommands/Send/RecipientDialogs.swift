@@ -1,4 +1,5 @@
 import Nearby
+import NearbyFrontEnd
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -7,14 +8,9 @@ import NearbyTransfer
 /// What `nearsend` asks its user.
 extension Console {
   /// The recipients that the options name, or else those that the user picks.
-  func recipients(of sender: Sender, by options: OptionValues) async throws -> [Recipient] {
-    var request = GroupRequest(options.allTexts(.to))
-    request.takesAll = options.has(.all)
-    guard request.takesAll || !request.texts.isEmpty else { return try await pickRecipients(of: sender) }
-    request.looksThroughout = options.time(.wait).map { $0 < TimeSpan.forever } ?? false
-    if options.has(.yes) {
-      request.consent = .everyone
-    } else if request.mayBeGroup, canAsk {
+  func recipients(of sender: Sender, _ wanted: SendRequest.Recipients) async throws -> [Recipient] {
+    guard case .named(var request) = wanted else { return try await pickRecipients(of: sender) }
+    if case .knownOnly = request.consent, request.mayBeGroup, canAsk {
       request.consent = .confirming(confirmGroup)
     }
     return try await sender.recipients(for: request)
@@ -58,19 +54,6 @@ extension Console {
       defer { group.cancelAll() }
       return try await group.next() ?? []
     }
-  }
-
-  /// Asks whether the recipient is the one that is meant.
-  @Sendable func confirmRecipient(of transfer: Transfer) async throws -> Bool {
-    let peer = transfer.peer
-    var details: [TerminalText] = [transfer.offering]
-    if let code = transfer.code { details.append("  Code \(code, .accent)") }
-    if peer.rememberedNamesake != nil {
-      details.append("  \("This is not the device remembered by that name", .warning)")
-    }
-    let question: TerminalText =
-      transfer.code == nil ? "Send all the same?" : "Does \(peer.name) show the same code?"
-    return try await agrees(to: Question(question, details: details))
   }
 
   private static func item(for device: RemoteDevice) -> PickerItem<Recipient> {

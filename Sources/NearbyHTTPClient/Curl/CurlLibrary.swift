@@ -21,7 +21,6 @@ struct CurlLibrary: @unchecked Sendable {
   let easyInit: @convention(c) () -> Handle?
   let easyPause: @convention(c) (Handle, Int32) -> CURLcode
   let easyStrerror: @convention(c) (CURLcode) -> Text
-  let easyUnescape: @convention(c) (Handle?, Text, Int32, UnsafeMutablePointer<Int32>) -> Handle?
   let easyCleanup: @convention(c) (Handle) -> Void
 
   let multiInit: @convention(c) () -> Handle?
@@ -34,7 +33,6 @@ struct CurlLibrary: @unchecked Sendable {
 
   let slistAppend: @convention(c) (List?, Text) -> List?
   let slistFreeAll: @convention(c) (List?) -> Void
-  let free: @convention(c) (Handle) -> Void
   let getdate: @convention(c) (Text, UnsafeRawPointer?) -> Int
 
   private let globalInit: @convention(c) (Int) -> CURLcode
@@ -60,7 +58,6 @@ struct CurlLibrary: @unchecked Sendable {
     easyInit = try library.function("curl_easy_init")
     easyPause = try library.function("curl_easy_pause")
     easyStrerror = try library.function("curl_easy_strerror")
-    easyUnescape = try library.function("curl_easy_unescape")
     easyCleanup = try library.function("curl_easy_cleanup")
     multiInit = try library.function("curl_multi_init")
     multiAddHandle = try library.function("curl_multi_add_handle")
@@ -70,7 +67,6 @@ struct CurlLibrary: @unchecked Sendable {
     multiCleanup = try library.function("curl_multi_cleanup")
     slistAppend = try library.function("curl_slist_append")
     slistFreeAll = try library.function("curl_slist_free_all")
-    free = try library.function("curl_free")
     getdate = try library.function("curl_getdate")
     globalInit = try library.function("curl_global_init")
   }

@@ -20,6 +20,8 @@ package struct SelfSignedCertificate: Sendable {
 
   /// The SHA-256 of the whole certificate.
   package let fingerprint: [UInt8]
+  /// That of its public key, as curl's `--pinnedpubkey` takes it.
+  package let pin: String
   package let certificatePEM: String
   package let keyPEM: String
 
@@ -76,8 +78,18 @@ package struct SelfSignedCertificate: Sendable {
     var digest = [UInt8](repeating: 0, count: Int(SHA256_DIGEST_LENGTH))
     try OpenSSL.require(X509_digest(certificate, EVP_sha256(), &digest, nil))
     fingerprint = digest
+    pin = try Self.pin(of: key)
     certificatePEM = try Self.written { PEM_write_bio_X509($0, certificate) }
     keyPEM = try Self.written { PEM_write_bio_PrivateKey($0, key, nil, nil, 0, nil, nil) }
+  }
+
+  private static func pin(of key: OpaquePointer) throws -> String {
+    var digest = [UInt8](repeating: 0, count: Int(SHA256_DIGEST_LENGTH))
+    let encoded = try bytes { i2d_PUBKEY_bio($0, key) }
+    try OpenSSL.require(EVP_Digest(encoded, encoded.count, &digest, nil, EVP_sha256(), nil))
+    var text = [UInt8](repeating: 0, count: 2 * digest.count)
+    let length = EVP_EncodeBlock(&text, digest, Int32(digest.count))
+    return "sha256//" + String(decoding: text.prefix(Int(length)), as: UTF8.self)
   }
 
   private static func makeKey(_ type: KeyType) throws -> OpaquePointer {
@@ -104,11 +116,15 @@ package struct SelfSignedCertificate: Sendable {
   }
 
   private static func written(by write: (OpaquePointer) -> Int32) throws -> String {
+    String(decoding: try bytes(writtenBy: write), as: UTF8.self)
+  }
+
+  private static func bytes(writtenBy write: (OpaquePointer) -> Int32) throws -> [UInt8] {
     let output = try OpenSSL.made(BIO_new(BIO_s_mem()))
     defer { BIO_free(output) }
     try OpenSSL.require(write(output))
     var bytes = [UInt8](repeating: 0, count: BIO_ctrl_pending(output))
     try OpenSSL.require(BIO_read(output, &bytes, Int32(bytes.count)))
-    return String(decoding: bytes, as: UTF8.self)
+    return bytes
   }
 }

@@ -24,6 +24,8 @@ struct MicroHTTPD: @unchecked Sendable {
   let getConnectionInfo: UnsafeRawPointer
   let setConnectionOption: UnsafeRawPointer
 
+  let addConnection:
+    @convention(c) (Object, _ socket: Int32, _ address: UnsafeRawPointer, UInt32) -> MHD_Result
   let stopDaemon: @convention(c) (Object) -> Void
   let getConnectionValues: @convention(c) (Object, MHD_ValueKind, MHD_KeyValueIterator, Context) -> Int32
   let createResponseFromBuffer: @convention(c) (Int, UnsafeRawPointer?, MHD_ResponseMemoryMode) -> Object?
@@ -35,12 +37,12 @@ struct MicroHTTPD: @unchecked Sendable {
   let addResponseHeader: @convention(c) (Object, _ name: Text, _ value: Text) -> MHD_Result
   let queueResponse: @convention(c) (Object, _ status: UInt32, _ response: Object) -> MHD_Result
   let destroyResponse: @convention(c) (Object) -> Void
-  let httpUnescape: @convention(c) (UnsafeMutableRawPointer) -> Int
 
   private init(_ library: DynamicLibrary) throws {
     startDaemon = try library.function("MHD_start_daemon")
     getConnectionInfo = try library.function("MHD_get_connection_info")
     setConnectionOption = try library.function("MHD_set_connection_option")
+    addConnection = try library.function("MHD_add_connection")
     stopDaemon = try library.function("MHD_stop_daemon")
     getConnectionValues = try library.function("MHD_get_connection_values")
     createResponseFromBuffer = try library.function("MHD_create_response_from_buffer")
@@ -48,13 +50,5 @@ struct MicroHTTPD: @unchecked Sendable {
     addResponseHeader = try library.function("MHD_add_response_header")
     queueResponse = try library.function("MHD_queue_response")
     destroyResponse = try library.function("MHD_destroy_response")
-    httpUnescape = try library.function("MHD_http_unescape")
-  }
-
-  /// Undoes percent escapes, which may stand for any byte. Only a server that has loaded the library has any.
-  static func unescaped(_ text: ArraySlice<UInt8>) -> [UInt8] {
-    var bytes = Array(text) + [0]
-    guard let count = try? shared.get().httpUnescape(&bytes) else { return Array(text) }
-    return Array(bytes[..<count])
   }
 }

@@ -13,8 +13,9 @@ final class MicroHTTPDServer: @unchecked Sendable {
   private var texts: [Buffer] = []
   private var handle: MicroHTTPD.Object?
 
+  /// Without a `listener` it serves the connections that it is given.
   init(
-    _ library: MicroHTTPD, listener: Socket, options: HTTPServerOptions, openRequests: Monitor<Int>,
+    _ library: MicroHTTPD, listener: Socket?, options: HTTPServerOptions, openRequests: Monitor<Int>,
     handler: @escaping HTTPHandler
   )
     throws
@@ -25,6 +26,7 @@ final class MicroHTTPDServer: @unchecked Sendable {
     self.handler = handler
     var flags = [MHD_USE_THREAD_PER_CONNECTION, MHD_USE_POLL_INTERNAL_THREAD, MHD_USE_ITC]
     if options.certificate != nil { flags.append(MHD_USE_TLS) }
+    if listener == nil { flags.append(MHD_USE_NO_LISTEN_SOCKET) }
     handle = cmhd_start_daemon(
       library.startDaemon, flags.reduce(0) { $0 | $1.rawValue }, Self.onRequest,
       Unmanaged.passUnretained(self).toOpaque(), try settings(listener: listener))
@@ -32,6 +34,13 @@ final class MicroHTTPDServer: @unchecked Sendable {
       let hint = options.certificate == nil ? "" : "; it may lack HTTPS, or the key or certificate is damaged"
       throw NearbyError(.systemFailure, "libmicrohttpd would not start\(hint)")
     }
+  }
+
+  /// Serves a connection, or closes it if it is past a limit. It must not be called once `stop` has been.
+  func take(_ socket: Socket, from address: SocketAddress) throws {
+    guard let handle else { return }
+    let bytes = address.sockaddrBytes
+    _ = library.addConnection(handle, try socket.descriptor.duplicateToGiveAway(), bytes, UInt32(bytes.count))
   }
 
   func stop() async {
@@ -48,14 +57,13 @@ final class MicroHTTPDServer: @unchecked Sendable {
     }
   }
 
-  private func settings(listener: Socket) throws -> [MHD_OptionItem] {
+  private func settings(listener: Socket?) throws -> [MHD_OptionItem] {
     func item(_ option: MHD_OPTION, _ value: Int = 0, _ pointer: MicroHTTPD.Context? = nil) -> MHD_OptionItem
     {
       MHD_OptionItem(option: option, value: value, ptr_value: pointer)
     }
     let context = Unmanaged.passUnretained(self).toOpaque()
     var items = [
-      item(.LISTEN_SOCKET, Int(try listener.descriptor.duplicateToGiveAway())),
       item(.CONNECTION_LIMIT, HTTPServerLimits.connections),
       item(.PER_IP_CONNECTION_LIMIT, HTTPServerLimits.connectionsPerClient),
       item(.CONNECTION_MEMORY_LIMIT, HTTPServerLimits.connectionBytes),
@@ -63,6 +71,7 @@ final class MicroHTTPDServer: @unchecked Sendable {
       item(.NOTIFY_COMPLETED, unsafeBitCast(Self.onCompletion, to: Int.self), context),
       item(.UNESCAPE_CALLBACK, unsafeBitCast(Self.keepEscapes, to: Int.self)),
     ]
+    if let listener { items.append(item(.LISTEN_SOCKET, Int(try listener.descriptor.duplicateToGiveAway()))) }
     if let credentials = options.certificate {
       let certificate = keep(credentials.certificatePEM)
       items.append(item(.HTTPS_MEM_KEY, 0, keep(credentials.keyPEM)))

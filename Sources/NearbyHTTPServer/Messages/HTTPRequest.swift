@@ -24,8 +24,8 @@ package struct HTTPRequest: Sendable {
     self.client = client
     self.bridge = bridge
     segments = escapedPath.split(separator: BytePath.separator, omittingEmptySubsequences: false).dropFirst()
-      .map(MicroHTTPD.unescaped)
-    arguments = escapedQuery.map { (MicroHTTPD.unescaped($0.name[...]), MicroHTTPD.unescaped($0.value[...])) }
+      .map(PercentCoding.decode)
+    arguments = escapedQuery.map { (PercentCoding.decode($0.name), PercentCoding.decode($0.value)) }
   }
 
   /// The decoded path as text, for routes that hold no names.
@@ -38,7 +38,7 @@ package struct HTTPRequest: Sendable {
 
   /// Every query argument of that name, decoded twice, as a form sends values that were percent-encoded.
   package func encodedQueries(_ name: String) -> [[UInt8]] {
-    arguments.filter { $0.name.elementsEqual(name.utf8) }.map { MicroHTTPD.unescaped($0.value[...]) }
+    arguments.filter { $0.name.elementsEqual(name.utf8) }.map { PercentCoding.decode($0.value) }
   }
 
   /// Whether the query is what a client's becomes when it sends `text` without escaping anything.
@@ -46,7 +46,7 @@ package struct HTTPRequest: Sendable {
     let spaced = text.utf8.map { $0 == UInt8(ascii: "+") ? UInt8(ascii: " ") : $0 }
     let fields = spaced.split(separator: UInt8(ascii: "&")).map { field in
       let name = field.prefix { $0 != UInt8(ascii: "=") }
-      return [name, field.dropFirst(name.count + 1)].map(MicroHTTPD.unescaped)
+      return [name, field.dropFirst(name.count + 1)].map(PercentCoding.decode)
     }
     return fields.filter { $0 != [[], []] }
       == arguments.map { [$0.name, $0.value] }.filter { $0 != [[], []] }

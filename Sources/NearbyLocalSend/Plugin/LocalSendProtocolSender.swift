@@ -4,15 +4,20 @@ import NearbyService
 import NearbySystem
 import NearbyTransfer
 
+/// The cause of a failure to send to a device that has encryption switched off.
+package struct UnencryptedDevice: Error {}
+
 /// The way out to LocalSend devices. Until it is used, no library is loaded and no port is open.
 final class LocalSendProtocolSender: ProtocolSender {
   private let askForPIN: TransferProtocol.PINProvider?
+  private let sendsUnencrypted: Bool
   private let context: SendingContext
   private let isStarted: Locked<Bool> = Locked(false)
   private let started: Promise<LocalSendSender> = Promise()
 
-  init(askForPIN: TransferProtocol.PINProvider?, context: SendingContext) {
+  init(askForPIN: TransferProtocol.PINProvider?, sendsUnencrypted: Bool, context: SendingContext) {
     self.askForPIN = askForPIN
+    self.sendsUnencrypted = sendsUnencrypted
     self.context = context
   }
 
@@ -44,8 +49,13 @@ final class LocalSendProtocolSender: ProtocolSender {
     let found = RemoteDevice(device)
     try job.reached(found, by: dial)
     if found.id == nil {
-      job.transfer.report(
-        .notice("\(found.name) has encryption switched off, so others on this network can read what is sent"))
+      let danger =
+        "\(found.name) has encryption switched off, so others on this network can read what is sent"
+      guard sendsUnencrypted else {
+        throw NearbyError(
+          .unsupported, "\(danger); switch it on in LocalSend's settings there", cause: UnencryptedDevice())
+      }
+      job.transfer.report(.notice(danger))
     }
     let transfer = ForeignSender(try await sizedSource(of: job), rateLimit: job.options.rateLimit)
     try await job.confirmRecipient()

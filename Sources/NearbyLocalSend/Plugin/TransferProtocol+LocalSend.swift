@@ -20,10 +20,16 @@ extension TransferProtocol {
   /// - Parameters:
   ///   - pin: What senders must enter before their offer is read.
   ///   - askForPIN: Called when a receiver wants a PIN. Without it, such a transfer is declined.
-  public static func localSend(pin: String? = nil, askForPIN: PINProvider? = nil) -> TransferProtocol {
+  ///   - sendsUnencrypted: Whether to send to a device that has encryption switched off, for anyone on the network
+  ///     to read. Otherwise that fails as `unsupported`.
+  public static func localSend(
+    pin: String? = nil, askForPIN: PINProvider? = nil, sendsUnencrypted: Bool = false
+  ) -> TransferProtocol {
     var way = TransferProtocol(.localSend)
     way.makeListener = { try await LocalSendListener(pin: pin, context: $0) }
-    way.makeSender = { LocalSendProtocolSender(askForPIN: askForPIN, context: $0) }
+    way.makeSender = {
+      LocalSendProtocolSender(askForPIN: askForPIN, sendsUnencrypted: sendsUnencrypted, context: $0)
+    }
     return way
   }
 }

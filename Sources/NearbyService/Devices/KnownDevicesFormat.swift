@@ -50,7 +50,9 @@ extension KnownDevice {
       let value = String(decoding: parts[1], as: UTF8.self)
       switch String(decoding: parts[0], as: UTF8.self) {
       case "name":
-        guard let text = Self.unescaped(value) else { return nil }
+        let bytes = PercentCoding.decode(value.utf8)
+        let isEachEscapeWhole = bytes.count == value.utf8.count - 2 * value.utf8.count { $0 == 0x25 }
+        guard isEachEscapeWhole, let text = String(validating: bytes, as: UTF8.self) else { return nil }
         name = text
       case "trusted":
         guard value == "yes" || value == "no" else { return nil }
@@ -80,17 +82,5 @@ extension KnownDevice {
       byte > 0x20 && byte < 0x7F && byte != UInt8(ascii: "%")
         ? String(Unicode.Scalar(byte)) : "%" + [byte].hex
     }.joined()
-  }
-
-  private static func unescaped(_ text: String) -> String? {
-    let pieces = Array(text.utf8).split(separator: UInt8(ascii: "%"), omittingEmptySubsequences: false)
-    var bytes = Array(pieces[0])
-    for piece in pieces.dropFirst() {
-      guard let byte = [UInt8](hex: String(decoding: piece.prefix(2), as: UTF8.self))?.first else {
-        return nil
-      }
-      bytes += [byte] + piece.dropFirst(2)
-    }
-    return String(validating: bytes, as: UTF8.self)
   }
 }

@@ -33,8 +33,18 @@ public struct Endpoint: Hashable, Sendable {
   public let port: UInt16
   /// The address to open, for a protocol that browsers speak. Whoever knows it may call.
   public let url: String?
-  /// The SHA-256 of the certificate that such a page is served under, if any.
-  package var fingerprint: [UInt8]?
+  /// What such a page is served under, unless it is plain HTTP.
+  public package(set) var certificate: Certificate?
+
+  /// How a client can tell a page's self-signed certificate from any other.
+  public struct Certificate: Hashable, Sendable {
+    /// The SHA-256 of the whole certificate, which browsers show.
+    public let fingerprint: [UInt8]
+    /// That of its public key, as curl's `--pinnedpubkey` takes it.
+    public let pin: String
+
+    package init(fingerprint: [UInt8], pin: String) { (self.fingerprint, self.pin) = (fingerprint, pin) }
+  }
 
   package init(_ protocolName: ProtocolName, port: UInt16, url: String? = nil) {
     self.protocolName = protocolName

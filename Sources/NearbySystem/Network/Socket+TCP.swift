@@ -67,6 +67,19 @@ extension Socket {
     try descriptor.receive(into: buffer)
   }
 
+  /// Waits for the next byte, and leaves it to be read. Nil at the end of the connection.
+  package func peek() async throws -> UInt8? {
+    var byte: UInt8 = 0
+    while true {
+      try await Poller.wait(for: .readable, on: descriptor)
+      do {
+        return try checked("recv", { recv(descriptor.raw, &byte, 1, Int32(MSG_PEEK)) }) == 1 ? byte : nil
+      } catch {
+        guard error.code == .wouldBlock else { throw error }
+      }
+    }
+  }
+
   /// The bytes that `send` took and the other end has not acknowledged.
   package var unacknowledgedCount: Int { Int(clinux_unacknowledged_count(descriptor.raw)) }
 

@@ -120,4 +120,9 @@ extension SocketAddress {
     }
     return (result, withUnsafePointer(to: storage) { SocketAddress(sockaddr: $0) })
   }
+
+  /// Its `sockaddr`, for a C library.
+  package var sockaddrBytes: [UInt8] {
+    withSockaddr(for: family) { Array(UnsafeRawBufferPointer(start: $0, count: Int($1))) }
+  }
 }

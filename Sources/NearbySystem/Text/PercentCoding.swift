@@ -9,4 +9,15 @@ package enum PercentCoding {
     }
     return text
   }
+
+  /// Undoes the escapes, which may stand for any byte. A `%` that begins none stays.
+  package static func decode(_ text: some Sequence<UInt8>) -> [UInt8] {
+    let percent = UInt8(ascii: "%")
+    let pieces = text.split(separator: percent, omittingEmptySubsequences: false)
+    return pieces.dropFirst().reduce(into: Array(pieces[0])) { bytes, piece in
+      let escaped = [UInt8](hex: String(decoding: piece.prefix(2), as: UTF8.self))?.first
+      bytes.append(escaped ?? percent)
+      bytes += piece.dropFirst(escaped == nil ? 0 : 2)
+    }
+  }
 }

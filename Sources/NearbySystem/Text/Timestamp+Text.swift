@@ -22,11 +22,18 @@ extension Timestamp {
 
   /// In UTC, to the nanosecond. Nil outside the years 1 to 9999.
   package var rfc3339: String? {
+    text("%4Y-%m-%dT%T").map { "\($0).\(String(1_000_000_000 + nanoseconds).dropFirst())Z" }
+  }
+
+  /// As `strftime` writes it in the C locale, in UTC or the user's zone. Nil outside the years 1 to 9999.
+  package func text(_ format: String, isLocal: Bool = false) -> String? {
     var (time, parts) = (time_t(clamping: seconds), tm())
-    guard gmtime_r(&time, &parts) != nil, (1...9999).contains(Int(parts.tm_year) + 1900) else { return nil }
-    var text = [UInt8](repeating: 0, count: 32)
-    let length = strftime(&text, text.count, "%4Y-%m-%dT%T", &parts)
-    let fraction = String(1_000_000_000 + nanoseconds).dropFirst()
-    return "\(String(decoding: text[..<length], as: UTF8.self)).\(fraction)Z"
+    guard (isLocal ? localtime_r(&time, &parts) : gmtime_r(&time, &parts)) != nil,
+      (1...9999).contains(Int(parts.tm_year) + 1900), let locale = newlocale(0, "C", nil)
+    else { return nil }
+    defer { freelocale(locale) }
+    var text = [UInt8](repeating: 0, count: 64)
+    let length = strftime_l(&text, text.count, format, &parts, locale)
+    return String(decoding: text[..<length], as: UTF8.self)
   }
 }

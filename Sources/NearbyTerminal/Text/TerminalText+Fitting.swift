@@ -32,7 +32,7 @@ extension TerminalText {
   }
 
   /// Gives up the middle, since the end of a name (its number, its extension) tells as much as the start.
-  func shortened(to columns: Int, ellipsis: TerminalText) -> TerminalText {
+  package func shortened(to columns: Int, ellipsis: TerminalText) -> TerminalText {
     guard width > columns else { return self }
     let room = columns - ellipsis.width
     guard room >= 2 else { return prefix(columns: columns) }

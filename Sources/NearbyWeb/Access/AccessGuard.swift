@@ -24,11 +24,18 @@ struct AccessGuard: Sendable {
 
   var url: String { "\(scheme)\(authority)/\(token.text)/" }
 
+  /// Where a path is served, whoever asks: it adds no secret to what the path holds.
+  func url(of path: [[UInt8]]) -> String {
+    scheme + authority + path.map { "/" + PercentCoding.encode($0) }.joined()
+  }
+
+  func isToken(_ claim: [UInt8]?) -> Bool { claim.map(token.matches) ?? false }
+
   func admit(host: String?, origin: String?, path: [[UInt8]]) -> Verdict {
     guard let host = host?.lowercased(), host == authority || host == "\(authority):\(usualPort)",
       origin == nil || origin?.lowercased() == scheme + authority
     else { return .wrongSite }
-    guard let claim = path.first, token.matches(claim) else { return .wrongToken }
+    guard isToken(path.first) else { return .wrongToken }
     return .admitted(Array(path.dropFirst()))
   }
 }

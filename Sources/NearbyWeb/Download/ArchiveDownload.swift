@@ -11,7 +11,9 @@ final class ArchiveDownload {
   private let zip: ZipWriter
   private let buffer: Buffer = Buffer(capacity: WebLimits.blockBytes)
   private var omissions: [String] = []
-  private var omissionCount: Int = 0
+  /// The entries that are in the ZIP, and those that had to be left out.
+  private(set) var included: [Int] = []
+  private(set) var omitted: [Int] = []
 
   init(of sender: ForeignSender, compresses: Bool) throws {
     self.sender = sender
@@ -25,14 +27,15 @@ final class ArchiveDownload {
         components: Array(sender.manifest.path(at: index).components.dropFirst(outerDepth)))
       if let reason = try await add(sender.manifest.entry(at: index), at: path, write) {
         sender.report(index, .failed, reason: reason)
-        omissionCount += 1
+        omitted.append(index)
         if omissions.count < WebLimits.namedOmissions { omissions.append("\(path): \(reason)") }
       } else {
         sender.report(index, .saved)
+        included.append(index)
       }
       if zip.output.count >= WebLimits.blockBytes { try await flush(write) }
     }
-    if omissionCount > 0 { addNote() }
+    if !omitted.isEmpty { addNote() }
     while zip.finish(upTo: WebLimits.blockBytes) { try await flush(write) }
     try await flush(write)
   }
@@ -67,7 +70,7 @@ final class ArchiveDownload {
     let names = sender.indices.lazy.map(sender.manifest.entry).map(\.name.description)
     while names.contains(name) { name = "_" + name }
     var lines = ["These could not be read on the sending computer, and are not in this ZIP:", ""] + omissions
-    if omissionCount > omissions.count { lines.append("and \(omissionCount - omissions.count) more") }
+    if omitted.count > omissions.count { lines.append("and \(omitted.count - omissions.count) more") }
     let entry = ZipEntry(Array(name.utf8), .file, Attributes(permissions: 0o644, modified: nil))
     zip.add(entry, contents: Array((lines.joined(separator: "\n") + "\n").utf8))
   }

@@ -10,7 +10,8 @@ struct DownloadSite: Site {
     var rateLimit: UInt64?
     /// Whether a ZIP compresses the files that shrink.
     var compresses: Bool = true
-    var endsAfterOne: Bool = false
+    /// What the site ends after. Nil is never.
+    var remainder: Remainder?
 
     init() {}
   }
@@ -21,14 +22,15 @@ struct DownloadSite: Site {
     let version: UInt64?
   }
 
-  /// Kept when `endsAfterOne` has had its download. No other begins after that.
-  let ending: Promise<Void> = Promise()
+  /// Kept when nothing remains, with the count of what could not be read. No download begins after that.
+  let ending: Promise<Int> = Promise()
 
   private let catalog: any Catalog
   private let host: String
   private let options: Options
   private let makeWatcher: @Sendable (Visitor, Offer) -> any TransferWatcher
   private let downloads: Locked<[DownloadKey: FileDownload]> = Locked([:])
+  private let remainder: Locked<Remainder?>
   private let transfers: TaskScope = TaskScope()
 
   /// `host` is this machine's name on the page. `makeWatcher` is called when a download begins.
@@ -40,12 +42,13 @@ struct DownloadSite: Site {
     self.host = host
     self.options = options
     self.makeWatcher = makeWatcher
+    remainder = Locked(options.remainder)
   }
 
   func respond(to request: HTTPRequest, at path: [[UInt8]], isEncrypted: Bool) async -> HTTPResponse {
     guard request.isReading else { return .notAllowed(only: "GET, HEAD") }
     guard ending.result == nil else {
-      return Asset.notice(410, "This link has been used", "It was for one download.", for: request)
+      return Asset.notice(410, "This link has been used", "Everything has been downloaded.", for: request)
     }
     do {
       guard let route = DownloadRoute(path),
@@ -67,10 +70,10 @@ struct DownloadSite: Site {
     switch route {
     case .listing(let path):
       guard let listing = try await catalog.listing(of: path) else { return nil }
-      if catalog.text != nil, listing.entries.isEmpty { noteWholeDownload(by: request) }
+      if catalog.text != nil, listing.entries.isEmpty { noteDownload(by: request) }
       return ListingPage(
         listing: listing, path: path, text: catalog.text, host: host, isEncrypted: isEncrypted,
-        endsAfterOne: options.endsAfterOne
+        endsWhenTaken: options.remainder != nil
       ).response(from: request.query("from").flatMap(Int.init) ?? 0)
     case .archive(let path):
       guard let picks = try? request.encodedQueries("pick").map({ path.appending(try FileName(bytes: $0)) }),
@@ -84,13 +87,18 @@ struct DownloadSite: Site {
       return try await file(at: path, for: request, isPreview: true)
     case .text:
       guard let text = catalog.text else { return nil }
-      noteWholeDownload(by: request)
+      noteDownload(by: request)
       return HTTPResponse(type: "text/plain; charset=utf-8", text.utf8)
     }
   }
 
-  private func noteWholeDownload(by request: HTTPRequest) {
-    if options.endsAfterOne, request.method == "GET" { ending.succeed(()) }
+  private func noteDownload(of taken: [Int] = [], without unreadable: [Int] = [], by request: HTTPRequest) {
+    guard request.method == "GET" else { return }
+    let failures = remainder.withLock { remainder in
+      remainder?.note(taken: taken, unreadable: unreadable)
+      return remainder?.isEmpty == true ? remainder?.failed.count : nil
+    }
+    if let failures { ending.succeed(failures) }
   }
 
   private func archive(of chosen: ChosenEntries, in folder: RelativePath, for request: HTTPRequest)
@@ -104,10 +112,9 @@ struct DownloadSite: Site {
     ]
     let body = HTTPResponse.Body.stream(length: nil) { write in
       let sender = ForeignSender(chosen.source, only: chosen.indices, rateLimit: options.rateLimit)
-      try await watching(sender, for: request) {
-        try await ArchiveDownload(of: sender, compresses: options.compresses).run(write)
-      }
-      noteWholeDownload(by: request)
+      let archive = try ArchiveDownload(of: sender, compresses: options.compresses)
+      try await watching(sender, for: request) { try await archive.run(write) }
+      noteDownload(of: archive.included, without: archive.omitted, by: request)
     }
     return HTTPResponse(headers: headers, body: body)
   }
@@ -128,6 +135,7 @@ struct DownloadSite: Site {
     } catch {
       if type == nil {
         try? await watching(sender, for: request) { sender.report(entry.index, .failed, reason: "\(error)") }
+        noteDownload(without: [entry.index], by: request)
       }
       return HTTPResponse(410, text: "This file cannot be downloaded: \(error).")
     }
@@ -142,7 +150,7 @@ struct DownloadSite: Site {
     if size == 0, request.method == "GET" {
       // Nothing is ever asked of an empty body.
       try? await watching(sender, for: request) { sender.report(entry.index, .saved) }
-      if type == nil { noteWholeDownload(by: request) }
+      if type == nil { noteDownload(of: [entry.index], by: request) }
       return response
     }
 
@@ -152,13 +160,13 @@ struct DownloadSite: Site {
       if let range {
         let download = join(key, entry, range, from: sender, for: request)
         try await download.send(range, to: write)
-        return download.ledger.isAllWritten ? noteWholeDownload(by: request) : ()
+        return download.ledger.isAllWritten ? noteDownload(of: [entry.index], by: request) : ()
       }
       try await watching(sender, for: request) {
         try await sender.copy(entry.index, nil, to: write)
         sender.report(entry.index, .saved)
       }
-      noteWholeDownload(by: request)
+      noteDownload(of: [entry.index], by: request)
     }
     return response
   }

@@ -37,7 +37,7 @@ enum Asset {
   static func notice(_ status: UInt16, _ heading: String, _ advice: String, for request: HTTPRequest)
     -> HTTPResponse
   {
-    guard request.header("Accept")?.contains("text/html") == true else {
+    guard request.isFromBrowser else {
       return HTTPResponse(status, text: "\(heading). \(advice)")
     }
     let style = Markup(template: PackageResources.page_css, [:])

@@ -9,7 +9,7 @@ struct ListingPage {
   let text: String?
   let host: String
   let isEncrypted: Bool
-  let endsAfterOne: Bool
+  let endsWhenTaken: Bool
 
   /// The way from this page to the front page.
   private var root: String {
@@ -92,10 +92,10 @@ struct ListingPage {
       <p id="keep" class="note">If your browser blocks a download as insecure, choose <b>Keep</b> or \
       <b>Download insecure file</b>. Until then it is not saved.</p>
       """
-    let limit: Markup = "<p class=\"note\"><b>This link ends after one download.</b></p>"
+    let limit: Markup = "<p class=\"note\"><b>This link ends once everything has been downloaded.</b></p>"
     return """
       <a id="all" class="button primary" href="\(link(route))">\(Self.icon("down"))\(label)</a>
-      \(endsAfterOne ? limit : "")\(isEncrypted ? "" : warning)
+      \(endsWhenTaken ? limit : "")\(isEncrypted ? "" : warning)
       """
   }
 

@@ -14,10 +14,17 @@ extension TransferProtocol {
 
   /// A web page on the LAN: a receiver's takes uploads, and a sender's offers what it publishes.
   ///
-  /// Its secret address comes in a `listening` event. It is plain HTTP, and a visitor is always a stranger.
+  /// Its secret address comes in a `listening` event, with its self-signed certificate, of which a browser warns.
+  /// A visitor is always a stranger.
   ///
-  /// - Parameter port: Its port, which must be free.
-  public static func webPage(port: UInt16?) -> TransferProtocol { webPage(WebPageOptions(port: port)) }
+  /// - Parameters:
+  ///   - port: Its port, which must be free.
+  ///   - usesHTTPS: Without it, others on the network can read and alter what passes, the address included.
+  public static func webPage(port: UInt16?, usesHTTPS: Bool = true) -> TransferProtocol {
+    var options = WebPageOptions(port: port)
+    options.usesHTTPS = usesHTTPS
+    return webPage(options)
+  }
 
   package static func webPage(_ options: WebPageOptions) -> TransferProtocol {
     var way = TransferProtocol(.web)
@@ -36,7 +43,8 @@ extension TransferProtocol {
       }
       try await WebPage(options, of: context.device, on: context.options.discovery, lasting: nil)
         .offer(
-          source, from: context.device, options, sending: context.options.transfer, events: context.events)
+          source, until: options.endsWhenTaken ? Remainder(of: source.manifest) : nil, from: context.device,
+          sending: context.options.transfer, events: context.events)
     }
     return way
   }

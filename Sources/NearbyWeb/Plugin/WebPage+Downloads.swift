@@ -9,28 +9,35 @@ extension Sharer {
     try await WebPage(
       page, of: device, on: options.discovery, lasting: (.sharePageToken, WebLimits.sharePort)
     )
-    .offer(tree, from: device, page, sending: options.transfer, events: EventSink(onEvent))
+    .offer(tree, until: nil, from: device, sending: options.transfer, events: EventSink(onEvent))
   }
 }
 
 extension WebPage {
-  /// Serves downloads until the task is cancelled, or the one download that the options allow has left.
+  /// Serves downloads until the task is cancelled, or nothing is left of a `remainder`.
+  ///
+  /// - Throws: `incomplete` if some of that could not be read.
   func offer(
-    _ catalog: some Catalog, from device: LocalDevice, _ options: WebPageOptions,
+    _ catalog: some Catalog, until remainder: Remainder?, from device: LocalDevice,
     sending: OutgoingTransfer.Options, events: EventSink
   ) async throws {
     var terms = DownloadSite.Options()
     (terms.rateLimit, terms.compresses) = (sending.rateLimit, sending.compression != .off)
-    terms.endsAfterOne = options.endsAfterOne
+    terms.remainder = remainder
     let site = DownloadSite(catalog, from: device.name, options: terms) { visitor, offer in
       let details = Transfer.Details(offer: offer, peer: RemoteDevice(visitor))
       return DownloadWatcher(transfer: Transfer(.outgoing, details, events: events))
     }
     try await serve(site, reportingTo: events) {
-      try await site.ending.value
+      let failures = try await site.ending.value
       // A message is on the page itself, whose style and script have yet to be asked for.
       if catalog.text != nil { try await Task.sleep(for: WebLimits.downloadPause) }
       try await server.waitUntilIdle()
+      guard failures == 0 else {
+        throw NearbyError(
+          .incomplete,
+          "not everything was downloaded: \(NumberText.count(failures, "file")) could not be read here")
+      }
     }
   }
 }

@@ -7,7 +7,8 @@ import NearbySystem
 struct WebPage: Sendable {
   let server: WebServer
 
-  private let fingerprint: [UInt8]?
+  private let certificate: Endpoint.Certificate?
+  private let isKept: Bool
   private let isLoopback: Bool
 
   /// `lasting` has the file and the usual port of this page's address, if that can be kept.
@@ -17,8 +18,8 @@ struct WebPage: Sendable {
   ) async throws {
     let address = try LANAddress.find(on: discovery.interfaces)
     let lasting = options.address == .newForEachRun ? nil : lasting
-    var certificate: SelfSignedCertificate?
-    if options.usesHTTPS { certificate = try await .of(.page, storedAt: device.path(of: .pageCertificate)) }
+    let certificate =
+      options.usesHTTPS ? try await Self.certificate(of: device, mustLast: lasting != nil) : nil
     // The port comes first: a token must not be renewed by a run that cannot serve it.
     let http = try Self.bind(address, port: options.port ?? lasting?.port, under: certificate)
     var token = AccessToken()
@@ -29,17 +30,24 @@ struct WebPage: Sendable {
       token = try await .stored(at: path, renewing: options.address == .renewed)
     }
     server = WebServer(http, at: address, token: token, isEncrypted: certificate != nil)
-    (fingerprint, isLoopback) = (certificate?.fingerprint, address.isLoopback)
+    self.certificate = certificate.map { Endpoint.Certificate(fingerprint: $0.fingerprint, pin: $0.pin) }
+    (isKept, isLoopback) = (lasting != nil, address.isLoopback)
   }
 
   func serve(_ site: some Site, reportingTo events: EventSink, while body: () async throws -> Void)
     async throws
   {
-    try await server.serve(site) {
+    let isExposed = Locked(false)
+    try await server.serve(site) { visitor in
+      guard !isExposed.withLock({ exchange(&$0, with: true) }) else { return }
+      let cure = isKept ? "renew the address, and bookmark it anew" : "a new run has a new one"
+      events.send(
+        .notice("\(visitor.name) used http://, so others on the network may have seen the address; \(cure)"))
+    } while: {
       var endpoint = Endpoint(.web, port: server.port, url: server.url)
-      endpoint.fingerprint = fingerprint
+      endpoint.certificate = certificate
       events.send(.listening(endpoint))
-      if fingerprint == nil {
+      if certificate == nil {
         events.send(.notice("the page is plain HTTP: others on the network can read and alter what passes"))
       }
       if isLoopback {
@@ -47,6 +55,17 @@ struct WebPage: Sendable {
           .notice("only this machine can open it; for others, join a network or choose an interface"))
       }
       try await body()
+    }
+  }
+
+  /// Where none can be stored, one for this run does as well, unless visitors are to come back.
+  private static func certificate(of device: LocalDevice, mustLast: Bool) async throws
+    -> SelfSignedCertificate
+  {
+    do {
+      return try await .of(.page, storedAt: device.path(of: .pageCertificate))
+    } catch let error as NearbyError where error.cause is SystemError && !mustLast {
+      return try await .of(.page, storedAt: nil)
     }
   }
 

@@ -11,9 +11,9 @@ package struct WebPageOptions: Sendable {
   /// It must be free. Nil is the usual one, or for an address that is not kept any free one if that is taken.
   package var port: UInt16?
   package var address: Address = .newForEachRun
-  package var usesHTTPS: Bool = false
-  /// Whether a page of downloads ends once one of them is whole.
-  package var endsAfterOne: Bool = false
+  package var usesHTTPS: Bool = true
+  /// Whether a page of downloads ends once all of its source has been downloaded.
+  package var endsWhenTaken: Bool = false
 
   package init(port: UInt16? = nil) { self.port = port }
 }

@@ -91,11 +91,13 @@ struct ZipEntry {
 
   /// Local time in steps of two seconds, held to the years that the format has.
   private static func dosTime(of moment: Timestamp) -> UInt32 {
-    guard let time = CalendarTime(moment, in: .local), (1980...2107).contains(time.year) else {
-      return 0x21 << 16
-    }
-    let date: Int = (time.year - 1980) << 9 | time.month << 5 | time.day
-    let clock: Int = time.hour << 11 | time.minute << 5 | min(time.second, 59) / 2
+    guard
+      let time = moment.text("%Y %m %d %H %M %S", isLocal: true)?.split(separator: " ").compactMap({ Int($0) }
+      ),
+      (1980...2107).contains(time[0])
+    else { return 0x21 << 16 }
+    let date: Int = (time[0] - 1980) << 9 | time[1] << 5 | time[2]
+    let clock: Int = time[3] << 11 | time[4] << 5 | min(time[5], 59) / 2
     return UInt32(date << 16 | clock)
   }
 }

@@ -1,6 +1,6 @@
 import NearbySystem
 
-@testable import NearbyCommands
+@testable import NearbyFrontEnd
 
 extension Parser {
   static let controlRequest: Parser = Parser(name: "control-request") {

@@ -1,7 +1,7 @@
 import Nearby
 import NearbySystem
 
-@testable import NearbyCommands
+@testable import NearbyFrontEnd
 @testable import NearbyService
 
 extension Parser {

@@ -10,7 +10,7 @@ extension Parser {
     ["files/a%20b/c", "zip/a.zip", "bytes=5-20", "bytes=-7"].map { Array($0.utf8) }
   } read: { input in
     let segments = input.split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false)
-    if case .file(let path) = DownloadRoute(segments.map(MicroHTTPD.unescaped)) {
+    if case .file(let path) = DownloadRoute(segments.map(PercentCoding.decode)) {
       try requireConfined(path.components)
     }
     let range = String(decoding: input, as: UTF8.self)

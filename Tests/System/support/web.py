@@ -1,4 +1,4 @@
-"""Visitors of the web pages: a real Chromium, and plain HTTP requests, each from a host of the lab."""
+"""Visitors of the web pages: a real Chromium, and bare HTTP requests, each from a host of the lab."""
 
 import ctypes
 import http.client
@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 import socket
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,16 +38,27 @@ def collect(host: Host, *options, **how) -> tuple[Process, str]:
     return receiver, receiver.event("web")["url"]
 
 
-def connect(host: Host, url: str) -> socket.socket:
-    """A connection from `host`. A socket stays in the namespace of the thread that made it."""
+def inside(host: Host, make) -> socket.socket:
+    """A socket of `host`. It stays in the namespace of the thread that made it."""
 
-    def make():
+    def enter_and_make():
         with open(f"/proc/{host.pid}/ns/net") as namespace:
             assert ctypes.CDLL(None).setns(namespace.fileno(), CLONE_NEWNET) == 0
-        return socket.create_connection((urlsplit(url).hostname, urlsplit(url).port), timeout=30)
+        return make()
 
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(make).result()
+        return thread.submit(enter_and_make).result()
+
+
+def connect(host: Host, url: str) -> socket.socket:
+    return inside(host, lambda: socket.create_connection((urlsplit(url).hostname, urlsplit(url).port), timeout=30))
+
+
+def secure(connection: socket.socket) -> ssl.SSLSocket:
+    """Starts TLS, with whatever certificate the page has."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context.wrap_socket(connection)
 
 
 class Client:
@@ -60,6 +72,8 @@ class Client:
         """Sends a request, or with a larger Content-Length only its start."""
         connection = http.client.HTTPConnection(urlsplit(self.url).netloc)
         connection.sock = connect(self.host, self.url)
+        if self.url.startswith("https:"):
+            connection.sock = secure(connection.sock)
         target = path if path.startswith("/") else urlsplit(self.url).path + path
         connection.request(method, target, body, headers or {})
         return connection
@@ -96,12 +110,12 @@ class Browser:
 
     def open(self, url):
         """Goes there, and on past the warning about a certificate, by its buttons."""
-        with suppress(Exception if url.startswith("https:") else ()):
+        with suppress(Exception):
             self.driver.get(url)
-        if url.startswith("https:"):
+        if self.find("#details-button, body:not(#body) main").tag_name == "button":
             self.find("#details-button").click()
             self.find("#proceed-link").click()
-        self.find(".brand")
+        self.find("body:not(#body) main")
 
     def find(self, selector):
         return wait_until(lambda: self.all(selector), selector)[0]

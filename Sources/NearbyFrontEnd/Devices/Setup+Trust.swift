@@ -1,0 +1,68 @@
+import Nearby
+package import NearbyService
+
+/// Which device a user's word means, when trust is given or taken back.
+extension Setup {
+  /// Trusts a device, and returns its entries. Unless its whole ID is given, `confirm` is asked about it first.
+  /// `probe` finds a receiver nearby.
+  package func trust(
+    _ selector: PeerSelector, probing probe: (PeerSelector) async throws -> KnownDevice,
+    confirming confirm: (KnownDevice) async throws -> Bool
+  ) async throws -> [KnownDevice] {
+    let store = settings.knownDevices
+    if let title = try await store.load().matching(selector).first?.protocolName.title {
+      throw UsageError(
+        "'\(selector)' is a \(title) device, and those cannot be trusted; see 'nearrecv --yes'")
+    }
+    let device = if let id = selector.wholeID { KnownDevice(id: id) } else { try await find(selector, probe) }
+    if selector.wholeID == nil, try await !confirm(device) {
+      throw NearbyError(.declined, "nothing was trusted")
+    }
+    try await store.trust(device.id, named: device.name)
+    return try await store.devices.filter { $0.id == device.id }
+  }
+
+  /// Drops a device's key and any trust in it, and returns the entries that it had.
+  package func forget(_ selector: PeerSelector) async throws -> [KnownDevice] {
+    let known = try await settings.knownDevices.load()
+    guard let id = try Self.onlyDevice(in: known, matching: selector)?.id else {
+      throw NearbyError(.peerNotFound, "no known device is '\(selector)'; 'nearpeer known' lists them")
+    }
+    try await settings.knownDevices.forget(id)
+    return known.matching(.id(id))
+  }
+
+  /// A known device, one that was just declined, or a receiver nearby.
+  private func find(_ selector: PeerSelector, _ probe: (PeerSelector) async throws -> KnownDevice)
+    async throws
+    -> KnownDevice
+  {
+    let known = try await settings.knownDevices.load()
+    if !selector.isAddress, let device = try Self.onlyDevice(in: known, matching: selector) { return device }
+    let declined = await receiverReports().flatMap(\.status.declined).compactMap { peer in
+      peer.device.id.map { KnownDevice(id: $0, name: peer.name) }
+    }
+    if let device = try Self.onlyDevice(in: KnownDevices(entries: declined), matching: selector) {
+      return device
+    }
+    do {
+      return try await probe(selector)
+    } catch let error as NearbyError where error.code == .peerNotFound {
+      throw NearbyError(
+        .peerNotFound,
+        "'\(selector)' is neither known nor receiving nearby; run 'nearpeer id' there and trust that ID")
+    }
+  }
+
+  private static func onlyDevice(in known: KnownDevices, matching selector: PeerSelector) throws
+    -> KnownDevice?
+  {
+    let entries = known.matching(selector)
+    let ids = Set(entries.map(\.id))
+    guard ids.count <= 1 else {
+      let choices = ids.sorted().map(\.description).joined(separator: " or ")
+      throw NearbyError(.ambiguous, "'\(selector)' could be \(choices); give the ID")
+    }
+    return entries.first
+  }
+}

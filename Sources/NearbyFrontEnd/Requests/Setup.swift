@@ -1,0 +1,125 @@
+package import Nearby
+import NearbyRadio
+package import NearbyService
+package import NearbySystem
+import NearbyTerminal
+import NearbyTransfer
+
+/// What any request is made from: the options over their defaults, the settings folder, and the user.
+///
+/// A front end cannot look into the options. It gets a `SendRequest`, `ReceiveRequest`, `FetchRequest` or
+/// `PeerRequest`, in which they are checked and have become the libraries' own values.
+package struct Setup: Sendable {
+  let options: OptionValues
+  package let settings: SettingsFolder
+  let user: any User
+
+  package init(_ options: OptionValues, in settings: SettingsFolder, for user: any User) {
+    (self.options, self.settings, self.user) = (options, settings, user)
+  }
+
+  package var name: String { options.text(.name)?.trimmed ?? DeviceName.fitting(CurrentProcess.hostName) }
+
+  package var discovery: DiscoveryOptions {
+    var discovery = DiscoveryOptions(interfaces: options.allTexts(.interface))
+    discovery.usesRadio = options.has(.radio)
+    if discovery.usesRadio { discovery.directWiFi = directWiFi }
+    return discovery
+  }
+
+  /// How long to look for all who are nearby: `--wait`, or else `usual`, which is too short for a radio.
+  func lookingTime(usually usual: Duration) -> Duration {
+    options.time(.wait) ?? (options.has(.radio) ? FrontEndLimits.radioListWait : usual)
+  }
+
+  /// How to look for a receiver.
+  package var searchOptions: Sender.Options {
+    var search = Sender.Options()
+    search.discovery = discovery
+    if options.has(.radio) { search.searchTime = FrontEndLimits.radioSearchTime }
+    if let wait = options.time(.wait) { (search.searchTime, search.waitsAtAddress) = (wait, true) }
+    return search
+  }
+
+  /// How to look for a peer that may ask its user, wait for the answer, and confirm the code.
+  var askingOptions: Sender.Options {
+    var asking = searchOptions
+    if let timeout = options.time(.timeout) { asking.answerTime = timeout < TimeSpan.forever ? timeout : nil }
+    asking.verifiesCode = options.has(.verify)
+    asking.confirm = confirmRecipient
+    return asking
+  }
+
+  /// This user's device, which a receiver needs: senders remember its key.
+  package func device() async throws -> LocalDevice {
+    do {
+      return try await LocalDevice(name: name)
+    } catch let error as NearbyError where error.meansKeyCannotBeKept {
+      throw NearbyError(
+        .systemFailure, "\(error.message); set HOME or XDG_CONFIG_HOME to a folder that you can write to",
+        cause: error.cause)
+    }
+  }
+
+  /// The same for a command that only dials, which can do without a lasting key.
+  package func diallingDevice() async throws -> LocalDevice {
+    do {
+      return try await device()
+    } catch let error as NearbyError where error.meansKeyCannotBeKept {
+      user.warn("using a one-off key, so receivers see a stranger: \(error.message)")
+      return try await LocalDevice.oneOff(name: name)
+    }
+  }
+
+  /// How the options ask for files to be saved.
+  var inbox: Inbox.Options {
+    let policies: [Inbox.ConflictPolicy] = [.rename, .overwrite, .skip]
+    var inbox = Inbox.Options()
+    inbox.conflictPolicy = policies.first { $0.description == options.choice(.onConflict) } ?? .rename
+    inbox.flushes = !options.has(.noSync)
+    inbox.trashLifetime = options.time(.keepTrash) ?? inbox.trashLifetime
+    inbox.stampFile = LocalPath(raw: settings.stateFolder.appending("stamps-1.sqlite"))
+    inbox.namesUnchangedFiles = Reporting(options).namesEveryFile
+    return inbox
+  }
+
+  /// The command that was typed, for just these recipients.
+  package func commandLine(sendingTo names: [String]) -> String {
+    options.commandLine(of: .nearsend, adding: names.map { (.to, Array($0.utf8)) }, without: [.to, .all])
+  }
+
+  private var directWiFi: DirectWiFi {
+    var setting: DirectWiFi =
+      switch options.choice(.directWiFi) {
+      case "always": .always
+      case "never": .never
+      default: .asking(mayLeave)
+      }
+    setting.leavingHint = "--direct-wifi always allows that"
+    return setting
+  }
+
+  @Sendable private func mayLeave(_ network: String, for peer: Peer) async -> Bool {
+    let question = Question(
+      "Leave the Wi-Fi network \(network, .bold) until the transfer is over?",
+      details: ["Bluetooth is slow, and a direct Wi-Fi link to \(peer.name, .bold) needs the radio."])
+    return user.canAsk ? (try? await user.agrees(to: question)) == true : false
+  }
+
+  /// Asks whether the recipient is the one that is meant.
+  @Sendable private func confirmRecipient(of transfer: Transfer) async throws -> Bool {
+    let peer = transfer.peer
+    var details: [TerminalText] = [transfer.offering]
+    if let code = transfer.code { details.append("  Code \(code, .accent)") }
+    if peer.rememberedNamesake != nil {
+      details.append("  \("This is not the device remembered by that name", .warning)")
+    }
+    let question: TerminalText =
+      transfer.code == nil ? "Send all the same?" : "Does \(peer.name) show the same code?"
+    return try await user.agrees(to: Question(question, details: details))
+  }
+}
+
+extension NearbyError {
+  fileprivate var meansKeyCannotBeKept: Bool { code == .systemFailure && cause is SystemError }
+}

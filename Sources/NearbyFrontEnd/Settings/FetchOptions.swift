@@ -1,0 +1,57 @@
+extension Option {
+  static let sharer: Option = Option(
+    "from", "f", value: .peer,
+    help: "Fetch from this name, ID, IP address or HOST:PORT (default: choose from a list)", scope: .section)
+  static let listShares: Option = Option(
+    "list", "l", help: "List who shares; with --from, what is at PATH", rivals: ["check", "mirror"],
+    scope: .commandLine)
+  static let fetchFolder: Option = Option(
+    "dir", value: .folder, help: "Save in this folder (default: the working folder)", scope: .section)
+  static let complete: Option = Option(
+    "complete", value: .text("LINE"), help: "For shells: print the PATHs that could end this command line",
+    scope: .commandLine)
+
+  /// The same option in other words, and among other options.
+  fileprivate func saying(_ help: String, rivals: [String] = []) -> Option {
+    Option(
+      name, letter, value: value, help: help, repetition: repetition, rivals: rivals,
+      scope: scope)
+  }
+}
+
+extension OptionTable {
+  package static let nearget: OptionTable = OptionTable(
+    command: "nearget",
+    summary: "Fetch files and folders from a nearby machine that runs nearsend --share.",
+    operands: "[PATH]...",
+    operandValue: .sharedPath,
+    groups: [
+      (
+        "Choosing the share",
+        [
+          .sharer, .listShares, .wait.inSection,
+          .timeout.saying("How long to wait to be let in (default: 60s)").inSection,
+          .retry.inSection,
+          .verify.saying("Ask for nothing until you have confirmed the comparison code").inSection, .complete,
+        ]
+      ),
+      ("Where it goes", [.fetchFolder, .onConflict.inSection, .keepTrash, .noSync.inSection, .noHistory]),
+      (
+        "Keeping a copy current",
+        [
+          .update.saying("Replace files that differ").inSection,
+          .check.saying(
+            "Write nothing; name the files that are missing or different here", rivals: ["update"]),
+          .mirror.saying("Make each folder the same as there, moving what else it holds to the trash"),
+          .archive, .backup.saying("Keep every replaced file in the trash"),
+          .keepNewer.saying("Leave alone files that are newer here"), .checksum,
+        ]
+      ),
+      ("Common options", Option.common),
+    ],
+    examples: [
+      "nearget                                choose a share, and browse it",
+      "nearget --from attic films/heat.mkv",
+      "nearget --from attic --update music    bring a copy up to date",
+    ])
+}

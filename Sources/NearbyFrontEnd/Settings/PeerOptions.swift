@@ -1,0 +1,69 @@
+import NearbyService
+
+extension Option {
+  static let renew: Option = Option(
+    "renew", help: "With id: replace this device's key; others must then trust it anew",
+    scope: .commandLine)
+  static let peerWait: Option = Option(
+    Option.wait.name, value: .time, help: "How long to look for peers (default: 10s; 1.5s for doctor)")
+  static let count: Option = Option(
+    "count", "c", value: .count, help: "With ping: how many round trips (default: 4)")
+  static let watchStatus: Option = Option(
+    "watch", help: "With status: a live screen, with keys to accept, decline, look inside and cancel",
+    scope: .commandLine)
+  static let always: Option = Option(
+    "always", help: "With accept: trust the sender from now on", scope: .commandLine)
+  static let acceptInto: Option = Option(
+    "dir", value: .folder, help: "With accept: save this transfer there", scope: .commandLine)
+  static let code: Option = Option(
+    "code", value: .text("DIGITS"), help: "With accept, for a pairing: the code that the other device shows",
+    scope: .commandLine)
+  static let visibleFor: Option = Option(
+    "for", value: .time, help: "With visible: change back after this time", scope: .commandLine)
+  static let since: Option = Option(
+    "since", value: .text("TIME|DATE"), help: "With history: only from then on, as in 2h or 2025-01-31",
+    scope: .commandLine)
+  static let historyPeer: Option = Option(
+    "peer", value: .peer, help: "With history: only this device", scope: .commandLine)
+  static let clear: Option = Option(
+    "clear", help: "With history: forget the entries, rather than list them", scope: .commandLine)
+}
+
+extension OptionTable {
+  package static let nearpeer: OptionTable = OptionTable(
+    command: "nearpeer",
+    summary: "Answer offers, manage this device's identity and trust, and test the network.",
+    operands: "COMMAND",
+    operandValue: .peer,
+    subcommands: [
+      Subcommand(name: "id", operand: "", help: "Print this device's ID"),
+      Subcommand(name: "status", operand: "", help: "List this user's receivers, offers and transfers"),
+      Subcommand(name: "accept", operand: "N", help: "Accept the offer with that number", words: []),
+      Subcommand(name: "decline", operand: "N", help: "Decline it", words: []),
+      Subcommand(name: "cancel", operand: "N", help: "Stop that transfer", words: []),
+      Subcommand(
+        name: "visible", operand: "[everyone|trusted|off]",
+        help: "Show or change who can reach the receivers",
+        words: Receiver.Visibility.allCases.map(\.rawValue)),
+      Subcommand(
+        name: "pair", operand: "[PEER]", help: "Trust each other by a code; without PEER, wait for it"),
+      Subcommand(name: "trust", operand: "ID|NAME", help: "Accept that device's offers without asking"),
+      Subcommand(name: "forget", operand: "ID|NAME", help: "Drop a device's key and any trust in it"),
+      Subcommand(name: "known", operand: "", help: "List the stored devices"),
+      Subcommand(name: "names", operand: "", help: "Print the names of known and nearby peers, one a line"),
+      Subcommand(name: "history", operand: "", help: "List what was sent, received and declined"),
+      Subcommand(name: "ping", operand: "PEER", help: "Print round-trip times to a receiver"),
+      Subcommand(name: "doctor", operand: "", help: "Say why peers cannot be seen or reached"),
+    ],
+    groups: [
+      ("Running a receiver", [.watchStatus, .always, .acceptInto, .code, .visibleFor]),
+      ("Options", [.renew, .count, .peerWait]),
+      ("Looking back", [.since, .historyPeer, .clear]),
+      ("Common options", Option.common),
+    ],
+    examples: [
+      "nearpeer pair laptop       compare a code, then each trusts the other",
+      "nearpeer trust laptop      find it, show its ID and ask",
+      "nearpeer forget desk       after desk was reinstalled",
+    ])
+}

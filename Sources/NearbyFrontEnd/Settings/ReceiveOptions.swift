@@ -1,0 +1,62 @@
+extension Option {
+  static let yes: Option = Option("yes", "y", help: "Accept from anyone", rivals: ["trusted-only"])
+  static let trustedOnly: Option = Option("trusted-only", help: "Decline strangers without asking")
+  static let ask: Option = Option(
+    "ask", help: "With no terminal, hold a stranger's offer for a notification or nearpeer to answer")
+  static let from: Option = Option(
+    "from", value: .deviceID, help: "Accept this sender and no other; repeatable", repetition: .lists)
+  static let allowMirror: Option = Option(
+    "allow-mirror", help: "Let trusted devices mirror folders, which removes files, without asking")
+  static let dir: Option = Option(
+    "dir", value: .folder, help: "The same as DIR, for the config file (default: ~/Downloads/Nearby)")
+  static let bySender: Option = Option("by-sender", help: "Save under a folder for each sender")
+  static let once: Option = Option("once", "1", help: "Exit after the first accepted transfer")
+  static let idleTimeout: Option = Option(
+    "timeout", value: .time, help: "Give up, with status 4, if nothing is accepted in this time",
+    scope: .section)
+  static let port: Option = Option(
+    "port", value: .port, help: "Listen on this port (default: 24816, or any free one if that is taken)")
+  static let hidden: Option = Option("hidden", help: "Do not advertise; be reachable by address only")
+  static let onConflict: Option = Option(
+    "on-conflict", value: .choice(["rename", "overwrite", "skip"]),
+    help: "What to do with a different file of the same name (default: rename)")
+  static let maxSize: Option = Option(
+    "max-size", value: .size, help: "Decline larger offers, and stop a stream that passes this size")
+  static let stdout: Option = Option(
+    "stdout", help: "Write one incoming file or stream to standard output, then exit",
+    rivals: ["dir", "by-sender", "exec"], scope: .commandLine)
+  static let exec: Option = Option(
+    "exec", value: .text("COMMAND"), help: "Run this after each transfer, with the saved paths as \"$@\"")
+  static let keepTrash: Option = Option(
+    "keep-trash", value: .time,
+    help: "How long to keep what mirrors and backups put in the trash (default: 14d)")
+  static let noSync: Option = Option("no-sync", help: "Confirm without flushing to disk")
+  static let copy: Option = Option("copy", help: "Put a trusted sender's message on the clipboard")
+  static let noNotify: Option = Option("no-notify", help: "Show no desktop notifications")
+}
+
+extension OptionTable {
+  package static let nearrecv: OptionTable = OptionTable(
+    command: "nearrecv",
+    summary: "Receive files, folders and text from nearby machines, into DIR.",
+    operands: "[DIR]",
+    operandValue: .folder,
+    groups: [
+      ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .allowMirror, .maxSize]),
+      ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .keepTrash, .noSync]),
+      ("After a transfer", [.once, .idleTimeout, .exec, .copy, .noNotify, .noHistory]),
+      (
+        "Being reached",
+        [
+          .port, .hidden, .webUploads, .webPort, .noHTTPS, .keepAddress, .renewAddress, .localSend,
+          .localSendPIN,
+        ]
+      ),
+      ("Common options", Option.common),
+    ],
+    examples: [
+      "nearrecv ~/in                          ask about each offer",
+      "nearrecv --trusted-only /srv/drop      an unattended drop folder",
+      "nearrecv --stdout | tar x",
+    ])
+}

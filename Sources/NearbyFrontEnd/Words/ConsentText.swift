@@ -1,0 +1,94 @@
+import Nearby
+package import NearbyService
+import NearbySystem
+package import NearbyTerminal
+import NearbyTransfer
+
+/// What a user must know before a yes, the gravest first.
+enum ConsentWarning: Equatable, Sendable {
+  case namesake(of: DeviceID)
+  case unverified, pairs, replaces, removes, listsNames, setsModes, watches
+
+  /// The sentence, and the same in a few words: all that can come together must fit a notification.
+  var words: (full: String, brief: String) {
+    switch self {
+    case .namesake(let known):
+      (
+        "This is not the device that you know by that name (\(known.short))",
+        "Not the one you know by that name."
+      )
+    case .unverified: ("The sender's name cannot be verified", "The name cannot be verified.")
+    case .pairs:
+      (
+        "Each device will then accept the other's offers without asking",
+        "Each will accept the other's offers unasked."
+      )
+    case .replaces: ("Files that differ will be replaced", "Files will be replaced.")
+    case .removes:
+      ("Whatever else is in these folders here will be moved to the trash", "Others go to the trash.")
+    case .listsNames:
+      ("The sender will see the names of all that is in these folders here", "It sees your files' names.")
+    case .setsModes:
+      ("The sender sets modes, ACLs and attributes, whatever your umask", "It sets modes and ACLs.")
+    case .watches:
+      (
+        "Later changes to these will follow unasked, for as long as the sender watches",
+        "Changes follow unasked."
+      )
+    }
+  }
+
+  var line: TerminalText { "  \(TerminalText(verbatim: words.full), .warning)" }
+}
+
+/// The words of a question about an offer, a request to read or a pairing.
+extension Transfer {
+  var warnings: [ConsentWarning] {
+    let offer = offer
+    let cases: [(applies: Bool, warning: ConsentWarning)] = [
+      (code == nil, .unverified), (isPairing, .pairs), (replacesFiles, .replaces),
+      (offer.intent == .mirror, .removes), (offer.intent == .preview, .listsNames),
+      (offer.features.contains(.archive), .setsModes), (offer.isWatch, .watches),
+    ]
+    return (peer.rememberedNamesake.map { [.namesake(of: $0)] } ?? [])
+      + cases.filter(\.applies).map(\.warning)
+  }
+
+  /// What the peer asks, after its name: `offers photos (3 files, 1.50 MB)`.
+  var wish: TerminalText {
+    if isPairing { return "wants to pair" }
+    if isReadRequest { return "wants to read \(offer.title)" }
+    let verbs: [Offer.Intent: String] = [
+      .check: "wants to check whether you have", .mirror: "wants to mirror",
+      .preview: "wants to preview a mirror of",
+    ]
+    return "\(verbs[offer.intent] ?? "offers") \(offer.headline)"
+  }
+
+  /// Where it goes, and what comes with it.
+  var particulars: [TerminalText] {
+    var lines: [TerminalText] = offer.folder.map { ["  In the folder \(bytes: $0.bytes, .bold)"] } ?? []
+    if offer.folderCount > 1 { lines.append("  With \(Quantity.count(offer.folderCount, "folder"))") }
+    if offer.text != nil, !offer.names.isEmpty { lines.append("  With a message") }
+    return lines
+  }
+
+  /// The names that the headline only counts.
+  var nameList: [TerminalText] {
+    offer.names.count > 2 ? offer.nameLines(limit: FrontEndLimits.namesShown) : []
+  }
+
+  /// All that a yes allows, and all else that a user should know before giving it. The names come last, as
+  /// they are what a small terminal cuts off.
+  package var consentDetails: [TerminalText] { consentTerms + nameList }
+
+  /// The same without the list of names.
+  var consentTerms: [TerminalText] {
+    let request: TerminalText = "\(peer.text) \(wish)"
+    if isPairing { return [request] + peer.pairingTerms(code: code) }
+    let other = isFetch ? "fetcher" : "sender"
+    let codeLine: [TerminalText] =
+      code.map { ["  Code \($0, .accent) \("(the \(other) must show the same)", .dim)"] } ?? []
+    return [request] + codeLine + warnings.map(\.line) + particulars
+  }
+}

@@ -1,0 +1,30 @@
+import Nearby
+import NearbyLocalSend
+package import NearbyService
+package import NearbyTerminal
+
+extension RemoteDevice {
+  package var text: TerminalText { "\(name, .bold) \("(" + tag + ")", .dim)" }
+
+  /// The ways by which it is reached, the preferred first.
+  package var ways: [String] {
+    addresses.map(\.via).reduce(into: []) { if !$0.contains($1) { $0.append($1) } }
+  }
+
+  /// A few words beside it in a list, such as "trusted".
+  package var remark: String? {
+    let standing =
+      isThisDevice
+      ? "this machine"
+      : rememberedNamesake != nil ? "not the remembered key" : isTrusted ? "trusted" : isKnown ? "known" : nil
+    // A network alone goes without saying.
+    let via = addresses.allSatisfy { $0.socketAddress != nil } ? nil : "via " + ways.joined(separator: " or ")
+    let remarks = [via, protocolName.title, id == nil ? "not encrypted" : nil, standing].compactMap { $0 }
+    return remarks.isEmpty ? nil : remarks.joined(separator: ", ")
+  }
+}
+
+extension ProtocolName {
+  /// Its name in a sentence. Nil for our own, which goes without saying.
+  package var title: String? { self == .nearby ? nil : self == .localSend ? "LocalSend" : rawValue }
+}

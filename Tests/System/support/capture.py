@@ -1,0 +1,38 @@
+"""Records what crosses the lab's bridge."""
+
+import socket
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from lab import Network
+
+from .web import inside
+
+ALL_PROTOCOLS = 3
+
+
+@contextmanager
+def capture(network: Network) -> Iterator[bytearray]:
+    """Gives every frame that passes the switch meanwhile, one after another, once the block has ended."""
+    tap = inside(
+        network.switch, lambda: socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(ALL_PROTOCOLS))
+    )
+    tap.settimeout(0.2)
+    frames, is_over = bytearray(), False
+
+    def record() -> None:
+        while True:
+            try:
+                frames.extend(tap.recv(1 << 17))
+            except TimeoutError:
+                if is_over:
+                    return
+
+    with tap, ThreadPoolExecutor(1) as thread:
+        recording = thread.submit(record)
+        try:
+            yield frames
+        finally:
+            is_over = True
+            recording.result()
