@@ -91,16 +91,20 @@ package final class HTTPServer: Sendable {
   private func sortClients(between encrypted: MicroHTTPDServer, and plain: MicroHTTPDServer) async {
     let handshakeRecord: UInt8 = 0x16
     await withDiscardingTaskGroup { group in
-      // Each is kept when its client has spoken, or has to make room.
-      var silent: [Promise<Void>] = []
+      // Each `end` is kept when its client has spoken, or has to make room.
+      var silent: [(ip: [UInt8], end: Promise<Void>)] = []
       while !Task.isCancelled {
         guard let (socket, address) = try? await nextClient() else {
           try? await Task.sleep(for: HTTPServerLimits.acceptPause)
           continue
         }
+        silent.removeAll { $0.end.result != nil }
+        guard silent.count(where: { $0.ip == address.ip }) < HTTPServerLimits.connectionsPerClient else {
+          continue
+        }
+        if silent.count >= HTTPServerLimits.connections { silent[0].end.succeed(()) }
         let end = Promise<Void>()
-        silent = silent.filter { $0.result == nil } + [end]
-        if silent.count > HTTPServerLimits.connections { silent[0].succeed(()) }
+        silent.append((address.ip, end))
         group.addTask { [time = Duration.seconds(options.idleSeconds)] in
           defer { end.succeed(()) }
           let first = try? await cancelling(socket.peek) {

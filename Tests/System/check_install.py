@@ -32,7 +32,14 @@ class Root:
     def install(self, package):
         """Installs only what it depends on, and nothing that it recommends."""
         shutil.copy(package, self.path / "tmp/package.deb")
-        install = ["apt-get", "install", "--yes", "--reinstall", "--no-install-recommends", "/tmp/package.deb"]
+        install = [
+            "apt-get",
+            "install",
+            "--yes",
+            "--reinstall",
+            "--no-install-recommends",
+            "/tmp/package.deb",
+        ]
         subprocess.run(["chroot", self.path, *install], check=True)
 
     def start(self, *words):

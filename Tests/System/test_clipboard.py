@@ -39,12 +39,13 @@ def test_what_is_no_message_goes_as_a_file(alice, bob, kind, contents, ending):
     assert (file.suffix, file.read_bytes()) == (ending, contents)
 
 
-def test_copied_files_go_as_files(alice, bob):
+def test_copied_files_go_as_files_and_need_no_libcurl(alice, bob):
     files = {"é 100%.txt": "1", "d/e": "2"}
     write_tree(alice.home, files)
     desktop = display_on(alice)
     start_receiver(bob, "--yes")
     addresses = "".join(f"{(alice.home / name).as_uri()}\r\n" for name in ("é 100%.txt", "d"))
+    alice.shell("mount --bind /dev/null $(ldconfig -p | awk '/libcurl.so.4 /{ print $NF; exit }')")
     desktop.copy(f"# copied\r\n{addresses}".encode(), "text/uri-list")
     send_clipboard(desktop)
     assert read_tree(bob.home / "in") == files

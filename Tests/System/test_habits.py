@@ -26,6 +26,8 @@ def advised(host, line: str) -> str:
         ("nearget -l attic:films", "nearget --from attic --list films"),
         ("nearsend f desk:in/new", "nearsend --to desk --into in/new f"),
         ("nearsend -avzP f me@desk:", "nearsend --to desk --archive --verbose f"),
+        ("nearsend -avh f desk:", "nearsend --to desk --archive --verbose f"),
+        ("nearsend -rltv f desk:", "nearsend --to desk --verbose f"),
         ("nearsend f '10.0.0.2:~/a b'", "nearsend --to 10.0.0.2 --into 'a b' f"),
         ("nearsend --to desk f desk:in", "nearsend --to desk --into in f"),
         ("nearsend attic:films/x .", "nearget --from attic films/x"),

@@ -99,7 +99,9 @@ def test_who_the_code_and_every_warning_come_first_and_fit(lab, alice, bob, desk
     options = ["--name", name, "--mirror", "--watch", "--archive", "--into", "z" * 200]
     sender = offer(alice, *options, "x" * 190, "y" * 190)
     seen, code = six_lines(server.shown()), sender.event("offer")["code"]
-    assert re.match(rf"a long nam…\S* ?name end \({device_id(alice)[:8]}\), code {code[:3]} {code[3:]} ", seen)
+    assert re.match(
+        rf"a long nam…\S* ?name end \({device_id(alice)[:8]}\), code {code[:3]} {code[3:]} ", seen
+    )
     for warning in "Not the one you know", "will be replaced", "to the trash", "ACLs", "follow unasked":
         assert warning in seen
 

@@ -8,7 +8,7 @@ from support import assert_same, make_file, start_receiver
 from support.capture import capture
 from support.commands import read_tree, settings, write_tree
 from support.firefox import Firefox
-from support.web import Client, chromium, collect, connect, offer
+from support.web import Client, chromium, collect, offer
 
 
 def plain(url: str) -> str:
@@ -43,7 +43,9 @@ def test_curl_can_hold_the_page_to_its_pin(alice, bob):
     assert "pin" not in offer(bob, "--no-https", "--text", "hi")[0].events("web")[0]
 
 
-@pytest.mark.parametrize("words", [["nearsend", "--text", "a"], ["nearsend", "--share", "d"], ["nearrecv", "in"]])
+@pytest.mark.parametrize(
+    "words", [["nearsend", "--text", "a"], ["nearsend", "--share", "d"], ["nearrecv", "in"]]
+)
 def test_the_terminal_says_to_expect_a_warning(bob, words):
     write_tree(bob.home, {"d/a": ""})
     command = bob.start(*words, "--web")
@@ -61,13 +63,6 @@ def test_a_script_that_uses_http_fails_and_moves_nothing(alice, bob):
         assert "https://" in alice.run("curl", "-s", "--fail-with-body", *words, plain(url), status=22).stdout
     assert "renew the address" in receiver.event("notice")["message"]
     assert (receiver.events("offer"), read_tree(bob.home / "in")) == ([], {})
-
-
-def test_silent_clients_keep_nobody_out(alice, bob):
-    _, url = offer(bob, "--text", "hi")
-    silent = [connect(alice, url) for _ in range(200)]
-    assert Client(alice, url).get("text").body == b"hi"
-    assert silent[0].recv(1) == b""
 
 
 def test_a_stored_config_that_turned_https_off_still_does(bob):
@@ -91,8 +86,8 @@ def test_firefox_gets_past_the_warning_and_saves_a_file(alice, bob):
     sender, url = offer(bob, "--once", archive)
     browser = Firefox(alice)
     assert browser.call("Navigate", url=url)["error"] == "insecure certificate"
-    browser.click("#advancedButton", until=lambda: browser.is_shown("#exceptionDialogButton"))
-    browser.click("#exceptionDialogButton", until=lambda: browser.element("#all"))
+    browser.click("#advanced-button", until=lambda: browser.is_shown("#exception-button"))
+    browser.click("#exception-button", until=lambda: browser.element("#all"))
     browser.call("ElementClick", id=browser.element("#all"))
     saved = browser.downloads / archive.name
     wait_until(lambda: saved.exists() and saved.read_bytes() == archive.read_bytes(), "the download")

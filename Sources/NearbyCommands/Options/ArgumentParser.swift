@@ -54,11 +54,11 @@ struct ArgumentParser {
     if whole.count > 1, table.option(named: whole) != nil { throw unknown(whole, dashes: "-") }
     var letters = word
     while let letter = letters.popFirst() {
+      let (spelling, earlier) = ("-\(Unicode.Scalar(letter))", word[..<(letters.startIndex - 1)])
+      if table.ignores(spelling, after: earlier.map { "-\(Unicode.Scalar($0))" }) { continue }
       guard let option = table.options.first(where: { $0.letter == Unicode.Scalar(letter) }) else {
-        let word = "-\(Unicode.Scalar(letter))"
-        if table.ignores(word) { continue }
         let isMistypedName = whole.count > 3 && suggestion(for: whole) != nil
-        throw (isMistypedName ? nil : renamed(word)) ?? unknown(whole, dashes: "-")
+        throw (isMistypedName ? nil : renamed(spelling)) ?? unknown(whole, dashes: "-")
       }
       if option.value != nil {
         if letters.first == UInt8(ascii: "=") { letters.removeFirst() }

@@ -4,6 +4,7 @@ extension OptionTable {
   /// Options of rsync and scp that ask for what happens anyway.
   private static let needless: Set<String> = [
     "-r", "-p", "-P", "-z", "--recursive", "--perms", "--times", "--links", "--partial", "--progress",
+    "--human-readable",
   ]
   /// What we call the others, the best first, after the spellings that rsync has for it.
   private static let renamed: [(theirs: [String], ours: [String])] = [
@@ -24,8 +25,14 @@ extension OptionTable {
 
   private var copiesFiles: Bool { [Self.nearsend.command, Self.nearget.command].contains(command) }
 
-  /// Whether `word`, which is no option here, is let pass.
-  package func ignores(_ word: String) -> Bool { copiesFiles && Self.needless.contains(word) }
+  /// Whether `word` is let pass. `earlier` has the letters before it in a bundle such as `-rlt` or `-avh`, where
+  /// rsync's links, times and readable sizes are meant, and not a list, a receiver or help.
+  package func ignores(_ word: String, after earlier: [String] = []) -> Bool {
+    let isRsyncs =
+      word == "-h"
+      ? !earlier.isEmpty : ["-l", "-t"].contains(word) && !Self.needless.isDisjoint(with: earlier)
+    return copiesFiles && (isRsyncs || Self.needless.contains(word))
+  }
 
   /// What to write here for `word`, an option of rsync's.
   package func ownName(forRsyncs word: String) -> String? {

@@ -8,6 +8,11 @@ from lab import Host, wait_until
 from . import require
 from .web import connect
 
+FIND = """
+    const card = document.querySelector("net-error-card");
+    return (card?.shadowRoot ?? document).querySelector(arguments[0]);
+"""
+
 
 class Firefox:
     """It runs until the lab ends. What it downloads goes to `downloads`."""
@@ -44,7 +49,7 @@ class Firefox:
         return error or result
 
     def element(self, selector: str) -> str | None:
-        found = self.call("FindElement", using="css selector", value=selector).get("value")
+        found = self.call("ExecuteScript", script=FIND, args=[selector]).get("value")
         return next(iter(found.values())) if found else None
 
     def click(self, selector: str, until) -> None:

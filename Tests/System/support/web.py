@@ -51,7 +51,9 @@ def inside(host: Host, make) -> socket.socket:
 
 
 def connect(host: Host, url: str) -> socket.socket:
-    return inside(host, lambda: socket.create_connection((urlsplit(url).hostname, urlsplit(url).port), timeout=30))
+    return inside(
+        host, lambda: socket.create_connection((urlsplit(url).hostname, urlsplit(url).port), timeout=30)
+    )
 
 
 def secure(connection: socket.socket) -> ssl.SSLSocket:
