@@ -130,7 +130,7 @@ $(RELEASE)/.built:
 	rm -rf $(RELEASE)
 	git clone --quiet --no-checkout . $(RELEASE)
 	git -C $(RELEASE) checkout --quiet $(RELEASED)
-	$(MAKE) -C $(RELEASE) deb
+	make -C $(RELEASE) deb
 	@touch $@
 
 clean: ## Remove all that was built
