@@ -5,9 +5,11 @@ import NearbySystem
 /// Lets the system tests use the discovery API on a host of the lab.
 ///
 ///     discovery-probe TYPE NAME [INTERFACE]...
+///     discovery-probe --foreign TYPE NAME TXT...
 ///
 /// It prints its browser's events as JSON. It starts hidden and obeys the lines `show`, `hide` and
 /// `info KEY=VALUE...`, printing `done` once each has taken effect. It leaves at the end of its input.
+/// A foreign service is announced from the start, and each list of its type is printed.
 @main
 struct DiscoveryProbe {
   struct Event: Encodable {
@@ -27,6 +29,7 @@ struct DiscoveryProbe {
   }
 
   static func run(_ arguments: [String]) async throws {
+    if arguments[0] == "--foreign" { return try await runForeign(Array(arguments.dropFirst())) }
     let type = try ServiceType(arguments[0])
     let peer = Peer(id: DeviceID(bytes: .random(count: 32))!, instance: 1, name: arguments[1])
     let options = DiscoveryOptions(interfaces: Array(arguments.dropFirst(2)))
@@ -35,6 +38,19 @@ struct DiscoveryProbe {
       try await withAnnouncements(of: peer, serviceType: type, ports: [9], options: options, isVisible: false)
       {
         try await obeyInput($0[0])
+      }
+    }
+  }
+
+  static func runForeign(_ arguments: [String]) async throws {
+    let service = try ForeignService(
+      ServiceType(spelt: arguments[0]), name: arguments[1], txt: arguments.dropFirst(2).map { Array($0.utf8) }
+    )
+    async let _ = service.announce(at: 9, options: DiscoveryOptions())
+    try await ForeignService.browse(for: service.type, options: DiscoveryOptions()) { sightings in
+      for found in sightings {
+        let info = found.service["n"].map { ["n": String(decoding: $0, as: UTF8.self)] }
+        emit(Event(event: "found", name: found.service.name, info: info, hosts: found.addresses.map(\.host)))
       }
     }
   }

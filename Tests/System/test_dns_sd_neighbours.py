@@ -41,3 +41,17 @@ def test_a_record_from_another_implementation_is_listed(lab, bob, back_end):
     assert [(peer["name"], peer["id"], peer["addresses"]) for peer in peers] == [
         ("Other", "ab" * 32, [f"{bob.address}:4000"])
     ]
+
+
+@each_back_end
+def test_a_foreign_service_is_announced_and_found_under_its_own_type_name_and_record(lab, back_end):
+    require("avahi-browse", "avahi-publish")
+    alice, bob = host_with(lab, "alice", "avahi"), host_with(lab, "bob", back_end)
+    probe = bob.start("discovery-probe", "--foreign", "FC9F5ED42C8A", "I1BFRVL8n14AAA", "n=BgAB", "f=5180")
+    browser = alice.start("avahi-browse", "--resolve", "--parsable", "_FC9F5ED42C8A._tcp")
+    resolved = browser.line(r"^=;eth0;IPv4;I1BFRVL8n14AAA;_FC9F5ED42C8A._tcp;.*;9;(.*)")
+    assert sorted(resolved[1].split()) == ['"f=5180"', '"n=BgAB"']
+
+    alice.start("avahi-publish", "-s", "I1BIT078n14AAA", "_FC9F5ED42C8A._tcp", 4000, "N=phone")
+    found = probe.event("found", name="I1BIT078n14AAA", where=lambda event: alice.address in event["hosts"])
+    assert found["info"] == {"n": "phone"}

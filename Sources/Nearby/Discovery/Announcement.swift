@@ -14,8 +14,7 @@ package func withAnnouncements<Result>(
   let options = try options.resolved()
   let txt = PeerTXTRecord(peer: peer, info: info, revision: UInt64(clamping: Timestamp.now.milliseconds))
   let announcements = ports.map {
-    Announcement(
-      AnnouncedService(type: serviceType, port: $0, txt: txt), options: options, isVisible: isVisible)
+    Announcement(txt, type: serviceType, port: $0, options: options, isVisible: isVisible)
   }
   defer { for announcement in announcements { announcement.end() } }
   let sources: [@Sendable () async -> Void] = zip(options.media, announcements).map { medium, announcement in
@@ -34,25 +33,31 @@ package func withAnnouncements<Result>(
 /// A peer's presence on one medium. Changes take effect in the background.
 package final class Announcement: Sendable {
   private struct State {
-    var service: AnnouncedService
+    var txt: PeerTXTRecord
     var isVisible: Bool
     var hasEnded: Bool = false
-    /// The revision that the driver last published, or failed to.
+    /// The revision that the driver last announced, or failed to.
     var settledRevision: UInt64?
     var problem: NearbyError?
 
     mutating func revise() {
-      service.txt.revision = max(service.txt.revision + 1, UInt64(clamping: Timestamp.now.milliseconds))
+      txt.revision = max(txt.revision + 1, UInt64(clamping: Timestamp.now.milliseconds))
     }
   }
 
+  package let serviceType: ServiceType
+  /// The port of the medium's `PipeListener`.
+  package let port: UInt16
   package let options: DiscoveryOptions
   let waker: DriverWaker = DriverWaker()
+  private let tag: String = AnnouncedService.randomTag()
   private let state: Monitor<State>
 
-  fileprivate init(_ service: AnnouncedService, options: DiscoveryOptions, isVisible: Bool) {
-    self.options = options
-    state = Monitor(State(service: service, isVisible: isVisible))
+  fileprivate init(
+    _ txt: PeerTXTRecord, type: ServiceType, port: UInt16, options: DiscoveryOptions, isVisible: Bool
+  ) {
+    (serviceType, self.port, self.options) = (type, port, options)
+    state = Monitor(State(txt: txt, isVisible: isVisible))
   }
 
   /// Replaces the discovery info.
@@ -62,8 +67,8 @@ package final class Announcement: Sendable {
   package func update(info: [String: String]) throws {
     try PeerTXTRecord.validate(info)
     state.update { state in
-      guard state.service.txt.info != info else { return }
-      state.service.txt.info = info
+      guard state.txt.info != info else { return }
+      state.txt.info = info
       state.revise()
     }
     waker.wake()
@@ -85,37 +90,37 @@ package final class Announcement: Sendable {
   /// - Returns: The reason, if the peer cannot be announced at all.
   @discardableResult
   package func established() async -> NearbyError? {
-    let wanted = state.read(\.service.txt.revision)
+    let wanted = state.read(\.txt.revision)
     try? await state.waitUntil { !$0.isVisible || $0.hasEnded || $0.settledRevision ?? 0 >= wanted }
     return state.read { $0.isVisible ? $0.problem : nil }
   }
 
-  package var peer: Peer { state.read(\.service.txt.peer) }
+  package var peer: Peer { state.read(\.txt.peer) }
 
-  package var serviceType: ServiceType { state.read(\.service.type) }
-
-  /// The port of the medium's `PipeListener`.
-  package var port: UInt16 { state.read(\.service.port) }
-
-  /// Calls `publish` now and after each change, until the task is cancelled.
+  /// Calls `announce` now and after each change, until the task is cancelled.
   ///
   /// It gets the discovery info, or nil while the peer is hidden, and returns why it failed, if it did.
-  package func follow(_ publish: ([String: String]?) async -> NearbyError?) async {
+  package func follow(_ announce: ([String: String]?) async -> NearbyError?) async {
     while !Task.isCancelled {
-      let service = visibleService
-      let problem = await publish(service?.txt.info)
-      if let service { settle(service, problem: problem) }
+      let txt = visibleTXT
+      let problem = await announce(txt?.info)
+      if let txt { settle(.peer(txt), problem: problem) }
       await waker.wait(until: [])
     }
   }
 
-  /// Has `follow` publish again, though nothing has changed.
-  package func republish() { waker.wake() }
+  /// Has `follow` announce again, though nothing has changed.
+  package func announceAgain() { waker.wake() }
 
-  var visibleService: AnnouncedService? { state.read { $0.isVisible ? $0.service : nil } }
+  var visibleService: AnnouncedService? {
+    visibleTXT.map { AnnouncedService(type: serviceType, port: port, subject: .peer($0), tag: tag) }
+  }
 
-  func settle(_ service: AnnouncedService, problem: NearbyError?) {
-    state.update { ($0.settledRevision, $0.problem) = (service.txt.revision, problem) }
+  var visibleTXT: PeerTXTRecord? { state.read { $0.isVisible ? $0.txt : nil } }
+
+  func settle(_ subject: AnnouncedService.Subject, problem: NearbyError?) {
+    guard case .peer(let txt) = subject else { return }
+    state.update { ($0.settledRevision, $0.problem) = (txt.revision, problem) }
   }
 
   fileprivate func end() { state.update { $0.hasEnded = true } }

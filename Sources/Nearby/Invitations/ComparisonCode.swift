@@ -1,19 +1,23 @@
 import NearbySystem
 
-/// Six digits that both ends of an invitation can show, for people to compare.
+/// Digits that both ends of an invitation can show, for people to compare.
 ///
-/// They match only if nobody is in the middle, but for one chance in a million.
+/// Our own protocol has six. They match only if nobody is in the middle, but for one chance in a million.
 public struct ComparisonCode: Hashable, Sendable, CustomStringConvertible {
   /// The digits, such as `042917`.
   public let digits: String
 
-  init(secret: [UInt8]) {
-    let number = secret.reduce(0) { ($0 * 256 + Int($1)) % 1_000_000 }
-    digits = String(String(1_000_000 + number).dropFirst())
+  init(secret: [UInt8]) { self.init(secret.reduce(0) { ($0 * 256 + UInt64($1)) % 1_000_000 }, length: 6) }
+
+  /// The last `length` digits of `number`, for a protocol that works out a code of its own.
+  package init(_ number: UInt64, length: Int) {
+    digits = String((String(repeating: "0", count: length) + String(number)).suffix(length))
   }
 
-  /// The digits in two groups, such as `042 917`.
-  public var description: String { "\(digits.prefix(3)) \(digits.suffix(3))" }
+  /// The digits in two groups, such as `042 917`. Five or fewer stay together.
+  public var description: String {
+    digits.count < 6 ? digits : "\(digits.prefix(digits.count / 2)) \(digits.dropFirst(digits.count / 2))"
+  }
 }
 
 /// How the two ends agree on a code that neither can steer.

@@ -88,7 +88,7 @@ final class Listener: Sendable {
       link.allow(Limits.probe)
       var answer = Hello(from: local.peer, for: .probe)
       if link.address.socketAddress == nil {
-        answer.info = state.withLock { $0.announcement }?.visibleService?.txt.info ?? [:]
+        answer.info = state.withLock { $0.announcement }?.visibleTXT?.info ?? [:]
       }
       link.send(.hello(answer))
       _ = try await link.ending

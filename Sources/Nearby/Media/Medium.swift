@@ -1,6 +1,6 @@
 import NearbySystem
 
-/// One way for peers to find and reach each other, such as the IP network or a radio.
+/// One means by which peers find and reach each other, such as the IP network or a radio.
 ///
 /// Put it in `DiscoveryOptions.media` to be found, invited and to browse over it, and in
 /// `SessionOptions.media` to dial over it.

@@ -2,6 +2,8 @@
 public struct ServiceType: Hashable, Sendable, CustomStringConvertible {
   /// The name in lower case, without the underscore and `._tcp`.
   public let name: String
+  /// The name as it is announced. DNS ignores its letter case, but other programs may not.
+  private(set) var spelling: String
 
   /// Checks `name` by RFC 6335 §5.1, in any letter case: 1 to 15 of `a-z`, `0-9` and `-`, with at least one
   /// letter and no hyphen first, last or doubled.
@@ -19,7 +21,13 @@ public struct ServiceType: Hashable, Sendable, CustomStringConvertible {
         .invalidArgument,
         "'\(name)' is not a service type: use 1 to 15 of a-z, 0-9 and single inner hyphens, with a letter")
     }
-    self.name = folded
+    (self.name, spelling) = (folded, folded)
+  }
+
+  /// A type that is announced in just this letter case.
+  package init(spelt name: String) throws {
+    try self.init(name)
+    spelling = name
   }
 
   /// The DNS-SD form, such as `_chat._tcp`.

@@ -10,7 +10,7 @@ final class Beacon: Sendable {
     var info: [String: String]?
     /// Where the advertisement is registered.
     var adapter: Adapter?
-    /// Whether nothing has failed or interrupted it since it was last published.
+    /// Whether nothing has failed or interrupted it since it was last announced.
     var isCurrent: Bool = false
   }
 
@@ -49,10 +49,10 @@ final class Beacon: Sendable {
           while let signal = try? await signals.next() {
             guard Self.interrupts(signal) else { continue }
             self.state.withLock { $0.isCurrent = false }
-            self.announcement.republish()
+            self.announcement.announceAgain()
           }
         }
-        await announcement.follow(publish)
+        await announcement.follow(announce)
       }
     }
   }
@@ -61,11 +61,11 @@ final class Beacon: Sendable {
     while true {
       try await Task.sleep(for: BluetoothLimits.tokenLifetime)
       state.withLock { $0.info = nil }
-      announcement.republish()
+      announcement.announceAgain()
     }
   }
 
-  private func publish(_ info: [String: String]?) async -> NearbyError? {
+  private func announce(_ info: [String: String]?) async -> NearbyError? {
     guard state.withLock({ !$0.isCurrent || $0.info != info }) else { return nil }
     let earlier = state.withLock { state in
       state.isCurrent = true

@@ -23,7 +23,7 @@ enum DiscoverySamples {
   ) -> AnnouncedService {
     let peer = Peer(id: DeviceID(bytes: [UInt8](repeating: id, count: 32))!, instance: instance, name: name)
     return AnnouncedService(
-      type: type, port: port, txt: PeerTXTRecord(peer: peer, info: [:], revision: revision))
+      type: type, port: port, subject: .peer(PeerTXTRecord(peer: peer, info: [:], revision: revision)))
   }
 
   static func decode(_ bytes: [UInt8]) throws -> DNSMessage {
@@ -83,4 +83,16 @@ struct SimulatedLAN {
     }
     return !asked.isEmpty || !answered.isEmpty
   }
+}
+
+extension AnnouncedService {
+  /// The record of a service that is a peer's.
+  var txt: PeerTXTRecord {
+    get { if case .peer(let txt) = subject { txt } else { preconditionFailure("it is no peer") } }
+    set { subject = .peer(newValue) }
+  }
+}
+
+extension ServiceResolution {
+  var sightings: [Sighting] { instances.compactMap(Sighting.init) }
 }

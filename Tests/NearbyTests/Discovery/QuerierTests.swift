@@ -14,7 +14,7 @@ import Testing
   /// A responder that finished announcing before the querier started.
   private func running() -> SimulatedLAN {
     var lan = SimulatedLAN()
-    lan.responder.publish(service, at: start - .seconds(60))
+    lan.responder.announce(service, at: start - .seconds(60))
     while let deadline = lan.responder.deadline { _ = lan.responder.poll(at: deadline) }
     return lan
   }
@@ -71,11 +71,11 @@ import Testing
     for state in ["busy", "idle", "busy"] {
       changed.txt.info = ["state": state]
       changed.txt.revision += 1
-      lan.responder.publish(changed, at: lan.now)
+      lan.responder.announce(changed, at: lan.now)
       try lan.run(for: .milliseconds(300))
       #expect(lan.txts == [changed.txt])
     }
-    lan.responder.publish(nil, at: lan.now)
+    lan.responder.announce(nil, at: lan.now)
     try lan.run(for: .zero)
     #expect(lan.history == [0, 1, 0])
   }

@@ -17,7 +17,7 @@ import Testing
 
   private func settled() -> Responder {
     var responder = Responder(on: interface)
-    responder.publish(service, at: Samples.start)
+    responder.announce(service, at: Samples.start)
     while let deadline = responder.deadline { _ = responder.poll(at: deadline) }
     return responder
   }
@@ -32,7 +32,7 @@ import Testing
 
   @Test func announcesAtOnceRepeatsThriceAndFallsSilent() {
     var responder = Responder(on: interface)
-    responder.publish(service, at: Samples.start)
+    responder.announce(service, at: Samples.start)
     var times: [Duration] = []
     while let deadline = responder.deadline {
       #expect(responder.poll(at: deadline).map(\.message.answers) == [service.records(on: interface)])
@@ -135,7 +135,7 @@ import Testing
   @Test func saysGoodbyeForAllButTheTypeAndThenAnswersNothing() {
     var responder = settled()
     responder.receive(heard(DNSMessage(asking: [Samples.listing])), at: now)
-    responder.publish(nil, at: now)
+    responder.announce(nil, at: now)
     let goodbyes = responder.poll(at: now).flatMap(\.message.answers)
     #expect(types(goodbyes) == [.ptr, .srv, .txt, .a])
     #expect(goodbyes.allSatisfy { $0.ttl == 0 && $0.record.name != AnnouncedService.typeList })
@@ -154,7 +154,7 @@ import Testing
     var sent: [OutgoingDNSMessage] = []
     for step in 0..<100 {
       changed.txt.info = ["step": "\(step)"]
-      responder.publish(changed, at: now + .milliseconds(step))
+      responder.announce(changed, at: now + .milliseconds(step))
       sent += responder.poll(at: now + .milliseconds(step))
     }
     sent += responder.poll(at: now + DiscoveryLimits.changeInterval)

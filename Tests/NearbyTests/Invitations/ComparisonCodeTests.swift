@@ -4,6 +4,12 @@ import Testing
 @testable import Nearby
 
 @Suite(.loopback) struct ComparisonCodeTests {
+  @Test func anotherProtocolsCodeHasItsOwnLength() {
+    #expect(ComparisonCode(5640, length: 4).description == "5640")
+    #expect(ComparisonCode(7, length: 4).digits == "0007")
+    #expect(ComparisonCode(123_456_789, length: 8).description == "2345 6789")
+  }
+
   @Test func isSixDigits() {
     #expect(ComparisonCode(secret: [0, 0, 0, 0, 0, 0, 0, 42]).description == "000 042")
     #expect(ComparisonCode(secret: [UInt8](repeating: 0xFF, count: 8)).digits == "551615")

@@ -25,11 +25,11 @@ extension Parser {
     subnets: [.init(address: SocketAddress(ip: [10, 0, 0, 1], port: 0)!, prefixLength: 24)])
   private static let service: AnnouncedService = AnnouncedService(
     type: try! ServiceType("chat"), port: 4000,
-    txt: PeerTXTRecord(peer: samplePeer, info: ["k": "v"], revision: 1),
+    subject: .peer(PeerTXTRecord(peer: samplePeer, info: ["k": "v"], revision: 1)),
     tag: "0123456789ab")
   private static let responder: Responder = {
     var responder = Responder(on: interface)
-    responder.publish(service, at: start - .seconds(60))
+    responder.announce(service, at: start - .seconds(60))
     while let deadline = responder.deadline { _ = responder.poll(at: deadline) }
     return responder
   }()
@@ -52,7 +52,9 @@ extension Parser {
     querier.receive(incoming, at: start)
     _ = querier.poll(at: start)
     var list = PeerList(excluding: nil)
-    list.update(from: querier.resolution.sightings)
+    list.update(from: querier.resolution.instances.compactMap(Sighting.init))
+    let foreign = ForeignService.sightings(of: service.type, among: querier.resolution.instances)
+    try require(foreign.allSatisfy { !$0.addresses.isEmpty }, "each foreign service can be dialled")
     try require(Set(list.peers.map(\.peer)).count == list.peers.count, "no peer is listed twice")
   }
 

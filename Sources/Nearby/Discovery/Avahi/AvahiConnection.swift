@@ -5,7 +5,7 @@ import NearbySystem
 struct AvahiRequest: Equatable, Sendable {
   var questions: Set<DNSQuestion> = []
   var service: AnnouncedService?
-  /// Where to publish the service. Nil is everywhere.
+  /// Where to announce the service. Nil is everywhere.
   var interfaces: Set<UInt32>?
 }
 
@@ -14,7 +14,7 @@ struct AvahiReport: Sendable {
   var isConnected: Bool = false
   /// The answers to the questions, by interface index.
   var records: [UInt32: Set<DNSRecord>] = [:]
-  var published: AnnouncedService?
+  var announced: AnnouncedService?
   /// Whether the daemon has been heard to give this host's addresses. It can be set up not to.
   var givesAddresses: Bool = false
   /// Why the connection has ended.
@@ -99,10 +99,10 @@ final class AvahiConnection: Sendable {
     guard let client = avahi.clientNew(avahi.simplePollGet(poll), AvahiClientFlags(0), nil, nil, &code) else {
       throw avahi.failure(to: "reach", code)
     }
-    let publisher = AvahiPublisher(avahi, client: client)
+    let announcer = AvahiAnnouncer(avahi, client: client)
     let lookups = AvahiLookups(avahi, client: client)
     // This frees the groups and browsers too, whose callbacks point at those two.
-    defer { withExtendedLifetime((publisher, lookups)) { avahi.clientFree(client) } }
+    defer { withExtendedLifetime((announcer, lookups)) { avahi.clientFree(client) } }
 
     // Said before the first request is served, which among many peers takes hundreds of calls.
     var report = AvahiReport(isConnected: true)
@@ -112,10 +112,10 @@ final class AvahiConnection: Sendable {
       guard avahi.clientGetState(client) != AVAHI_CLIENT_FAILURE else {
         throw avahi.failure(to: "reach", avahi.clientErrno(client))
       }
-      try publisher.publish(request.service, on: request.interfaces)
-      if publisher.addressQuestions.contains(where: lookups.hasAnswer) { report.givesAddresses = true }
-      try lookups.ask(request.questions.union(report.givesAddresses ? [] : publisher.addressQuestions))
-      (report.records, report.published) = (lookups.records, publisher.published)
+      try announcer.announce(request.service, on: request.interfaces)
+      if announcer.addressQuestions.contains(where: lookups.hasAnswer) { report.givesAddresses = true }
+      try lookups.ask(request.questions.union(report.givesAddresses ? [] : announcer.addressQuestions))
+      (report.records, report.announced) = (lookups.records, announcer.announced)
       post(report)
 
       guard avahi.simplePollPrepare(poll, -1) == 0 else { throw avahi.failure(to: "reach", AVAHI_ERR_OS) }

@@ -18,8 +18,8 @@ final class AvahiSupervisor {
   private let isRequired: Bool
   private let waker: DriverWaker
   private var phase: Phase
-  /// A daemon that keeps publishing is not stuck, even if changes come faster than it does.
-  private var lastPublished: AnnouncedService?
+  /// A daemon that keeps announcing is not stuck, even if changes come faster than it does.
+  private var lastAnnounced: AnnouncedService?
 
   static var daemonSeemsToRun: Bool { (try? Folder.current.status(of: daemonSocket)) != nil }
 
@@ -58,17 +58,17 @@ final class AvahiSupervisor {
       return exchange(request, at: now)
     case .connected(let connection, let patience):
       var report = connection.exchange(request)
-      let isFindable = report.published == request.service && report.givesAddresses
+      let isFindable = report.announced == request.service && report.givesAddresses
       if report.isConnected && (request.service == nil || isFindable) {
         phase = .connected(connection, patience: nil)
-      } else if patience == nil || report.published != lastPublished {
+      } else if patience == nil || report.announced != lastAnnounced {
         phase = .connected(connection, patience: now + allowance)
       } else if let patience, now >= patience, report.problem == nil {
-        let isStuck = !report.isConnected || report.published != request.service
-        let fault = isStuck ? "does not answer" : "does not publish this host's addresses"
+        let isStuck = !report.isConnected || report.announced != request.service
+        let fault = isStuck ? "does not answer" : "does not announce this host's addresses"
         report = AvahiReport(problem: NearbyError(.systemFailure, "avahi-daemon \(fault)"))
       }
-      lastPublished = report.published
+      lastAnnounced = report.announced
       guard let problem = report.problem else { return report }
       connection.close()
       phase = isRequired ? .waiting(until: now + DiscoveryLimits.avahiRetry, after: problem) : .givenUp

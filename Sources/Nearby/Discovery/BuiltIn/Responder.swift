@@ -31,7 +31,7 @@ struct Responder: Sendable {
   }
 
   /// Changes what is announced. Nil says goodbye.
-  mutating func publish(_ service: AnnouncedService?, at now: Instant) {
+  mutating func announce(_ service: AnnouncedService?, at now: Instant) {
     let current = service?.records(on: interface) ?? []
     guard current != records else { return }
     // Other instances keep the type listed, and a record that has a successor is flushed by it.

@@ -1,12 +1,12 @@
 import NearbySystem
 
-/// What avahi-daemon does when it is asked to publish.
+/// What avahi-daemon does when it is asked to announce.
 package enum AvahiTrial: Equatable, Sendable {
   case absent
   case works
   case fails(reason: String)
 
-  /// Publishes `peer` for a moment, under a service type for which nobody looks.
+  /// Announces `peer` for a moment, under a service type for which nobody looks.
   package static func run(as peer: Peer) async -> AvahiTrial {
     guard AvahiSupervisor.daemonSeemsToRun else { return .absent }
     do {

@@ -8,22 +8,28 @@ final class AnnouncementDriver: DiscoveryDriver {
     var responder: Responder
   }
 
-  private let announcement: Announcement
+  private let wanted: () -> AnnouncedService?
+  private let settle: (AnnouncedService, NearbyError?) -> Void
+  private let waker: DriverWaker
   private let options: DiscoveryOptions
   private let avahi: AvahiSupervisor
-  private lazy var tracker: InterfaceTracker = InterfaceTracker(options: options, waker: announcement.waker)
+  private lazy var tracker: InterfaceTracker = InterfaceTracker(options: options, waker: waker)
   private var attachments: [UInt32: InterfaceState] = [:]
-  private var published: AnnouncedService?
+  private var announced: AnnouncedService?
   private var hasBeenVisible: Bool = false
 
-  init(for announcement: Announcement, options: DiscoveryOptions) {
-    self.announcement = announcement
+  /// `wanted` says what to announce now, and `settle` learns when that has been done, or why it cannot be.
+  init(
+    options: DiscoveryOptions, waker: DriverWaker, wanted: @escaping () -> AnnouncedService?,
+    settle: @escaping (AnnouncedService, NearbyError?) -> Void
+  ) {
+    (self.wanted, self.settle, self.waker) = (wanted, settle, waker)
     self.options = options
-    avahi = AvahiSupervisor(backEnd: options.backEnd, waker: announcement.waker)
+    avahi = AvahiSupervisor(backEnd: options.backEnd, waker: waker)
   }
 
   func step(at now: ContinuousClock.Instant) -> [ContinuousClock.Instant?] {
-    let service = announcement.visibleService
+    let service = wanted()
     // An announcement that stays hidden opens nothing.
     hasBeenVisible = hasBeenVisible || service != nil
     guard hasBeenVisible else { return [] }
@@ -31,19 +37,19 @@ final class AnnouncementDriver: DiscoveryDriver {
     if !avahi.hasGivenUp {
       let report = avahi.exchange(AvahiRequest(service: service, interfaces: chosenInterfaces()), at: now)
       if !avahi.hasGivenUp {
-        if let published = report.published { announcement.settle(published, problem: nil) }
-        if let service, let problem = report.problem { announcement.settle(service, problem: problem) }
+        if let announced = report.announced { settle(announced, nil) }
+        if let service, let problem = report.problem { settle(service, problem) }
         return [avahi.deadline]
       }
     }
     respond(for: service, at: now)
-    if let service { announcement.settle(service, problem: builtInProblem) }
+    if let service { settle(service, builtInProblem) }
     return attachments.values.map(\.responder.deadline)
   }
 
   func stop() async {
     for var attachment in attachments.values {
-      attachment.responder.publish(nil, at: .now)
+      attachment.responder.announce(nil, at: .now)
       attachment.responder.poll(at: .now).forEach(attachment.sockets.send)
     }
     await avahi.stop()
@@ -63,15 +69,15 @@ final class AnnouncementDriver: DiscoveryDriver {
       var attachment =
         existing
         ?? InterfaceState(
-          sockets: InterfaceSockets(on: interface, waker: announcement.waker),
+          sockets: InterfaceSockets(on: interface, waker: waker),
           responder: Responder(on: interface))
       attachment.sockets.joinGroup()
-      if existing == nil || service != published { attachment.responder.publish(service, at: now) }
+      if existing == nil || service != announced { attachment.responder.announce(service, at: now) }
       for incoming in attachment.sockets.receive() { attachment.responder.receive(incoming, at: now) }
       attachment.responder.poll(at: now).forEach(attachment.sockets.send)
       attachments[index] = attachment
     }
-    published = service
+    announced = service
   }
 
   /// Having no link is no problem, as one may come.

@@ -8,28 +8,31 @@ final class BrowserDriver: DiscoveryDriver {
     var querier: Querier
   }
 
-  private let feed: Browser.Feed
+  private let type: ServiceType
+  private let onStart: ((NearbyError?) -> Void)?
+  private let show: ([ServiceInstance]) -> Void
   private let waker: DriverWaker
   private let tracker: InterfaceTracker
   private let avahi: AvahiSupervisor
   private var attachments: [UInt32: InterfaceState] = [:]
-  private var list: PeerList
   /// What the queriers need to know, on any interface.
   private var questions: Set<DNSQuestion>
 
-  init(for feed: Browser.Feed, waker: DriverWaker) {
-    self.feed = feed
-    self.waker = waker
-    tracker = InterfaceTracker(options: feed.options, waker: waker)
-    avahi = AvahiSupervisor(backEnd: feed.options.backEnd, waker: waker)
-    list = PeerList(excluding: feed.browser.excluded)
-    questions = [DNSQuestion(name: feed.serviceType.domainName, type: .ptr)]
+  /// `onStart` learns whether Avahi was reached, and `show` gets all that every interface shows, at each change.
+  init(
+    for type: ServiceType, options: DiscoveryOptions, waker: DriverWaker,
+    show: @escaping ([ServiceInstance]) -> Void, onStart: ((NearbyError?) -> Void)? = nil
+  ) {
+    (self.type, self.waker, self.onStart, self.show) = (type, waker, onStart, show)
+    tracker = InterfaceTracker(options: options, waker: waker)
+    avahi = AvahiSupervisor(backEnd: options.backEnd, waker: waker)
+    questions = [DNSQuestion(name: type.domainName, type: .ptr)]
   }
 
   func step(at now: ContinuousClock.Instant) -> [ContinuousClock.Instant?] {
     var hasNews = followInterfaces(at: now)
     let report = avahi.exchange(AvahiRequest(questions: questions), at: now)
-    if report.isConnected || report.problem != nil { feed.browser.started.succeed(report.problem) }
+    if report.isConnected || report.problem != nil { onStart?(report.problem) }
 
     for (index, var attachment) in attachments {
       if avahi.hasGivenUp { attachment.sockets.joinGroup() }
@@ -40,7 +43,7 @@ final class BrowserDriver: DiscoveryDriver {
       hasNews = hasNews || outcome.hasNews
       attachments[index] = attachment
     }
-    if hasNews { publish() }
+    if hasNews { showNews() }
     return attachments.values.map(\.querier.deadline) + [avahi.deadline]
   }
 
@@ -52,7 +55,7 @@ final class BrowserDriver: DiscoveryDriver {
     for index in changed {
       let earlier = attachments.removeValue(forKey: index)
       guard let interface = tracker.interfaces[index] else { continue }
-      var querier = Querier(for: feed.serviceType, on: interface)
+      var querier = Querier(for: type, on: interface)
       if let earlier { querier.inherit(from: earlier.querier, at: now) }
       attachments[index] = InterfaceState(
         sockets: InterfaceSockets(on: interface, waker: waker), querier: querier)
@@ -60,10 +63,9 @@ final class BrowserDriver: DiscoveryDriver {
     return !changed.isEmpty
   }
 
-  private func publish() {
+  private func showNews() {
     let resolutions = attachments.values.map(\.querier.resolution)
-    list.update(from: resolutions.flatMap(\.sightings))
-    feed.show(list.peers)
+    show(resolutions.flatMap(\.instances))
     let needed = Set(resolutions.flatMap(\.questions))
     guard needed != questions else { return }
     questions = needed

@@ -20,13 +20,22 @@ extension DiscoveryDriver {
 /// The discovery of `Medium.ip`: DNS-SD over multicast DNS.
 struct MulticastDNSSource: DiscoverySource {
   func announce(_ announcement: Announcement) async {
-    await AnnouncementDriver(for: announcement, options: announcement.options).run(
-      wokenBy: announcement.waker)
+    await AnnouncementDriver(options: announcement.options, waker: announcement.waker) {
+      announcement.visibleService
+    } settle: {
+      announcement.settle($0.subject, problem: $1)
+    }.run(wokenBy: announcement.waker)
   }
 
   func browse(into feed: Browser.Feed) async {
     let waker = DriverWaker()
-    await BrowserDriver(for: feed, waker: waker).run(wokenBy: waker)
+    var list = PeerList(excluding: feed.browser.excluded)
+    await BrowserDriver(for: feed.serviceType, options: feed.options, waker: waker) { instances in
+      list.update(from: instances.compactMap(Sighting.init))
+      feed.show(list.peers)
+    } onStart: {
+      feed.browser.started.succeed($0)
+    }.run(wokenBy: waker)
   }
 }
 

@@ -2,31 +2,51 @@ import NearbySystem
 
 extension ServiceType {
   /// The name under which its instances are listed.
-  var domainName: DNSName { DNSName("_\(name)", "_tcp", "local") }
+  var domainName: DNSName { DNSName("_\(spelling)", "_tcp", "local") }
 }
 
-/// One announced peer, and the DNS-SD records that describe it under either back end.
+/// One announced instance, and the DNS-SD records that describe it under either back end.
 struct AnnouncedService: Equatable, Sendable {
+  enum Subject: Equatable, Sendable {
+    case peer(PeerTXTRecord)
+    case foreign(name: String, txt: [[UInt8]])
+  }
+
   /// Lists the service types on a link (RFC 6763 §9).
   static let typeList: DNSName = DNSName("_services", "_dns-sd", "_udp", "local")
 
   let type: ServiceType
   let port: UInt16
-  var txt: PeerTXTRecord
+  var subject: Subject
   /// Makes the names unique. That spares the 750 ms of probing for them (RFC 6762 §8.1).
   var tag: String = AnnouncedService.randomTag()
 
   static func randomTag() -> String { [UInt8].random(count: 6).hex }
 
-  /// As much of the display name as is legal and fits, then the tag: `Kitchen (3fa94c01be77)`.
   var instanceName: DNSName {
+    switch subject {
+    case .peer(let txt): type.domainName.prepending(label(for: txt.peer))
+    case .foreign(let name, _): type.domainName.prepending(name)
+    }
+  }
+
+  /// A TXT record that says nothing still holds one string (RFC 6763 §6.1).
+  private var strings: [[UInt8]] {
+    switch subject {
+    case .peer(let txt): txt.strings
+    case .foreign(_, let txt): txt.isEmpty ? [[]] : txt
+    }
+  }
+
+  /// As much of the display name as is legal and fits, then the tag: `Kitchen (3fa94c01be77)`.
+  private func label(for peer: Peer) -> String {
     let ending = " (\(tag))"
     var label = ""
-    for scalar in txt.peer.name.unicodeScalars where Self.isAllowedInLabel(scalar) {
+    for scalar in peer.name.unicodeScalars where Self.isAllowedInLabel(scalar) {
       guard label.utf8.count + scalar.utf8.count + ending.utf8.count <= DNSName.longestLabel else { break }
       label.unicodeScalars.append(scalar)
     }
-    return type.domainName.prepending(label + ending)
+    return label + ending
   }
 
   /// The built-in responder's host name. Claiming the machine's own would make Avahi rename it.
@@ -39,7 +59,7 @@ struct AnnouncedService: Equatable, Sendable {
       Self.answer(Self.typeList, .pointer(type.domainName)),
       Self.answer(type.domainName, .pointer(instance)),
       Self.answer(instance, .service(port: port, host: host)),
-      Self.answer(instance, .text(txt.strings)),
+      Self.answer(instance, .text(strings)),
     ]
   }
 
@@ -60,7 +80,7 @@ struct AnnouncedService: Equatable, Sendable {
   }
 
   /// RFC 6763 §4.1.1 forbids ASCII's controls, and Avahi takes non-characters for invalid UTF-8.
-  private static func isAllowedInLabel(_ scalar: Unicode.Scalar) -> Bool {
+  static func isAllowedInLabel(_ scalar: Unicode.Scalar) -> Bool {
     scalar.value >= 0x20 && scalar.value != 0x7F && !scalar.properties.isNoncharacterCodePoint
   }
 }

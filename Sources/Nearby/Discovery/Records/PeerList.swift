@@ -15,7 +15,8 @@ struct PeerList: Sendable {
     var entries: [(found: DiscoveredPeer, revision: UInt64)] = []
     for (peer, sightings) in Dictionary(grouping: sightings, by: \.txt.peer) {
       guard let txt = sightings.map(\.txt).max(by: { $0.revision < $1.revision }) else { continue }
-      let found = DiscoveredPeer(peer: txt.peer, info: txt.info, addresses: Self.addresses(in: sightings))
+      let addresses = Self.ranking(sightings.map { ($0.addresses, $0.interface) })
+      let found = DiscoveredPeer(peer: txt.peer, info: txt.info, addresses: addresses)
       entries.append((found, txt.revision))
       if replaced[peer] != txt.revision { replaced[peer] = nil }
     }
@@ -57,7 +58,9 @@ struct PeerList: Sendable {
   }
 
   /// In an order that depends only on the set, so that an unchanged peer compares equal.
-  private static func addresses(in sightings: [Sighting]) -> [PeerAddress] {
+  static func ranking(_ sightings: [(addresses: [SocketAddress], interface: NetworkInterface)])
+    -> [PeerAddress]
+  {
     var ranks: [SocketAddress: AddressRank] = [:]
     for sighting in sightings {
       for address in sighting.addresses {

@@ -1,5 +1,14 @@
 import NearbySystem
 
+/// An instance of any service type, as one interface shows it.
+struct ServiceInstance: Sendable {
+  let name: DNSName
+  /// The strings of each of its TXT records. A cache may hold an old one beside the new.
+  let txts: [[[UInt8]]]
+  let addresses: [SocketAddress]
+  let interface: NetworkInterface
+}
+
 /// A peer as one interface shows it.
 struct Sighting: Sendable {
   let txt: PeerTXTRecord
@@ -7,9 +16,19 @@ struct Sighting: Sendable {
   let interface: NetworkInterface
 }
 
+extension Sighting {
+  /// Nil when the instance is no peer.
+  init?(_ instance: ServiceInstance) {
+    guard let txt = instance.txts.compactMap(PeerTXTRecord.init).max(by: { $0.revision < $1.revision }) else {
+      return nil
+    }
+    self.init(txt: txt, addresses: instance.addresses, interface: instance.interface)
+  }
+}
+
 /// Follows one interface's records from a service type to its instances, their hosts and addresses.
 struct ServiceResolution: Sendable {
-  private(set) var sightings: [Sighting] = []
+  private(set) var instances: [ServiceInstance] = []
   /// Every question on the way, whose answers must be kept current.
   private(set) var questions: Set<DNSQuestion> = []
   /// Those worth asking until they are answered. The list of instances is never complete.
@@ -28,11 +47,9 @@ struct ServiceResolution: Sendable {
   }
 
   private mutating func resolve(_ instance: DNSName) {
-    var txts: [PeerTXTRecord] = []
+    var txts: [[[UInt8]]] = []
     var addresses: [SocketAddress] = []
-    for case .text(let strings) in look(up: instance, .txt) {
-      if let txt = PeerTXTRecord(strings: strings) { txts.append(txt) }
-    }
+    for case .text(let strings) in look(up: instance, .txt) { txts.append(strings) }
     for case .service(let port, let host) in look(up: instance, .srv) {
       for case .address(let ip) in look(up: host, .a, .aaaa) {
         if let address = SocketAddress(ip: ip, port: port, scope: interface.index), isDiallable(address) {
@@ -40,8 +57,8 @@ struct ServiceResolution: Sendable {
         }
       }
     }
-    guard let txt = txts.max(by: { $0.revision < $1.revision }), !addresses.isEmpty else { return }
-    sightings.append(Sighting(txt: txt, addresses: addresses, interface: interface))
+    guard !txts.isEmpty, !addresses.isEmpty else { return }
+    instances.append(ServiceInstance(name: instance, txts: txts, addresses: addresses, interface: interface))
   }
 
   /// The records of any of `types`. If there are none, the questions stay open.

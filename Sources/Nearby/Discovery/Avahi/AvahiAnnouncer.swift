@@ -1,10 +1,10 @@
 import CAvahi
 
-/// Has the daemon publish one service. It is used only on its connection's thread.
+/// Has the daemon announce one service. It is used only on its connection's thread.
 ///
 /// It adds plain records where most programs add a service. That way they skip probing, have our
 /// lifetimes and allow every service type, just as the built-in responder's do.
-final class AvahiPublisher {
+final class AvahiAnnouncer {
   private struct Placement: Equatable {
     let host: DNSName
     let interfaces: Set<UInt32>?
@@ -25,20 +25,22 @@ final class AvahiPublisher {
   }
 
   /// The service, once the daemon answers for it.
-  var published: AnnouncedService? {
+  var announced: AnnouncedService? {
     groups.values.allSatisfy { states[$0] == AVAHI_ENTRY_GROUP_ESTABLISHED } ? current?.service : nil
   }
 
-  /// The questions for the addresses of the host on which the service is published.
+  /// The questions for the addresses of the host on which the service is announced.
   var addressQuestions: [DNSQuestion] {
     guard let host = current?.placement.host else { return [] }
     return [DNSQuestion(name: host, type: .a), DNSQuestion(name: host, type: .aaaa)]
   }
 
   /// Makes the daemon's records match `service`, on `interfaces` or on all of them.
-  func publish(_ service: AnnouncedService?, on interfaces: Set<UInt32>?) throws(NearbyError) {
+  func announce(_ service: AnnouncedService?, on interfaces: Set<UInt32>?) throws(NearbyError) {
     if states.values.contains(AVAHI_ENTRY_GROUP_FAILURE) { throw failure(avahi.clientErrno(client)) }
     if states.values.contains(AVAHI_ENTRY_GROUP_COLLISION) {
+      // No tag is part of a foreign service's name, so it would only collide again.
+      if case .foreign = service?.subject { throw failure(AVAHI_ERR_COLLISION) }
       withdraw()
       newTag = AnnouncedService.randomTag()
     }
@@ -82,7 +84,7 @@ final class AvahiPublisher {
   private func makeGroup() throws(NearbyError) -> AvahiLibrary.Object {
     let onChange: AvahiEntryGroupCallback = { group, state, context in
       guard let group, let context else { return }
-      Unmanaged<AvahiPublisher>.fromOpaque(context).takeUnretainedValue().states[group] = state
+      Unmanaged<AvahiAnnouncer>.fromOpaque(context).takeUnretainedValue().states[group] = state
     }
     guard let group = avahi.entryGroupNew(client, onChange, Unmanaged.passUnretained(self).toOpaque()) else {
       throw failure(avahi.clientErrno(client))
@@ -110,6 +112,6 @@ final class AvahiPublisher {
   }
 
   private func failure(_ code: some BinaryInteger) -> NearbyError {
-    avahi.failure(to: "publish through", code)
+    avahi.failure(to: "announce through", code)
   }
 }
