@@ -53,7 +53,7 @@ package enum ServiceLimits {
   static let runningTransfers: Int = 512
   /// Consents kept for senders that may redial, each with its offer. Past it, the oldest is asked about anew.
   static let waitingTransfers: Int = 1024
-  /// The longest that a receiver keeps consent for a sender that is redialling, whatever that asks for.
+  /// The longest silence that any consent outlasts: that to a watch, to a fetcher, or to a sender that is redialling.
   static let longestConsent: Duration = .seconds(24 * 3600)
   /// How long a repeated command waits for its killed predecessor's transfer to let go of the files.
   static let handOverWait: Duration = .seconds(1)
@@ -79,6 +79,8 @@ package enum ServiceLimits {
 
   // MARK: Stored files
 
+  /// The addresses and hosts that are held to one known device. Past it, the oldest is anybody's again.
+  static let placesOfOneDevice: Int = 64
   /// A change to the known devices holds their lock for one flush; only a stopped process holds it this long.
   static let lockWait: Duration = .seconds(20)
 }

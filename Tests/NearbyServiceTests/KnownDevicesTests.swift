@@ -1,4 +1,5 @@
 import Nearby
+import NearbySystem
 import Testing
 
 @testable import NearbyService
@@ -35,6 +36,29 @@ import Testing
     #expect(try KnownDevices(decoding: known.encoded) == known)
   }
 
+  @Test func aHostsNameCountsBeforeItsAddress() {
+    var known = KnownDevices()
+    let host = PeerSelector.host("NAS.lan.", port: 24816)
+    known.remember(listed("nas", id: 1, at: 1), as: .receiver, writtenAs: host)
+    known.remember(deviceID(2), named: "desk", at: address(2))
+    #expect(known.predecessor(of: listed("nas", id: 1, at: 2), at: host) == nil)
+    #expect(known.predecessor(of: listed("nas", id: 1, at: 2), at: .address(address(2)))?.id == deviceID(2))
+    #expect(known.predecessor(of: listed("desk", id: 2, at: 2), at: host)?.place == "nas.lan:24816")
+    #expect(known.meaning(of: .label("nas.lan")).isAddress && !known.meaning(of: .label("nas.la")).isAddress)
+  }
+
+  @Test func aShareAndAReceiverOfTwoUsersOnOneHostEachKeepTheirKey() {
+    var known = KnownDevices()
+    let (written, receiver) = (PeerSelector.address(address(1)), listed("anna", id: 1, at: 1))
+    let sharer = RemoteDevice(name: "ben", id: deviceID(2), addresses: [PeerAddress("10.0.0.1:24818")!])
+    known.remember(receiver, as: .receiver, writtenAs: written)
+    #expect(known.predecessor(of: sharer, at: written)?.id == deviceID(1))
+    known.remember(sharer, as: .sharer, writtenAs: written)
+    #expect([receiver, sharer].allSatisfy { known.predecessor(of: $0, at: written) == nil })
+    #expect(known.forget(written, at: [address(1)]).count == 2)
+    #expect(known.predecessor(of: listed("carl", id: 3, at: 1), at: written) == nil)
+  }
+
   @Test func fieldsOfALaterVersionSurviveAChange() throws {
     var known = try KnownDevices(
       decoding: Array("nearby-known-devices 1\r\n\r\n\(deviceID(1)) seen=today\r\n".utf8))
@@ -52,5 +76,27 @@ import Testing
     ] as [(String, KnownDevices.Damage)])
   func damageIsFound(text: String, damage: KnownDevices.Damage) {
     #expect(throws: damage) { try KnownDevices(decoding: Array(text.utf8)) }
+  }
+}
+
+@Suite struct StoredVisibilityTests {
+  @Test func aFileAsPeopleSaveItKeepsTheRulesOfALaterVersion() throws {
+    let text = "\u{FEFF}nearby-visibility 1\r\n\r\n# mine\r\nAlways  Off\r\nnetwork home everyone\r\n"
+    var stored = try StoredVisibility(decoding: Array(text.utf8))
+    #expect(stored.lasting == .off)
+    stored.set(.trusted, for: nil, at: .now)
+    #expect(stored.encoded == Array("nearby-visibility 1\nalways trusted\nnetwork home everyone\n".utf8))
+  }
+
+  @Test(arguments: Receiver.Visibility.allCases, Receiver.Visibility.allCases)
+  func aTimeIsKeptOnlyWhereItKeepsMoreOut(lasting: Receiver.Visibility, timed: Receiver.Visibility) {
+    func time(_ seconds: Int64) -> Timestamp { Timestamp(seconds: seconds, nanoseconds: 0) }
+    let order: [Receiver.Visibility] = [.everyone, .trusted, .off]
+    var stored = StoredVisibility()
+    stored.set(lasting, for: nil, at: time(0))
+    stored.set(timed, for: .seconds(60), at: time(100))
+    let isNarrower = order.firstIndex(of: timed)! > order.firstIndex(of: lasting)!
+    #expect(stored.interval(at: time(150))?.timeLeft == (isNarrower ? .seconds(10) : nil))
+    #expect(stored.interval(at: time(160)) == nil && stored.lasting == lasting)
   }
 }

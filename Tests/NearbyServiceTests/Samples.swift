@@ -19,3 +19,13 @@ extension ProtocolName {
 func phone(_ name: String, id: UInt8?, at host: UInt8 = 1) -> RemoteDevice {
   RemoteDevice(name: name, id: id.map(deviceID), protocolName: .other, addresses: [address(host)])
 }
+
+extension KnownDevices {
+  /// Notes a receiver that was found by its name.
+  mutating func remember(
+    _ id: DeviceID, named name: String, at address: PeerAddress, by way: ProtocolName = .nearby
+  ) {
+    let device = RemoteDevice(name: name, id: id, protocolName: way, addresses: [address])
+    remember(device, as: .receiver, writtenAs: nil)
+  }
+}

@@ -29,7 +29,7 @@ def send(sender, to, *arguments, status=0):
 
 
 def test_with_no_receiver(bob):
-    for words in (["status"], ["status", "--watch"], ["visible"], ["visible", "off"]):
+    for words in (["status"], ["status", "--watch"], ["visible"], ["visible", "everyone", "--for", "1h"]):
         assert "nearrecv" in only_line(bob.run("nearpeer", *words, status=3))
     bob.run("nearpeer", "accept", "1", status=1)
 

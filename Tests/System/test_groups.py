@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import pytest
 from support import assert_same, make_file
 from support.commands import MIB, peak_memory, settings
 from support.localsend import start_app
@@ -117,3 +118,35 @@ def test_a_group_spans_protocols_and_has_each_device_once(lab, alice, bob):
     offers = {(offer["peer"]["name"], offer["protocol"]) for offer in sender.events("offer")}
     assert offers == {("both", "nearby"), ("Nice Orange", "localsend")}
     assert sender.event("tally")["complete"] == ["both", "Nice Orange"]
+
+
+@pytest.mark.parametrize("group", [["--to", "lab-*"], ["--all"]])
+def test_a_known_device_that_is_off_is_named_and_is_no_success(alice, bob, group):
+    room = start_room(bob, {name: ["--yes"] for name in ["lab-1", "lab-8"]})
+    file = make_file(alice.home / "f", 10)
+    send = ("nearsend", "--json", "--protocol", "nearby", *group, file)
+    alice.run(*send, "--yes")
+    alice.run("nearpeer", "trust", "ab" * 32)
+    room["lab-8"].stop()
+
+    tally = alice.run(*send, "--remove-source", status=3).event("tally")
+    assert (tally["complete"], tally["incomplete"]) == (["lab-1"], ["lab-8"])
+    assert shlex.split(tally["retry"])[:3] == ["nearsend", "--to", "lab-8"]
+    assert file.exists()
+    alice.run("nearpeer", "forget", "lab-8")
+    alice.run(*send)
+
+
+def test_a_renamed_device_is_not_missed_and_a_new_name_joins_no_group(alice, bob):
+    room = start_room(
+        bob, {name: ["--yes", "--port", port] for name, port in [("lab-1", 7001), ("cafe", 7002)]}
+    )
+    send = ("nearsend", "--json", "--protocol", "nearby", "--text", "hi")
+    alice.run(*send, "--all", "--yes")
+    for receiver in room.values():
+        receiver.stop()
+    room = start_room(
+        bob, {name: ["--yes", "--port", port] for name, port in [("lab-2", 7001), ("lab-3", 7002)]}
+    )
+    assert [done["peer"]["name"] for done in alice.run(*send, "--to", "lab-*").events("done")] == ["lab-2"]
+    assert room["lab-3"].events("offer") == []

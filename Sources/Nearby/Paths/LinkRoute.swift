@@ -17,7 +17,7 @@ package struct LinkRoute: Hashable, Sendable {
   var isSlow: Bool { remote.socketAddress == nil }
 
   /// The name of its medium or of the maker that raised it, or nil on an ordinary network.
-  package func way(among media: [Medium]) -> String? { isSlow ? remote.medium : maker(among: media)?.name }
+  package func via(among media: [Medium]) -> String? { isSlow ? remote.medium : maker(among: media)?.name }
 
   func maker(among media: [Medium]) -> (any PathMaker)? {
     isSlow ? nil : media.compactMap(\.pathMaker).first { interface.map($0.hasRaised) == true }

@@ -24,8 +24,14 @@ struct StatusCommand: Sendable {
   }
 
   func visible(_ request: ControlRequest) async throws {
-    let reports = await invocation.setup.receiverReports(for: request)
-    guard !reports.isEmpty else { throw NearbyError.noReceiver }
+    let setup = invocation.setup
+    let reports =
+      request.request == .status
+      ? await setup.receiverReports() : try await setup.changeVisibility(by: request)
+    if reports.isEmpty {
+      guard let reach = try await setup.storedReach() else { throw NearbyError.noReceiver }
+      output.result("No receiver runs. The next will be \(reach)")
+    }
     for (_, status) in reports {
       output.receiverEvent(status)
       output.result("\(status.text) is \(status.reach)")

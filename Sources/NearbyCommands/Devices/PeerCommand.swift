@@ -51,7 +51,7 @@ struct PeerCommand: Sendable {
   }
 
   private func listNames() async throws {
-    let nearby = try await OwnProtocol.receivers(
+    let nearby = try await Role.receiver.peers(
       within: CommandLimits.completionWait, options: invocation.setup.discovery)
     let names = Set(try await store.devices.compactMap(\.name) + nearby.map(\.peer.name))
     for name in names.sorted() {

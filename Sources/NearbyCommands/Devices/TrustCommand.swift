@@ -16,6 +16,10 @@ struct TrustCommand {
   }
 
   func forget(_ selector: PeerSelector) async throws {
+    if let holders = try await invocation.setup.forget(address: selector) {
+      holders.map(RemoteDevice.init).forEach(output.peerEvent)
+      return output.success("Forgot the address \(selector, .bold), and kept \(Self.text(for: holders))")
+    }
     let forgotten = try await invocation.setup.forget(selector)
     for entry in forgotten {
       output.peerEvent(

@@ -29,7 +29,7 @@ struct FetchCommand: Sendable {
       return try await listing { output.list(try await $0.list(path, at: sharer)) }
     case .listSharers(let time):
       return try await listing { fetcher in
-        let devices = try await fetcher.sender.nearby(within: time)
+        let devices = try await fetcher.nearby(within: time)
         output.list(devices)
         if devices.isEmpty { output.message("Nobody nearby shares. Start 'nearsend --share PATH' there.") }
       }
@@ -69,7 +69,7 @@ struct FetchCommand: Sendable {
     let picker = Picker(title: "Fetch from", placeholder: "Looking for devices that run nearsend --share")
     let sharer =
       if let given { given } else {
-        try await console.pickRecipients(of: fetcher.sender, with: picker, noun: "share")[0]
+        try await console.pickRecipients(listedBy: fetcher.watchNearby, with: picker, noun: "share")[0]
       }
     let paths = if let named { named } else { try await browse(sharer, by: fetcher) }
     let summary = try await fetcher.fetch(paths, from: sharer, into: request.folder, options: request.inbox)

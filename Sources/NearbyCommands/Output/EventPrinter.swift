@@ -14,7 +14,7 @@ final class EventPrinter: Sendable {
     var messages: MessagePrinter
     var tally: GroupTally?
     var board: GroupBoard?
-    var published: Offer?
+    var served: Offer?
     var shared: Offer?
   }
 
@@ -50,7 +50,7 @@ final class EventPrinter: Sendable {
   }
 
   /// Says what a page will offer.
-  func expect(publishing offer: Offer) { state.withLock { $0.published = offer } }
+  func expect(serving offer: Offer) { state.withLock { $0.served = offer } }
 
   /// Says what is at the top of a share.
   func expect(sharing names: [FileName]) {
@@ -128,7 +128,7 @@ final class EventPrinter: Sendable {
       }
     }
     let purpose: TerminalText =
-      state.withLock { $0.published?.headline ?? $0.shared?.title }.map { "get \($0)" }
+      state.withLock { $0.served?.headline ?? $0.shared?.title }.map { "get \($0)" }
       ?? "send from a phone or a browser"
     output.message("Scan the code, or open this address, to \(purpose):")
     output.result("\(url, .accent)")

@@ -11,7 +11,6 @@ final class TransferReport {
   /// A group's board and tally tell of its waits, progress and end.
   private let isOnBoard: Bool
   private var lastProgress: (bytes: UInt64, files: Int) = (0, 0)
-  private var lastWait: Transfer.Wait?
 
   init(of transfer: Transfer, invocation: Invocation, isOneOfSeveral: Bool, isOnBoard: Bool = false) {
     self.transfer = transfer
@@ -24,7 +23,8 @@ final class TransferReport {
     if output.isJSON { printJSON(event) }
     if case .file = event { lines.print(event) } else if !isOnBoard { lines.print(event) }
     switch event {
-    case .waiting(let wait): noteWait(wait)
+    case .waiting(.redial) where !lines.hasBar && !isOnBoard:
+      notice("\(transfer.peer): \(transfer.redialStatus)")
     case .notice(let sentence): notice(sentence)
     case .paired: output.paired(with: transfer.peer)
     case .finished(let summary):
@@ -70,17 +70,6 @@ final class TransferReport {
       }
     default: break
     }
-  }
-
-  private func noteWait(_ wait: Transfer.Wait) {
-    let peer = transfer.peer
-    defer { lastWait = wait }
-    if wait == .redial, !lines.hasBar, !isOnBoard { notice("\(peer): \(transfer.redialStatus)") }
-    // A recipient that is asked about has the warning in its question.
-    guard wait == .answer, lastWait != .redial, peer.rememberedNamesake != nil else { return }
-    notice(
-      "\(peer.addresses.first?.description ?? "this") is \(peer), not the device remembered by that name; "
-        + "if its key has changed, run: nearpeer forget \(shellQuoted(peer.name))")
   }
 
   private func advisingResume(_ error: NearbyError) -> NearbyError {

@@ -33,15 +33,18 @@ extension Console {
   func pickRecipients(of sender: Sender) async throws -> [Recipient] {
     let picker = Picker(
       title: "Send to", placeholder: "Looking for devices that run nearrecv or LocalSend", maximum: .max)
-    return try await pickRecipients(of: sender, with: picker, noun: "receiver")
+    return try await pickRecipients(listedBy: sender.watchNearby, with: picker, noun: "receiver")
   }
 
-  /// The same for whatever `sender` looks for, which `noun` names.
-  func pickRecipients(of sender: Sender, with picker: Picker, noun: String) async throws -> [Recipient] {
+  /// The same for whatever `watch` lists, which `noun` names.
+  func pickRecipients(
+    listedBy watch: @escaping @Sendable (([RemoteDevice]) -> Void) async throws -> Void, with picker: Picker,
+    noun: String
+  ) async throws -> [Recipient] {
     let (lists, feed) = AsyncStream<[PickerItem<Recipient>]>.makeStream(bufferingPolicy: .bufferingNewest(1))
     return try await withThrowingTaskGroup(of: [Recipient].self) { group in
       group.addTask {
-        try await sender.watchNearby { feed.yield($0.map(Self.item)) }
+        try await watch { feed.yield($0.map(Self.item)) }
         return []
       }
       group.addTask {

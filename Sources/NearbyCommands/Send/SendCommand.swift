@@ -26,11 +26,11 @@ struct SendCommand: Sendable {
       return try await ShareCommand(invocation: invocation, request: share).run()
     case .describe(let payload):
       return try await output.describe(walk(payload), options: request.options.transfer)
-    case .publish(let payload):
+    case .serve(let payload):
       let source = try await source(of: payload)
       return try await sending(as: invocation.setup.diallingDevice()) { sender, printer in
-        printer.expect(publishing: source.makeOffer())
-        try await sender.publish(source)
+        printer.expect(serving: source.makeOffer())
+        try await sender.serve(source)
         return []
       }
     case .watch(let payload, let wanted):

@@ -1,6 +1,6 @@
 import Nearby
 package import NearbyService
-import NearbySystem
+package import NearbySystem
 import NearbyTerminal
 import NearbyTransfer
 
@@ -31,6 +31,15 @@ package final class ReceiverControl: Sendable {
       name: device.name, id: device.id.description, folder: request?.folder?.absolute.description,
       visible: "",
       limitedBy: request?.limitedBy)
+  }
+
+  /// Takes over what `nearpeer visible` has stored. Call it once the control socket exists, so that no change is missed.
+  ///
+  /// - Throws: `NearbyError` when that cannot be read, since it may have been meant to keep everyone out.
+  package func restoreVisibility(from settings: SettingsFolder) async throws {
+    let stored = try await StoredVisibility.load(from: settings)
+    setVisibility(stored.lasting ?? .everyone, for: nil)
+    if let interval = stored.interval(at: .now) { setVisibility(interval.visibility, for: interval.timeLeft) }
   }
 
   /// Holds an offer for `nearpeer` wherever somebody may answer. Otherwise it is declined at once.

@@ -32,6 +32,20 @@ extension Setup {
     return known.matching(.id(id))
   }
 
+  /// Lets any key answer at an address or a host, and returns the devices that it was held to.
+  ///
+  /// - Returns: Nil if `selector` means a device.
+  package func forget(address selector: PeerSelector) async throws -> [KnownDevice]? {
+    let place = try await settings.knownDevices.load().meaning(of: selector)
+    guard place.isAddress else { return nil }
+    let holders = try await settings.knownDevices.forget(place: place)
+    guard !holders.isEmpty else {
+      throw NearbyError(
+        .peerNotFound, "no known device has answered at \(selector); 'nearpeer known' lists them")
+    }
+    return holders
+  }
+
   /// A known device, one that was just declined, or a receiver nearby.
   private func find(_ selector: PeerSelector, _ probe: (PeerSelector) async throws -> KnownDevice)
     async throws

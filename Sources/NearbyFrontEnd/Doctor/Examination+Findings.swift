@@ -105,7 +105,7 @@ extension Examination {
     firewall.map {
       Finding(
         .firewall, .warning, "\($0.rawValue) is active, and may keep senders out",
-        advice: opening("TCP port \(port) (\(ShareProtocol.defaultPort) for a share) and UDP port 5353"))
+        advice: opening("TCP port \(port) (\(Role.sharer.defaultPort) for a share) and UDP port 5353"))
     }
   }
 

@@ -22,7 +22,7 @@ struct Examination: Sendable {
   var multicast: [MulticastTrial] = []
   var avahi: AvahiTrial = .absent
   /// The port on which `nearrecv` would listen.
-  var port: UInt16 = OwnProtocol.defaultPort
+  var port: UInt16 = Role.receiver.defaultPort
   var isPortFree: Bool = true
   var firewall: Firewall?
   var receivers: [DialledReceiver] = []
@@ -79,7 +79,7 @@ extension Examination {
   private func dialReceivers(
     from local: LocalPeer, ownID: DeviceID?, options: DiscoveryOptions, known: KnownDevices, wait: Duration
   ) async throws -> [DialledReceiver] {
-    let seen = try await OwnProtocol.receivers(within: wait, options: options)
+    let seen = try await Role.receiver.peers(within: wait, options: options)
     let unseen = known.entries.filter { entry in !seen.contains { $0.peer.id == entry.id } }
     let timeout = options.usesRadio ? FrontEndLimits.radioListWait : ServiceLimits.shortestDial
     return await withTaskGroup(of: DialledReceiver.self) { group in
@@ -115,7 +115,7 @@ extension Setup {
     let stored = try? SmallFile(BytePath(settings.identityPath)).read()
     let receiving = options.has(.noConfig) ? nil : try settings.defaults(for: .nearrecv)
     return try await Examination(
-      options: discovery, port: receiving?.port(.port) ?? OwnProtocol.defaultPort,
+      options: discovery, port: receiving?.port(.port) ?? Role.receiver.defaultPort,
       id: stored.flatMap { try? IdentityFormat.decode($0).id }, known: try await settings.knownDevices.load(),
       wait: wait
     ).findings

@@ -15,7 +15,7 @@ package struct SendRequest: Sendable {
     case send(Payload, to: Recipients)
     case watch(Payload, to: Recipients)
     /// Offers it on a page.
-    case publish(Payload)
+    case serve(Payload)
     case share(SharerRequest)
   }
 
@@ -66,7 +66,7 @@ package struct SendRequest: Sendable {
       throw UsageError("--web and --to cannot be used together")
     }
     if given.has(.dryRun) { return .describe(payload) }
-    if given.has(.webDownloads) { return .publish(payload) }
+    if given.has(.webDownloads) { return .serve(payload) }
     var group = GroupRequest(given.allTexts(.to))
     group.takesAll = given.has(.all)
     group.looksThroughout = given.time(.wait).map { $0 < TimeSpan.forever } ?? false

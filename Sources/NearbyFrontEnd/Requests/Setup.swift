@@ -109,13 +109,14 @@ package struct Setup: Sendable {
   /// Asks whether the recipient is the one that is meant.
   @Sendable private func confirmRecipient(of transfer: Transfer) async throws -> Bool {
     let peer = transfer.peer
-    var details: [TerminalText] = [transfer.offering]
-    if let code = transfer.code { details.append("  Code \(code, .accent)") }
-    if peer.rememberedNamesake != nil {
-      details.append("  \("This is not the device remembered by that name", .warning)")
-    }
+    guard user.canAsk else { return false }
+    // Without a code, the key is all that there is to compare.
+    let proof: TerminalText? =
+      transfer.code.map { "  Code \($0, .accent)" } ?? peer.id.map { "  ID \($0, .accent)" }
+    let details = [transfer.offering] + (proof.map { [$0] } ?? []) + peer.keyWarnings.map(\.line)
     let question: TerminalText =
-      transfer.code == nil ? "Send all the same?" : "Does \(peer.name) show the same code?"
+      transfer.code == nil
+      ? "\(transfer.isFetch ? "Go on" : "Send") all the same?" : "Does \(peer.name) show the same code?"
     return try await user.agrees(to: Question(question, details: details))
   }
 }

@@ -48,7 +48,8 @@ extension OptionTable {
       Subcommand(
         name: "pair", operand: "[PEER]", help: "Trust each other by a code; without PEER, wait for it"),
       Subcommand(name: "trust", operand: "ID|NAME", help: "Accept that device's offers without asking"),
-      Subcommand(name: "forget", operand: "ID|NAME", help: "Drop a device's key and any trust in it"),
+      Subcommand(
+        name: "forget", operand: "PEER", help: "Drop a device's key and any trust in it, or just an address"),
       Subcommand(name: "known", operand: "", help: "List the stored devices"),
       Subcommand(name: "names", operand: "", help: "Print the names of known and nearby peers, one a line"),
       Subcommand(name: "history", operand: "", help: "List what was sent, received and declined"),

@@ -13,7 +13,7 @@ extension NearbyError {
       return
     }
     self.init(wrapping: error)
-    if let advice = (cause as? FetchFailure)?.advice { self.init(code, "\(message); \(advice)") }
+    if let advice = peerReason?.advice { self.init(code, "\(message); \(advice)") }
     if cause is UnencryptedDevice { self.init(code, "\(message), or send with --no-https", cause: cause) }
     guard let cause = cause as? FailureCause else { return }
     var code = code
@@ -30,7 +30,10 @@ extension FailureCause {
 
   var advice: String? {
     switch self {
-    case .nobodyFound(let wanted, let protocolName, let names):
+    case .nobodyFound(.sharer, let wanted, _, let names):
+      let guess = Suggestion.closest(to: wanted, among: names).map { "did you mean '\($0)'? Otherwise " }
+      return (guess ?? "") + "start 'nearsend --share' there, or give its address: --from ADDRESS[:PORT]"
+    case .nobodyFound(.receiver, let wanted, let protocolName, let names):
       if let title = protocolName.title {
         return "check that the \(title) app is open there, or send by address: "
           + "--protocol \(protocolName) --to ADDRESS[:PORT]"
@@ -43,17 +46,25 @@ extension FailureCause {
       let others = names.prefix(FrontEndLimits.namesShown).joined(separator: ", ")
       return (guess.map { "did you mean '\($0)'? Otherwise" } ?? "nearby: \(others). Either choose one, or")
         + " start nearrecv there, or send by address: --to ADDRESS[:PORT]" + Self.radioHint
-    case .severalFound(let example):
-      return example.map { "name one by its ID, as in --to \($0.short)" } ?? "pick one from the list"
-    case .keyChanged(let name):
-      return "if its key really changed, run: nearpeer forget \(shellQuoted(name))"
+    case .severalFound(let role, let example):
+      let option = role == .sharer ? "--from" : "--to"
+      return example.map { "name one by its ID, as in \(option) \($0.short)" } ?? "pick one from the list"
+    case .keyChanged(let words):
+      let commands = words.map { "nearpeer forget \(shellQuoted($0))" }
+      return "if its key really changed, run: " + commands.joined(separator: " && ")
+    case .unknownDevice:
+      return "give its whole ID, as 'nearpeer id' prints it there"
+    case .damagedHistory:
+      return "'nearpeer history --clear' starts a new history"
     case .onlyStrangers:
       return "--yes takes the others too"
     case .seenButSilent:
       return "a firewall there may block its port: run 'nearpeer doctor' on it"
-    case .silentAddress:
+    case .silentAddress(.sharer):
+      return "check that 'nearsend --share' runs there, on that port"
+    case .silentAddress(.receiver):
       return "check that nearrecv runs there, on that port (for LocalSend, add --protocol localsend)"
-    case .offerUnanswered:
+    case .unanswered:
       return "--timeout waits longer"
     case .protocolLacks(let ability):
       let options: [(ProtocolAbilities, Option)] = [
@@ -91,21 +102,26 @@ extension Refusal {
   }
 }
 
-extension FetchFailure {
-  /// The next step, where it is another than for a sender.
-  var advice: String? {
-    switch cause {
-    case .nobodyFound(let wanted, _, let names):
-      let guess = Suggestion.closest(to: wanted, among: names).map { "did you mean '\($0)'? Otherwise " }
-      return (guess ?? "") + "start 'nearsend --share' there, or give its address: --from ADDRESS[:PORT]"
-    case .severalFound(let example?): return "name one by its ID, as in --from \(example.short)"
-    case .silentAddress: return "check that 'nearsend --share' runs there, on that port"
-    default: return cause.advice
+extension NearbyError.Code {
+  /// What would get a request past the peer that gave this reason. Its user most likely runs the commands too.
+  fileprivate var advice: String? {
+    let trust = "'nearpeer trust' with this device's ID"
+    return switch self {
+    case .notTrusted: "it needs \(trust)"
+    case .nobodyToAsk: "it needs --yes, or \(trust)"
+    case .notAReader: "it needs --yes, or --to with this device's ID"
+    case .mirrorNotAllowed: "for --mirror unasked, it needs 'nearrecv --allow-mirror' and \(trust)"
+    case .checkNotAllowed: "for --check, it needs \(trust)"
+    case .updateNotAllowed: "for --update, it needs \(trust)"
+    case .archiveNotAllowed: "for --archive, it needs \(trust)"
+    case .notVisible: "see 'nearpeer visible' there"
+    case .pairingUnconfirmed: "run 'nearpeer pair' there first"
+    case .notAReceiver: "start nearrecv there"
+    case .notASharer: "start 'nearsend --share' there"
+    default: nil
     }
   }
-}
 
-extension NearbyError.Code {
   /// A command line or `config` that cannot be followed.
   package static let usage: Self = Self(rawValue: "usage")
 }

@@ -7,6 +7,7 @@ import NearbyTransfer
 /// What a user must know before a yes, the gravest first.
 enum ConsentWarning: Equatable, Sendable {
   case namesake(of: DeviceID)
+  case successor(of: DeviceID)
   case unverified, pairs, replaces, removes, listsNames, setsModes, watches
 
   /// The sentence, and the same in a few words: all that can come together must fit a notification.
@@ -16,6 +17,11 @@ enum ConsentWarning: Equatable, Sendable {
       (
         "This is not the device that you know by that name (\(known.short))",
         "Not the one you know by that name."
+      )
+    case .successor(let known):
+      (
+        "This is not the device that last answered at that address (\(known.short))",
+        "Not the one you know at that address."
       )
     case .unverified: ("The sender's name cannot be verified", "The name cannot be verified.")
     case .pairs:
@@ -32,13 +38,21 @@ enum ConsentWarning: Equatable, Sendable {
       ("The sender sets modes, ACLs and attributes, whatever your umask", "It sets modes and ACLs.")
     case .watches:
       (
-        "Later changes to these will follow unasked, for as long as the sender watches",
+        "Later changes to these will follow unasked, until a day passes with none",
         "Changes follow unasked."
       )
     }
   }
 
   var line: TerminalText { "  \(TerminalText(verbatim: words.full), .warning)" }
+}
+
+extension RemoteDevice {
+  /// How its key is not the one that is remembered.
+  var keyWarnings: [ConsentWarning] {
+    [rememberedNamesake.map(ConsentWarning.namesake), rememberedAtAddress.map(ConsentWarning.successor)]
+      .compactMap { $0 }
+  }
 }
 
 /// The words of a question about an offer, a request to read or a pairing.
@@ -50,8 +64,7 @@ extension Transfer {
       (offer.intent == .mirror, .removes), (offer.intent == .preview, .listsNames),
       (offer.features.contains(.archive), .setsModes), (offer.isWatch, .watches),
     ]
-    return (peer.rememberedNamesake.map { [.namesake(of: $0)] } ?? [])
-      + cases.filter(\.applies).map(\.warning)
+    return peer.keyWarnings + cases.filter(\.applies).map(\.warning)
   }
 
   /// What the peer asks, after its name: `offers photos (3 files, 1.50 MB)`.

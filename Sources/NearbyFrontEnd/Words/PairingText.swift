@@ -6,7 +6,7 @@ package import NearbyTerminal
 extension RemoteDevice {
   /// What a user should know before confirming a pairing with it.
   package func pairingTerms(code: ComparisonCode?) -> [TerminalText] {
-    let warnings: [ConsentWarning] = (rememberedNamesake.map { [.namesake(of: $0)] } ?? []) + [.pairs]
+    let warnings: [ConsentWarning] = keyWarnings + [.pairs]
     return (code.map { ["  Code \($0, .accent)"] } ?? []) + warnings.map(\.line)
   }
 }

@@ -47,7 +47,7 @@ final class LocalSendProtocolSender: ProtocolSender {
     let sender = try await sender()
     let device = try await device(for: dial, from: sender)
     let found = RemoteDevice(device)
-    try job.reached(found, by: dial)
+    try job.call.reached(found, by: dial)
     if found.id == nil {
       let danger =
         "\(found.name) has encryption switched off, so others on this network can read what is sent"
@@ -58,7 +58,7 @@ final class LocalSendProtocolSender: ProtocolSender {
       job.transfer.report(.notice(danger))
     }
     let transfer = ForeignSender(try await sizedSource(of: job), rateLimit: job.options.rateLimit)
-    try await job.confirmRecipient()
+    try await job.call.confirm()
     return try await OutgoingSession(transfer, to: device, from: sender, options: options(for: job))
       .run(onEvent: job.transfer.forward)
   }
@@ -106,7 +106,7 @@ final class LocalSendProtocolSender: ProtocolSender {
     if let askForPIN { options.pin = { try await askForPIN(job.transfer, $0) } }
     options.onAcceptance = { address in
       job.transfer.update { $0.peer.addresses = [PeerAddress(address)] }
-      try? await job.accepted {}
+      try? await job.call.accepted {}
     }
     return options
   }
@@ -121,7 +121,7 @@ final class LocalSendProtocolSender: ProtocolSender {
       (streams[index].size, streams[index].read) = (spooled.size, spooled.read)
     }
     let source = try job.source.replacing(streams)
-    job.transfer.update { $0.offer.byteCount = source.makeOffer().byteCount }
+    job.transfer.update { $0.kind.offer?.byteCount = source.makeOffer().byteCount }
     return source
   }
 }

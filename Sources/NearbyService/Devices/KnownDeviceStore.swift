@@ -7,7 +7,6 @@ package import NearbySystem
 /// throws `NearbyError` with the code `damagedFile` or `systemFailure` when the file cannot be used.
 public struct KnownDeviceStore: Sendable {
   private enum Storage {
-    /// The file is only ever replaced whole, so a reader needs no lock.
     case file(SmallFile)
     case memory(Locked<KnownDevices>)
   }
@@ -35,10 +34,21 @@ public struct KnownDeviceStore: Sendable {
   /// Drops a key, its names and any trust in it.
   public func forget(_ id: DeviceID) async throws { try await update { $0.forget(id) } }
 
+  /// Lets any key answer at an address or a host from now on, and keeps the device that last did.
+  ///
+  /// - Returns: The devices that it was held to.
+  package func forget(place: PeerSelector) async throws -> [KnownDevice] {
+    // A host that is gone can still be forgotten by its name.
+    let addresses = (try? await place.addresses(defaultPort: Role.receiver.defaultPort)) ?? []
+    var holders: [KnownDevice] = []
+    try await update { holders = $0.forget(place, at: addresses) }
+    return holders
+  }
+
   package func load() async throws -> KnownDevices {
     switch storage {
     case .memory(let list): list.withLock { $0 }
-    case .file(let file): try await withOwnThread(named: "known-devices") { try Self.read(file) }
+    case .file(let file): try await KnownDevices.load(from: file)
     }
   }
 
@@ -46,48 +56,7 @@ public struct KnownDeviceStore: Sendable {
   func update(_ change: (inout KnownDevices) -> Void) async throws {
     switch storage {
     case .memory(let list): list.withLock { change(&$0) }
-    case .file(let file):
-      do {
-        try await withOwnThread(named: "known-devices") { try await Self.update(file, by: change) }
-      } catch let error as SystemError {
-        throw NearbyError(.systemFailure, "cannot write \(file.path): \(error)", cause: error)
-      }
+    case .file(let file): try await KnownDevices.update(file, by: change)
     }
-  }
-
-  private static func read(_ file: SmallFile) throws -> KnownDevices {
-    do {
-      return try file.read().map(KnownDevices.init(decoding:)) ?? KnownDevices()
-    } catch let damage as KnownDevices.Damage {
-      let advice = "repair it, or remove it to forget every device"
-      let problem =
-        switch damage {
-        case .noHeader: "\(file.path) is damaged: its first line is missing; \(advice)"
-        case .badLine(let number): "\(file.path):\(number) is damaged; \(advice)"
-        case .newerVersion(let version):
-          "\(file.path) is in format \(version); it needs a newer version of Nearby"
-        }
-      throw NearbyError(.damagedFile, problem, cause: damage)
-    } catch {
-      throw NearbyError(wrapping: error)
-    }
-  }
-
-  /// The folder carries the lock, since the file is replaced. Polling lets a signal end the wait.
-  private static func update(_ file: SmallFile, by change: (inout KnownDevices) -> Void) async throws {
-    let folder = try Folder.making(file.path.parent, permissions: 0o700)
-    defer { withExtendedLifetime(folder) {} }
-    let deadline = ContinuousClock.now + ServiceLimits.lockWait
-    // On a file system without locks, two changes at once may lose one, which is better than losing all.
-    while (try? folder.tryLock()) == false {
-      guard .now < deadline else {
-        throw NearbyError(.systemFailure, "cannot write \(file.path): another program has it locked")
-      }
-      try await Task.sleep(for: .milliseconds(5))
-    }
-    let old = try read(file)
-    var new = old
-    change(&new)
-    if new != old { try file.replace(with: new.encoded) }
   }
 }

@@ -12,6 +12,8 @@ public struct KnownDevice: Hashable, Sendable {
   public internal(set) var address: PeerAddress?
   /// The protocol by which it showed the key. Only our own proves a sender's, so no other is ever trusted.
   public internal(set) var protocolName: ProtocolName
+  /// The addresses and hosts at which this key was the last to answer, as `HOST:PORT`. The latest comes last.
+  var places: [String] = []
   /// Fields that a later version stored, kept as they were.
   var otherFields: [String] = []
 
@@ -34,7 +36,7 @@ public struct KnownDevice: Hashable, Sendable {
 ///
 /// One key may have several entries, because one machine can run receivers under several names.
 package struct KnownDevices: Equatable, Sendable {
-  package private(set) var entries: [KnownDevice]
+  package internal(set) var entries: [KnownDevice]
 
   package init(entries: [KnownDevice] = []) { self.entries = entries }
 
@@ -69,14 +71,6 @@ package struct KnownDevices: Equatable, Sendable {
     }
   }
 
-  /// Notes a receiver that took an offer. That never makes it a trusted sender.
-  mutating func remember(
-    _ id: DeviceID, named name: String, at address: PeerAddress?, by protocolName: ProtocolName = .nearby
-  ) {
-    let index = entry(for: id, named: name)
-    (entries[index].address, entries[index].protocolName) = (address ?? entries[index].address, protocolName)
-  }
-
   mutating func trust(_ id: DeviceID, named name: String?) {
     if name != nil || !entries.contains(where: { $0.id == id }) { _ = entry(for: id, named: name) }
     for index in entries.indices where entries[index].id == id { entries[index].isTrusted = true }
@@ -84,8 +78,20 @@ package struct KnownDevices: Equatable, Sendable {
 
   mutating func forget(_ id: DeviceID) { entries.removeAll { $0.id == id } }
 
+  /// The key that `text` stands for: a whole ID, or a known device's name or the start of its ID.
+  ///
+  /// - Throws: `NearbyError` with the code `invalidArgument`. A stranger's name is only its claim.
+  package func reader(named text: String) throws -> DeviceID {
+    if let selector = PeerSelector(text), !selector.isAddress,
+      let id = try RecipientChoice(selector, known: restricted(to: [.nearby])).expectedID
+    {
+      return id
+    }
+    throw NearbyError(.invalidArgument, "'\(text)' is no known device", cause: FailureCause.unknownDevice)
+  }
+
   /// The position of the entry for this key and name, which is added if there is none.
-  private mutating func entry(for id: DeviceID, named name: String?) -> Int {
+  mutating func entry(for id: DeviceID, named name: String?) -> Int {
     if let name, let index = entries.firstIndex(where: { $0.id == id && $0.isNamed(name) }) { return index }
     // An entry that gains a name moves to the end, so that it cannot take the name from an older owner.
     var entry = KnownDevice(id: id, isTrusted: trusts(id))

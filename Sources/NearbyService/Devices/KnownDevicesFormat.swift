@@ -4,38 +4,17 @@ import NearbySystem
 /// The stored form: a version line, then a line for each entry with its ID and `key=value` fields.
 ///
 ///     nearby-known-devices 1
-///     3f2a…9c name=Anna's%20laptop trusted=yes address=10.0.0.7:24816
-extension KnownDevices {
-  /// Why a stored file cannot be read.
-  enum Damage: Error, Equatable {
-    case noHeader
-    case newerVersion(Int)
-    case badLine(Int)
-  }
+///     3f2a…9c name=Anna's%20laptop trusted=yes address=10.0.0.7:24816 answered=anna.lan:24816
+extension KnownDevices: StoredText {
+  static let heading: String = "nearby-known-devices"
+  static let version: Int = 1
+  static let empty: KnownDevices = KnownDevices()
+  static let effectOfRemoval: String = "forget every device"
 
-  private static let heading: String = "nearby-known-devices"
-  private static let version: Int = 1
+  var lines: [[String]] { entries.map(\.words) }
 
-  init(decoding contents: [UInt8]) throws(Damage) {
-    let lines = TextFile(decoding: contents).lines.compactMap { line -> (number: Int, words: [String])? in
-      let words = line.bytes.split { $0 == 0x20 || $0 == 0x09 }.map { String(decoding: $0, as: UTF8.self) }
-      return words.first?.hasPrefix("#") == false ? (line.number, words) : nil
-    }
-    guard let header = lines.first?.words, header.count == 2, header[0] == Self.heading,
-      let version = Int(header[1]), version >= 1
-    else { throw .noHeader }
-    guard version <= Self.version else { throw .newerVersion(version) }
-    var entries: [KnownDevice] = []
-    for line in lines.dropFirst() {
-      guard let entry = KnownDevice(words: line.words) else { throw .badLine(line.number) }
-      entries.append(entry)
-    }
-    self.init(entries: entries)
-  }
-
-  var encoded: [UInt8] {
-    let lines = ["\(Self.heading) \(Self.version)"] + entries.map { $0.words.joined(separator: " ") }
-    return lines.flatMap { Array($0.utf8) + [0x0A] }
+  mutating func read(line words: [String]) -> Bool {
+    KnownDevice(words: words).map { entries.append($0) } != nil
   }
 }
 
@@ -60,6 +39,8 @@ extension KnownDevice {
       case "address":
         // Only a hint, and unreadable while the interface of a link-local address is unplugged.
         address = PeerAddress(value)
+      case "answered":
+        places.append(value)
       case "protocol":
         protocolName = ProtocolName(rawValue: value)
       default:
@@ -74,7 +55,7 @@ extension KnownDevice {
     words.append(isTrusted ? "trusted=yes" : "trusted=no")
     if let address { words.append("address=\(address)") }
     if protocolName != .nearby { words.append("protocol=\(protocolName)") }
-    return words + otherFields
+    return words + places.map { "answered=" + $0 } + otherFields
   }
 
   private static func escaped(_ name: String) -> String {

@@ -21,6 +21,12 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
   /// The key that is remembered under its name, when that is not its own. Warn the user of it.
   public internal(set) var rememberedNamesake: DeviceID?
 
+  /// The key that last answered at the address that the user gave, when that is not its own. Warn the user of it.
+  public var rememberedAtAddress: DeviceID? { predecessor?.id }
+
+  var predecessor: KnownDevices.Predecessor?
+  /// Whether it was trusted by its ID, and its name has yet to be stored.
+  var awaitsName: Bool = false
   /// Tells apart the running programs that share ``id``, where the protocol can.
   package var instance: UInt64?
   /// The ID under which it claims to speak our own protocol too.
@@ -36,7 +42,7 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
     self.addresses = addresses
   }
 
-  package init(_ peer: Peer, at addresses: [PeerAddress]) {
+  init(_ peer: Peer, at addresses: [PeerAddress]) {
     self.init(name: peer.name, id: peer.id, addresses: addresses)
     instance = peer.instance
   }
@@ -54,6 +60,9 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
 
   /// Its name and ``tag``.
   public var description: String { "\(name) (\(tag))" }
+
+  /// Whether its name, or the address that led to it, is remembered under another key.
+  var hasAnotherKey: Bool { rememberedNamesake != nil || predecessor != nil }
 
   /// Whether both are one running program, reached by one protocol.
   package func isSame(as other: RemoteDevice) -> Bool {
@@ -82,6 +91,7 @@ extension KnownDevices {
     let bearers = entries.filter { $0.isNamed(device.name) }
     device.isKnown = entries.contains(where: isItsKey)
     device.isTrusted = entries.contains { isItsKey($0) && $0.isTrusted }
+    device.awaitsName = entries.contains { isItsKey($0) && $0.name == nil }
     device.isThisDevice = device.protocolName == .nearby && device.id != nil && device.id == ownID
     device.rememberedNamesake = bearers.contains(where: isItsKey) ? nil : bearers.first?.id
     return device

@@ -14,14 +14,18 @@ extension NearbyError.Code {
 /// The cause of an error for which a program can name a next step in its own terms, such as an option.
 package enum FailureCause: Error {
   /// `nearby` holds the names that were seen instead.
-  case nobodyFound(wanted: String, by: ProtocolName, nearby: [String])
-  case severalFound(example: DeviceID?)
-  case keyChanged(name: String)
+  case nobodyFound(Role, wanted: String, by: ProtocolName, nearby: [String])
+  case severalFound(Role, example: DeviceID?)
+  /// Another key is remembered under each of these names and addresses.
+  case keyChanged(under: [String])
+  /// A name or an ID means none of the known devices.
+  case unknownDevice
   /// A group has members, but none that may be taken unconfirmed.
   case onlyStrangers
   case seenButSilent
-  case silentAddress
-  case offerUnanswered
+  case silentAddress(Role)
+  case unanswered
+  case damagedHistory
   case protocolLacks(ProtocolAbilities)
 }
 
@@ -34,6 +38,9 @@ extension NearbyError {
     default: self.init(.systemFailure, "\(error)", cause: error)
     }
   }
+
+  /// The second code is that of a link that was lost before anything could start on it.
+  var meansLostLink: Bool { [.linkLost, .notConnected].contains(code) }
 
   static func linkLost(to peer: RemoteDevice) -> NearbyError {
     NearbyError(.linkLost, "lost the link to \(peer)")

@@ -12,7 +12,7 @@ extension Transfer {
     case waiting(Wait)
     /// The receiver has said yes.
     case accepted(Acceptance)
-    /// The way by which its bytes now travel: when it starts on a link of our own protocol, and when it moves.
+    /// What its bytes now travel over: when it starts on a link of our own protocol, and when it moves.
     case route(Route)
     /// How far it has come: at most ten a second.
     case progress(TransferProgress)

@@ -1,11 +1,11 @@
-package import Nearby
+import Nearby
 import NearbySystem
 import NearbyTransfer
 
 extension Transfer {
-  /// The way by which a transfer's bytes travel.
+  /// What a transfer's bytes travel over.
   public struct Route: Sendable {
-    /// A kind of way.
+    /// A kind of route.
     public struct Via: Hashable, Sendable {
       /// A word for it, as in JSON.
       public let rawValue: String
@@ -18,14 +18,14 @@ extension Transfer {
       public static let directWiFi: Via = Via(rawValue: "direct-wifi")
     }
 
-    /// The kind of way that it is.
+    /// The kind of route that it is.
     public let via: Via
     /// Whether the transfer has left another route for this one, with no break.
     public let isMove: Bool
     private let ends: LinkRoute
 
-    package init(_ ends: LinkRoute, among media: [Medium], isMove: Bool) {
-      via = ends.way(among: media).map(Via.init) ?? .network
+    init(_ ends: LinkRoute, among media: [Medium], isMove: Bool) {
+      via = ends.via(among: media).map(Via.init) ?? .network
       self.ends = ends
       self.isMove = isMove
     }
@@ -45,7 +45,7 @@ extension Transfer {
     }
   }
 
-  fileprivate var remainingBytes: UInt64? { offer.byteCount.map { $0 - min($0, furthest) } }
+  fileprivate var remainingBytes: UInt64? { kind.offer?.byteCount.map { $0 - min($0, furthest) } }
 
   fileprivate func forecast(at rate: Double) -> String {
     let speed = NumberText.bytes(rate) + "/s"

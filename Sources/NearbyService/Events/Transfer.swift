@@ -2,9 +2,9 @@ public import Nearby
 import NearbySystem
 public import NearbyTransfer
 
-/// One offer and all that comes of it, on either end and by any protocol. It outlives a lost link.
+/// One request and all that comes of it, on either end and by any protocol. It outlives a lost link.
 public final class Transfer: Identifiable, Sendable {
-  /// Which way the files go.
+  /// Where the files go.
   public enum Direction: Sendable {
     /// To this device.
     case incoming
@@ -14,21 +14,17 @@ public final class Transfer: Identifiable, Sendable {
 
   /// What changes as a transfer goes on.
   package struct Details: Sendable {
-    package var offer: Offer
+    package var kind: Kind
     package var peer: RemoteDevice
-    package var code: ComparisonCode?
-    package var number: Int?
+    var code: ComparisonCode?
+    var number: Int?
     var recipient: Recipient?
-    package var folder: LocalPath?
-    package var isPairing: Bool = false
-    package var isReadRequest: Bool = false
-    package var isFetch: Bool = false
-    package var isLaterPass: Bool = false
-    package var replacesFiles: Bool = false
-    package var canResume: Bool = false
+    var folder: LocalPath?
+    var replacesFiles: Bool = false
+    var canResume: Bool = false
 
-    package init(offer: Offer, peer: RemoteDevice, code: ComparisonCode? = nil) {
-      self.offer = offer
+    package init(_ kind: Kind, with peer: RemoteDevice, code: ComparisonCode? = nil) {
+      self.kind = kind
       self.peer = peer
       self.code = code
     }
@@ -42,8 +38,11 @@ public final class Transfer: Identifiable, Sendable {
     var stopAction: (@Sendable (NearbyError) -> Void)?
   }
 
-  /// Which way the files go.
+  /// Where the files go.
   public let direction: Direction
+
+  /// Names it for as long as it has no offer, whose ID both ends know.
+  let ownLabel: String = [UInt8].random(count: 8).hex
 
   private let events: EventSink
   private let state: Locked<State>
@@ -57,23 +56,15 @@ public final class Transfer: Identifiable, Sendable {
 
   /// Makes a transfer that never runs, for a test of a user interface.
   public convenience init(_ direction: Direction, offer: Offer, peer: RemoteDevice) {
-    self.init(direction, Details(offer: offer, peer: peer), events: EventSink { _ in })
+    self.init(direction, Details(.send(offer), with: peer), events: EventSink { _ in })
   }
 
-  /// What is proposed, and all that will run. An incoming message is empty here: see ``Event/text(_:)``.
-  public var offer: Offer { state.withLock { $0.details.offer } }
+  /// What is asked for. A fetch gets its offer once it is let in, and a pass that must be asked about is a plain send.
+  public var kind: Kind { state.withLock { $0.details.kind } }
   /// The other end. Until a recipient has answered, this is only what the sender was given.
   public var peer: RemoteDevice { state.withLock { $0.details.peer } }
   /// The digits that both ends show if nobody is between them, where the protocol has them.
   public var code: ComparisonCode? { state.withLock { $0.details.code } }
-  /// Whether the peer asks to pair, and offers nothing. Only ``Answer/pair`` confirms that.
-  public var isPairing: Bool { state.withLock { $0.details.isPairing } }
-  /// Whether it only asks to read a share, and moves no file. On the sharer, ``offer`` names all that is shared.
-  public var isReadRequest: Bool { state.withLock { $0.details.isReadRequest } }
-  /// Whether the receiving end began it, by asking a ``Sharer``.
-  public var isFetch: Bool { state.withLock { $0.details.isFetch } }
-  /// Whether it carries on a watch that an earlier transfer began. There may be one for each save.
-  public var isLaterPass: Bool { state.withLock { $0.details.isLaterPass } }
   /// What a user calls it in a command. Only a receiver with ``Receiver/Options/nextNumber`` gives one.
   public var number: Int? { state.withLock { $0.details.number } }
   /// The receiver's folder, below which results name their files. Nil on a sender, and where nothing is saved.
@@ -92,7 +83,7 @@ public final class Transfer: Identifiable, Sendable {
   package var furthest: UInt64 { state.withLock { $0.furthest } }
   /// Whom a sender was told to send it to.
   package var recipient: Recipient? { state.withLock { $0.details.recipient } }
-  package var canResume: Bool { state.withLock { $0.details.canResume } }
+  var canResume: Bool { state.withLock { $0.details.canResume } }
   var stopReason: NearbyError? { state.withLock { $0.stopReason } }
 
   package func update(_ change: (inout Details) -> Void) { state.withLock { change(&$0.details) } }
@@ -139,6 +130,9 @@ public final class Transfer: Identifiable, Sendable {
     state.withLock { $0.stopAction = action }
     if let stopReason { action(stopReason) }
   }
+
+  /// Makes a watch's later pass a transfer like any other, since the user has to hear of it.
+  func treatAsNew() { update { if case .laterPass(let offer) = $0.kind { $0.kind = .send(offer) } } }
 
   /// Runs `body`, and cancels it if the transfer is stopped.
   func untilStopped<Value: Sendable>(_ body: @escaping @Sendable () async throws -> Value)

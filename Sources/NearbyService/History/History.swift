@@ -45,7 +45,7 @@ package struct History: Sendable {
     }
   }
 
-  /// Makes way for a new history, and keeps the damaged one for whoever wants to rescue it.
+  /// Makes room for a new history, and keeps the damaged one for whoever wants to rescue it.
   func setAside() throws {
     _ = try ignoring(.notFound) { try Folder.current.removeFile(journalPath) }
     try Folder.current.move(path, over: damagedPath, in: .current)
@@ -60,8 +60,7 @@ package struct History: Sendable {
       return try await withOwnThread(named: "nearby-history", body)
     } catch let failure as Database.Failure where failure.isDamage {
       throw NearbyError(
-        .damagedFile, "\(path) is damaged (\(failure)); 'nearpeer history --clear' starts a new history",
-        cause: failure)
+        .damagedFile, "\(path) is damaged (\(failure))", cause: FailureCause.damagedHistory)
     } catch let failure as DynamicLibrary.Failure {
       throw NearbyError(
         .systemFailure, "cannot load SQLite (\(failure)); install it: on Debian, libsqlite3-0", cause: failure

@@ -24,18 +24,18 @@ package struct HistoryEntry: Sendable {
 extension HistoryEntry {
   /// Nil unless `event` ends a transfer that was to move something. `text` is the message that was received.
   init?(of transfer: Transfer, endedBy event: Transfer.Event, wasAccepted: Bool, text: String?) {
-    let offer = transfer.offer
+    let (kind, offer) = (transfer.kind, transfer.kind.offer)
     // A listing that failed was to move nothing.
-    if transfer.isReadRequest, transfer.direction == .incoming { return nil }
-    guard !offer.intent.onlyCompares, let outcome = Outcome(event, going: transfer.direction) else {
+    if case .reading = kind, transfer.direction == .incoming { return nil }
+    guard kind.intent?.onlyCompares != true, let outcome = Outcome(event, going: transfer.direction) else {
       return nil
     }
     self.init(
       time: .now, direction: transfer.direction, peer: transfer.peer, outcome: outcome,
       wasAccepted: wasAccepted,
-      paths: offer.names.map { BytePath($0.bytes) }, otherPathCount: offer.otherNameCount,
-      bytes: outcome == .declined ? offer.byteCount ?? 0 : transfer.furthest,
-      text: transfer.direction == .outgoing ? offer.text : text)
+      paths: kind.names.map { BytePath($0.bytes) }, otherPathCount: offer?.otherNameCount ?? 0,
+      bytes: outcome == .declined ? offer?.byteCount ?? 0 : transfer.furthest,
+      text: transfer.direction == .outgoing ? offer?.text : text)
     if case .finished(let summary) = event {
       bytes = summary.byteCount
       if case let saved = transfer.savedPaths(in: summary), !saved.isEmpty {

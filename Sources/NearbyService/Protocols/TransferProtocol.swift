@@ -11,7 +11,7 @@ public struct TransferProtocol: Sendable {
   /// Makes the sending half, which must load and open nothing until it is used.
   package var makeSender: (@Sendable (SendingContext) -> any ProtocolSender)?
   /// Lets others fetch a source, until the task is cancelled.
-  package var publish: (@Sendable (Source, SendingContext) async throws -> Void)?
+  package var serve: (@Sendable (Source, SendingContext) async throws -> Void)?
 
   package init(_ name: ProtocolName) { self.name = name }
 }
@@ -22,8 +22,8 @@ package protocol OfferListener: Sendable {
   func listen(while body: () async throws -> Void) async throws
 }
 
-/// How a protocol discovers and how it sends.
-package protocol ProtocolSender: Sendable {
+/// How a protocol discovers devices, and what it can promise of them.
+package protocol DeviceFinder: Sendable {
   /// Its name in a sentence.
   var title: String { get }
   var defaultPort: UInt16 { get }
@@ -34,8 +34,11 @@ package protocol ProtocolSender: Sendable {
 
   /// Passes the whole list to `show` each time that it changes, until the task is cancelled.
   func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws
+}
 
-  /// Reaches whoever `dial` leads to, tells `job` who that is, and sends over that one link.
+/// How a protocol sends to the devices that it finds.
+package protocol ProtocolSender: DeviceFinder {
+  /// Reaches whoever `dial` leads to, tells the job's call who that is, and sends over that one link.
   func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary
 }
 

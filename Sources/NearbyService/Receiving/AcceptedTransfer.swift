@@ -13,10 +13,11 @@ package final class AcceptedTransfer: Sendable {
 
   let target: SaveTarget
   let options: IncomingTransfer.Options
+  let place: Room.Place
 
   private let context: ReceivingContext
-  private let holdsRoom: Locked<Bool> = Locked(true)
 
+  /// - Throws: `Refusal.busy` when there is no place.
   init(_ transfer: Transfer, into target: SaveTarget, in context: ReceivingContext) throws {
     var options = IncomingTransfer.Options()
     options.sizeLimit = context.options.sizeLimit
@@ -24,6 +25,8 @@ package final class AcceptedTransfer: Sendable {
     if context.options.groupsBySender {
       options.folder = try RelativePath(SaveTarget.folderName(for: transfer.peer))
     }
+    guard let place = context.gate.room.place(for: transfer.peer.id) else { throw Refusal.busy }
+    self.place = place
     self.transfer = transfer
     self.target = target
     self.options = options
@@ -47,30 +50,18 @@ package final class AcceptedTransfer: Sendable {
 
   /// Runs the transfer, reports its end, and gives up its place.
   package func run(_ body: () async throws -> TransferSummary) async {
-    let outcome = await Result(awaiting: body)
-    context.forget(transfer)
+    await end(with: Result(awaiting: body))
+  }
+
+  func end(with outcome: Result<TransferSummary, any Error>) async {
+    context.noteEnd(of: transfer, with: outcome)
     if case .failure(is Superseded) = outcome {
-      giveUpRoom()
+      place.leave()
       return transfer.report(
         .withdrawn(NearbyError(.linkLost, "\(transfer.peer) has started the transfer again")))
     }
     transfer.end(with: outcome)
     if case .success(let summary) = outcome { await context.options.afterTransfer(transfer, summary) }
-    if context.options.stopsAfterOne { context.ending.succeed(()) } else { giveUpRoom() }
-  }
-
-  /// Lets another transfer run while this one has no link. The one place of `stopsAfterOne` stays taken.
-  func pause() { if !context.options.stopsAfterOne { giveUpRoom() } }
-
-  /// Returns false if there is no room to go on.
-  func resume() -> Bool {
-    holdsRoom.withLock { holdsRoom in
-      holdsRoom = holdsRoom || context.running.takeRoom()
-      return holdsRoom
-    }
-  }
-
-  func giveUpRoom() {
-    if holdsRoom.withLock({ exchange(&$0, with: false) }) { context.running.giveRoom() }
+    if context.options.stopsAfterOne { context.gate.closing.succeed(()) } else { place.leave() }
   }
 }

@@ -13,12 +13,6 @@ struct ConsentPolicy: Sendable {
   var options: Receiver.Options = Receiver.Options()
   var writesToSink: Bool = false
 
-  /// Why a receiver that is so open keeps `sender` out, whatever else would let it in.
-  func exclusion(of sender: RemoteDevice, pairing: Bool, by openness: Receiver.Openness) -> Refusal? {
-    let isWelcome = sender.isTrusted || (pairing && openness.pairingWaiters > 0)
-    return openness.visibility == .off || (openness.visibility == .trusted && !isWelcome) ? .notVisible : nil
-  }
-
   /// Whether a pairing is asked about. Nothing accepts one unasked.
   func asksAboutPairing(with sender: RemoteDevice) -> Bool {
     if !options.onlyFrom.isEmpty { return sender.id.map(options.onlyFrom.contains) ?? false }

@@ -16,6 +16,17 @@ extension Receiver {
     var visibility: Visibility = .everyone
     /// How many callers of `expectingPairing` wait.
     var pairingWaiters: Int = 0
+
+    var isOff: Bool { visibility == .off }
+
+    /// Whether the request may come in at all, whatever else would let it.
+    func welcomes(_ transfer: Transfer) -> Bool {
+      switch visibility {
+      case .everyone: true
+      case .trusted: transfer.peer.isTrusted || (transfer.isPairing && pairingWaiters > 0)
+      case .off: false
+      }
+    }
   }
 
   /// Who can reach it now. Narrowing it declines the offers that wait, and lets accepted transfers finish.
@@ -36,16 +47,16 @@ extension Receiver {
 
 extension ReceivingContext {
   /// Whether a protocol should act as though no receiver were there.
-  package var isOff: Bool { openness.read { $0.visibility == .off } }
+  package var isOff: Bool { gate.openness.read(\.isOff) }
 
   /// Runs `announce` for each stretch of time in which senders should find the receiver, and cancels it at the
   /// stretch's end. Returns when the task is cancelled.
   package func whileVisible(_ announce: @escaping @Sendable () async -> Void) async {
     while options.isVisible, !Task.isCancelled {
-      guard (try? await openness.waitUntil { $0.visibility != .off }) != nil else { return }
+      guard (try? await gate.openness.waitUntil { !$0.isOff }) != nil else { return }
       await withDiscardingTaskGroup { group in
         group.addTask(operation: announce)
-        try? await openness.waitUntil { $0.visibility == .off }
+        try? await gate.openness.waitUntil { $0.isOff }
         group.cancelAll()
       }
     }

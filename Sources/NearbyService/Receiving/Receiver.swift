@@ -46,9 +46,10 @@ public final class Receiver: Sendable {
   ///   - onEvent: Takes the events, messages included.
   /// - Throws: `NearbyError` when it cannot start, as with the code `portInUse`; or `CancellationError`.
   public func run(askers: [Asker], onEvent: @escaping ServiceEvent.Handler) async throws {
-    let context = ReceivingContext(
-      device: device, options: options, target: target, openness: openness, askers: askers,
-      events: EventSink(onEvent))
+    let gate = Gate(
+      of: .receiver, on: device, room: Room(for: options.stopsAfterOne ? 1 : ServiceLimits.runningTransfers),
+      askers: askers, events: EventSink(onEvent), openness: openness, nextNumber: options.nextNumber)
+    let context = ReceivingContext(behind: gate, options: options, target: target)
     try running.withLock { running in
       guard running == nil else { throw NearbyError(.invalidArgument, "the receiver is running already") }
       running = context
@@ -64,7 +65,7 @@ public final class Receiver: Sendable {
       {
         context.events.send(.leftovers(leftovers))
       }
-      try await context.ending.value
+      try await gate.closing.value
     }
   }
 

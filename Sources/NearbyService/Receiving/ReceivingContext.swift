@@ -4,33 +4,21 @@ package import NearbyTransfer
 
 /// What every way into a running receiver shares: the one path from an offer to its consent.
 package final class ReceivingContext: Sendable {
-  package let device: LocalDevice
   package let options: Receiver.Options
-  package let events: EventSink
 
+  let gate: Gate
   let target: SaveTarget
-  let running: RunningTransfers
-  let openness: Monitor<Receiver.Openness>
-  /// Kept when the receiver is to stop.
-  let ending: Promise<Void> = Promise()
 
   private let policy: ConsentPolicy
-  private let askers: [Receiver.Asker]
+  private let running: Locked<[Transfer.ID: Transfer]> = Locked([:])
   private let watches: Locked<WatchConsents> = Locked(WatchConsents())
 
-  init(
-    device: LocalDevice, options: Receiver.Options, target: SaveTarget, openness: Monitor<Receiver.Openness>,
-    askers: [Receiver.Asker],
-    events: EventSink
-  ) {
-    self.device = device
-    self.options = options
-    self.target = target
-    self.openness = openness
-    self.askers = askers
-    self.events = events
+  package var device: LocalDevice { gate.device }
+  package var events: EventSink { gate.events }
+
+  init(behind gate: Gate, options: Receiver.Options, target: SaveTarget) {
+    (self.gate, self.options, self.target) = (gate, options, target)
     policy = ConsentPolicy(options: options, writesToSink: target.inbox == nil)
-    running = RunningTransfers(room: options.stopsAfterOne ? 1 : ServiceLimits.runningTransfers)
   }
 
   /// Decides on an offer, asking if need be. The caller must run what it gets.
@@ -48,114 +36,69 @@ package final class ReceivingContext: Sendable {
       try await Promise<NearbyError>().value
     }
   ) async throws -> AcceptedTransfer {
-    var details = Transfer.Details(offer: offer.asInvited, peer: sender, code: code)
+    let isLaterPass = watches.withLock { $0.consent(covering: offer, from: sender, at: .now) } != nil
+    var details = Transfer.Details(
+      isLaterPass ? .laterPass(offer.asInvited) : .send(offer.asInvited), with: sender, code: code)
     details.folder = target.inbox?.folder
-    details.isLaterPass = watches.withLock { $0.consent(covering: offer, from: sender) } != nil
     details.replacesFiles = policy.replacesFiles(offer)
     details.canResume = resumes && target.inbox != nil && offer.leavesPartials
-    return try await consider(details, withdrawal: withdrawal, by: obtainConsent)
+    return try await gate.consider(details, withdrawal: withdrawal, by: obtainConsent)
   }
 
   /// Returns once this side's user has confirmed a pairing. The caller must report its end.
   ///
   /// - Throws: As `admit` does.
-  func admitPairing(
-    with sender: RemoteDevice, code: ComparisonCode,
-    withdrawal: @escaping @Sendable () async throws -> NearbyError
-  ) async throws -> Transfer {
-    var details = Transfer.Details(offer: Offer(), peer: sender, code: code)
-    details.isPairing = true
-    return try await consider(details, withdrawal: withdrawal) { [self] transfer, _ in
-      guard openness.read({ $0.pairingWaiters > 0 }) || policy.asksAboutPairing(with: transfer.peer),
-        let answer = try await firstAnswer(about: transfer)
-      else { throw Declined(refusal: .pairingUnconfirmed) }
-      guard answer.confirmsPairing else {
-        throw Declined(refusal: answer.intent == nil ? .byUser : .pairingUnconfirmed)
+  func admitPairing(by invitation: Invitation) async throws -> Transfer {
+    let details = Transfer.Details(.pairing, with: invitation.caller, code: invitation.code)
+    return try await gate.consider(details, withdrawal: invitation.withdrawal) { [gate, policy] transfer in
+      guard gate.openness.read({ $0.pairingWaiters > 0 }) || policy.asksAboutPairing(with: transfer.peer)
+      else {
+        throw Refusal.pairingUnconfirmed
       }
+      let answer = try await gate.ask(about: transfer, otherwise: .pairingUnconfirmed)
+      guard answer.confirmsPairing else { throw answer.intent == nil ? Refusal.byUser : .pairingUnconfirmed }
       transfer.report(.accepted(.answer))
       return transfer
     }
   }
 
-  /// Makes the transfer and has `decide` rule on it, while the sender waits and may reach this receiver.
-  private func consider<Consent: Sendable>(
-    _ proposed: Transfer.Details, withdrawal: @escaping @Sendable () async throws -> NearbyError,
-    by decide: @escaping @Sendable (Transfer, KnownDevices) async throws -> Consent
-  ) async throws -> Consent {
-    async let number = options.nextNumber()
-    let known = await knownDevices()
-    var details = proposed
-    let sender = known.recognising(proposed.peer)
-    (details.peer, details.number) = (sender, await number)
-    let transfer = Transfer(.incoming, details, events: events)
-    transfer.report(.offered)
-    let reason = Promise<NearbyError>()
-    do {
-      if let refusal = openness.read({ exclusion(of: transfer, by: $0) }) { throw Declined(refusal: refusal) }
-      // A yes that crosses the withdrawal may have taken the only place, so it stands and runs its course.
-      return try await cancelling {
-        try await transfer.untilStopped { try await decide(transfer, known) }
-      } when: {
-        reason.succeed(try await withdrawal())
-      }
-    } catch is CancellationError where transfer.stopReason == nil {
-      let plain = NearbyError(.withdrawn, "the offer of \(sender) ended before it was answered")
-      let own = NearbyError(.cancelled, "the receiver has stopped")
-      transfer.report(.withdrawn((try? reason.result?.get()) ?? (ending.result == nil ? plain : own)))
-      throw CancellationError()
-    } catch let error as NearbyError {
-      transfer.end(with: .failure(error))
-      throw NearbyError(.declined, "it cannot write to the folder that its user chose")
-    } catch {
-      let refusal = (error as? Declined)?.refusal ?? .byUser
-      // A watch tries again after these. Any other refusal ends it, which is news.
-      let isPassing = transfer.offer.isWatch && [.busy, .notVisible].contains(refusal)
-      if !isPassing { transfer.update { $0.isLaterPass = false } }
-      transfer.report(.declined(refusal))
-      throw NearbyError(isPassing ? .noRoom : .declined, refusal.reasonForSender)
-    }
-  }
-
   func shutDown() {
-    running.shutDown()
-    ending.succeed(())
+    // In this order, a sender hears that the receiver may be back, and not of a plain cancellation.
+    gate.isShuttingDown.withLock { $0 = true }
+    for transfer in running.withLock({ $0.values }) { transfer.cancel() }
+    gate.closing.succeed(())
   }
 
-  /// Notes the end of an accepted transfer. Stopping a pass takes back the yes to its watch.
-  func forget(_ transfer: Transfer) {
-    running.remove(transfer)
-    if transfer.stopReason != nil { watches.withLock { $0.revoke(transfer.offer, from: transfer.peer) } }
+  /// Stopping a pass takes back the yes to its watch, and the time that a finished one took was no silence.
+  func noteEnd(of transfer: Transfer, with outcome: Result<TransferSummary, any Error>) {
+    running.withLock { $0[transfer.id] = nil }
+    if transfer.stopReason != nil {
+      watches.withLock { $0.revoke(transfer.offer, from: transfer.peer) }
+    } else if case .success = outcome {
+      watches.withLock { $0.renew(transfer.offer, from: transfer.peer, at: .now) }
+    }
   }
 
   // MARK: Consent
 
-  private struct Declined: Error {
-    let refusal: Refusal
-  }
-
-  private func exclusion(of transfer: Transfer, by openness: Receiver.Openness) -> Refusal? {
-    policy.exclusion(of: transfer.peer, pairing: transfer.isPairing, by: openness)
-  }
-
-  @Sendable private func obtainConsent(to transfer: Transfer, known: KnownDevices) async throws
-    -> AcceptedTransfer
-  {
-    guard running.hasRoom else { throw Declined(refusal: .busy) }
-    let watch = watches.withLock { $0.consent(covering: transfer.offer, from: transfer.peer) }
+  @Sendable private func obtainConsent(to transfer: Transfer) async throws -> AcceptedTransfer {
+    guard !gate.room.isFull else { throw Refusal.busy }
+    let (offer, sender) = (transfer.offer, transfer.peer)
+    let watch = watches.withLock { $0.consent(covering: offer, from: sender, at: .now) }
     var (grounds, target): (Transfer.Acceptance, SaveTarget) = (.answer, watch?.target ?? target)
     transfer.update { [target] in $0.folder = target.inbox?.folder }
-    switch policy.decide(transfer.offer, from: transfer.peer) {
+    switch policy.decide(offer, from: sender) {
     case .decline(let refusal):
-      throw Declined(refusal: refusal)
+      throw refusal
     case .accept(let reason):
       grounds = reason
-      if reason == .trust { await learnName(of: transfer.peer, known: known) }
+      if reason == .trust, sender.awaitsName { await learnName(of: sender) }
     case .ask where watch?.isAnswered == true:
       break
     case .ask(let otherwise):
-      transfer.update { $0.isLaterPass = false }
-      guard let answer = try await firstAnswer(about: transfer) else { throw Declined(refusal: otherwise) }
-      if let refusal = policy.refusal(of: transfer.offer, given: answer) { throw Declined(refusal: refusal) }
+      transfer.treatAsNew()
+      let answer = try await gate.ask(about: transfer, otherwise: otherwise)
+      if let refusal = policy.refusal(of: offer, given: answer) { throw refusal }
       if let folder = answer.folder, target.inbox != nil {
         target = try await SaveTarget(folder: folder, of: device, options: options)
         transfer.update { [target] in $0.folder = target.inbox?.folder }
@@ -163,36 +106,10 @@ package final class ReceivingContext: Sendable {
       if answer.trustsSender, await trustSender(of: transfer) { grounds = .newTrust }
     }
     let accepted = try AcceptedTransfer(transfer, into: target, in: self)
-    guard running.takeRoom() else { throw Declined(refusal: .busy) }
-    running.add(transfer)
-    watches.withLock {
-      $0.add(
-        transfer.offer, from: transfer.peer, into: target,
-        isAnswered: grounds == .answer || grounds == .newTrust)
-    }
+    running.withLock { $0[transfer.id] = transfer }
+    watches.withLock { $0.add(offer, from: sender, into: target, on: grounds, at: .now) }
     transfer.report(.accepted(grounds))
     return accepted
-  }
-
-  private func firstAnswer(about transfer: Transfer) async throws -> Answer? {
-    let answer = try await cancelling { [askers] in
-      await Answer.first(of: askers, about: transfer)
-    } when: {
-      try await self.openness.waitUntil { self.exclusion(of: transfer, by: $0) != nil }
-    }
-    if let refusal = openness.read({ exclusion(of: transfer, by: $0) }) { throw Declined(refusal: refusal) }
-    if answer == nil { try Task.checkCancellation() }
-    return answer
-  }
-
-  /// A list that cannot be read trusts nobody.
-  private func knownDevices() async -> KnownDevices {
-    do {
-      return try await device.knownDevices.load()
-    } catch {
-      events.send(.notice("nobody is trusted for now: \(error)"))
-      return KnownDevices()
-    }
   }
 
   private func trustSender(of transfer: Transfer) async -> Bool {
@@ -208,8 +125,8 @@ package final class ReceivingContext: Sendable {
   }
 
   /// A device that was trusted by its ID gets its name when it is first met. Failing costs only the label.
-  private func learnName(of sender: RemoteDevice, known: KnownDevices) async {
-    guard let id = sender.id, known.matching(.id(id)).contains(where: { $0.name == nil }) else { return }
+  private func learnName(of sender: RemoteDevice) async {
+    guard let id = sender.id else { return }
     try? await device.knownDevices.update { if $0.trusts(id) { $0.trust(id, named: sender.name) } }
   }
 }

@@ -1,7 +1,7 @@
 import Nearby
 import NearbySystem
 
-/// The receivers nearby, by every protocol, for all the recipients of one sender.
+/// The devices nearby, by every protocol, for all the calls of one caller.
 ///
 /// A protocol discovers only while somebody looks by it: a send by address never pays for discovery, and
 /// nothing is announced or asked during a transfer.
@@ -17,22 +17,19 @@ final class DeviceDirectory: Sendable {
   /// The preferred first.
   let protocols: [ProtocolName]
 
-  private let senders: [ProtocolName: any ProtocolSender]
+  private let finders: [ProtocolName: any DeviceFinder]
   private let context: SendingContext
   private let listings: Monitor<[ProtocolName: Listing]> = Monitor([:])
 
-  init(context: SendingContext) {
-    let pairs = context.options.protocols.compactMap { way in way.makeSender.map { (way.name, $0(context)) } }
-    protocols = pairs.map(\.0)
-    senders = Dictionary(pairs) { first, _ in first }
+  init(_ finders: [(ProtocolName, any DeviceFinder)], context: SendingContext) {
+    protocols = finders.map(\.0)
+    self.finders = Dictionary(finders) { first, _ in first }
     self.context = context
   }
 
-  func sender(for name: ProtocolName) throws -> any ProtocolSender {
-    guard let sender = senders[name] else {
-      throw NearbyError(.invalidArgument, "the sender's options do not list the protocol '\(name)'")
-    }
-    return sender
+  func finder(for name: ProtocolName) throws -> any DeviceFinder {
+    guard let finder = finders[name] else { throw NearbyError.unlisted(name) }
+    return finder
   }
 
   /// What the protocols have seen, in their order.
@@ -78,11 +75,11 @@ final class DeviceDirectory: Sendable {
       listing.ending = ending
       return true
     }
-    guard isFirst, let sender = senders[name] else { return }
+    guard isFirst, let finder = finders[name] else { return }
     context.tasks.run { [self] in
       do {
         try await cancelling {
-          try await sender.discover { devices in self.listings.update { $0[name]?.devices = devices } }
+          try await finder.discover { devices in self.listings.update { $0[name]?.devices = devices } }
         } when: {
           try await ending.value
         }
@@ -90,7 +87,7 @@ final class DeviceDirectory: Sendable {
       } catch {
         listings.update { $0[name]?.failure = error }
         guard isExtra else { return }
-        let sentence = "not looking for \(sender.title) devices: \(error)"
+        let sentence = "not looking for \(finder.title) devices: \(error)"
         context.events.send(
           [.damagedFile, .systemPolicy].contains(NearbyError(wrapping: error).code)
             ? .notice(sentence) : .trace(sentence))
@@ -103,5 +100,11 @@ final class DeviceDirectory: Sendable {
       listings[name]?.lookers -= 1
       return listings[name]?.lookers == 0 ? listings[name]?.ending.take() : nil
     }?.succeed(())
+  }
+}
+
+extension NearbyError {
+  static func unlisted(_ name: ProtocolName) -> NearbyError {
+    NearbyError(.invalidArgument, "the sender's options do not list the protocol '\(name)'")
   }
 }

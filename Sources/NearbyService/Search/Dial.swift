@@ -11,10 +11,12 @@ package final class Dial: Sendable {
     let device: RemoteDevice
   }
 
-  package let protocolName: ProtocolName
-  package let id: DeviceID?
+  let protocolName: ProtocolName
+  let id: DeviceID?
   /// The device as discovery lists it. Nil when only an address is known.
   package let sighting: RemoteDevice?
+  /// The address or host that the user gave, where that alone chooses who answers.
+  let written: PeerSelector?
 
   private let places: Locked<[PeerAddress]>
   private let isWanted: @Sendable (RemoteDevice) -> Bool
@@ -23,12 +25,13 @@ package final class Dial: Sendable {
 
   init(
     by protocolName: ProtocolName, id: DeviceID? = nil, at addresses: [PeerAddress] = [],
-    sighting: RemoteDevice? = nil,
+    sighting: RemoteDevice? = nil, written: PeerSelector? = nil,
     admitting isWanted: @escaping @Sendable (RemoteDevice) -> Bool = { _ in true }
   ) {
     self.protocolName = protocolName
     self.id = id
     self.sighting = sighting
+    self.written = written
     self.isWanted = isWanted
     places = Locked(addresses)
   }

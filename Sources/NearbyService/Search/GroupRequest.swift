@@ -1,3 +1,4 @@
+import Nearby
 import NearbyTransfer
 
 /// Recipients as the user wrote them, of which some may stand for many devices. It does no I/O and reads no clock.
@@ -28,9 +29,13 @@ package struct GroupRequest: Sendable {
     texts.filter { DeviceName.isPattern($0) && known.matching(.label($0)).isEmpty }
   }
 
-  func members(among listed: [RemoteDevice], patterns: [String]) -> [RemoteDevice] {
-    listed.filter { device in
-      takesAll && !device.isThisDevice || patterns.contains { DeviceName.pattern($0, matches: device.name) }
+  /// A key that was met under one name does not join a pattern's group by taking another, unless it is trusted.
+  func members(among listed: [RemoteDevice], patterns: [String], known: KnownDevices) -> [RemoteDevice] {
+    listed.filter { takesAll && !$0.isThisDevice || Self.fits($0.name, patterns) }.map { device in
+      var member = device
+      let isMeant = known.entries.contains { $0.id == device.id && Self.fits($0.name, patterns) }
+      member.isKnown = device.isKnown && (takesAll || device.isTrusted || isMeant)
+      return member
     }
   }
 
@@ -39,14 +44,44 @@ package struct GroupRequest: Sendable {
     return member.isKnown || member.isThisDevice
   }
 
-  /// In the order of the texts. A pattern that stands for nobody is a recipient that fails.
-  func recipients(among taken: [RemoteDevice], patterns: [String]) -> [Recipient] {
+  /// The known devices that the group stands for, and that nothing else in the request will reach.
+  ///
+  /// "All" means receivers, so it leaves out a device that is only trusted and has never been reached.
+  func absent(from taken: [RemoteDevice], patterns: [String], known: KnownDevices, ownID: DeviceID)
+    -> [RemoteDevice]
+  {
+    let named = texts.filter { !patterns.contains($0) }.compactMap(PeerSelector.init).flatMap(known.matching)
+    var absent: [RemoteDevice] = []
+    for entry in known.entries where entry.name != nil && !named.contains(entry) {
+      let isMeant = Self.fits(entry.name, patterns) || (takesAll && entry.address != nil && entry.id != ownID)
+      if isMeant, !(taken + absent).contains(where: entry.isAccountedFor) {
+        absent.append(RemoteDevice(entry))
+      }
+    }
+    return absent
+  }
+
+  /// In the order of the texts. An absent device, or a pattern that stands for nobody, is a recipient that fails.
+  func recipients(among taken: [RemoteDevice], absent: [RemoteDevice], patterns: [String]) -> [Recipient] {
+    let group = taken.map { Recipient(kind: .member($0)) } + absent.map { Recipient(kind: .absent($0)) }
     let written = texts.flatMap { text -> [Recipient] in
       guard patterns.contains(text) else { return [Recipient(text)] }
-      let matches = taken.filter { DeviceName.pattern(text, matches: $0.name) }
-      return matches.isEmpty ? [Recipient(kind: .unmatched(pattern: text))] : matches.map(Recipient.init)
+      let matches = group.filter { Self.fits($0.device.name, [text]) }
+      return matches.isEmpty ? [Recipient(kind: .unmatched(pattern: text))] : matches
     }
-    return written + (takesAll ? taken.map(Recipient.init) : [])
+    return written + (takesAll ? group : [])
+  }
+
+  private static func fits(_ name: String?, _ patterns: [String]) -> Bool {
+    name.map { name in patterns.contains { DeviceName.pattern($0, matches: name) } } ?? false
+  }
+}
+
+extension KnownDevice {
+  /// Whether `device` is the receiver that this entry stands for: under its name with any known key, or renamed.
+  fileprivate func isAccountedFor(by device: RemoteDevice) -> Bool {
+    if isNamed(device.name) { return device.isKnown || device.id == id }
+    return device.id == id && (address == nil || device.addresses.contains { $0.port == address?.port })
   }
 }
 

@@ -15,7 +15,7 @@ package enum PeerSelector: Hashable, Sendable {
     let host = isBracketed ? String(text.dropFirst().dropLast()) : text
     if let id = DeviceID(text) {
       self = .id(id)
-    } else if let address = PeerAddress(text) ?? PeerAddress(host: host, port: OwnProtocol.defaultPort) {
+    } else if let address = PeerAddress(text) ?? PeerAddress(host: host, port: Role.receiver.defaultPort) {
       guard address.port != 0 else { return nil }
       self = .address(address)
     } else if let (host, digits) = Self.hostAndPort(in: text) {
@@ -31,10 +31,14 @@ package enum PeerSelector: Hashable, Sendable {
     if case .id(let id) = self { id } else { nil }
   }
 
-  package var isAddress: Bool {
+  package var isAddress: Bool { port != nil }
+
+  /// Nil unless it is an address or a host.
+  var port: UInt16? {
     switch self {
-    case .address, .host: true
-    case .id, .label: false
+    case .address(let address): address.port
+    case .host(_, let port): port
+    case .id, .label: nil
     }
   }
 
@@ -43,7 +47,7 @@ package enum PeerSelector: Hashable, Sendable {
     guard case .label(let label) = self, label.lowercased() == "localhost" || label.contains(".") else {
       return nil
     }
-    return Self.hostAndPort(in: label + ":0").map { host, _ in .host(host, port: OwnProtocol.defaultPort) }
+    return Self.hostAndPort(in: label + ":0").map { host, _ in .host(host, port: Role.receiver.defaultPort) }
   }
 
   /// Where to dial an address or a host. One that was written with no port gets `defaultPort`.
@@ -57,7 +61,7 @@ package enum PeerSelector: Hashable, Sendable {
         throw NearbyError(.peerNotFound, "cannot find the host of \(self): \(error); try its IP address")
       }
     }
-    for index in addresses.indices where addresses[index].port == OwnProtocol.defaultPort {
+    for index in addresses.indices where addresses[index].port == Role.receiver.defaultPort {
       addresses[index].port = defaultPort
     }
     return addresses.map(PeerAddress.init)

@@ -3,19 +3,20 @@ import NearbySystem
 
 extension RecipientChoice {
   /// Why a search has ended without its device. `failure` is that of the last dial.
-  func failure(among listed: [RemoteDevice], after wait: Duration, last failure: (any Error)?) -> NearbyError
-  {
+  func failure(
+    toFind role: Role, among listed: [RemoteDevice], after wait: Duration, last failure: (any Error)?
+  ) -> NearbyError {
     let failure = failure as? NearbyError
     switch verdict(among: listed) {
     case .ambiguous(let devices):
       return NearbyError(
         .ambiguous, "'\(description)' could be \(Self.list(devices))",
-        cause: FailureCause.severalFound(example: devices.lazy.compactMap(\.id).first))
+        cause: FailureCause.severalFound(role, example: devices.lazy.compactMap(\.id).first))
     case .otherKeys(let devices):
       return NearbyError(
         .identityMismatch,
         "'\(description)' is remembered as \(expectedID?.short ?? "another"), but only \(Self.list(devices)) is nearby",
-        cause: FailureCause.keyChanged(name: description))
+        cause: FailureCause.keyChanged(under: [description]))
     case .certain, .firstContact:
       if let failure, failure.code == .identityMismatch { return failure }
       return NearbyError(
@@ -25,8 +26,8 @@ extension RecipientChoice {
     case .nobody:
       let names = Set(listed.map(\.name)).sorted()
       return NearbyError(
-        .peerNotFound, "found no receiver '\(description)' in \(TimeSpan.describe(wait))",
-        cause: FailureCause.nobodyFound(wanted: description, by: protocols[0], nearby: names))
+        .peerNotFound, "found no \(role.noun) '\(description)' in \(TimeSpan.describe(wait))",
+        cause: FailureCause.nobodyFound(role, wanted: description, by: protocols[0], nearby: names))
     }
   }
 

@@ -23,10 +23,8 @@ struct RecipientSearch<Value: Sendable>: Sendable {
   private let isOver: Promise<Void> = Promise()
 
   /// `wait` bounds the search, but not what `attempt` does once a device is admitted.
-  init(in context: SendingContext, directory: DeviceDirectory, for wait: Duration, attempt: @escaping Attempt)
-  {
-    self.context = context
-    self.directory = directory
+  init(by caller: Caller, for wait: Duration, attempt: @escaping Attempt) {
+    (context, directory) = (caller.context, caller.directory)
     self.wait = wait
     self.deadline = .now + wait
     self.attempt = attempt
@@ -35,7 +33,9 @@ struct RecipientSearch<Value: Sendable>: Sendable {
   func reach(_ recipient: Recipient) async throws -> Value {
     switch recipient.kind {
     case .named(let selector): return try await reach(selector)
-    case .picked(let device): return try await reach(RecipientChoice(device))
+    case .picked(let device), .member(let device): return try await reach(RecipientChoice(device))
+    case .absent(let device):
+      throw NearbyError(.peerNotFound, "\(device) is known, but was not found nearby")
     case .unmatched(let pattern):
       throw NearbyError(.peerNotFound, "found no receiver to take for '\(pattern)'")
     case .malformed(let text):
@@ -43,18 +43,20 @@ struct RecipientSearch<Value: Sendable>: Sendable {
     }
   }
 
-  func reach(_ selector: PeerSelector) async throws -> Value {
+  func reach(_ written: PeerSelector) async throws -> Value {
     guard let preferred = directory.protocols.first else {
       throw NearbyError(.invalidArgument, "the sender's options list no protocol that can send")
     }
+    let selector = context.known.meaning(of: written)
     guard selector.isAddress else {
-      return try await reach(RecipientChoice(selector, known: context.known, by: directory.protocols))
+      let known = context.role == .receiver ? context.known : context.known.atPort(context.role.defaultPort)
+      return try await reach(RecipientChoice(selector, known: known, by: directory.protocols))
     }
     var pause = ServiceLimits.redialPauses.lowerBound
     while true {
-      let dial = Dial(by: preferred)
+      let dial = Dial(by: preferred, written: selector)
       let failure: any Error
-      switch try await run(dial, lookingUp: selector, for: nil) {
+      switch try await run(dial, for: nil) {
       case .reached(let value): return value
       case .failed(let error): failure = error
       case .givenUp where dial.addresses.isEmpty:
@@ -63,7 +65,7 @@ struct RecipientSearch<Value: Sendable>: Sendable {
       case .givenUp: failure = NearbyError(.unreachable, "\(selector) does not answer")
       }
       guard context.options.waitsAtAddress, .now < deadline else {
-        throw Self.explaining(failure, by: preferred)
+        throw explaining(failure, by: preferred)
       }
       try await Task.sleep(for: nextPause(&pause))
     }
@@ -113,13 +115,14 @@ struct RecipientSearch<Value: Sendable>: Sendable {
         if try await change(from: verdict, of: choice, within: min(rest, ServiceLimits.hostNameDelay)) {
           continue
         }
-        let dial = Dial(by: choice.protocols[0])
-        if case .reached(let value) = try await run(dial, lookingUp: name, for: choice) { return value }
+        let dial = Dial(by: choice.protocols[0], written: name)
+        if case .reached(let value) = try await run(dial, for: choice) { return value }
         rest = deadline - .now
       }
       try await change(from: verdict, of: choice, within: rest)
     } while .now < deadline
-    throw choice.failure(among: directory.devices(by: choice.protocols), after: wait, last: failure)
+    throw choice.failure(
+      toFind: context.role, among: directory.devices(by: choice.protocols), after: wait, last: failure)
   }
 
   /// Waits for another verdict, and returns whether one came in time.
@@ -141,11 +144,13 @@ struct RecipientSearch<Value: Sendable>: Sendable {
     while true {
       let listed = directory.devices(by: choice.protocols)
       let verdict = choice.verdict(among: listed)
-      if case .ambiguous = verdict { throw choice.failure(among: listed, after: wait, last: nil) }
+      if case .ambiguous = verdict {
+        throw choice.failure(toFind: context.role, among: listed, after: wait, last: nil)
+      }
       guard case .firstContact(let device) = verdict, waitedFor.insert(device.protocolName).inserted else {
         return verdict
       }
-      let bounds = try directory.sender(for: device.protocolName).namesakeWait
+      let bounds = try directory.finder(for: device.protocolName).namesakeWait
       let searched = wait - (deadline - .now)
       var time = min(max(searched * ServiceLimits.namesakePatience, bounds.lowerBound), bounds.upperBound)
       if device.nearbyID != nil, choice.protocols.contains(.nearby) {
@@ -160,16 +165,16 @@ struct RecipientSearch<Value: Sendable>: Sendable {
   }
 
   /// Makes the attempt, and gives it up if it has admitted nobody when the time is over or discovery has news.
-  private func run(_ dial: Dial, lookingUp host: PeerSelector? = nil, for choice: RecipientChoice?)
+  private func run(_ dial: Dial, for choice: RecipientChoice?)
     async throws
     -> Outcome
   {
     let outcome = try await withThrowingTaskGroup(of: Outcome?.self) { group in
       group.addTask {
         do {
-          if let host {
+          if let host = dial.written {
             dial.add(
-              try await host.addresses(defaultPort: directory.sender(for: dial.protocolName).defaultPort))
+              try await host.addresses(defaultPort: directory.finder(for: dial.protocolName).defaultPort))
           }
           context.events.send(.trace("Dialling \(dial.addresses.map(\.description).joined(separator: ", "))"))
           return .reached(try await attempt(dial))
@@ -230,13 +235,13 @@ struct RecipientSearch<Value: Sendable>: Sendable {
     [.systemPolicy, .damagedFile, .invalidArgument].contains((error as? NearbyError)?.code)
   }
 
-  private static func explaining(_ failure: any Error, by name: ProtocolName) -> any Error {
+  private func explaining(_ failure: any Error, by name: ProtocolName) -> any Error {
     guard name == .nearby, let error = failure as? NearbyError,
       [.unreachable, .linkLost].contains(error.code)
     else {
       return failure
     }
-    return NearbyError(.unreachable, error.message, cause: FailureCause.silentAddress)
+    return NearbyError(.unreachable, error.message, cause: FailureCause.silentAddress(context.role))
   }
 }
 

@@ -20,10 +20,13 @@ extension Sender {
     guard !taken.isEmpty || !request.takesAll && (cause == nil || patterns.count < request.texts.count) else {
       throw NearbyError(
         .peerNotFound, "found no \(cause == nil ? "" : "known ")receiver",
-        cause: cause ?? .nobodyFound(wanted: "", by: directory.protocols.first ?? .nearby, nearby: []))
+        cause: cause
+          ?? .nobodyFound(.receiver, wanted: "", by: caller.directory.protocols.first ?? .nearby, nearby: []))
     }
     if case .confirming(let confirm) = request.consent, !taken.isEmpty { try await confirm(taken) }
-    return request.recipients(among: taken, patterns: patterns)
+    let absent = request.absent(
+      from: taken, patterns: patterns, known: context.known, ownID: context.device.id)
+    return request.recipients(among: taken, absent: absent, patterns: patterns)
   }
 
   /// Looks until the search time is over, or some have answered and no more do.
@@ -33,7 +36,9 @@ extension Sender {
       try await withThrowingTaskGroup(of: Void.self) { group in
         group.addTask {
           try await self.watchNearby { listed in
-            members.update { $0 = request.members(among: listed, patterns: patterns) }
+            members.update {
+              $0 = request.members(among: listed, patterns: patterns, known: self.context.known)
+            }
           }
         }
         if !request.looksThroughout { group.addTask { try await Self.waitUntilSteady(members) } }
@@ -59,7 +64,7 @@ extension Recipient {
     switch kind {
     case .named(let selector): return selector.wholeID?.description ?? selector.description
     case .malformed(let text), .unmatched(let text): return text
-    case .picked(let device):
+    case .picked(let device), .member(let device), .absent(let device):
       let name = device.name
       let isPlain =
         PeerSelector(name) == .label(name) && !DeviceName.isPattern(name)

@@ -25,12 +25,12 @@ extension Sender {
 
     /// Whether no contents are sent until ``confirm`` has said yes.
     public var verifiesCode: Bool = false
-    /// Asks the user whether the recipient shows the transfer's code. It is called under ``verifiesCode``, and
-    /// for a picked device that has a ``RemoteDevice/rememberedNamesake``. The default says no.
+    /// Asks the user whether the recipient is the one that is meant. The default says no.
+    ///
+    /// Under ``verifiesCode``, and for a picked device that has a ``RemoteDevice/rememberedNamesake``, the transfer
+    /// has a code to compare. Where an address or a group has led to another key than the remembered one, it has
+    /// none, since the device has been told nothing yet.
     public var confirm: @Sendable (Transfer) async throws -> Bool = { _ in false }
-
-    /// Whether it is a ``Fetcher``'s.
-    var callsSharers: Bool = false
 
     /// Options that save, by our own protocol, at full speed.
     public init() { transfer.retryTime = ServiceLimits.retryTime }

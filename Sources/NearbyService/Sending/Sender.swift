@@ -18,7 +18,8 @@ public func withSender<Value>(
   onEvent: @escaping ServiceEvent.Handler = { _ in }, isolation: isolated (any Actor)? = #isolation,
   _ body: (Sender) async throws -> Value
 ) async throws -> Value {
-  let context = SendingContext(device: device, options: options, events: EventSink(onEvent))
+  let context = SendingContext(
+    device: device, options: options, calling: .receiver, events: EventSink(onEvent))
   return try await running {
     try await body(Sender(context))
   } thenAlways: {
@@ -28,12 +29,16 @@ public func withSender<Value>(
 
 /// Sends as `nearsend` does: finds each recipient, holds a name to its remembered key, and redials a lost link.
 public final class Sender: Sendable {
-  let context: SendingContext
-  let directory: DeviceDirectory
+  let caller: Caller
+  let senders: [ProtocolName: any ProtocolSender]
+
+  var context: SendingContext { caller.context }
 
   fileprivate init(_ context: SendingContext) {
-    self.context = context
-    directory = DeviceDirectory(context: context)
+    let senders = context.options.protocols.compactMap { way in way.makeSender.map { (way.name, $0(context)) }
+    }
+    self.senders = Dictionary(senders) { first, _ in first }
+    caller = Caller(context, findingBy: senders)
   }
 
   /// Sends `source`, and returns once the recipient holds all of it. Cancelling the task stops both ends.
@@ -88,39 +93,30 @@ public final class Sender: Sendable {
   ///
   /// - Throws: `CancellationError`, or `NearbyError` when the preferred protocol cannot look.
   public func watchNearby(_ show: ([RemoteDevice]) -> Void) async throws {
-    try await context.refresh()
-    try await withThrowingTaskGroup(of: Void.self) { [directory] group in
-      group.addTask { await directory.look(by: directory.protocols, delay: .zero) }
-      defer { group.cancelAll() }
-      var shown: [RemoteDevice]?
-      while true {
-        let seen = try await directory.first(by: directory.protocols) { $0 == shown ? nil : $0 }
-        shown = seen
-        show(listing(seen))
-      }
-    }
+    try await caller.watchNearby(show)
   }
 
   /// The receivers that are seen within `time`, as ``watchNearby(_:)`` lists them.
   public func nearby(within time: Duration) async throws -> [RemoteDevice] {
-    let latest = Locked<[RemoteDevice]>([])
-    try await withTimeout(time) { try await self.watchNearby { list in latest.withLock { $0 = list } } }
-    return latest.withLock { $0 }
+    try await caller.nearby(within: time)
   }
 
   /// Lets others fetch `source` by each protocol that can, such as a web page, until the task is cancelled.
   ///
   /// - Throws: `CancellationError`, or `NearbyError` when it cannot start.
-  public func publish(_ source: Source) async throws {
-    let ways = context.options.protocols.compactMap(\.publish)
+  public func serve(_ source: Source) async throws {
+    let ways = context.options.protocols.compactMap(\.serve)
     guard !ways.isEmpty else {
       throw NearbyError(.invalidArgument, "the sender's options list no protocol by which others can fetch")
     }
     try await withThrowingTaskGroup(of: Void.self) { [context] group in
-      for publish in ways { group.addTask { try await publish(source, context) } }
+      for serve in ways { group.addTask { try await serve(source, context) } }
       while try await group.next() != nil {}
     }
   }
+
+  /// Another name for ``serve(_:)``.
+  public func publish(_ source: Source) async throws { try await serve(source) }
 
   /// Loads the known devices. Returns each recipient once, and the options with their shares of the limits.
   func prepare(for recipients: [Recipient]) async throws -> ([Recipient], OutgoingTransfer.Options) {
@@ -128,17 +124,8 @@ public final class Sender: Sendable {
     var seen: Set<Recipient> = []
     let recipients = recipients.filter { seen.insert($0).inserted }
     var options = context.options.transfer
-    options.rateLimit = options.rateLimit.map { max(1, $0 / UInt64(max(1, recipients.count))) }
-    options.concurrentTransfers = recipients.count
+    options.concurrentTransfers = max(1, recipients.count(where: \.mayAnswer))
+    options.rateLimit = options.rateLimit.map { max(1, $0 / UInt64(options.concurrentTransfers)) }
     return (recipients, options)
-  }
-
-  private func listing(_ seen: [RemoteDevice]) -> [RemoteDevice] {
-    var listed: [RemoteDevice] = []
-    for name in directory.protocols {
-      let news = seen.filter { $0.protocolName == name && !listed.contains(where: $0.isAlso) }
-      listed += news.map(context.recognising).sorted { $0.name.lowercased() < $1.name.lowercased() }
-    }
-    return listed.filter { !$0.isThisDevice } + listed.filter(\.isThisDevice)
   }
 }

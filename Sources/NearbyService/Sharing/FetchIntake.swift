@@ -32,7 +32,7 @@ final class FetchIntake: Sendable {
       accepting: offer, from: peer, into: inbox, allowing: [request.terms.permission],
       onEvent: transfer.forward)
     latest.withLock { $0 = incoming }
-    transfer.update { ($0.offer, $0.canResume) = (offer, offer.leavesPartials) }
+    transfer.update { ($0.kind, $0.canResume) = (.fetch(offer), offer.leavesPartials) }
     transfer.report(.offered)
     return incoming
   }

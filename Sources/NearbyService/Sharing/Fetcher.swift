@@ -19,27 +19,42 @@ public func withFetcher<Value>(
   onEvent: @escaping ServiceEvent.Handler = { _ in }, isolation: isolated (any Actor)? = #isolation,
   _ body: (Fetcher) async throws -> Value
 ) async throws -> Value {
-  var way = TransferProtocol(.nearby)
-  way.makeSender = { SharerDiscovery(context: $0) }
   var options = options
-  (options.protocols, options.callsSharers) = ([way], true)
-  return try await withSender(device, options: options, onEvent: onEvent) { try await body(Fetcher($0)) }
+  options.protocols = [.nearby]
+  let context = SendingContext(device: device, options: options, calling: .sharer, events: EventSink(onEvent))
+  return try await running {
+    try await body(Fetcher(context))
+  } thenAlways: {
+    await context.tasks.close()
+  }
 }
 
 /// Lists and fetches what a ``Sharer`` shares, as `nearget` does. It only dials, so it needs no open port.
 ///
 /// A sharer asks about a fetcher once, and its later requests go to the device that first answered.
 public final class Fetcher: Sendable {
-  package let sender: Sender
+  private struct SharerFinder: PeerFinder {
+    let context: SendingContext
+  }
 
-  /// The sharers that have let it in.
-  let hosts: Locked<[Recipient: RemoteDevice]> = Locked([:])
+  private let caller: Caller
+  /// What has been settled with each sharer that has let it in.
+  private let standings: Locked<[Recipient: Call.Standing]> = Locked([:])
 
-  fileprivate init(_ sender: Sender) { self.sender = sender }
+  private var context: SendingContext { caller.context }
+
+  fileprivate init(_ context: SendingContext) {
+    caller = Caller(context, findingBy: [(.nearby, SharerFinder(context: context))])
+  }
 
   /// Passes the sharers nearby to `show`, as ``Sender/watchNearby(_:)`` does the receivers.
   public func watchNearby(_ show: ([RemoteDevice]) -> Void) async throws {
-    try await sender.watchNearby(show)
+    try await caller.watchNearby(show)
+  }
+
+  /// The sharers that are seen within `time`.
+  public func nearby(within time: Duration) async throws -> [RemoteDevice] {
+    try await caller.nearby(within: time)
   }
 
   /// What is in the folder at `path` of a share, or at its top, in no order. A file lists as itself.
@@ -51,12 +66,11 @@ public final class Fetcher: Sendable {
 
   /// Without `mayAsk`, a sharer that would have to ask its user declines.
   package func list(_ path: RelativePath?, at sharer: Recipient, mayAsk: Bool) async throws -> [SharedEntry] {
-    let request = ShareRequest(listing: path)
-    var details = Transfer.Details(offer: request.terms, peer: host(for: sharer) ?? sharer.device)
-    details.isReadRequest = true
-    let job = FetchJob(request, details, at: sharer, by: self, mayAsk: mayAsk)
-    let entries = try await job.run { stream, _, _ in try await stream.listing(of: path ?? .top) }
-    job.transfer.report(.admitted)
+    let transfer = transfer(.reading([]), from: sharer)
+    let entries = try await ask(ShareRequest(listing: path), of: sharer, as: transfer, mayAsk: mayAsk) {
+      stream, _, _ in try await stream.listing(of: path ?? .top)
+    }
+    transfer.report(.admitted)
     return entries
   }
 
@@ -72,21 +86,49 @@ public final class Fetcher: Sendable {
     _ paths: [RelativePath] = [], from sharer: Recipient, into folder: LocalPath,
     options: Inbox.Options = Inbox.Options()
   ) async throws -> TransferSummary {
-    let request = try ShareRequest(fetching: paths, options: sender.context.options.transfer)
+    let request = try ShareRequest(fetching: paths, options: context.options.transfer)
     var settings = options
-    settings.protectedPaths += sender.context.device.privateFolders
+    settings.protectedPaths += context.device.privateFolders
     let intake = FetchIntake(for: request, into: try await Inbox(folder, options: settings))
-    var details = Transfer.Details(offer: request.terms, peer: host(for: sharer) ?? sharer.device)
-    (details.offer.names, details.folder) = (request.names, folder)
-    let job = FetchJob(request, details, at: sharer, by: self, mayAsk: true)
-    let summary = try await job.run { [transfer = job.transfer] stream, session, peer in
+    let transfer = transfer(.wanting(request.names, context.options.transfer.intent), from: sharer)
+    transfer.update { $0.folder = folder }
+    let summary = try await ask(request, of: sharer, as: transfer, mayAsk: true) { stream, session, peer in
       try await stream.waitForTransfer()
       return try await intake.receive(from: peer, in: session, as: transfer)
     }
-    job.transfer.end(with: .success(summary))
+    transfer.end(with: .success(summary))
     return summary
   }
 
   /// The device that has answered for `sharer`, if one has.
-  package func host(for sharer: Recipient) -> RemoteDevice? { hosts.withLock { $0[sharer] } }
+  package func host(for sharer: Recipient) -> RemoteDevice? { standings.withLock { $0[sharer]?.chosen } }
+
+  private func transfer(_ kind: Transfer.Kind, from sharer: Recipient) -> Transfer {
+    Transfer(
+      .incoming, Transfer.Details(kind, with: host(for: sharer) ?? sharer.device), events: context.events)
+  }
+
+  /// Has `take` hear the sharer's answer on each link. A failure is reported as well as thrown.
+  private func ask<Value: Sendable>(
+    _ request: ShareRequest, of sharer: Recipient, as transfer: Transfer, mayAsk: Bool,
+    take: @escaping @Sendable (ShareStream, Session, Peer) async throws -> Value
+  ) async throws -> Value {
+    var terms = Call.Terms(context.options)
+    terms.redialling?.waitsForRoom = true
+    terms.remembersPeer = mayAsk
+    let standing = standings.withLock { $0[sharer] } ?? Call.Standing()
+    let call = Call(for: transfer, to: sharer, by: caller, terms: terms, from: standing)
+    do {
+      try await context.refresh()
+      return try await call.run { dial in
+        try await call.make(.fetch(mayAsk: mayAsk), by: dial) { session, peer in
+          self.standings.withLock { $0[sharer] = call.standing }
+          return try await take(ShareStream(asking: request, of: peer, in: session), session, peer)
+        }
+      }
+    } catch {
+      transfer.end(with: .failure(error))
+      throw error
+    }
+  }
 }

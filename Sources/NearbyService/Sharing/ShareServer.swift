@@ -2,65 +2,90 @@ import Nearby
 import NearbySystem
 import NearbyTransfer
 
-/// Serves the fetchers that have been let in. Each link carries one request, so an idle browser costs nothing.
+/// Decides who may read a share, and serves them. Each link carries one request, so an idle browser costs nothing.
 final class ShareServer: Sendable {
-  private struct State {
-    /// The device behind each request that is being served.
-    var running: [DeviceID] = []
-    /// Oldest first.
-    var fetches: [ServedFetch] = []
+  /// The sharer's end of one fetch.
+  private struct Fetch: Sendable {
+    let request: ShareRequest
+    let peer: Peer
+    let transfer: Transfer
+    let outgoing: OutgoingTransfer
   }
 
   private let tree: SharedTree
-  private let device: LocalDevice
+  private let gate: Gate
   private let options: Sharer.Options
-  private let events: EventSink
-  private let state: Locked<State> = Locked(State())
+  /// A yes holds for one run of the fetcher's program, however often that dials.
+  private let admitted: Locked<StandingConsents<Peer, Void>> = Locked(
+    StandingConsents(limit: ServiceLimits.admittedFetchers))
+  private let visits: Visits<Fetch> = Visits(
+    mostWaiting: ServiceLimits.waitingFetches, longestWait: ServiceLimits.longestFetchWait)
 
-  init(of tree: SharedTree, on device: LocalDevice, options: Sharer.Options, events: EventSink) {
-    (self.tree, self.device, self.options, self.events) = (tree, device, options, events)
+  private var events: EventSink { gate.events }
+
+  init(of tree: SharedTree, behind gate: Gate, options: Sharer.Options) {
+    (self.tree, self.gate, self.options) = (tree, gate, options)
   }
 
-  func serve(_ invitation: Invitation, of fetcher: RemoteDevice) async {
-    let id = invitation.peer.id
-    guard takeRoom(for: id) else {
-      return invitation.decline(reason: NearbyError(.noRoom, Refusal.busy.reasonForSender))
+  @Sendable func take(_ request: Request, by invitation: Invitation) async throws {
+    guard case .fetch(let mayAsk) = request else {
+      throw NearbyError(.notAReceiver, "it shares files, and takes none")
     }
+    if admitted.withLock({ $0.entry(for: invitation.peer, at: .now)?.hasLapsed ?? true }) {
+      try await admit(invitation, mayAsk: mayAsk)
+    }
+    admitted.withLock { $0.grant((), to: invitation.peer, at: .now) }
+    guard let place = gate.room.place(for: invitation.peer.id) else { throw NearbyError.noRoom }
+    let turn = await serve(invitation)
+    place.leave()
+    if let turn, let outcome = await visits.settle(turn) { turn.visit.work.transfer.end(with: outcome) }
+  }
+
+  /// Trust is no right to read.
+  private func admit(_ invitation: Invitation, mayAsk: Bool) async throws {
+    let isWelcome = options.others == .accept || options.readers.contains(invitation.peer.id)
+    // A shell that completes a path must not show on this screen, whatever the answer.
+    guard mayAsk else {
+      if !isWelcome { throw NearbyError(.declined, "it would have to ask its user") }
+      return
+    }
+    let details = Transfer.Details(.reading(tree.names), with: invitation.caller, code: invitation.code)
+    try await gate.consider(details, withdrawal: invitation.withdrawal) { [gate, options] transfer in
+      if !isWelcome {
+        guard options.others == .ask else { throw Refusal.notTheExpectedSender }
+        guard try await gate.ask(about: transfer, otherwise: .nobodyToAsk).intent != nil else {
+          throw Refusal.byUser
+        }
+      }
+      transfer.report(.accepted(isWelcome ? .options : .answer))
+      transfer.report(.admitted)
+    }
+  }
+
+  /// Runs one link, and returns what it came to if it carried a fetch.
+  private func serve(_ invitation: Invitation) async -> Visit<Fetch>.Turn? {
+    let fetcher = await gate.recognising(invitation.caller)
     let served = Locked<Transfer?>(nil)
     let sessionOptions = SessionOptions.ofTwo(within: options.discovery) { served.withLock { $0 } }
-    var turn: ServedFetch.Turn?
+    var turn: Visit<Fetch>.Turn?
     do {
-      try await withSession(device.local, options: sessionOptions) { session in
+      try await withSession(gate.device.local, options: sessionOptions) { session in
         try await invitation.accept(into: session)
-        guard let fetch = try await answer(invitation, of: fetcher, in: session) else { return }
+        guard let visit = try await answer(invitation, of: fetcher, in: session) else { return }
+        let fetch = visit.work
         served.withLock { $0 = fetch.transfer }
-        turn = await fetch.run(in: session)
+        fetch.transfer.reportRoute(in: session, to: fetch.peer)
+        turn = await visit.carry { try await fetch.outgoing.run(on: session, to: fetch.peer) }
       }
     } catch {
       events.send(.trace("The request of \(fetcher) has ended: \(error)"))
     }
-    let waiting = state.withLock { state in
-      if let index = state.running.firstIndex(of: id) { state.running.remove(at: index) }
-      return state.fetches.filter(\.isWaiting)
-    }
-    for fetch in waiting.dropLast(ServiceLimits.waitingFetches) { fetch.stopWaiting() }
-    await turn?.finish()
-    state.withLock { $0.fetches.removeAll(where: \.isOver) }
-  }
-
-  private func takeRoom(for id: DeviceID) -> Bool {
-    state.withLock { state in
-      guard state.running.count < ServiceLimits.runningRequests,
-        state.running.count(where: { $0 == id }) < ServiceLimits.requestsOfOneDevice
-      else { return false }
-      state.running.append(id)
-      return true
-    }
+    return turn
   }
 
   /// Answers the link's request, and returns the fetch that is now to run, if it asks for one.
   private func answer(_ invitation: Invitation, of fetcher: RemoteDevice, in session: Session) async throws
-    -> ServedFetch?
+    -> Visit<Fetch>?
   {
     let peer = invitation.peer
     guard let stream = try await inTime({ await ShareStream(from: peer, in: session) }) else { return nil }
@@ -91,12 +116,11 @@ final class ShareServer: Sendable {
 
   /// The fetch that `request` began over an earlier link, or else a new one.
   private func fetch(for request: ShareRequest, of fetcher: RemoteDevice, by invitation: Invitation)
-    async throws -> ServedFetch
+    async throws -> Visit<Fetch>
   {
-    let earlier = state.withLock { $0.fetches }.first {
-      $0.peer == invitation.peer && $0.request == request && $0.recall()
+    if let earlier = try await visits.resume(where: { $0.peer == invitation.peer && $0.request == request }) {
+      return earlier
     }
-    if let earlier { return earlier }
     let source = try await tree.source(
       of: request.paths, asArchive: request.terms.features.contains(.archive))
     do {
@@ -104,11 +128,15 @@ final class ShareServer: Sendable {
     } catch {
       throw NearbyError(.notShared, "a folder holds nothing, and a mirror would empty its copy", cause: error)
     }
-    let fetch = ServedFetch(
-      of: source, for: request, by: invitation, from: fetcher,
-      options: options.transfer, events: events)
-    state.withLock { $0.fetches.append(fetch) }
-    return fetch
+    let options = request.options(over: options.transfer)
+    let offer = OutgoingTransfer.offer(of: source, options: options)
+    let transfer = Transfer(
+      .outgoing, Transfer.Details(.fetch(offer), with: fetcher, code: invitation.code), events: events)
+    let outgoing = OutgoingTransfer(source, offer: offer, options: options, onEvent: transfer.forward)
+    transfer.report(.offered)
+    transfer.report(.accepted(.answer))
+    let fetch = Fetch(request: request, peer: invitation.peer, transfer: transfer, outgoing: outgoing)
+    return visits.begin(fetch, for: transfer, isResumable: true)
   }
 
   private func inTime<Value: Sendable>(_ body: @escaping @Sendable () async throws -> Value) async throws

@@ -51,27 +51,13 @@ public final class Sharer: Sendable {
   public func run(askers: [Receiver.Asker] = [], onEvent: @escaping ServiceEvent.Handler = { _ in })
     async throws
   {
-    let events = EventSink(onEvent)
-    let consent = ReadConsent(to: tree.names, on: device, options: options, askers: askers, events: events)
-    let server = ShareServer(of: tree, on: device, options: options, events: events)
-    let listening = AdvertiserOptions(
-      port: options.port ?? ShareProtocol.defaultPort, fallsBackToFreePort: options.port == nil,
-      discovery: options.discovery)
-    try await withAdvertiser(device.local, serviceType: ShareProtocol.serviceType, options: listening) {
-      advertiser in
-      let notices = await advertiser.notices(whenUnseen: "fetchers can reach this share only by address")
-      events.send(.listening(Endpoint(.nearby, port: advertiser.port)))
-      for notice in notices { events.send(.notice(notice)) }
-      await withDiscardingTaskGroup { group in
-        group.addTask { await events.warnOfAbandonedExchanges(at: advertiser, before: "asking to read") }
-        for await invitation in advertiser.invitations {
-          group.addTask {
-            if let fetcher = await consent.admit(invitation) { await server.serve(invitation, of: fetcher) }
-          }
-        }
-        group.cancelAll()
-      }
+    let room = Room(for: ServiceLimits.runningRequests, ofOneDevice: ServiceLimits.requestsOfOneDevice)
+    let gate = Gate(of: .sharer, on: device, room: room, askers: askers, events: EventSink(onEvent))
+    let server = ShareServer(of: tree, behind: gate, options: options)
+    try await gate.listen(
+      on: options.port, isVisible: true, discovery: options.discovery, taking: server.take
+    ) {
+      try await gate.closing.value
     }
-    try Task.checkCancellation()
   }
 }

@@ -57,7 +57,7 @@ extension Sender {
         if let earlier = exchange(&folderTag, with: job.outgoing.folderTag), earlier != folderTag {
           watcher.rescan()
         }
-      case .failure(let error) where job.wasAccepted && !Self.endsWatch(error):
+      case .failure(let error) where job.call.standing.wasAccepted && !Self.endsWatch(error):
         watcher.rescan()
         folderTag = nil
         try await Task.sleep(
@@ -65,11 +65,11 @@ extension Sender {
       case .failure, nil:
         return job.transfer
       }
-      job = job.followed(by: try await watcher.next(), from: self)
+      job = job.followed(by: try await watcher.next())
     }
   }
 
-  /// Whether somebody has said no, or trying again could only fail in the same way.
+  /// Whether somebody has said no, or trying again could only fail alike.
   private static func endsWatch(_ error: NearbyError) -> Bool {
     !error.meansAway
       && [.declined, .cancelled, .cancelledByPeer, .unsupported, .tooLarge].contains(error.code)

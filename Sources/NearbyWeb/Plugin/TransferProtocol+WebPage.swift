@@ -12,7 +12,7 @@ extension TransferProtocol {
   /// A web page on port 24817, or on any free one if that is taken.
   public static var webPage: TransferProtocol { webPage(port: nil) }
 
-  /// A web page on the LAN: a receiver's takes uploads, and a sender's offers what it publishes.
+  /// A web page on the LAN: a receiver's takes uploads, and a sender's offers what it serves.
   ///
   /// Its secret address comes in a `listening` event, with its self-signed certificate, of which a browser warns.
   /// A visitor is always a stranger.
@@ -34,7 +34,7 @@ extension TransferProtocol {
         lasting: (.uploadPageToken, WebLimits.defaultPort))
       return UploadListener(page: page, context: context)
     }
-    way.publish = { source, context in
+    way.serve = { source, context in
       guard source.streams.isEmpty else {
         throw NearbyError(
           .invalidArgument,

@@ -25,7 +25,7 @@ extension WebPage {
     (terms.rateLimit, terms.compresses) = (sending.rateLimit, sending.compression != .off)
     terms.remainder = remainder
     let site = DownloadSite(catalog, from: device.name, options: terms) { visitor, offer in
-      let details = Transfer.Details(offer: offer, peer: RemoteDevice(visitor))
+      let details = Transfer.Details(.send(offer), with: RemoteDevice(visitor))
       return DownloadWatcher(transfer: Transfer(.outgoing, details, events: events))
     }
     try await serve(site, reportingTo: events) {

@@ -40,7 +40,7 @@ import Testing
       slow.pathMaker = maker
       (options.media, options.interfaces) = ([.ip, slow], ["none"])
       options.onMove = { [self, media = options.media] route in
-        ways.withLock { $0.append(route.way(among: media)) }
+        ways.withLock { $0.append(route.via(among: media)) }
       }
       options.onStayingSlow = { [self] text, rate in advice.succeed(rate > 1000 ? text : "no rate") }
       options.remainingBytes = { remaining }

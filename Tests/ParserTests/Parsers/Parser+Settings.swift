@@ -7,12 +7,22 @@ import NearbySystem
 extension Parser {
   static let knownDevices: Parser = Parser(name: "known-devices") {
     var known = KnownDevices()
-    known.remember(samplePeer.id, named: "Anna's 50%", at: PeerAddress("10.0.0.7:24816")!)
+    let anna = RemoteDevice(
+      name: "Anna's 50%", id: samplePeer.id, addresses: [PeerAddress("10.0.0.7:24816")!])
+    known.remember(anna, as: .receiver, writtenAs: PeerSelector("anna.lan:24816"))
     known.trust(samplePeer.id, named: nil)
     return [known.encoded]
   } read: { input in
     let known = try KnownDevices(decoding: input)
     try require(try KnownDevices(decoding: known.encoded) == known, "the file reads back as it was")
+  }
+
+  static let visibility: Parser = Parser(name: "visibility") {
+    [Array("nearby-visibility 1\nalways trusted\nuntil 2000000000 off\nnetwork home everyone\n".utf8)]
+  } read: { input in
+    let stored = try StoredVisibility(decoding: input)
+    _ = stored.interval(at: .now)
+    try require(try StoredVisibility(decoding: stored.encoded) == stored, "the file reads back as it was")
   }
 
   static let config: Parser = Parser(name: "config") {

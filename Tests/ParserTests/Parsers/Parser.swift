@@ -9,7 +9,8 @@ struct Parser: Sendable, CustomStringConvertible {
     .dns, .discovery, .advertisement, .frames, .connectionData, .identity, .offer, .senderMessages, .audit,
     .receiverMessages,
     .shareRequest, .shareListing,
-    .exclusions, .knownDevices, .config, .localSendOffer, .localSendCertificate, .time, .webRequest,
+    .exclusions, .knownDevices, .visibility, .config, .localSendOffer, .localSendCertificate, .time,
+    .webRequest,
     .webOffer, .webToken, .controlRequest, .stampRow, .trashName, .wifiDetails,
   ]
 

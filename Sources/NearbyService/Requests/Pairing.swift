@@ -10,9 +10,6 @@ enum Pairing {
     case trusted = 2
   }
 
-  /// An offer's field `intent` alone, with a value for which a receiver that cannot pair refuses it.
-  static let invitationContext: [UInt8] = [10, 1, 64]
-
   /// The listener's part, once its user has confirmed.
   static func complete(_ invitation: Invitation, as device: LocalDevice) async throws {
     let peer = invitation.peer
@@ -28,45 +25,10 @@ enum Pairing {
     }
   }
 
-  /// The dialler's part. The listener sees the code only with the invitation, so the users answer side by side.
-  static func begin(by dial: Dial, in context: SendingContext, confirm: @escaping Sender.PairingQuestion)
-    async throws -> RemoteDevice
-  {
-    let (reached, accepted) = (Promise<(peer: RemoteDevice, code: ComparisonCode)>(), Promise<Void>())
-    var options = SessionOptions(maximumPeers: 2)
-    options.follow(context.options.discovery)
-    try await withSession(context.device.local, options: options) { session in
-      try await withThrowingTaskGroup(of: Void.self) { group in
-        group.addTask {
-          let peer = try await session.invite(
-            Destination(addresses: dial.addresses, id: dial.id), context: invitationContext,
-            timeout: ServiceLimits.pairingTime
-          ) { contact in
-            let peer = context.recognising(RemoteDevice(contact.peer, at: [contact.address]))
-            try dial.admit(peer)
-            guard !peer.isThisDevice else {
-              throw NearbyError(.invalidArgument, "\(peer) has this device's own key; name another device")
-            }
-            reached.succeed((peer, contact.code))
-          }
-          accepted.succeed(())
-          try await inTime(with: peer) { try await expect(.trusted, from: peer, in: session) }
-        }
-        group.addTask {
-          let (peer, code) = try await reached.value
-          guard try await confirm(peer, code) else {
-            throw NearbyError(.declined, "not paired with \(peer): the code was not confirmed here")
-          }
-          try await accepted.value
-          try await session.send([Step.confirmed.rawValue])
-        }
-        while try await group.next() != nil {}
-      }
-    }
-    let peer = try await reached.value.peer
-    if let id = peer.id { try await context.device.knownDevices.trust(id, named: peer.name) }
-    await context.remember(peer)
-    return peer
+  /// The dialler's part, once both users have confirmed.
+  static func conclude(with peer: Peer, in session: Session) async throws {
+    try await session.send([Step.confirmed.rawValue])
+    try await inTime(with: peer) { try await expect(.trusted, from: peer, in: session) }
   }
 
   private static func expect(_ step: Step, from peer: Peer, in session: Session) async throws {
@@ -104,13 +66,34 @@ extension Sender {
   public func pair(with recipient: Recipient, confirm: @escaping PairingQuestion) async throws -> RemoteDevice
   {
     try await context.refresh()
-    let search = RecipientSearch(in: context, directory: directory, for: context.options.searchTime) { dial in
-      guard dial.protocolName == .nearby else {
-        throw NearbyError(
-          .invalidArgument, "a device that is reached by \(dial.protocolName) cannot be paired")
+    var terms = Call.Terms(context.options)
+    (terms.answerTime, terms.redialling, terms.verifiesCode) = (ServiceLimits.pairingTime, nil, true)
+    terms.vet = { peer in
+      if peer.isThisDevice {
+        throw NearbyError(.invalidArgument, "\(peer) has this device's own key; name another device")
       }
-      return try await Pairing.begin(by: dial, in: self.context, confirm: confirm)
     }
-    return try await search.reach(recipient)
+    terms.confirm = { transfer in
+      if let code = transfer.code, try await confirm(transfer.peer, code) { return true }
+      throw NearbyError(.declined, "not paired with \(transfer.peer): the code was not confirmed here")
+    }
+    // The question and the result say all that there is to say, so it has no events.
+    let transfer = Transfer(
+      .outgoing, Transfer.Details(.pairing, with: recipient.device), events: EventSink { _ in })
+    let call = Call(for: transfer, to: recipient, by: caller, terms: terms, from: Call.Standing())
+    do {
+      try await call.run { dial in
+        guard dial.protocolName == .nearby else {
+          throw NearbyError(
+            .invalidArgument, "a device that is reached by \(dial.protocolName) cannot be paired")
+        }
+        try await call.make(.pairing, by: dial) { try await Pairing.conclude(with: $1, in: $0) }
+      }
+    } catch let error as NearbyError where error.code == .notConnected {
+      throw NearbyError(.declined, "not paired with \(transfer.peer): it left without confirming")
+    }
+    let peer = transfer.peer
+    if let id = peer.id { try await context.device.knownDevices.trust(id, named: peer.name) }
+    return peer
   }
 }

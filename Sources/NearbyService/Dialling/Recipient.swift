@@ -4,7 +4,12 @@ import Nearby
 public struct Recipient: Hashable, Sendable, ExpressibleByStringInterpolation {
   enum Kind: Hashable {
     case named(PeerSelector)
+    /// The user has chosen it from a list, which shows whether its name is remembered under another key.
     case picked(RemoteDevice)
+    /// It was found nearby, and fits a group.
+    case member(RemoteDevice)
+    /// It is known and fits a group, but was not found.
+    case absent(RemoteDevice)
     case malformed(String)
     case unmatched(pattern: String)
   }
@@ -28,18 +33,18 @@ public struct Recipient: Hashable, Sendable, ExpressibleByStringInterpolation {
   package var device: RemoteDevice {
     switch kind {
     case .named(let selector): RemoteDevice(name: selector.description, id: nil)
-    case .picked(let device): device
+    case .picked(let device), .member(let device), .absent(let device): device
     case .malformed(let text), .unmatched(let text): RemoteDevice(name: text, id: nil)
     }
   }
 
-  /// Whether `peer` was picked from a list under the name of another known device, and so has to be confirmed.
-  func isSuspect(_ peer: RemoteDevice) -> Bool {
-    if case .picked = kind { peer.rememberedNamesake != nil } else { false }
-  }
+  var isPicked: Bool { if case .picked = kind { true } else { false } }
 
-  /// Whether `peer` is to be remembered. Whoever gives an address has not chosen the device there over its namesake.
-  func vouches(for peer: RemoteDevice) -> Bool {
-    if case .named(let selector) = kind, selector.isAddress { peer.rememberedNamesake == nil } else { true }
+  /// Whether a call to it could reach anybody.
+  var mayAnswer: Bool {
+    switch kind {
+    case .named, .picked, .member: true
+    case .absent, .malformed, .unmatched: false
+    }
   }
 }

@@ -29,15 +29,3 @@ public struct Answer: Sendable {
     Answer(intent: intent, folder: folder, trustsSender: always)
   }
 }
-
-extension Answer {
-  /// Asks all at once, and withdraws the other questions at the first answer. Nil when none can answer.
-  static func first(of askers: [Receiver.Asker], about transfer: Transfer) async -> Answer? {
-    await withTaskGroup(of: Answer?.self) { group in
-      for ask in askers { group.addTask { await ask(transfer) } }
-      defer { group.cancelAll() }
-      for await case let answer? in group { return answer }
-      return nil
-    }
-  }
-}

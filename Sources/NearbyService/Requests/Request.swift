@@ -1,0 +1,48 @@
+import Nearby
+import NearbySystem
+import NearbyTransfer
+
+/// What one device asks of another, as an invitation carries it. nearby-transfer(7) gives the bytes.
+///
+/// Every request leaves by a ``Call`` and arrives at a ``Gate``.
+enum Request: Hashable, Sendable {
+  /// To take files. `folderTag` names the receiver's folder in which the transfer has begun, if it has.
+  case offer(Offer, folderTag: [UInt8]?)
+  /// To trust each other.
+  case pairing
+  /// To read a share. What is to be listed or fetched is said only after consent. Without `mayAsk`, a sharer that
+  /// would have to ask its user declines.
+  case fetch(mayAsk: Bool)
+
+  /// The fields that are added to those of an offer.
+  private enum Field: UInt64 { case folderTag = 64 }
+
+  /// An offer's field `intent` alone, with values that no offer has.
+  private static let pairingMark: [UInt8] = [10, 1, 64]
+  private static let fetchMark: [UInt8] = [10, 1, 65]
+  /// The empty field 27.
+  private static let unaskedMark: [UInt8] = [27, 0]
+
+  /// - Throws: `NearbyError` with the code `protocolViolation`.
+  init(decoding context: [UInt8]) throws {
+    if context.starts(with: Self.pairingMark) {
+      self = .pairing
+    } else if context.starts(with: Self.fetchMark) {
+      self = .fetch(mayAsk: !context.starts(with: Self.fetchMark + Self.unaskedMark))
+    } else {
+      let offer = try Offer(decoding: context)
+      var tag: [UInt8]?
+      try ByteReader.reading(context) { try $0.fields { (_: Field, value) in tag = Array(value.rest) } }
+      self = .offer(offer.asInvited, folderTag: tag)
+    }
+  }
+
+  var encoded: [UInt8] {
+    switch self {
+    case .offer(let offer, let tag):
+      offer.invitationContext + ByteWriter { if let tag { $0.field(Field.folderTag, tag) } }.bytes
+    case .pairing: Self.pairingMark
+    case .fetch(let mayAsk): Self.fetchMark + (mayAsk ? [] : Self.unaskedMark)
+    }
+  }
+}
