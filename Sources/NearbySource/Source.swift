@@ -11,11 +11,16 @@ public struct Source: Sendable {
     /// Patterns by gitignore's rules, relative to each folder that is sent. They win over what git ignores.
     ///
     /// One may also start with the folder's name, or with its path on this machine. A top-level item is
-    /// left out, with a notice, when its own name or path matches. Within `.git`, only the patterns that
+    /// left out, with a notice, when its own name or path matches, unless it is a folder and the pattern is
+    /// one for its contents, such as `/*`. Within `.git`, only the patterns that
     /// name or match `.git` apply.
     public var exclusions: [String] {
-      get { exclusionLines.map { String(decoding: $0, as: UTF8.self) } }
-      set { exclusionLines = newValue.map { Array($0.utf8) } }
+      get { patternLists.flatMap(\.lines).map { String(decoding: $0, as: UTF8.self) } }
+      set {
+        patternLists = [
+          PatternList(newValue.map { Array($0.utf8) }, from: .init("the exclusions", isDefault: false))
+        ]
+      }
     }
     /// Whether what git ignores is left out too.
     ///
@@ -32,12 +37,18 @@ public struct Source: Sendable {
     /// A file in a folder that has the contents of one is left out, with a notice. A top-level one is sent.
     /// The default is the keys of the commands.
     public var keyFiles: [LocalPath] = SettingsFolder().keyFiles.map(LocalPath.init(raw:))
-    /// ``exclusions`` as bytes.
-    package var exclusionLines: [[UInt8]] = []
-    /// The notice to give if that one of the exclusions matches nothing.
-    package var noticesIfUnmatched: [[UInt8]: String] = [:]
+    /// ``exclusions``, by where they were given.
+    package var patternLists: [PatternList] = []
+    /// Whether ``obeysGitignore`` is a standing setting, and was not chosen for this source.
+    package var isGitignoreDefault: Bool = false
     /// Whether a notice says what the copies will lack, for originals that are to be deleted.
     package var notesUncarriedTraits: Bool = false
+    /// Whether each listing reads the files of rules anew, and holds to later changes in them.
+    var followsRules: Bool = false
+    /// The files that one such listing has gone by.
+    var ruleFiles: RuleFiles?
+    /// How many paths the user has named, where only a part of them is listed. A pattern then need not match.
+    var namedPathCount: Int?
     /// Called before each folder is listed whole, with the path of its item, its own path and its status.
     var beforeListing: (@Sendable (_ root: BytePath, _ folder: BytePath, FileStatus) -> Void)?
 
@@ -47,6 +58,8 @@ public struct Source: Sendable {
 
   /// What the user may not expect: that a socket or a top-level path is left out, say, or a name changed.
   public let notices: [String]
+  /// What was left out, by cause.
+  package let omissions: [Omission]
 
   package internal(set) var manifest: Manifest
   package let text: String?
@@ -63,19 +76,19 @@ public struct Source: Sendable {
   ///   what it ignores, or `limitExceeded` when there is too much. Anything else that cannot be read fails on
   ///   its own, later.
   public init(_ items: [Item], options: Options = Options()) async throws {
-    self.options = options
     let texts = items.compactMap { if case .text(let text) = $0.kind { text } else { nil } }
-    text = texts.isEmpty ? nil : texts.joined(separator: "\n")
+    let text = texts.isEmpty ? nil : texts.joined(separator: "\n")
     if let text, text.utf8.count > FileLimits.textBytes {
       throw NearbyError(
         .limitExceeded, "the text is longer than \(FileLimits.textBytes >> 10) KiB; send it as a file")
     }
-    (manifest, notices, holdsChoice) = try await withOwnThread(named: "nearby-walk") {
-      while true {
-        var walker = try TreeWalker(items, options: options)
-        try await walker.walk()
-        // A key that was made meanwhile, as on a first run, may have been listed.
-        if walker.knewAllKeys { return (walker.manifest, walker.notices, walker.metChoice) }
+    self = try await withOwnThread(named: "nearby-walk") {
+      try await Source(text: text) {
+        while true {
+          let walker = try options.withCurrentRules { try TreeWalker(walking: items, options: $0) }
+          // A key that was made meanwhile, as on a first run, may have been listed.
+          if walker.knewAllKeys { return walker }
+        }
       }
     }
   }
@@ -85,11 +98,26 @@ public struct Source: Sendable {
     try await self.init(paths.map(Item.path), options: options)
   }
 
-  init(_ manifest: Manifest, options: Options = Options()) {
-    (self.manifest, self.options, notices, text, holdsChoice) = (manifest, options, [], nil, true)
+  /// Holds what `list` walks. That is called again if the rules change while the source is in use. It blocks.
+  init(text: String? = nil, listedBy list: @escaping @Sendable () throws -> TreeWalker) async throws {
+    var walker = try list()
+    await walker.finish()
+    (manifest, options, self.text) = (walker.manifest, walker.options, text)
+    (notices, omissions, holdsChoice) = (walker.notices, walker.omissions, walker.metChoice)
+    manifest.lateExclusions = LateExclusions(after: walker, listAgain: list)
   }
 
-  package static var empty: Source { Source(Manifest()) }
+  private init() {
+    (manifest, options, text, notices, omissions, holdsChoice) = (Manifest(), Options(), nil, [], [], true)
+  }
+
+  package static var empty: Source { Source() }
+
+  /// Throws `unreadableSource` when nothing remains, because all the paths that were named are left out.
+  package func checkSomethingRemains() throws {
+    guard manifest.indices.isEmpty, let omission = omissions.first(where: { $0.named != nil }) else { return }
+    throw NearbyError(.unreadableSource, "nothing remains to be sent: \(omission)")
+  }
 
   /// An offer of this source, under a new ID.
   package func makeOffer() -> Offer {

@@ -43,6 +43,12 @@ class Home:
         lines = self.dry_run(*words, **env).stdout.splitlines()
         return {line for line in lines if not line.endswith("/") and ".git" not in line.split("/")}
 
+    def ignores(self, folder):
+        asked = subprocess.run(
+            ["git", "-C", folder, "check-ignore", "-q", "--no-index", folder], env=self.env
+        )
+        return asked.returncode == 0 and not (folder / ".git").exists()
+
     def listed(self, folder):
         """What git lists, and in the place of each repository among that, what git lists there."""
         found = set()
@@ -95,7 +101,8 @@ def test_what_is_offered_is_what_git_lists(home, seed):
     write_tree(home.path, {".config/git/ignore": patterns(draw)})
     folders = grow(home, draw, home.path / "top", 0, is_top=True)
     for folder in [folders[0], *draw.choices(folders, k=2)]:
-        assert home.offered(folder) == home.listed(folder)
+        is_ignored = not home.listed(folder) and home.ignores(folder)
+        assert home.offered(folder, status=1 if is_ignored else 0) == home.listed(folder)
 
 
 def test_submodules_and_worktrees_have_their_own_rules(home):

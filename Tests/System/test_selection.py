@@ -8,6 +8,7 @@ import pytest
 from support import require, start_receiver
 from support.commands import device_id, read_tree, settings, write_tree
 from support.localsend import start_app
+from support.sharing import fetch, start_share
 
 
 def dry_run(host, *words, **how):
@@ -24,7 +25,16 @@ def tree(alice):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["p/secret", "./p/secret/", "w/p/secret", "./w//p/secret/", "{}/secret", "~/w/p/s*t/key", "via/secret"],
+    [
+        "p/secret",
+        "./p/secret/",
+        "w/p/secret",
+        "./w//p/secret/",
+        "{}/secret",
+        "~/w/p/s*t/key",
+        "via/secret",
+        "$HOME/w/p/secret",
+    ],
 )
 def test_a_pattern_may_be_a_path(alice, tree, pattern):
     (alice.home / "via").symlink_to(tree)
@@ -43,11 +53,113 @@ def test_a_typed_pattern_that_matches_nothing_gets_a_notice(alice, tree):
 
 
 def test_other_programs_forms_get_a_notice(alice, tree):
-    (settings(alice) / "config").write_text("exclude = key, kept\n")
-    (alice.home / "list").write_text("# one, two\n- key\n- kept\n*.tmp\n")
+    (settings(alice) / "config").write_text("exclude = one, two\n")
+    (alice.home / "list").write_text("# one, two\n- one\n- two\n*.tmp\n")
     _, (rsync, comma) = dry_run(alice, "--exclude-from", "list", tree)
-    assert rsync.startswith("list:2: '- key' matches nothing; that is rsync's form")
-    assert "'exclude = key, kept' in the config file" in comma and "not a list" in comma
+    assert rsync.startswith("list:2: '- one' matches nothing; that is rsync's form")
+    assert "'exclude = one, two' in the config file" in comma and "not a list" in comma
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- key",
+        "exclude secret/",
+        "key, kept",
+        "x;key",
+        "*.o .*y *.txt",
+        "{key,x}",
+        '"key"',
+        " key",
+        "key # mine",
+    ],
+)
+def test_nothing_goes_that_a_miswritten_pattern_was_meant_to_keep_back(alice, tree, line):
+    (alice.home / "list").write_text(line + "\n")
+    for words in ["--exclude-from", "list"], ["--exclude", line]:
+        run = alice.run("nearsend", "--dry-run", *words, tree, status=2)
+        assert run.stdout == "" and line in run.stderr
+
+
+def test_a_backslash_shows_that_a_comma_is_meant(alice):
+    write_tree(alice.home / "d", {"Smith, John": "", "John": ""})
+    assert dry_run(alice, "--exclude", "Smith\\, John", "d") == ({"d/John"}, [])
+
+
+@pytest.fixture
+def tool(alice):
+    write_tree(alice.home, {"lib/docs/b": "", "lib/c": ""})
+    return write_tree(alice.home / "tool", {"docs/a": "", "main.c": "", "tool": "", ".env": ""})
+
+
+@pytest.mark.parametrize("path", ["tool", "tool/", "./tool", "."])
+@pytest.mark.parametrize(
+    "lines", [["/*", "!/docs"], ["/tool"], ["tool"], ["*", "!*.c"], ["**", "!docs", "!a"], ["/t*"], ["*/"]]
+)
+def test_patterns_for_a_folders_contents_leave_what_git_would(alice, tool, path, lines):
+    require("git")
+    (alice.home / "list").write_text("\n".join(lines))
+    listed = alice.shell("git init -q --bare g; git --git-dir=g --work-tree=tool ls-files -o -X ~/list")
+    expected = {f"tool/{name}" for name in listed.split()}
+    for words in ["--exclude-from", alice.home / "list"], [f"--exclude={line}" for line in lines]:
+        assert dry_run(alice, *words, path, cwd=tool if path == "." else None)[0] == expected
+
+
+def test_so_they_do_among_several_paths_and_for_contents(alice, tool):
+    only_docs = ["--exclude", "/*", "--exclude", "!/docs"]
+    assert dry_run(alice, *only_docs, "tool", "lib") == ({"tool/docs/a", "lib/docs/b"}, [])
+    assert dry_run(alice, *only_docs, "--contents", "tool") == ({"docs/a"}, [])
+    files, _ = dry_run(alice, "--exclude", "/tool", "--exclude", "/lib", "tool", "lib")
+    assert files == {"tool/docs/a", "tool/main.c", "tool/.env"}
+
+
+def test_so_they_do_in_a_share(alice, bob, tool):
+    start_share(bob, "--yes", "--exclude", "/*", "--exclude", "!/docs", tool)
+    fetch(alice)
+    assert read_tree(alice.home / "in") == {"tool/docs/a": ""}
+
+
+@pytest.mark.parametrize("words", [[], ["--dry-run"], ["--update", "--watch"], ["--quiet"]])
+def test_a_send_of_which_every_path_is_left_out_fails(alice, bob, tool, words):
+    start_receiver(bob, "--yes", "--on-conflict", "overwrite")
+    assert (
+        "'lib'"
+        in alice.run("nearsend", "--to", bob.address, *words, "--exclude", "lib", "lib", status=1).stderr
+    )
+
+
+@pytest.mark.parametrize("setting", ["exclude = .env", "exclude-from = ~/list", "gitignore = true"])
+@pytest.mark.parametrize("words", [[".env", "main.c"], ["--files-from", "../names"]])
+def test_a_named_path_that_the_config_leaves_out_gives_status_5(alice, bob, tool, setting, words):
+    require("git")
+    write_tree(alice.home, {"list": ".env", "tool/.gitignore": ".env", "names": ".env\nmain.c"})
+    alice.shell("git init -q tool")
+    (settings(alice) / "config").write_text(setting)
+    start_receiver(bob, "--yes")
+    assert ".env" in alice.run("nearsend", "-q", "--to", bob.address, *words, cwd=tool, status=5).stderr
+    assert read_tree(bob.home / "in") == {"main.c": ""}
+    for typed in ["--exclude", ".env"], ["--exclude", "!.env"]:
+        alice.run("nearsend", "--to", bob.address, *typed, *words, cwd=tool)
+    assert read_tree(bob.home / "in") == {"main.c": "", ".env": ""}
+
+
+def test_the_summary_says_how_much_was_left_out_and_by_what(alice, bob, tool):
+    write_tree(tool, {".gitignore": ".env\n*.o\nout/\n", "a.o": "", "out/x": "", "out/y": "", "a.tmp": ""})
+    (settings(alice) / "config").write_text("gitignore = true\nexclude = *.tmp\n")
+    start_receiver(bob, "--yes")
+    words = "nearsend", "--to", bob.address, "--exclude", "docs", "tool"
+    said = alice.run(*words).stderr
+    assert "2 files and 1 folder that git ignores ('tool/.env', 'tool/a.o', 'tool/out')" in said
+    assert "1 file by 'exclude' in the config file ('tool/a.tmp')" in said
+    assert "1 folder by --exclude ('tool/docs')" in said
+    events = alice.run(*words, "--json").events("left_out")
+    assert {(e["cause"], e["default"], e["files"], e["folders"], e["paths"][0]) for e in events} == {
+        ("git", True, 2, 1, "tool/.env"),
+        ("pattern", True, 1, 0, "tool/a.tmp"),
+        ("pattern", False, 0, 1, "tool/docs"),
+    }
+    watch = alice.start(*words[:2], "nobody", "--wait", "60", "--update", "--watch", "tool")
+    watch.line("2 files and 1 folder that git ignores")
 
 
 @pytest.mark.parametrize("pattern", ["*.tmp", "./r.tmp"])

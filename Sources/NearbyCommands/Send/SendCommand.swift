@@ -25,14 +25,20 @@ struct SendCommand: Sendable {
     case .share(let share):
       return try await ShareCommand(invocation: invocation, request: share).run()
     case .describe(let payload):
-      return try await output.describe(walk(payload), options: request.options.transfer)
+      let source = try await walk(payload)
+      return try await output.summingUp(source) {
+        try await output.describe(source, options: request.options.transfer)
+      }
     case .serve(let payload):
       let source = try await source(of: payload)
-      return try await sending(as: invocation.setup.diallingDevice()) { sender, printer in
+      // A page may run for days, so this comes first.
+      let listing = await output.summingUp(source) { .success }
+      let status = try await sending(as: invocation.setup.diallingDevice()) { sender, printer in
         printer.expect(serving: source.makeOffer())
         try await sender.serve(source)
         return []
       }
+      return status == .success ? listing : status
     case .watch(let payload, let wanted):
       try checkForTerminal(sending: payload, to: wanted)
       return try await sending(as: invocation.setup.diallingDevice()) { sender, _ in
@@ -44,10 +50,13 @@ struct SendCommand: Sendable {
       // Loading the key and setting up TLS take as long as listing a small source.
       async let loading = invocation.setup.diallingDevice()
       let source = try await source(of: payload)
-      return try await sending(as: loading) { sender, printer in
-        let recipients = try await output.console.recipients(of: sender, wanted)
-        return try await printer.printing(source.makeOffer(), to: recipients) {
-          try await sender.send(source, toEach: recipients)
+      let device = try await loading
+      return try await output.summingUp(source) {
+        try await sending(as: device) { sender, printer in
+          let recipients = try await output.console.recipients(of: sender, wanted)
+          return try await printer.printing(source.makeOffer(), to: recipients) {
+            try await sender.send(source, toEach: recipients)
+          }
         }
       }
     }

@@ -1,53 +1,70 @@
-import Nearby
 import NearbySystem
 import NearbyTransfer
 
 extension Source.Options {
-  /// Takes the patterns of `--exclude-from` and then of `--exclude`. It blocks.
+  /// Takes the patterns of `--exclude-from` and then of `--exclude`, and notes which rules are defaults. It blocks.
   ///
-  /// A pattern in a file serves many runs, so its matching nothing is worth a word only where it also
+  /// A stored pattern serves many runs, so its matching nothing is worth a word only where it also
   /// looks like a mistake.
   mutating func addExclusions(from options: OptionValues) throws {
+    let typed = options.withoutDefaults
+    isGitignoreDefault = !typed.has(.gitignore)
     for file in options.allBytes(.excludeFrom).map(BytePath.init) {
-      guard let contents = try SmallFile(file).read() else {
-        throw NearbyError(.unreadableSource, "the file given to --exclude-from does not exist: \(file)")
-      }
-      let lines = TextFile(decoding: contents).lines
-      exclusionLines += lines.map(\.bytes)
-      // Such lines come in numbers, and one notice of each kind will do.
-      var given: Set<String> = []
-      for line in lines {
-        guard let advice = Self.likelyMistake(in: line.bytes), given.insert(advice).inserted else { continue }
-        noticesIfUnmatched[line.bytes] =
-          "\(file):\(line.number): '\(BytePath(line.bytes))' matches nothing; \(advice)"
-      }
+      let origin = PatternList.Origin(
+        "the patterns in \(file)", isDefault: !typed.allBytes(.excludeFrom).contains(file.bytes))
+      patternLists.append(
+        try PatternList(file: file, from: origin) { Self.mistake(in: $0, "\(file):\($1): '\(BytePath($0))'") }
+      )
     }
-    let typed = options.withoutDefaults.allBytes(.exclude)
-    for pattern in options.allBytes(.exclude) {
-      exclusionLines.append(pattern)
-      let advice = Self.likelyMistake(in: pattern)
-      if typed.contains(pattern) {
-        noticesIfUnmatched[pattern] =
-          "--exclude '\(BytePath(pattern))' matches nothing; \(advice ?? "--dry-run shows the paths")"
-      } else if let advice {
-        noticesIfUnmatched[pattern] =
-          "'exclude = \(BytePath(pattern))' in the config file matches nothing; \(advice)"
-      }
-    }
+    let given = typed.allBytes(.exclude)
+    let stored = Array(options.allBytes(.exclude).dropLast(given.count))
+    patternLists += [
+      PatternList(stored, from: .init("'exclude' in the config file", isDefault: true)) { pattern, _ in
+        Self.mistake(in: pattern, "'exclude = \(BytePath(pattern))' in the config file")
+      },
+      PatternList(given, from: .init("--exclude", isDefault: false)) { pattern, _ in
+        let subject = "--exclude '\(BytePath(pattern))'"
+        return Self.mistake(in: pattern, subject)
+          ?? PatternList.Doubt(about: subject, advice: "--dry-run shows the paths", intended: [])
+      },
+    ]
   }
 
-  private static func likelyMistake(in pattern: [UInt8]) -> String? {
-    let text = String(decoding: pattern, as: UTF8.self)
-    let words = text.split(separator: " ")
-    guard !text.hasPrefix("#") else { return nil }
-    if words.count > 1, ["-", "+", "exclude", "include"].contains(words[0]) {
-      return "that is rsync's form: write a pattern alone, or after ! to include"
+  /// Knows the forms of other programs. Whoever writes a backslash knows this one's.
+  private static func mistake(in pattern: [UInt8], _ subject: @autoclosure () -> String) -> PatternList.Doubt?
+  {
+    func doubt(_ advice: String, _ intended: [some StringProtocol]) -> PatternList.Doubt {
+      PatternList.Doubt(about: subject(), advice: advice, intended: intended.map { Array($0.utf8) })
     }
-    if text.hasPrefix("$HOME") || text.hasPrefix("${HOME}") { return "write ~/ for the home folder" }
+    let text = String(decoding: pattern, as: UTF8.self)
+    let words = text.split(whereSeparator: \.isWhitespace)
+    guard let first = words.first, !first.hasPrefix("#"), !text.hasPrefix("!"), !text.contains("\\") else {
+      return nil
+    }
+    let rest = words.dropFirst().joined(separator: " ")
+    if !rest.isEmpty, ["-", "+", "exclude", "include"].contains(first) {
+      let advice = "that is rsync's form: write a pattern alone, or after ! to include"
+      return doubt(advice, ["-", "exclude"].contains(first) ? [rest] : [])
+    }
+    if let comment = words.firstIndex(where: { $0.hasPrefix("#") }) {
+      return doubt("a comment needs a line of its own", [words[..<comment].joined(separator: " ")])
+    }
+    if text.count > 2, text.first == text.last, text.first == "\"" || text.first == "'" {
+      return doubt("its quotes count as part of the name", [text.dropFirst().dropLast()])
+    }
+    if text.first?.isWhitespace == true || text.last == "\t" {
+      return doubt("the space around it counts as part of the name", [words.joined(separator: " ")])
+    }
+    let advice = "it is one pattern, not a list: give each by itself, or put \\ before what is part of a name"
+    let braced = text.split(omittingEmptySubsequences: false) { "{}".contains($0) }
+    if braced.count == 3, braced[1].contains(",") {
+      return doubt(advice, braced[1].split(separator: ",").map { "\(braced[0])\($0)\(braced[2])" })
+    }
     // `*,v` is one pattern, and so is `[,;]`.
-    let isList =
-      !text.contains("[") && text.split { ",;|".contains($0) }.count { $0 != "*" } > 1
-      || words.dropFirst().contains { $0.hasPrefix("*.") || $0.hasPrefix(".") }
-    return isList ? "it is one pattern, not a list: give each by itself" : nil
+    let parts = text.split { ",;|".contains($0) }.filter { $0 != "*" }
+    if parts.count > 1, !text.contains("[") {
+      return doubt(advice, parts.map { $0.drop(while: \.isWhitespace) })
+    }
+    return words.dropFirst().contains { $0.hasPrefix("*.") || $0.hasPrefix(".") } ? doubt(advice, words) : nil
   }
 }

@@ -21,7 +21,12 @@ extension Source.Tree {
       guard list.count <= limit else { throw SystemError("read", .fileTooLarge) }
       tree.selection = try Selection(list: list, isNULSeparated: options.has(.nulSeparated), below: root)
     } catch let error where !(error is CancellationError) {
-      throw NearbyError(.unreadableSource, "the list '\(file)' given to --files-from will not do: \(error)")
+      let advice: [NearbyError.Code?: String] = [
+        .listHoldsNULs: "; if they separate the paths, add -0",
+        .outsideListedFolder: "; list paths from a folder that holds them all, and give that as the PATH",
+      ]
+      let reason = "\(error)\(advice[(error as? NearbyError)?.code] ?? "")"
+      throw NearbyError(.unreadableSource, "the list '\(file)' given to --files-from will not do: \(reason)")
     }
     return tree
   }

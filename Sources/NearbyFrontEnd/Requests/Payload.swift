@@ -109,6 +109,7 @@ package struct Payload: Sendable {
     } catch let error as NearbyError where (error.cause as? SystemError)?.code == .notFound {
       throw hinting(at: error)
     }
+    try source.checkSomethingRemains()
     var streams = source.streams
     guard streams.isEmpty || !options.has(.check) else { throw UsageError("--check cannot compare a pipe") }
     for index in streams.indices { streams[index].read = input.guarding(streams[index].read) }

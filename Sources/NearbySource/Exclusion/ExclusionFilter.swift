@@ -17,6 +17,8 @@ struct WalkedFolder {
 struct ExclusionFilter {
   private(set) var patterns: UserPatterns
   private(set) var gitignore: GitignoreFilter?
+  /// Whether the user has named just one path.
+  private let isAlone: Bool
   /// The current folder below the top-level one, with a slash after each name.
   private var path: [UInt8] = []
   /// For each folder on the way, the length of `path` before it, and whether it is `.git` or in there.
@@ -24,27 +26,40 @@ struct ExclusionFilter {
 
   /// `paths` are the top-level ones.
   init(options: Source.Options, paths: [BytePath]) throws {
-    patterns = UserPatterns(lines: options.exclusionLines) { options.noticesIfUnmatched[$0] != nil }
-    gitignore = options.obeysGitignore ? try GitignoreFilter(paths: paths) : nil
+    patterns = UserPatterns(options.patternLists)
+    gitignore = options.obeysGitignore ? try GitignoreFilter(paths: paths, noting: options.ruleFiles) : nil
+    isAlone = (options.namedPathCount ?? paths.count) == 1
   }
 
   private var isInGit: Bool { levels.last?.isInGit ?? false }
 
   /// Why a top-level path is left out, if it is.
-  mutating func reasonToExclude(topLevel path: BytePath, named name: FileName, isFolder: Bool) throws
-    -> String?
+  mutating func exclusion(ofTopLevel path: BytePath, named name: FileName, isFolder: Bool) throws -> Omission
+    .Cause?
   {
-    if patterns.excludes(topLevel: path, named: name, isFolder: isFolder) { return "a pattern excludes it" }
-    let isTakenBack = patterns.verdict(for: name.bytes, isFolder: isFolder, isInGit: false) == false
-    return try !isTakenBack && gitignore?.ignores(topLevel: path) == true ? "git ignores it" : nil
+    if let verdict = patterns.verdict(forTopLevel: path, named: name, isFolder: isFolder, isAlone: isAlone) {
+      return verdict.excludes ? .patterns(verdict.list) : nil
+    }
+    if try gitignore?.ignores(topLevel: path) == true { return .git }
+    if !isFolder || !isAlone { try patterns.checkIntent(for: name.bytes, isFolder: isFolder) }
+    return nil
+  }
+
+  /// Why a name in the current folder is left out, if it is. Outside any folder, none is.
+  mutating func exclusion(of name: FileName, isFolder: Bool) throws -> Omission.Cause? {
+    guard !levels.isEmpty, !patterns.isEmpty || gitignore != nil else { return nil }
+    let path = path + name.bytes
+    if let verdict = patterns.verdict(for: path, isFolder: isFolder, isInGit: isInGit) {
+      return verdict.excludes ? .patterns(verdict.list) : nil
+    }
+    guard !isInGit else { return nil }
+    if name.raw != ".git", try gitignore?.ignores(name, at: path, isFolder: isFolder) == true { return .git }
+    try patterns.checkIntent(for: path, isFolder: isFolder)
+    return nil
   }
 
   mutating func excludes(_ name: FileName, isFolder: Bool) throws -> Bool {
-    guard !patterns.isEmpty || gitignore != nil else { return false }
-    let path = path + name.bytes
-    if let verdict = patterns.verdict(for: path, isFolder: isFolder, isInGit: isInGit) { return verdict }
-    guard !isInGit, name.raw != ".git" else { return false }
-    return try gitignore?.ignores(name, at: path, isFolder: isFolder) ?? false
+    try exclusion(of: name, isFolder: isFolder) != nil
   }
 
   /// Goes into a folder. A top-level folder's name is no part of the paths within it.

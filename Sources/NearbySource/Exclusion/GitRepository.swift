@@ -13,10 +13,10 @@ final class GitRepository {
   private let top: BytePath
 
   /// Lists what lies at or below `paths`, or with none the whole tree. `top` has no links in it.
-  init(top: BytePath, paths: [[UInt8]] = []) throws {
+  init(top: BytePath, paths: [[UInt8]] = [], noting ruleFiles: RuleFiles?) throws {
     self.top = top
-    let paths = paths.count > SourceLimits.gitPaths || paths.contains([]) ? [] : paths
-    let git = try start(["--literal-pathspecs", "ls-files", "-zcot", "--exclude-standard", "--"], paths)
+    let limited = paths.count > SourceLimits.gitPaths || paths.contains([]) ? [] : paths
+    let git = try start(["--literal-pathspecs", "ls-files", "-zcot", "--exclude-standard", "--"], limited)
     while let field = try? git.readField() {
       // A tag and a space come first, and a repository within this one ends with a slash.
       let path = field.dropFirst(2).dropLast(field.last == BytePath.separator ? 1 : 0)
@@ -25,6 +25,18 @@ final class GitRepository {
     try Task.checkCancellation()
     guard (try? git.succeeded()) == true else { throw failure(of: git) }
     listingComplaints = git.complaints
+    guard ruleFiles != nil || !listingComplaints.isEmpty else { return }
+    for file in try ignoreFiles(above: paths) {
+      try ruleFiles?.note(file, isOutside: true)
+      // Git only warns of a file that it cannot read, and lists what that was to keep back.
+      do {
+        _ = try Folder.current.openFile(file, followingLink: true)
+      } catch {
+        if error.code == .accessDenied {
+          throw failure("cannot read '\(file)': \(error)", advice: "mend that")
+        }
+      }
+    }
   }
 
   /// Whether `folder` is the top of a working tree: its `.git` is a file, or has all that git looks for.
@@ -72,6 +84,41 @@ final class GitRepository {
     try Task.checkCancellation()
     guard answer.count == 4 else { throw failure(of: git) }
     return !answer[2].isEmpty && answer[2].first != UInt8(ascii: "!")
+  }
+
+  /// The files, beside the `.gitignore`s at and below `paths`, that git reads if they exist.
+  private func ignoreFiles(above paths: [[UInt8]]) throws -> Set<BytePath> {
+    let named = try start(["config", "-z", "--path", "core.excludesFile"]).readField().map(BytePath.init)
+    var files = Set([
+      named.map { Self.path($0, from: top) } ?? SettingsFolder().configHome.appending("git/ignore")
+    ])
+    files.insert(Self.commonFolder(of: top).appending("info/exclude"))
+    for path in paths {
+      var folder = top
+      for name in BytePath(path).components {
+        files.insert(folder.appending(".gitignore"))
+        folder = folder.appending(name)
+      }
+    }
+    return files
+  }
+
+  /// Where a repository keeps what its working trees share, by gitrepository-layout(5).
+  private static func commonFolder(of top: BytePath) -> BytePath {
+    func follow(_ file: BytePath, after prefix: String) -> BytePath? {
+      guard
+        let contents = try? Folder.current.openFile(file, followingLink: true).contents(
+          limit: SourceLimits.ignoreFileBytes),
+        let line = TextFile(decoding: contents).lines.first
+      else { return nil }
+      return path(BytePath(line.bytes.dropFirst(prefix.utf8.count)), from: file.parent)
+    }
+    let own = follow(top.appending(".git"), after: "gitdir: ") ?? top.appending(".git")
+    return follow(own.appending("commondir"), after: "") ?? own
+  }
+
+  private static func path(_ path: BytePath, from folder: BytePath) -> BytePath {
+    path.isAbsolute ? path : folder.appending(path)
   }
 
   private func note(_ path: ArraySlice<UInt8>, as standing: Standing) {

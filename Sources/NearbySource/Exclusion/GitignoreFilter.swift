@@ -32,12 +32,14 @@ struct GitignoreFilter {
   /// The repositories in which top-level paths lie, by their tops.
   private let repositories: [BytePath: GitRepository]
   private var levels: [Level] = []
+  private let ruleFiles: RuleFiles?
 
   /// Has git list what lies below the top-level `paths`, once for each repository.
-  init(paths: [BytePath]) throws {
+  init(paths: [BytePath], noting ruleFiles: RuleFiles?) throws {
+    self.ruleFiles = ruleFiles
     let places = paths.flatMap(Self.places).compactMap(GitRepository.locate)
     repositories = try Dictionary(grouping: places, by: \.top).mapValues {
-      try GitRepository(top: $0[0].top, paths: $0.map(\.path))
+      try GitRepository(top: $0[0].top, paths: $0.map(\.path), noting: ruleFiles)
     }
   }
 
@@ -57,6 +59,7 @@ struct GitignoreFilter {
   }
 
   mutating func enter(_ folder: WalkedFolder, start: Int) throws {
+    try ruleFiles?.note(folder.location.appending(".gitignore"), isOutside: false)
     // Git would only warn of a file that it cannot read, so this is read in a repository too.
     let rules = try folder.listing.contains(".gitignore") ? Self.rules(in: folder.handle) : nil
     var position = folder.isFollowed ? nil : levels.last?.position?[folder.name]
@@ -66,7 +69,7 @@ struct GitignoreFilter {
       position.map({ $0.repository.listsContents(of: $0.path) }) != true
     {
       position = Position(
-        repository: try GitRepository(top: folder.location.resolved()), path: [],
+        repository: try GitRepository(top: folder.location.resolved(), noting: ruleFiles), path: [],
         outerLevels: position?.outerLevels ?? levels.count)
     }
     levels.append(Level(rules: rules, start: start, position: position))

@@ -1,7 +1,9 @@
-import NearbyFiles
+import NearbySystem
 
-/// Reads gitignore's wildcard syntax. Each method returns `nil` for a malformed pattern.
+/// Cuts a pattern of gitignore's into names, for `fnmatch`. Each method returns `nil` for a malformed pattern.
 struct PatternParser {
+  private static let backslash: UInt8 = UInt8(ascii: "\\")
+
   private var rest: ArraySlice<UInt8>
 
   init(_ text: ArraySlice<UInt8>) {
@@ -11,55 +13,48 @@ struct PatternParser {
   mutating func parsePath() -> [WildcardSequence<NamePattern>.Step]? {
     var steps: [WildcardSequence<NamePattern>.Step] = []
     repeat {
-      let stars = rest.prefix { $0 == UInt8(ascii: "*") }.count
+      let start = rest
       guard let name = parseName() else { return nil }
-      steps.append(stars >= 2 && name.steps.count == stars ? .anyRun : .one(name))
+      let text = start[..<rest.startIndex]
+      let isStars = !text.isEmpty && text.allSatisfy { $0 == UInt8(ascii: "*") }
+      steps.append(!isStars ? .one(name) : text.count == 1 ? .one(.any) : .anyRun)
     } while take("/") || take("\\/")
     return steps
   }
 
   private mutating func parseName() -> NamePattern? {
-    var steps: [NamePattern.Step] = []
-    while !rest.isEmpty, !isAt("/"), !isAt("\\/") {
-      if take("*") {
-        steps.append(.anyRun)
-      } else if take("?") {
-        steps.append(.one(.any))
+    var (pattern, ending, isLiteral): ([UInt8], [UInt8], Bool) = ([], [], true)
+    while let next = rest.first, !isAt("/"), !isAt("\\/") {
+      if take("*") || take("?") {
+        (pattern, ending, isLiteral) = (pattern + [next], [], false)
       } else if take("[") {
         guard let members = parseBracket() else { return nil }
-        steps.append(.one(members))
+        (pattern, ending, isLiteral) = (pattern + [next] + members, [], false)
       } else {
         guard let byte = parseLiteral() else { return nil }
-        steps.append(.one(ByteClass(ranges: [byte...byte])))
+        pattern += [Self.backslash, byte]
+        ending.append(byte)
       }
     }
-    return NamePattern(steps: steps)
+    return isLiteral ? .literal(ending) : .wildcard(Wildcard(pattern), ending: ending)
   }
 
-  /// A `]` that comes first, and a `-` that comes first or last, stand for themselves.
-  private mutating func parseBracket() -> ByteClass? {
-    var members = ByteClass(isNegated: take("!") || take("^"))
+  /// Spells out the members, since git and `fnmatch` differ on a range that runs backwards and on `[.` and `[=`.
+  private mutating func parseBracket() -> [UInt8]? {
+    var members = take("!") || take("^") ? [UInt8(ascii: "!")] : []
     repeat {
-      if let name = takeClassName() {
-        guard let ranges = ByteClass.ranges(named: name) else { return nil }
-        members.ranges += ranges
+      let name = rest.prefix { $0 != UInt8(ascii: "]") }
+      if isAt("[:"), name.count > 2, name.last == UInt8(ascii: ":"), name.endIndex < rest.endIndex {
+        members += rest[...name.endIndex]
+        rest = rest[(name.endIndex + 1)...]
         continue
       }
-      guard let first = parseLiteral() else { return nil }
-      var last: UInt8? = first
-      if !isAt("-]"), take("-") { last = parseLiteral() }
-      guard let last else { return nil }
-      members.ranges.append(first...max(first, last))
+      guard let first = parseLiteral(), let last = !isAt("-]") && take("-") ? parseLiteral() : first else {
+        return nil
+      }
+      members += [Self.backslash, first, UInt8(ascii: "-"), Self.backslash, max(first, last)]
     } while !take("]")
-    return members
-  }
-
-  private mutating func takeClassName() -> String? {
-    guard isAt("[:") else { return nil }
-    let body = rest.dropFirst(2).prefix { $0 != UInt8(ascii: "]") }
-    guard body.last == UInt8(ascii: ":"), body.endIndex < rest.endIndex else { return nil }
-    rest = rest[(body.endIndex + 1)...]
-    return String(decoding: body.dropLast(), as: UTF8.self)
+    return members + "]".utf8
   }
 
   private mutating func parseLiteral() -> UInt8? {

@@ -6,44 +6,60 @@ import NearbySystem
 /// Besides its reading by gitignore's rules, a pattern that starts with a top-level item's name, or with
 /// its place on this machine, stands for the rest of it within that item.
 struct UserPatterns {
-  private struct Rule {
-    let line: Int
-    let rule: ExclusionRule
-    /// A pattern for `.git` itself, or for something in it, is meant to. Others would only break it.
-    let reachesIntoGit: Bool
-  }
+  /// What the last pattern that matches says, and where it was given.
+  typealias Verdict = (excludes: Bool, list: PatternList.Origin)
 
-  /// A pattern with a slash in it, read as a path.
-  private struct PathPattern {
-    let line: Int
-    let sign: [UInt8]
-    let ending: [UInt8]
-    /// The names in a relative one.
-    let names: [BytePath]
-    let places: [[BytePath]]
-  }
-
-  private let lines: [[UInt8]]
-  private var plainRules: [Rule] = []
-  private var pathPatterns: [PathPattern] = []
-  private var rules: [Rule] = []
-  /// The lines that are watched and have matched nothing yet.
+  private let lines: [(text: [UInt8], list: PatternList.Origin)]
+  private let plainRules: ExclusionRules
+  private let pathPatterns: [PathPattern]
+  /// What `pathPatterns` mean for the current top-level path.
+  private var pathRules: ExclusionRules = ExclusionRules([])
+  private let doubts: [Int: PatternList.Doubt]
+  private let intendedRules: ExclusionRules
+  /// The doubted lines that have matched nothing yet.
   private var unmatchedLines: Set<Int>
 
-  init(lines: [[UInt8]], watching isWatched: ([UInt8]) -> Bool) {
-    self.lines = lines
-    unmatchedLines = Set(lines.indices.filter { isWatched(lines[$0]) })
-    plainRules = lines.indices.compactMap { rule(lines[$0], from: $0) }
-    pathPatterns = lines.indices.compactMap(pathPattern)
+  init(_ lists: [PatternList]) {
+    lines = lists.flatMap { list in list.lines.map { ($0, list.origin) } }
+    let found = lists.flatMap { list in list.lines.enumerated().map { list.critic($1, $0 + 1) } }
+    doubts = Dictionary(
+      uniqueKeysWithValues: found.enumerated().compactMap { line, doubt in doubt.map { (line, $0) } })
+    unmatchedLines = Set(doubts.keys)
+    plainRules = ExclusionRules(lines: lines.map(\.text))
+    pathPatterns = lines.enumerated().compactMap { PathPattern($1.text, position: $0) }
+    intendedRules = ExclusionRules(
+      doubts.flatMap { line, doubt in doubt.intended.compactMap { ExclusionRule(line: $0, position: line) } })
   }
 
   var isEmpty: Bool { plainRules.isEmpty && pathPatterns.isEmpty }
 
-  var unmatched: [[UInt8]] { unmatchedLines.sorted().map { lines[$0] } }
+  /// Mistakes come in numbers, and one notice of each kind will do.
+  var noticesOfUnmatched: [String] {
+    var given: Set<[String]> = []
+    return unmatchedLines.sorted().compactMap { line in
+      guard let doubt = doubts[line],
+        given.insert([lines[line].list.title, doubt.intended.isEmpty ? doubt.subject : doubt.advice]).inserted
+      else { return nil }
+      return "\(doubt.subject) matches nothing; \(doubt.advice)"
+    }
+  }
 
-  mutating func excludes(topLevel path: BytePath, named name: FileName, isFolder: Bool) -> Bool {
+  /// A named folder is the top from which patterns count, so those that are meant for its contents spare it.
+  mutating func verdict(forTopLevel path: BytePath, named name: FileName, isFolder: Bool, isAlone: Bool)
+    -> Verdict?
+  {
+    func isForContents(_ rule: ExclusionRule) -> Bool {
+      guard isFolder, rule.excludes else { return false }
+      if [nil, ".", ".."].contains(path.lastComponent) || isAlone && rule.isAnchored { return true }
+      switch rule.lastName {
+      case .any: return true
+      case .literal: return (try? Folder.current.status(of: path.appending(name.raw))) != nil
+      case .wildcard: return false
+      }
+    }
     adopt(path, named: name) { $0.isEmpty ? [Array("*".utf8)] : [] }
-    return verdict(for: name.bytes, isFolder: isFolder, isInGit: false) == true
+    let byName = plainRules.matching(name.bytes, isFolder: isFolder).filter { !isForContents($0) }
+    return verdict(of: byName + pathRules.matching(name.bytes, isFolder: isFolder))
   }
 
   /// Makes the verdicts that follow apply within the top-level folder at `path`.
@@ -55,69 +71,34 @@ struct UserPatterns {
     }
   }
 
-  /// As `ExclusionRules.verdict(for:isFolder:)`.
-  mutating func verdict(for path: [UInt8], isFolder: Bool, isInGit: Bool) -> Bool? {
-    let names = path.split(separator: BytePath.separator)
-    var verdict: Bool?
-    for rule in rules.reversed() where rule.reachesIntoGit || !isInGit {
-      guard verdict == nil || unmatchedLines.contains(rule.line), rule.rule.matches(names, isFolder: isFolder)
-      else { continue }
-      verdict = verdict ?? rule.rule.excludes
-      unmatchedLines.remove(rule.line)
-    }
-    return verdict
+  mutating func verdict(for path: [UInt8], isFolder: Bool, isInGit: Bool) -> Verdict? {
+    let rules = plainRules.matching(path, isFolder: isFolder) + pathRules.matching(path, isFolder: isFolder)
+    return verdict(of: isInGit ? rules.filter(reachesIntoGit) : rules)
   }
 
-  /// `readings` turns what a pattern has after the top-level item into patterns by gitignore's rules.
-  private mutating func adopt(
-    _ path: BytePath, named name: FileName, readings: (ArraySlice<BytePath>) -> [[UInt8]]
-  ) {
-    rules = plainRules
-    guard !pathPatterns.isEmpty else { return }
-    let places = Self.places(of: path)
-    for pattern in pathPatterns {
-      var rests: Set<ArraySlice<BytePath>> =
-        pattern.names.first == name.raw ? [pattern.names.dropFirst()] : []
-      for place in places {
-        rests.formUnion(pattern.places.filter { $0.starts(with: place) }.map { $0.dropFirst(place.count) })
-      }
-      rules += rests.flatMap(readings).compactMap {
-        rule(pattern.sign + $0 + pattern.ending, from: pattern.line)
-      }
-    }
-    if rules.count > plainRules.count { rules.sort { $0.line < $1.line } }
+  /// Throws for an entry that is about to go only because a pattern is miswritten.
+  func checkIntent(for path: [UInt8], isFolder: Bool) throws {
+    guard let doubt = intendedRules.matching(path, isFolder: isFolder).first.flatMap({ doubts[$0.position] })
+    else { return }
+    throw NearbyError(
+      .invalidArgument, "\(doubt.subject) would not leave out '\(BytePath(path))'; \(doubt.advice)")
   }
 
-  private func rule(_ text: [UInt8], from line: Int) -> Rule? {
-    guard let rule = ExclusionRule(line: text) else { return nil }
-    let isForGit =
-      BytePath(lines[line].drop { $0 == UInt8(ascii: "!") }).components.contains(".git")
+  private mutating func verdict(of rules: [ExclusionRule]) -> Verdict? {
+    for rule in rules { unmatchedLines.remove(rule.position) }
+    return rules.max { $0.position < $1.position }.map { ($0.excludes, lines[$0.position].list) }
+  }
+
+  /// A pattern for `.git` itself, or for something in it, is meant to. Others would only break it.
+  private func reachesIntoGit(_ rule: ExclusionRule) -> Bool {
+    BytePath(lines[rule.position].text.drop { $0 == UInt8(ascii: "!") }).components.contains(".git")
       || rule.matches([ArraySlice(".git".utf8)], isFolder: true)
-    return Rule(line: line, rule: rule, reachesIntoGit: isForGit)
   }
 
-  private func pathPattern(at line: Int) -> PathPattern? {
-    let sign = Array(lines[line].prefix(1).filter { $0 == UInt8(ascii: "!") })
-    var path = BytePath(lines[line].dropFirst(sign.count))
-    guard lines[line].first != UInt8(ascii: "#"), path.bytes.dropLast().contains(BytePath.separator) else {
-      return nil
-    }
-    if path.bytes.starts(with: "~/".utf8), let home = CurrentProcess.homeFolder {
-      path = BytePath(home.bytes + path.bytes.dropFirst())
-    }
-    return PathPattern(
-      line: line, sign: sign, ending: path.bytes.suffix(1).filter { $0 == BytePath.separator },
-      names: path.isAbsolute ? [] : path.components.filter { $0 != "." }, places: Self.places(of: path))
-  }
-
-  /// The names from the root to `path`, as far as it exists: with the links on the way resolved, and for
-  /// a path that is a link itself, with that resolved too.
-  private static func places(of path: BytePath) -> [[BytePath]] {
-    func resolved(_ path: BytePath) -> [BytePath] {
-      if let whole = try? path.resolved() { return whole.components }
-      return path.parent == path ? [] : resolved(path.parent) + [path.lastComponent ?? ""]
-    }
-    guard let name = path.lastComponent, name != ".", name != ".." else { return [resolved(path)] }
-    return [resolved(path), resolved(path.parent) + [name]]
+  private mutating func adopt(_ path: BytePath, named name: FileName, readings: PathPattern.Readings) {
+    guard !pathPatterns.isEmpty else { return }
+    let places = PathPattern.places(of: path)
+    pathRules = ExclusionRules(
+      pathPatterns.flatMap { $0.rules(forItemAt: places, named: name, readings: readings) })
   }
 }

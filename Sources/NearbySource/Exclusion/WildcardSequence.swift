@@ -1,17 +1,14 @@
 import NearbyFiles
 
-/// A test for one item of a sequence: a byte of a name, or a name of a path.
+/// A test for one item of a sequence: a name of a path, or a letter of a device's name.
 package protocol ItemPattern: Sendable {
   associatedtype Item
   func matches(_ item: Item) -> Bool
 }
 
-/// A pattern for a name, in which `*` stands for any run of bytes.
-typealias NamePattern = WildcardSequence<ByteClass>
-
 /// A pattern of single items and of wildcards that stand for any run of items.
 ///
-/// The same rule gives `*` among the bytes of a name and `**` among the names of a path.
+/// It serves where `fnmatch` does not: for `**` among the names of a path, and for whole characters.
 package struct WildcardSequence<Pattern: ItemPattern>: ItemPattern {
   package enum Step: Sendable {
     case one(Pattern)

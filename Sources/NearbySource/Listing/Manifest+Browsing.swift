@@ -3,7 +3,7 @@ package import NearbyFiles
 /// A manifest as a tree, for receivers that choose what they take.
 extension Manifest {
   /// An entry and all below it.
-  package func subtree(at index: Int) -> Range<Int> {
+  func subtree(at index: Int) -> Range<Int> {
     index..<(records[(index + 1)...].firstIndex { $0.depth <= records[index].depth } ?? records.count)
   }
 

@@ -64,6 +64,8 @@ package struct Manifest: Sendable {
   var isConfined: Bool = false
   /// Of a share: lists what is at one of its paths now, under all the share's checks.
   var listAgain: (@Sendable (RelativePath) async throws -> Manifest)?
+  /// Of a watch or a share whose rules come from files.
+  var lateExclusions: LateExclusions?
   /// The names and counts of an offer of these entries.
   package private(set) var totals: Offer = Offer()
   /// The first devices on which files lie, with the first file on each.

@@ -1,15 +1,16 @@
-import NearbyFiles
+package import NearbyFiles
 package import NearbySystem
 
 extension Selection {
   /// Reads a list of paths below the folder `root`, one on each line or each before a NUL. It blocks.
   ///
-  /// - Throws: `NearbyError` with the code `invalidArgument`, which names the first entry that will not do.
+  /// - Throws: `NearbyError` with the code `invalidArgument`, `listHoldsNULs` or `outsideListedFolder`, which names the
+  ///   first entry that will not do.
   package init(list: [UInt8], isNULSeparated: Bool, below root: BytePath) throws {
     self.init()
     let isUTF16 = list.starts(with: [0xFF, 0xFE]) || list.starts(with: [0xFE, 0xFF])
     guard isNULSeparated || isUTF16 || !list.contains(0) else {
-      throw NearbyError(.invalidArgument, "it holds NUL bytes; if they separate the paths, add -0")
+      throw NearbyError(.listHoldsNULs, "it holds NUL bytes")
     }
     let entries =
       isNULSeparated ? list.split(separator: 0).map(Array.init) : TextFile(decoding: list).lines.map(\.bytes)
@@ -26,11 +27,8 @@ extension Selection {
 
   /// `roots` are the absolute spellings of the folder.
   private static func path(of entry: BytePath, below roots: [[BytePath]]) throws -> RelativePath {
-    func refusal(_ reason: String) -> NearbyError { NearbyError(.invalidArgument, "'\(entry)' \(reason)") }
     var path = names(in: entry)
-    guard !path.contains("..") else {
-      throw refusal("has '..' in it; list paths from a folder that holds them all, and give that as the PATH")
-    }
+    guard !path.contains("..") else { throw NearbyError(.outsideListedFolder, "'\(entry)' has '..' in it") }
     if entry.isAbsolute {
       // A shell's $PWD may lead to the folder through links.
       func depthThroughLinks() -> Int? {
@@ -39,12 +37,19 @@ extension Selection {
         }.map { $0 + 1 }
       }
       guard let depth = roots.first(where: { path.starts(with: $0) })?.count ?? depthThroughLinks() else {
-        throw refusal(
-          "lies outside the folder that the list starts from; give a folder around it as the PATH")
+        throw NearbyError(
+          .outsideListedFolder, "'\(entry)' lies outside the folder that the list starts from")
       }
       path.removeFirst(depth)
     }
-    guard path.count < FileLimits.pathDepth else { throw refusal("is too many folders deep") }
+    guard path.count < FileLimits.pathDepth else {
+      throw NearbyError(.invalidArgument, "'\(entry)' is too many folders deep")
+    }
     return RelativePath(components: try path.map { try FileName(bytes: $0.bytes) })
   }
+}
+
+extension NearbyError.Code {
+  package static let listHoldsNULs: Self = Self(rawValue: "list_holds_nuls")
+  package static let outsideListedFolder: Self = Self(rawValue: "outside_listed_folder")
 }

@@ -26,10 +26,10 @@ extension TreeWalker {
         let path = tree.path
         let (name, status) = try Self.find(path)
         guard seenPaths.insert([path.isAbsolute ? "/" : ""] + path.components).inserted else { break }
-        if let reason = try filter.reasonToExclude(
-          topLevel: path, named: name, isFolder: status.kind == .folder)
-        {
-          notices.append("'\(path)' is left out: \(reason)")
+        if let cause = try filter.exclusion(ofTopLevel: path, named: name, isFolder: status.kind == .folder) {
+          notices.append(
+            "'\(path)' is left out: \(cause == .git ? "git ignores it" : "a pattern excludes it")")
+          omit(path, isFolder: status.kind == .folder, isNamed: true, for: cause)
         } else if tree.isSpread, status.kind == .folder {
           let (folder, names) = try spreading(tree, named: name, status: status)
           named += names.map { ($0, .child($0, of: spread.count)) }
@@ -88,7 +88,9 @@ extension TreeWalker {
       let names = try children(of: folder, choosing: tree.selection).names.filter { name in
         let isFolder =
           (try? folder.handle.status(of: name.raw, followingLink: options.followsLinks))?.kind == .folder
-        return try !filter.excludes(name, isFolder: isFolder)
+        guard let cause = try filter.exclusion(of: name, isFolder: isFolder) else { return true }
+        omit(name.raw, isFolder: isFolder, isNamed: tree.absence == .fails && isListed(name), for: cause)
+        return false
       }
       return (SpreadFolder(tree: tree, status: status, folder: folder), names)
     } catch let error as SystemError {

@@ -5,6 +5,7 @@ import NearbySystem
 struct TreeWalker {
   var manifest: Manifest
   var notices: [String] = []
+  private(set) var omissions: [Omission] = []
   /// Whether anything that a selection chose has been listed or found gone, and is not excluded.
   private(set) var metChoice: Bool = false
 
@@ -13,7 +14,6 @@ struct TreeWalker {
   /// The item that is being walked.
   var current: Source.Tree = Source.Tree(path: "")
 
-  private let items: [Source.Item]
   /// Read at the first folder, since a top-level file is sent whatever it holds.
   private var keys: KeyFiles?
   /// What a share leaves out without a word.
@@ -23,17 +23,19 @@ struct TreeWalker {
   /// The folders being walked, outermost first, to catch a loop of links.
   private var ancestors: [(identity: FileStatus.Identity, location: BytePath)] = []
 
-  init(_ items: [Source.Item], options: Source.Options) throws {
-    (self.items, self.options) = (items, options)
+  /// Walks the items. ``finish()`` completes the manifest.
+  init(walking items: [Source.Item], options: Source.Options) throws {
+    self.options = options
     let paths = items.compactMap { if case .tree(let tree) = $0.kind { tree.path } else { nil } }
     filter = try ExclusionFilter(options: options, paths: paths)
     manifest = Manifest(isArchive: options.isArchive)
     uncarried = options.notesUncarriedTraits && !options.isArchive ? UncarriedTraits() : nil
+    try addTopLevel(items)
   }
 
   /// Prepares to walk parts of a share, which are added one by one.
   init(options: Source.Options, hiding hidden: ProtectedPaths) throws {
-    try self.init([], options: options)
+    try self.init(walking: [], options: options)
     (self.hidden, keys) = (hidden, KeyFiles(options.keyFiles))
     manifest.isConfined = true
   }
@@ -51,11 +53,10 @@ struct TreeWalker {
   /// False if a key has changed since the walk began to look out for it.
   var knewAllKeys: Bool { keys.map { $0 == KeyFiles(options.keyFiles) } ?? true }
 
-  mutating func walk() async throws {
-    try addTopLevel(items)
+  mutating func finish() async {
     for (index, permissions) in await narrower.finish() { manifest.setPermissions(permissions, at: index) }
     notices += filter.gitignore?.warnings ?? []
-    notices += filter.patterns.unmatched.compactMap { options.noticesIfUnmatched[$0] }
+    if options.namedPathCount == nil { notices += filter.patterns.noticesOfUnmatched }
     if let notice = uncarried?.notice ?? manifest.archive?.notice { notices.append(notice) }
   }
 
@@ -82,12 +83,19 @@ struct TreeWalker {
           notice(name, in: parent, "is sent as a link: it leads \(target == nil ? "nowhere" : "in a loop")")
         }
       }
-      guard try isNamed || !filter.excludes(ownName, isFolder: status.kind == .folder) else { return }
+      func omit(for cause: Omission.Cause) {
+        self.omit(
+          location, isFolder: status.kind == .folder, isNamed: isDemanded && isListed(ownName), for: cause)
+      }
+      if !isNamed, let cause = try filter.exclusion(of: ownName, isFolder: status.kind == .folder) {
+        return omit(for: cause)
+      }
       if isOnTheWay, status.kind != .folder { throw SystemError("openat", .notAFolder) }
       metChoice = metChoice || selection.isAll
       switch status.kind {
       case .file where try !isNamed && keys?.contains(location, in: folder, size: status.size) == true:
         notice(name, in: parent, "is left out: it holds this device's key; to send it, name it by itself")
+        omit(for: .key)
       case .file:
         try append(name, at: location, in: parent, status: status, isFollowed: isFollowed)
       case .link:
@@ -102,9 +110,12 @@ struct TreeWalker {
       case .pipe, .socket, .device:
         guard !isNamed else { throw SourceProblem("it is a \(status.kind), not a file or folder") }
         notice(name, in: parent, "is left out: it is a \(status.kind)")
+        omit(for: .special)
       }
     } catch let error where error is SystemError || error is SourceProblem {
-      guard try isNamed || !filter.excludes(ownName, isFolder: true) else { return }
+      if !isNamed, let cause = try filter.exclusion(of: ownName, isFolder: true) {
+        return omit(location, isFolder: true, isNamed: isDemanded && isListed(ownName), for: cause)
+      }
       metChoice = true
       try manifest.append(
         name, in: parent, status: nil, detail: .unavailable(SourceProblem(error).description))
@@ -112,7 +123,8 @@ struct TreeWalker {
   }
 
   /// Whether the selection spells out this name of the current folder. Others may vanish while they are listed.
-  private func isListed(_ name: FileName) -> Bool {
+  func isListed(_ name: FileName) -> Bool {
+    guard !current.selection.isAll else { return false }
     let below = whole(name.raw).components.dropFirst(current.path.components.count)
     let folder = below.dropLast().reduce(current.selection) { $0[FileName(checked: $1.bytes)] }
     return folder.children[name] != nil
@@ -187,6 +199,9 @@ struct TreeWalker {
     for child in listing {
       if let fault = FileName.fault(in: child.bytes) {
         notices.append("'\(folder.location.appending(child))' is left out: \(fault)")
+        omit(
+          child, isFolder: (try? folder.handle.status(of: child))?.kind == .folder, isNamed: false, for: .name
+        )
       } else {
         names.append(FileName(checked: child.bytes))
       }
@@ -216,6 +231,15 @@ struct TreeWalker {
     for child in FileName.inSendingOrder(names) {
       try visit(child.raw, in: folder.handle, as: child, parent: index, choosing: selection[child])
     }
+  }
+
+  /// Counts what is at `location`, which is a user's own path or else a name in the current folder.
+  mutating func omit(_ location: BytePath, isFolder: Bool, isNamed: Bool, for cause: Omission.Cause) {
+    let (index, folder) = (
+      omissions.firstIndex { $0.cause == cause } ?? omissions.count, ancestors.last?.location
+    )
+    if index == omissions.count { omissions.append(Omission(for: cause, under: options)) }
+    omissions[index].add(folder?.appending(location) ?? location, isFolder: isFolder, isNamed: isNamed)
   }
 
   private mutating func notice(_ name: FileName, in parent: Int?, _ text: String) {

@@ -31,6 +31,7 @@ package struct SourceCursor {
   }
 
   private mutating func openOnDisk(_ index: Int, as record: Manifest.Record) throws -> FileReader {
+    try manifest.lateExclusions?.check(index, of: manifest)
     let (folder, name) = try locate(index)
     let file = try folder.openFile(name, followingLink: record.isFollowed)
     // The check after reading comes too late for a receiver that keeps whatever it has seen.

@@ -37,7 +37,7 @@ struct ShareCursor {
     filter = outermostFilter
     keys = KeyFiles(options.keyFiles)
     protection = ProtectedPaths(paths)
-    spellings = options.exclusionLines.isEmpty && !options.obeysGitignore ? nil : [:]
+    spellings = outermostFilter.patterns.isEmpty && !options.obeysGitignore ? nil : [:]
   }
 
   /// Nil when nothing is there, or it is hidden, or lies behind a link or in a folder that cannot be read.
@@ -47,7 +47,7 @@ struct ShareCursor {
     do {
       let (folder, location) = try Folder.holding(linkFree: root)
       guard let status = try folder.status(of: location), status.kind != .link,
-        try filter.reasonToExclude(topLevel: root, named: name, isFolder: status.kind == .folder) == nil
+        try filter.exclusion(ofTopLevel: root, named: name, isFolder: status.kind == .folder) == nil
       else { return nil }
       var place = unlessPrivate(
         Place(name: name, folder: folder, folderPath: root.parent, location: location, status: status))
@@ -101,25 +101,4 @@ struct ShareCursor {
       return isKey == true ? nil : place
     }
   }
-}
-
-extension Folder {
-  /// The folder that holds the absolute `path`, and its name there. It fails if a link is on the way.
-  static func holding(linkFree path: BytePath) throws -> (Folder, BytePath) {
-    let names = path.components
-    let root = try Folder.current.enterFolder("/")
-    return (try names.dropLast().reduce(root) { try $0.enterFolder($1) }, names.last ?? ".")
-  }
-}
-
-extension File {
-  /// Opens the file or folder at the absolute `path`, unless a link is on the way or it is not that of `status`.
-  init(linkFree path: BytePath, matching status: FileStatus) throws {
-    let (folder, name) = try Folder.holding(linkFree: path)
-    self = try folder.openFile(name)
-    guard try self.status().identity == status.identity else { throw SourceProblem.changed }
-  }
-
-  /// A path that leads to it, whatever has become of its name.
-  var pathWhileOpen: BytePath { "/proc/self/fd/\(descriptor.raw)" }
 }

@@ -18,7 +18,7 @@ package struct SharedTree: Sendable {
     async throws
   {
     var selection = options
-    (selection.followsLinks, selection.noticesIfUnmatched) = (false, [:])
+    (selection.followsLinks, selection.followsRules, selection.namedPathCount) = (false, true, paths.count)
     self.options = selection
     self.protectedPaths = protectedPaths
     (names, roots) = try await withOwnThread(named: "nearby-walk") { [selection] in
@@ -48,52 +48,45 @@ package struct SharedTree: Sendable {
     walking.isArchive = asArchive
     let wanted = paths.isEmpty ? names.map(RelativePath.top.appending) : paths
     let byName = Dictionary(wanted.compactMap { path in path.components.last.map { ($0, path) } }) { $1 }
-    return try await withOwnThread(named: "nearby-walk") { [options = walking] in
-      var cursor = try ShareCursor(options: options, protecting: protectedPaths, roots: Array(roots.values))
-      var walker = try TreeWalker(options: options, hiding: cursor.protection)
-      for name in FileName.inSendingOrder(Array(byName.keys)) {
-        guard let path = byName[name] else { continue }
-        guard let place = try locate(path, with: &cursor) else {
-          guard paths.isEmpty else { throw NearbyError.notShared(path) }
-          continue
-        }
-        try walker.add(place, filteredBy: cursor.filter)
+    var source = try await withOwnThread(named: "nearby-walk") { [walking] in
+      try await Source {
+        try walking.withCurrentRules { try walk(byName, areDemanded: !paths.isEmpty, options: $0) }
       }
-      guard !walker.manifest.indices.isEmpty else {
-        throw NearbyError(.notShared, "all that was shared is gone")
-      }
-      try await walker.walk()
-      walker.manifest.listAgain = { sent in
-        guard let top = sent.components.first.flatMap({ byName[$0] }) else { throw SourceProblem.changed }
-        let path = RelativePath(components: top.components + sent.components.dropFirst())
-        return try await self.source(of: [path], asArchive: asArchive).manifest
-      }
-      var source = Source(walker.manifest, options: options)
-      source.filterAround = { name in
-        var cursor = try ShareCursor(options: options, protecting: protectedPaths, roots: Array(roots.values))
-        guard let path = byName[name], try locate(path, with: &cursor) != nil else {
-          throw SourceProblem.changed
-        }
-        return cursor.filter
-      }
-      return source
     }
+    source.manifest.listAgain = { sent in
+      guard let top = sent.components.first.flatMap({ byName[$0] }) else { throw SourceProblem.changed }
+      let path = RelativePath(components: top.components + sent.components.dropFirst())
+      return try await self.source(of: [path], asArchive: asArchive).manifest
+    }
+    source.filterAround = { [options = source.options] name in
+      var cursor = try makeCursor(options)
+      guard let path = byName[name], try locate(path, with: &cursor) != nil else {
+        throw SourceProblem.changed
+      }
+      return cursor.filter
+    }
+    return source
   }
 
   /// Passes `body` what is in the folder at `path`, at depth 1; or the file or link at `path`, at depth 0.
   /// It blocks.
   package func list(_ path: RelativePath, _ body: (Entry) async throws -> Void) async throws {
-    var cursor = try ShareCursor(options: options, protecting: protectedPaths, roots: Array(roots.values))
     guard path != .top else {
-      for name in names {
-        guard let place = try locate(path.appending(name), with: &cursor) else { continue }
-        try await body(place.entry(depth: 1))
+      let entries = try options.withCurrentRules { options in
+        var cursor = try makeCursor(options)
+        return try names.compactMap { try locate(path.appending($0), with: &cursor)?.entry(depth: 1) }
       }
+      for entry in entries { try await body(entry) }
       return
     }
-    guard let place = try locate(path, with: &cursor) else { throw NearbyError.notShared(path) }
-    guard place.status.kind == .folder else { return try await body(place.entry(depth: 0)) }
-    let folder = try cursor.enter(place)
+    let (inside, place, entered) = try options.withCurrentRules { options in
+      var cursor = try makeCursor(options)
+      guard let place = try locate(path, with: &cursor) else { throw NearbyError.notShared(path) }
+      let folder = place.status.kind == .folder ? try cursor.enter(place) : nil
+      return (cursor, place, folder)
+    }
+    guard let folder = entered else { return try await body(place.entry(depth: 0)) }
+    var cursor = inside
     let listing = try folder.handle.names()
     guard listing.count <= FileLimits.listedEntries else {
       throw NearbyError(
@@ -104,6 +97,29 @@ package struct SharedTree: Sendable {
         try await body(child.entry(depth: 1))
       }
     }
+  }
+
+  /// Unless the paths `areDemanded`, those that are gone are passed over.
+  private func walk(_ paths: [FileName: RelativePath], areDemanded: Bool, options: Source.Options) throws
+    -> TreeWalker
+  {
+    var cursor = try makeCursor(options)
+    var walker = try TreeWalker(options: options, hiding: cursor.protection)
+    for path in FileName.inSendingOrder(Array(paths.keys)).compactMap({ paths[$0] }) {
+      if let place = try locate(path, with: &cursor) {
+        try walker.add(place, filteredBy: cursor.filter)
+      } else if areDemanded {
+        throw NearbyError.notShared(path)
+      }
+    }
+    guard !walker.manifest.indices.isEmpty else {
+      throw NearbyError(.notShared, "all that was shared is gone")
+    }
+    return walker
+  }
+
+  private func makeCursor(_ options: Source.Options) throws -> ShareCursor {
+    try ShareCursor(options: options, protecting: protectedPaths, roots: Array(roots.values))
   }
 
   private func locate(_ path: RelativePath, with cursor: inout ShareCursor) throws -> ShareCursor.Place? {

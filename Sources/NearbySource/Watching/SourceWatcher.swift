@@ -10,6 +10,8 @@ package final class SourceWatcher: Sendable {
     /// The roots that cannot be sent for now.
     var held: Set<BytePath> = []
     var mounts: [BytePath: MountGuard] = [:]
+    /// The files of rules for which no event comes.
+    var rules: RuleFiles.Looks = RuleFiles.Looks()
     var saidNotices: Set<String> = []
     /// When the roots that lack watches are next listed whole.
     var nextScan: ContinuousClock.Instant = .now
@@ -78,11 +80,16 @@ package final class SourceWatcher: Sendable {
   private func gather() async throws {
     try log.collect()
     repeat {
-      let (held, nextScan) = state.withLock { ($0.held, $0.nextScan) }
+      let (held, nextScan, rules) = state.withLock { ($0.held, $0.nextScan, $0.rules) }
       let unwatched = log.unwatched.keys
       if log.isEmpty {
-        try await withTimeout(held.isEmpty && unwatched.isEmpty ? nil : SourceLimits.watchPoll, log.wait)
+        try await withTimeout(
+          held.isEmpty && unwatched.isEmpty && rules.isEmpty ? nil : SourceLimits.watchPoll, log.wait)
         try log.collect()
+      }
+      if rules.areOutdated {
+        state.withLock { $0.rules = RuleFiles.Looks() }
+        rescan()
       }
       log.noteAll(of: held)
       if .now >= nextScan { log.noteAll(of: unwatched) }
@@ -93,7 +100,8 @@ package final class SourceWatcher: Sendable {
 
   private func list(_ changes: [BytePath: Selection]) async throws -> Source {
     var options = options
-    if !state.withLock({ $0.isFirst }) { options.noticesIfUnmatched = [:] }
+    let isFirst = state.withLock { $0.isFirst }
+    (options.followsRules, options.namedPathCount) = (true, isFirst ? nil : trees.count)
     options.beforeListing = { [self] root, folder, status in
       log.watch(folder, status: status, below: root)
       state.withLock { $0.mounts[root, default: MountGuard()].note(folder, status: status) }
@@ -108,6 +116,7 @@ package final class SourceWatcher: Sendable {
     }
     let start = ContinuousClock.now
     let source = try await Source(items, options: options)
+    if let files = source.options.ruleFiles { state.withLock { $0.rules.add(files.outside) } }
     // A file's other names get no event, and an archive can link only what is sent together.
     if source.manifest.hasLinkedFiles, changes.count < trees.count || !changes.values.allSatisfy(\.isAll) {
       let all = trees.map(\.path).filter(isSendable).map { ($0, Selection.all) }
@@ -116,6 +125,10 @@ package final class SourceWatcher: Sendable {
       }
     }
     try source.check(for: intent)
+    if isFirst {
+      try source.checkSomethingRemains()
+      for omission in source.omissions where omission.cause.isRule { say(omission.description) }
+    }
     state.withLock { state in
       state.last = changes
       if changes.values.contains(where: \.isAll) {

@@ -31,6 +31,14 @@ struct ExclusionRulesTests {
     #expect(rules.verdict(for: Array(path.utf8), isFolder: false) == nil)
   }
 
+  @Test(.timeLimit(.minutes(1))) func plainPatternsAreLookedUpAndKeepTheirOrder() {
+    let rules = rules((0..<10_000).flatMap { ["*.x\($0)", "!/d/kept.x\($0)", "name\($0)"] } + ["k*.x7"])
+    for number in 0..<10_000 {
+      #expect(rules.verdict(for: Array("d/name\(number)".utf8), isFolder: false) == true)
+      #expect(rules.verdict(for: Array("d/kept.x\(number)".utf8), isFolder: false) == (number == 7))
+    }
+  }
+
   @Test(.enabled(if: FileManager.default.isExecutableFile(atPath: git), "needs git"))
   func agreesWithGit() throws {
     let lists = Self.chosenLists + Self.generatedLists(count: 150)
