@@ -72,6 +72,7 @@ def test_other_programs_forms_get_a_notice(alice, tree):
         '"key"',
         " key",
         "key # mine",
+        "./secret",
     ],
 )
 def test_nothing_goes_that_a_miswritten_pattern_was_meant_to_keep_back(alice, tree, line):
@@ -79,6 +80,11 @@ def test_nothing_goes_that_a_miswritten_pattern_was_meant_to_keep_back(alice, tr
     for words in ["--exclude-from", "list"], ["--exclude", line]:
         run = alice.run("nearsend", "--dry-run", *words, tree, status=2)
         assert run.stdout == "" and line in run.stderr
+
+
+def test_a_name_with_brackets_is_kept_back_as_it_is_written(alice, tree):
+    write_tree(tree, {"a1.txt": ""})
+    assert dry_run(alice, "--exclude", "a[1].txt", tree) == ({"p/secret/key", "p/sub/secret/kept"}, [])
 
 
 def test_a_backslash_shows_that_a_comma_is_meant(alice):

@@ -46,6 +46,9 @@ extension Source.Options {
       let advice = "that is rsync's form: write a pattern alone, or after ! to include"
       return doubt(advice, ["-", "exclude"].contains(first) ? [rest] : [])
     }
+    if text.hasPrefix("./"), !text.contains(where: "*?[".contains), OptionValues.kind(of: pattern) == nil {
+      return doubt("./ is the working folder, and / the folder that is sent", [text.dropFirst()])
+    }
     if let comment = words.firstIndex(where: { $0.hasPrefix("#") }) {
       return doubt("a comment needs a line of its own", [words[..<comment].joined(separator: " ")])
     }

@@ -25,7 +25,10 @@ struct UserPatterns {
     doubts = Dictionary(
       uniqueKeysWithValues: found.enumerated().compactMap { line, doubt in doubt.map { (line, $0) } })
     unmatchedLines = Set(doubts.keys)
-    plainRules = ExclusionRules(lines: lines.map(\.text))
+    plainRules = ExclusionRules(
+      lines.enumerated().flatMap { position, line in
+        Self.spellings(of: line.text).compactMap { ExclusionRule(line: $0, position: position) }
+      })
     pathPatterns = lines.enumerated().compactMap { PathPattern($1.text, position: $0) }
     intendedRules = ExclusionRules(
       doubts.flatMap { line, doubt in doubt.intended.compactMap { ExclusionRule(line: $0, position: line) } })
@@ -82,6 +85,15 @@ struct UserPatterns {
     else { return }
     throw NearbyError(
       .invalidArgument, "\(doubt.subject) would not leave out '\(BytePath(path))'; \(doubt.advice)")
+  }
+
+  /// `a[1].txt` also keeps back the file of that very name.
+  private static func spellings(of pattern: [UInt8]) -> [[UInt8]] {
+    let (bracket, backslash) = (UInt8(ascii: "["), UInt8(ascii: "\\"))
+    guard pattern.contains(bracket), !pattern.contains(backslash), pattern.first != UInt8(ascii: "!") else {
+      return [pattern]
+    }
+    return [pattern, pattern.flatMap { $0 == bracket ? [backslash, $0] : [$0] }]
   }
 
   private mutating func verdict(of rules: [ExclusionRule]) -> Verdict? {
