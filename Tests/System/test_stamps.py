@@ -3,20 +3,12 @@
 import os
 import shutil
 import sqlite3
-import time
 from contextlib import closing
 
 import pytest
-from lab import wait_until
 from support import assert_same, make_file
-from support.commands import MIB, write_tree
+from support.commands import MIB, let_the_clock_tick, write_tree
 from support.mirrors import mirror, start_mirror_receiver, statuses, trash
-
-
-def let_the_clock_tick():
-    """A stamp within a tick of its file's last change proves nothing."""
-    due = time.time() + 0.03
-    wait_until(lambda: time.time() > due, "the clock")
 
 
 def edit_unseen(path, text):

@@ -18,13 +18,15 @@ Event = dict[str, Any]
 T = TypeVar("T")
 
 
-def wait_until(condition: Callable[[], T | None], what: str, timeout: float = PATIENCE) -> T:
+def wait_until(
+    condition: Callable[[], T | None], what: str, timeout: float = PATIENCE, pause: float = 0.02
+) -> T:
     """Polls until `condition` gives something true. For states that no output announces."""
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up after {timeout} s waiting for {what}")
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
 
 

@@ -1,8 +1,9 @@
 """Steps that the tests of nearsend, nearrecv and nearpeer share."""
 
+import time
 from pathlib import Path
 
-from lab import Host, Process
+from lab import Host, Process, wait_until
 
 MIB = 1 << 20
 
@@ -32,6 +33,12 @@ def write_tree(root: Path, files: dict[str, str]) -> Path:
 def read_tree(root: Path) -> dict[str, str]:
     """Every file below `root`, hidden ones too."""
     return {str(path.relative_to(root)): path.read_text() for path in root.rglob("*") if path.is_file()}
+
+
+def let_the_clock_tick() -> None:
+    """A stamp within a tick of its file's last change proves nothing."""
+    due = time.time() + 0.03
+    wait_until(lambda: time.time() > due, "the clock")
 
 
 def only_line(process: Process) -> str:
