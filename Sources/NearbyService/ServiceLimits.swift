@@ -33,7 +33,7 @@ package enum ServiceLimits {
   /// How long after a group's latest member another may answer: a second multicast query, and its answers.
   static let groupQuiet: Duration = .milliseconds(1500)
   /// A stream is shared among recipients in pieces of this size.
-  package static let streamPiece: Int = 256 << 10
+  static let streamPiece: Int = 256 << 10
   /// How many pieces one recipient may lag behind before the others wait for it.
   static let streamLag: Int = 32
 

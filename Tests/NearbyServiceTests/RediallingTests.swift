@@ -3,23 +3,6 @@ import Testing
 
 @testable import NearbyService
 
-@Suite struct RedialClockTests {
-  private let start: ContinuousClock.Instant = .now
-
-  @Test func onlyProgressBuysMoreTime() {
-    var clock = RedialClock(retryTime: .seconds(60))
-    #expect(clock.linkLost(at: start, furthest: 5) == .seconds(60))
-    #expect(clock.linkLost(at: start + .seconds(500), furthest: 6) == .seconds(60))
-    #expect(clock.linkLost(at: start + .seconds(540), furthest: 6) == .seconds(20))
-    #expect(clock.linkLost(at: start + .seconds(560), furthest: 6) == nil)
-  }
-
-  @Test func noRetryTimeMeansNoRedial() {
-    var clock = RedialClock(retryTime: .zero)
-    #expect(clock.linkLost(at: start, furthest: 5) == nil)
-  }
-}
-
 @Suite struct RediallingTests {
   private let start: ContinuousClock.Instant = .now
   private let lost: NearbyError = NearbyError(.linkLost, "")
@@ -36,13 +19,29 @@ import Testing
     change(&redialling)
     do {
       for (second, error) in errors.enumerated() {
-        _ = try redialling.plan(
+        _ = try redialling.timeLeft(
           after: error, with: listed("desk", id: 1, at: 1), at: start + .seconds(second), furthest: 0)
       }
       return nil
     } catch {
       return (error as? NearbyError)?.code
     }
+  }
+
+  @Test func onlyProgressBuysMoreTime() {
+    var redialling = Redialling(for: .seconds(60))
+    func timeLeft(at second: Int, furthest: UInt64) -> Duration? {
+      try? redialling.timeLeft(
+        after: lost, with: listed("desk", id: 1, at: 1), at: start + .seconds(second), furthest: furthest)
+    }
+    #expect(timeLeft(at: 0, furthest: 5) == .seconds(60))
+    #expect(timeLeft(at: 500, furthest: 6) == .seconds(60))
+    #expect(timeLeft(at: 540, furthest: 6) == .seconds(20))
+    #expect(timeLeft(at: 560, furthest: 6) == nil)
+  }
+
+  @Test func noRetryTimeMeansNoRedial() {
+    #expect(ending(after: [lost]) { $0 = Redialling(for: .zero) } == .linkLost)
   }
 
   @Test func aLostLinkIsRedialledForItsTimeUnlessItCarriedAStream() {

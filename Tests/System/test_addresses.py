@@ -72,6 +72,16 @@ def test_a_remembered_name_under_another_key_is_refused_at_any_address(lab, alic
     alice.run("nearsend", "--to", carol.address, note)
 
 
+@pytest.mark.parametrize("length", [8, 64])
+def test_an_id_chooses_its_key_whatever_name_that_bears(lab, alice, bob, note, length):
+    start_receiver(bob, "--yes")
+    alice.run("nearsend", "--to", "bob", note)
+    carol = lab.host("carol")
+    start_receiver(carol, "--yes", "--name", "bob")
+    alice.run("nearsend", "--to", device_id(carol)[:length], note)
+    assert (carol.home / "in" / note.name).exists()
+
+
 def test_an_address_stays_held_when_its_device_has_been_met_elsewhere(lab, alice, bob, note):
     carol, old = lab.host("carol"), bob.address
     start_receiver(bob, "--yes")

@@ -7,6 +7,7 @@ import pytest
 from support import assert_same, make_file
 from support.commands import MIB, peak_memory, settings
 from support.localsend import start_app
+from support.sharing import start_share
 from support.terminal import ENTER
 
 
@@ -126,7 +127,10 @@ def test_a_known_device_that_is_off_is_named_and_is_no_success(alice, bob, group
     file = make_file(alice.home / "f", 10)
     send = ("nearsend", "--json", "--protocol", "nearby", *group, file)
     alice.run(*send, "--yes")
+    # Neither a device that is only trusted nor one that only shares is a receiver.
     alice.run("nearpeer", "trust", "ab" * 32)
+    start_share(bob, "--yes", make_file(bob.home / "shared", 1))
+    alice.run("nearget", "--list", "--from", "bob")
     room["lab-8"].stop()
 
     tally = alice.run(*send, "--remove-source", status=3).event("tally")

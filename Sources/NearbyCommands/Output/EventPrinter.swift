@@ -15,7 +15,7 @@ final class EventPrinter: Sendable {
     var tally: GroupTally?
     var board: GroupBoard?
     var served: Offer?
-    var shared: Offer?
+    var shared: TerminalText?
   }
 
   private let invocation: Invocation
@@ -54,7 +54,7 @@ final class EventPrinter: Sendable {
 
   /// Says what is at the top of a share.
   func expect(sharing names: [FileName]) {
-    state.withLock { $0.shared = Offer(names: names, byteCount: nil) }
+    state.withLock { $0.shared = names.title() }
   }
 
   @Sendable func print(_ event: ServiceEvent) {
@@ -112,7 +112,7 @@ final class EventPrinter: Sendable {
     let me = RemoteDevice(name: device.name, id: device.id).text
     if let shared = state.withLock({ $0.shared }) {
       return output.message(
-        "Sharing \(shared.title) as \(me) on port \(endpoint.port)\n  To fetch: nearget --from \(shellQuoted(device.name))"
+        "Sharing \(shared) as \(me) on port \(endpoint.port)\n  To fetch: nearget --from \(shellQuoted(device.name))"
       )
     }
     let place: TerminalText = folder.map { "\(bytes: $0.bytes, .bold)" } ?? "standard output"
@@ -128,7 +128,7 @@ final class EventPrinter: Sendable {
       }
     }
     let purpose: TerminalText =
-      state.withLock { $0.served?.headline ?? $0.shared?.title }.map { "get \($0)" }
+      state.withLock { $0.served?.headline ?? $0.shared }.map { "get \($0)" }
       ?? "send from a phone or a browser"
     output.message("Scan the code, or open this address, to \(purpose):")
     output.result("\(url, .accent)")

@@ -14,7 +14,7 @@ extension JSONLine {
 
   /// The fields that every event of a transfer has.
   mutating func identify(_ transfer: Transfer) {
-    add("transfer", transfer.offer.id)
+    add("transfer", transfer.label)
     add("peer", transfer.peer)
   }
 

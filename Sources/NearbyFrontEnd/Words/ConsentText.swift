@@ -58,19 +58,20 @@ extension RemoteDevice {
 /// The words of a question about an offer, a request to read or a pairing.
 extension Transfer {
   var warnings: [ConsentWarning] {
-    let offer = offer
+    let offer = kind.offer
     let cases: [(applies: Bool, warning: ConsentWarning)] = [
       (code == nil, .unverified), (isPairing, .pairs), (replacesFiles, .replaces),
-      (offer.intent == .mirror, .removes), (offer.intent == .preview, .listsNames),
-      (offer.features.contains(.archive), .setsModes), (offer.isWatch, .watches),
+      (offer?.intent == .mirror, .removes), (offer?.intent == .preview, .listsNames),
+      (offer?.features.contains(.archive) == true, .setsModes), (offer?.isWatch == true, .watches),
     ]
     return peer.keyWarnings + cases.filter(\.applies).map(\.warning)
   }
 
   /// What the peer asks, after its name: `offers photos (3 files, 1.50 MB)`.
   var wish: TerminalText {
-    if isPairing { return "wants to pair" }
-    if isReadRequest { return "wants to read \(offer.title)" }
+    guard let offer = kind.offer else {
+      return isPairing ? "wants to pair" : "wants to read \(kind.names.title())"
+    }
     let verbs: [Offer.Intent: String] = [
       .check: "wants to check whether you have", .mirror: "wants to mirror",
       .preview: "wants to preview a mirror of",
@@ -80,6 +81,7 @@ extension Transfer {
 
   /// Where it goes, and what comes with it.
   var particulars: [TerminalText] {
+    guard let offer = kind.offer else { return [] }
     var lines: [TerminalText] = offer.folder.map { ["  In the folder \(bytes: $0.bytes, .bold)"] } ?? []
     if offer.folderCount > 1 { lines.append("  With \(Quantity.count(offer.folderCount, "folder"))") }
     if offer.text != nil, !offer.names.isEmpty { lines.append("  With a message") }
@@ -88,7 +90,8 @@ extension Transfer {
 
   /// The names that the headline only counts.
   var nameList: [TerminalText] {
-    offer.names.count > 2 ? offer.nameLines(limit: FrontEndLimits.namesShown) : []
+    let (names, unnamed) = (kind.names, kind.offer?.otherNameCount ?? 0)
+    return names.count > 2 ? names.lines(limit: FrontEndLimits.namesShown, unnamed: unnamed) : []
   }
 
   /// All that a yes allows, and all else that a user should know before giving it. The names come last, as

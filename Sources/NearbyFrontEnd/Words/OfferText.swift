@@ -3,16 +3,28 @@ package import NearbyService
 package import NearbyTerminal
 package import NearbyTransfer
 
+/// Top-level names in words. `unnamed` counts those beyond them.
+extension [FileName] {
+  /// In brief: `photos`, `a.txt and 2 more`.
+  package func title(unnamed: Int = 0) -> TerminalText {
+    guard let first else { return "nothing" }
+    let others = count - 1 + unnamed
+    if count == 2, others == 1 { return "\(bytes: first.bytes, .bold) and \(bytes: self[1].bytes, .bold)" }
+    return "\(bytes: first.bytes, .bold)" + (others > 0 ? " and \(others) more" : "")
+  }
+
+  func lines(limit: Int, unnamed: Int) -> [TerminalText] {
+    let lines: [TerminalText] = prefix(limit).map { "    \(bytes: $0.bytes)" }
+    let others = count - lines.count + unnamed
+    return others > 0 ? lines + ["    \("and \(others) more", .dim)"] : lines
+  }
+}
+
 /// An offer in words.
 extension Offer {
   /// What is offered, in brief: `photos`, `a.txt and 2 more`, `a message`.
   package var title: TerminalText {
-    guard let first = names.first else { return text == nil ? "nothing" : "a message" }
-    let others = names.count - 1 + otherNameCount
-    if names.count == 2, others == 1 {
-      return "\(bytes: first.bytes, .bold) and \(bytes: names[1].bytes, .bold)"
-    }
-    return "\(bytes: first.bytes, .bold)" + (others > 0 ? " and \(others) more" : "")
+    names.isEmpty && text != nil ? "a message" : names.title(unnamed: otherNameCount)
   }
 
   /// How much is offered: `3 files, 1.50 MB`.
@@ -28,19 +40,13 @@ extension Offer {
   package var contents: [TerminalText] {
     guard !names.isEmpty else { return [] }
     let counts = Quantity.count(fileCount, "file") + " and " + Quantity.count(folderCount, "folder")
-    return ["  \(counts) in all. At the top:"] + nameLines(limit: .max)
-  }
-
-  func nameLines(limit: Int) -> [TerminalText] {
-    let lines: [TerminalText] = names.prefix(limit).map { "    \(bytes: $0.bytes)" }
-    let others = names.count - lines.count + otherNameCount
-    return others > 0 ? lines + ["    \("and \(others) more", .dim)"] : lines
+    return ["  \(counts) in all. At the top:"] + names.lines(limit: .max, unnamed: otherNameCount)
   }
 }
 
 extension Transfer {
   package var headline: TerminalText {
-    isPairing ? "a pairing" : isReadRequest ? "a request to read" : offer.headline
+    kind.offer?.headline ?? (isPairing ? "a pairing" : "a request to read")
   }
 
   /// Whether this end began it, and so is the one that wants to know what a check finds.

@@ -36,6 +36,14 @@ package final class Call: Sendable {
     var wasAccepted: Bool = false
   }
 
+  private struct State {
+    var standing: Standing
+    var redialling: Redialling?
+    /// The program that last heard this request, and those with the right key that will not do any more.
+    var answered: RemoteDevice?
+    var avoided: [RemoteDevice] = []
+  }
+
   /// The link was given up before the request was made, since the user has to be asked first.
   private struct Doubt: Error {}
 
@@ -44,18 +52,18 @@ package final class Call: Sendable {
   let terms: Terms
 
   private let recipient: Recipient
-  private let caller: Caller
-  /// With the program that last heard this request.
-  private let state: Locked<(standing: Standing, answered: RemoteDevice?)>
+  private let directory: DeviceDirectory
+  private let state: Locked<State>
 
-  var context: SendingContext { caller.context }
+  var context: SendingContext { directory.context }
   var standing: Standing { state.withLock { $0.standing } }
 
   init(
-    for transfer: Transfer, to recipient: Recipient, by caller: Caller, terms: Terms, from standing: Standing
+    for transfer: Transfer, to recipient: Recipient, in directory: DeviceDirectory, terms: Terms,
+    from standing: Standing
   ) {
-    (self.transfer, self.recipient, self.caller, self.terms) = (transfer, recipient, caller, terms)
-    state = Locked((standing, nil))
+    (self.transfer, self.recipient, self.directory, self.terms) = (transfer, recipient, directory, terms)
+    state = Locked(State(standing: standing, redialling: terms.redialling))
   }
 
   // MARK: The loop
@@ -63,54 +71,55 @@ package final class Call: Sendable {
   /// Runs `link` on each dial until it returns, or fails for good. The caller reports the transfer's end.
   func run<Value: Sendable>(_ link: @escaping RecipientSearch<Value>.Attempt) async throws -> Value {
     try await transfer.untilStopped { [self] in
-      var (wait, redialling, avoided) = (terms.searchTime, terms.redialling, [RemoteDevice]())
+      var wait = terms.searchTime
       while true {
         do {
-          return try await reach(by: RecipientSearch(by: caller, for: wait, attempt: link), avoiding: avoided)
+          return try await reach(by: RecipientSearch(in: directory, for: wait, attempt: link))
         } catch is Doubt {
           try await settleDoubt()
         } catch let error as NearbyError {
-          guard let answered = state.withLock({ $0.answered }), let chosen = standing.chosen,
-            let plan = try plan(&redialling, after: error, with: chosen)
-          else { throw error }
-          if error.peerReason == .otherFolder {
-            transfer.report(.notice("another receiver answers as \(answered), but saves in another folder"))
-          }
-          if plan.isLinkLost { transfer.report(.waiting(.redial)) }
-          if plan.avoidsPeer { avoided.append(answered) }
-          let pause =
-            plan.pause.lowerBound + (plan.pause.upperBound - plan.pause.lowerBound) * .random(in: 0...1.0)
-          if pause > .zero { try await Task.sleep(for: pause) }
-          wait = plan.timeLeft - pause
+          wait = try await prepareToRedial(after: error)
         }
       }
     }
   }
 
   /// The first time, looks for the recipient. After that, for the same device wherever it now is.
-  private func reach<Value>(by search: RecipientSearch<Value>, avoiding avoided: [RemoteDevice]) async throws
-    -> Value
-  {
+  private func reach<Value>(by search: RecipientSearch<Value>) async throws -> Value {
     guard let chosen = standing.chosen else {
       if case .named = recipient.kind { transfer.report(.waiting(.recipient)) }
       return try await search.reach(recipient)
     }
     var choice = RecipientChoice(chosen)
-    choice.excluded = avoided
+    choice.excluded = state.withLock { $0.avoided }
     return try await search.reach(choice)
   }
 
-  private func plan(_ redialling: inout Redialling?, after error: NearbyError, with peer: RemoteDevice) throws
-    -> Redialling.Plan?
-  {
-    guard redialling != nil else { return nil }
+  /// Returns how long to look for the peer, or throws the error with which the call ends.
+  private func prepareToRedial(after error: NearbyError) async throws -> Duration {
+    let before = state.withLock { $0 }
+    guard let answered = before.answered, let peer = before.standing.chosen,
+      var redialling = before.redialling
+    else { throw error }
     transfer.update { $0.peer = peer }
     if error.code == .timedOut { throw NearbyError(.timedOut, error.message, cause: FailureCause.unanswered) }
-    guard try caller.directory.finder(for: peer.protocolName).abilities.contains(.resuming) else {
-      return nil
+    guard try directory.finder(for: peer.protocolName).abilities.contains(.resuming) else { throw error }
+    let left = try redialling.timeLeft(after: error, with: peer, at: .now, furthest: transfer.furthest)
+    state.withLock { state in
+      state.redialling = redialling
+      if [.otherFolder, .shutDown].contains(error.peerReason) { state.avoided.append(answered) }
     }
     context.events.send(.trace(error.message))
-    return try redialling?.plan(after: error, with: peer, at: .now, furthest: transfer.furthest)
+    if error.peerReason == .otherFolder {
+      transfer.report(.notice("another receiver answers as \(answered), but saves in another folder"))
+    }
+    let (isQueueing, pauses) = (redialling.isQueueing(after: error), ServiceLimits.redialPauses)
+    if !isQueueing { transfer.report(.waiting(.redial)) }
+    guard error.peerReason != nil else { return left }
+    // A peer that has just spoken would only say the same, and those that it turned away must not all return at once.
+    let pause = min(left, isQueueing ? pauses.upperBound * .random(in: 0.25...1.0) : pauses.lowerBound)
+    try await Task.sleep(for: pause)
+    return left - pause
   }
 
   /// No link is held meanwhile: a peer waits only seconds for a request, and sees no code without one.
@@ -131,8 +140,9 @@ package final class Call: Sendable {
       state.standing.written = state.standing.written ?? dial.written
       return (state.standing.chosen != nil, state.answered)
     }
-    // A list has warned of a picked device, and a pairing tells nothing. Both are confirmed by their code instead.
-    let isInDoubt = !isChosen && peer.hasAnotherKey && !recipient.isPicked && !transfer.isPairing
+    // A pairing tells nothing, and is confirmed by its code.
+    let isInDoubt =
+      !isChosen && peer.hasAnotherKey && recipient.leavesKeyOpen(in: dial) && !transfer.isPairing
     transfer.update { ($0.peer, $0.code) = (peer, isInDoubt ? nil : code) }
     if isInDoubt { throw Doubt() }
     if earlier == nil { try terms.vet(peer) }

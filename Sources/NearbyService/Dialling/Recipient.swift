@@ -40,6 +40,9 @@ public struct Recipient: Hashable, Sendable, ExpressibleByStringInterpolation {
 
   var isPicked: Bool { if case .picked = kind { true } else { false } }
 
+  /// Whether the user has chosen no key for `dial`, by an ID, a remembered name or a list that shows it.
+  func leavesKeyOpen(in dial: Dial) -> Bool { if case .member = kind { true } else { dial.written != nil } }
+
   /// Whether a call to it could reach anybody.
   var mayAnswer: Bool {
     switch kind {

@@ -54,7 +54,7 @@ extension Transfer {
     let kind = kind
     if let offer = kind.offer { return offer }
     var outline = Offer(names: kind.names, byteCount: nil, intent: kind.intent ?? .save)
-    outline.id = ownLabel
+    outline.id = label
     return outline
   }
 

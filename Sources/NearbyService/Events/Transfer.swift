@@ -41,9 +41,7 @@ public final class Transfer: Identifiable, Sendable {
   /// Where the files go.
   public let direction: Direction
 
-  /// Names it for as long as it has no offer, whose ID both ends know.
-  let ownLabel: String = [UInt8].random(count: 8).hex
-
+  private let ownLabel: String = [UInt8].random(count: 8).hex
   private let events: EventSink
   private let state: Locked<State>
   private let stopping: Promise<Void> = Promise()
@@ -79,6 +77,8 @@ public final class Transfer: Identifiable, Sendable {
 
   // MARK: For whoever runs it
 
+  /// What names it in a log: the ID of its offer, which both ends know, once there is one.
+  package var label: String { kind.offer?.id ?? ownLabel }
   /// The most bytes that have been done, over all links.
   package var furthest: UInt64 { state.withLock { $0.furthest } }
   /// Whom a sender was told to send it to.

@@ -15,20 +15,15 @@ final class Visit<Work: Sendable>: Sendable {
     fileprivate let outcome: Outcome
   }
 
-  private enum Phase {
-    case linked, waiting
-    /// With the reason, if its wait was cut short.
-    case over((any Error)?)
-  }
+  private enum Phase { case linked, waiting, over }
 
   private struct State {
     var phase: Phase = .linked
     /// The number of the latest link to arrive, and of the one that has the turn.
     var arrived: Int = 0
     var current: Int = 0
-
-    var isLinked: Bool { if case .linked = phase { true } else { false } }
-    var isWaiting: Bool { if case .waiting = phase { true } else { false } }
+    /// Why its wait was cut short, if not for a lost link.
+    var interruption: (any Error)?
   }
 
   let work: Work
@@ -43,7 +38,7 @@ final class Visit<Work: Sendable>: Sendable {
     (self.work, self.transfer, self.place, self.patience) = (work, transfer, place, patience)
   }
 
-  fileprivate var isWaiting: Bool { state.read(\.isWaiting) }
+  fileprivate var isWaiting: Bool { state.read { $0.phase == .waiting } }
 
   /// Runs the link that has the turn, until it ends or the peer has dialled again. Pass the result to `settle`.
   func carry(_ link: @escaping @Sendable () async throws -> TransferSummary) async -> Turn {
@@ -55,9 +50,9 @@ final class Visit<Work: Sendable>: Sendable {
     })
     guard case .failure(let error) = outcome, transfer.stopReason == nil, !Task.isCancelled,
       error is CancellationError || (error as? NearbyError)?.meansLostLink == true
-    else { return turn(number, outcome, then: .over(nil)) }
+    else { return turn(number, outcome, then: .over) }
     guard let patience else {
-      return turn(number, .failure(NearbyError.streamCut(with: transfer.peer)), then: .over(nil))
+      return turn(number, .failure(NearbyError.streamCut(with: transfer.peer)), then: .over)
     }
     place?.leave()
     if patience > .zero { transfer.report(.waiting(.redial)) }
@@ -66,15 +61,15 @@ final class Visit<Work: Sendable>: Sendable {
 
   /// Ends the wait for a redial, if it waits or does so within `time`. Returns whether it did.
   func giveUp(because reason: any Error, within time: Duration) async -> Bool {
-    _ = try? await withTimeout(time) { try await self.state.waitUntil { !$0.isLinked } }
+    _ = try? await withTimeout(time) { try await self.state.waitUntil { $0.phase != .linked } }
     return endWait(because: reason)
   }
 
   @discardableResult
   fileprivate func endWait(because reason: (any Error)?) -> Bool {
     state.update { state in
-      guard state.isWaiting else { return false }
-      state.phase = .over(reason)
+      guard state.phase == .waiting else { return false }
+      (state.phase, state.interruption) = (.over, reason)
       return true
     }
   }
@@ -87,7 +82,7 @@ final class Visit<Work: Sendable>: Sendable {
     }
     return try await state.wait { (state: inout State) -> Bool? in
       guard state.arrived == number else { throw NearbyError(.declined, "it was dialled again") }
-      guard state.isWaiting else { return state.isLinked ? nil : false }
+      guard state.phase == .waiting else { return state.phase == .linked ? nil : false }
       guard place?.take() ?? true else { throw NearbyError.noRoom }
       (state.phase, state.current) = (.linked, number)
       return true
@@ -96,23 +91,19 @@ final class Visit<Work: Sendable>: Sendable {
 
   /// Nil when a later link has taken over.
   fileprivate func outcome(of turn: Turn) async -> Outcome? {
-    let number = turn.number
-    let hasMovedOn: @Sendable (State) -> Bool = { $0.current != number || !$0.isWaiting }
-    var interruption: (any Error)?
-    do {
-      if !state.read(hasMovedOn) {
-        try await withTimeout(patience) {
-          try await self.transfer.untilStopped { try await self.state.waitUntil(hasMovedOn) }
-        }
-      }
-    } catch {
-      interruption = error
+    let hasMovedOn: @Sendable (State) -> Bool = { [number = turn.number] in
+      $0.current != number || $0.phase != .waiting
     }
+    let wait = await Result(awaiting: {
+      if state.read(hasMovedOn) { return }
+      try await withTimeout(patience) {
+        try await self.transfer.untilStopped { try await self.state.waitUntil(hasMovedOn) }
+      }
+    })
     return state.update { state in
-      guard state.current == number else { return nil }
-      if case .over(let reason) = state.phase { interruption = reason }
-      state.phase = .over(interruption)
-      return interruption.map(Outcome.failure) ?? turn.outcome
+      guard state.current == turn.number else { return nil }
+      state.phase = .over
+      return state.interruption.map(Outcome.failure) ?? wait.flatMap { turn.outcome }
     }
   }
 

@@ -11,7 +11,7 @@ package struct HistoryEntry: Sendable {
   package var peer: RemoteDevice
   package var outcome: Outcome
   /// Whether the receiver had said yes. Anyone can cause the other entries, so they are the first to go.
-  package var wasAccepted: Bool
+  var wasAccepted: Bool
   /// Where received files were saved, in full; otherwise the names that were offered.
   package var paths: [BytePath]
   /// How many more there were.

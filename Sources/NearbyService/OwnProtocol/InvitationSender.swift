@@ -24,7 +24,7 @@ extension Sender {
     _ selector: PeerSelector, _ body: @escaping @Sendable (Probe) async throws -> Value
   ) async throws -> Value {
     try await context.refresh()
-    let search = RecipientSearch(by: caller, for: context.options.searchTime) { [context] dial in
+    let search = RecipientSearch(in: directory, for: context.options.searchTime) { [context] dial in
       let destination = Destination(addresses: dial.addresses, id: dial.id)
       return try await withProbe(context.device.local, to: destination, over: context.options.discovery.media)
       {

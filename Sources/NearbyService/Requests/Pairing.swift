@@ -80,7 +80,7 @@ extension Sender {
     // The question and the result say all that there is to say, so it has no events.
     let transfer = Transfer(
       .outgoing, Transfer.Details(.pairing, with: recipient.device), events: EventSink { _ in })
-    let call = Call(for: transfer, to: recipient, by: caller, terms: terms, from: Call.Standing())
+    let call = Call(for: transfer, to: recipient, in: directory, terms: terms, from: Call.Standing())
     do {
       try await call.run { dial in
         guard dial.protocolName == .nearby else {

@@ -1,7 +1,7 @@
 import Nearby
 import NearbySystem
 
-/// The devices nearby, by every protocol, for all the calls of one caller.
+/// The devices nearby, by every protocol, for all the calls of one sender or fetcher.
 ///
 /// A protocol discovers only while somebody looks by it: a send by address never pays for discovery, and
 /// nothing is announced or asked during a transfer.
@@ -16,9 +16,9 @@ final class DeviceDirectory: Sendable {
 
   /// The preferred first.
   let protocols: [ProtocolName]
+  let context: SendingContext
 
   private let finders: [ProtocolName: any DeviceFinder]
-  private let context: SendingContext
   private let listings: Monitor<[ProtocolName: Listing]> = Monitor([:])
 
   init(_ finders: [(ProtocolName, any DeviceFinder)], context: SendingContext) {
@@ -57,6 +57,36 @@ final class DeviceDirectory: Sendable {
       started.append(name)
     }
     try? await Promise<Void>().value
+  }
+
+  /// Passes the devices nearby to `show`, now and at each change, until the task is cancelled.
+  func watchNearby(_ show: ([RemoteDevice]) -> Void) async throws {
+    try await context.refresh()
+    try await withThrowingTaskGroup(of: Void.self) { group in
+      group.addTask { await self.look(by: self.protocols, delay: .zero) }
+      defer { group.cancelAll() }
+      var shown: [RemoteDevice]?
+      while true {
+        let seen = try await first(by: protocols) { $0 == shown ? nil : $0 }
+        shown = seen
+        show(listing(seen))
+      }
+    }
+  }
+
+  func nearby(within time: Duration) async throws -> [RemoteDevice] {
+    let latest = Locked<[RemoteDevice]>([])
+    try await withTimeout(time) { try await self.watchNearby { list in latest.withLock { $0 = list } } }
+    return latest.withLock { $0 }
+  }
+
+  private func listing(_ seen: [RemoteDevice]) -> [RemoteDevice] {
+    var listed: [RemoteDevice] = []
+    for name in protocols {
+      let news = seen.filter { $0.protocolName == name && !listed.contains(where: $0.isAlso) }
+      listed += news.map(context.recognising).sorted { $0.name.lowercased() < $1.name.lowercased() }
+    }
+    return listed.filter { !$0.isThisDevice } + listed.filter(\.isThisDevice)
   }
 
   private static func devices(by names: [ProtocolName], in listings: [ProtocolName: Listing])

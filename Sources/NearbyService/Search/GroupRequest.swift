@@ -46,14 +46,14 @@ package struct GroupRequest: Sendable {
 
   /// The known devices that the group stands for, and that nothing else in the request will reach.
   ///
-  /// "All" means receivers, so it leaves out a device that is only trusted and has never been reached.
+  /// "All" means receivers, so it leaves out a device that has only been trusted, or fetched from.
   func absent(from taken: [RemoteDevice], patterns: [String], known: KnownDevices, ownID: DeviceID)
     -> [RemoteDevice]
   {
     let named = texts.filter { !patterns.contains($0) }.compactMap(PeerSelector.init).flatMap(known.matching)
     var absent: [RemoteDevice] = []
     for entry in known.entries where entry.name != nil && !named.contains(entry) {
-      let isMeant = Self.fits(entry.name, patterns) || (takesAll && entry.address != nil && entry.id != ownID)
+      let isMeant = Self.fits(entry.name, patterns) || (takesAll && entry.hasReceived && entry.id != ownID)
       if isMeant, !(taken + absent).contains(where: entry.isAccountedFor) {
         absent.append(RemoteDevice(entry))
       }
@@ -78,6 +78,13 @@ package struct GroupRequest: Sendable {
 }
 
 extension KnownDevice {
+  /// A sharer is stored with the address at which its receiver would listen, so its places tell it apart.
+  fileprivate var hasReceived: Bool {
+    guard let address else { return false }
+    let hasOnlyShared = !places.isEmpty && places.allSatisfy { $0.hasSuffix(":\(Role.sharer.defaultPort)") }
+    return !hasOnlyShared || address.port != Role.receiver.defaultPort
+  }
+
   /// Whether `device` is the receiver that this entry stands for: under its name with any known key, or renamed.
   fileprivate func isAccountedFor(by device: RemoteDevice) -> Bool {
     if isNamed(device.name) { return device.isKnown || device.id == id }

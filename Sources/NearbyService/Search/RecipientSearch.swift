@@ -23,8 +23,8 @@ struct RecipientSearch<Value: Sendable>: Sendable {
   private let isOver: Promise<Void> = Promise()
 
   /// `wait` bounds the search, but not what `attempt` does once a device is admitted.
-  init(by caller: Caller, for wait: Duration, attempt: @escaping Attempt) {
-    (context, directory) = (caller.context, caller.directory)
+  init(in directory: DeviceDirectory, for wait: Duration, attempt: @escaping Attempt) {
+    (context, self.directory) = (directory.context, directory)
     self.wait = wait
     self.deadline = .now + wait
     self.attempt = attempt

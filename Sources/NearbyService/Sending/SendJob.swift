@@ -38,10 +38,10 @@ package struct SendJob: Sendable {
         if others.contains(where: peer.isSame) { throw Duplicate() }
         others.append(peer)
       }
-      try sender.fit(transfer, to: sender.caller.directory.finder(for: peer.protocolName))
+      try sender.fit(transfer, to: sender.directory.finder(for: peer.protocolName))
     }
     call = Call(
-      for: transfer, to: recipient, by: sender.caller, terms: terms,
+      for: transfer, to: recipient, in: sender.directory, terms: terms,
       from: earlierPass?.standing ?? Call.Standing())
     outgoing = OutgoingTransfer(source, offer: offer, options: options, onEvent: transfer.forward)
     (self.source, self.options, self.recipient, self.sender) = (source, options, recipient, sender)

@@ -21,7 +21,7 @@ extension Sender {
       throw NearbyError(
         .peerNotFound, "found no \(cause == nil ? "" : "known ")receiver",
         cause: cause
-          ?? .nobodyFound(.receiver, wanted: "", by: caller.directory.protocols.first ?? .nearby, nearby: []))
+          ?? .nobodyFound(.receiver, wanted: "", by: directory.protocols.first ?? .nearby, nearby: []))
     }
     if case .confirming(let confirm) = request.consent, !taken.isEmpty { try await confirm(taken) }
     let absent = request.absent(

@@ -29,16 +29,16 @@ public func withSender<Value>(
 
 /// Sends as `nearsend` does: finds each recipient, holds a name to its remembered key, and redials a lost link.
 public final class Sender: Sendable {
-  let caller: Caller
+  let directory: DeviceDirectory
   let senders: [ProtocolName: any ProtocolSender]
 
-  var context: SendingContext { caller.context }
+  var context: SendingContext { directory.context }
 
   fileprivate init(_ context: SendingContext) {
     let senders = context.options.protocols.compactMap { way in way.makeSender.map { (way.name, $0(context)) }
     }
     self.senders = Dictionary(senders) { first, _ in first }
-    caller = Caller(context, findingBy: senders)
+    directory = DeviceDirectory(senders, context: context)
   }
 
   /// Sends `source`, and returns once the recipient holds all of it. Cancelling the task stops both ends.
@@ -93,12 +93,12 @@ public final class Sender: Sendable {
   ///
   /// - Throws: `CancellationError`, or `NearbyError` when the preferred protocol cannot look.
   public func watchNearby(_ show: ([RemoteDevice]) -> Void) async throws {
-    try await caller.watchNearby(show)
+    try await directory.watchNearby(show)
   }
 
   /// The receivers that are seen within `time`, as ``watchNearby(_:)`` lists them.
   public func nearby(within time: Duration) async throws -> [RemoteDevice] {
-    try await caller.nearby(within: time)
+    try await directory.nearby(within: time)
   }
 
   /// Lets others fetch `source` by each protocol that can, such as a web page, until the task is cancelled.

@@ -37,24 +37,24 @@ public final class Fetcher: Sendable {
     let context: SendingContext
   }
 
-  private let caller: Caller
+  private let directory: DeviceDirectory
   /// What has been settled with each sharer that has let it in.
   private let standings: Locked<[Recipient: Call.Standing]> = Locked([:])
 
-  private var context: SendingContext { caller.context }
+  private var context: SendingContext { directory.context }
 
   fileprivate init(_ context: SendingContext) {
-    caller = Caller(context, findingBy: [(.nearby, SharerFinder(context: context))])
+    directory = DeviceDirectory([(.nearby, SharerFinder(context: context))], context: context)
   }
 
   /// Passes the sharers nearby to `show`, as ``Sender/watchNearby(_:)`` does the receivers.
   public func watchNearby(_ show: ([RemoteDevice]) -> Void) async throws {
-    try await caller.watchNearby(show)
+    try await directory.watchNearby(show)
   }
 
   /// The sharers that are seen within `time`.
   public func nearby(within time: Duration) async throws -> [RemoteDevice] {
-    try await caller.nearby(within: time)
+    try await directory.nearby(within: time)
   }
 
   /// What is in the folder at `path` of a share, or at its top, in no order. A file lists as itself.
@@ -117,7 +117,7 @@ public final class Fetcher: Sendable {
     terms.redialling?.waitsForRoom = true
     terms.remembersPeer = mayAsk
     let standing = standings.withLock { $0[sharer] } ?? Call.Standing()
-    let call = Call(for: transfer, to: sharer, by: caller, terms: terms, from: standing)
+    let call = Call(for: transfer, to: sharer, in: directory, terms: terms, from: standing)
     do {
       try await context.refresh()
       return try await call.run { dial in
