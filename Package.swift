@@ -83,9 +83,11 @@ let package: Package = Package(
     .target(name: "CChunks"),
     module("NearbyFiles", uses: ["Nearby", "NearbySystem"]),
     module("NearbySource", uses: ["NearbyFiles", "NearbyHTTPClient", "NearbySystem"]),
+    module("NearbyInbox", uses: ["NearbyFiles", "NearbySQLite", "NearbySystem", "CChunks"]),
+    tests(of: "NearbyInbox"),
     module(
       "NearbyTransfer",
-      uses: ["Nearby", "NearbyFiles", "NearbySource", "NearbySQLite", "NearbySystem", "CChunks"]),
+      uses: ["Nearby", "NearbyFiles", "NearbyInbox", "NearbySource", "NearbySystem", "CChunks"]),
     tests(of: "NearbyTransfer"),
 
     module("NearbyService", uses: ["Nearby", "NearbySQLite", "NearbySystem", "NearbyTransfer"]),

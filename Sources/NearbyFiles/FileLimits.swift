@@ -45,6 +45,8 @@ package enum FileLimits {
 
   // MARK: The inbox
 
+  /// A file up to this size is read and staged whole. It has no holes that are worth keeping.
+  package static let smallFileBytes: UInt64 = 16 << 10
   /// Things in protected folders that are also known by other ways to them. Each transfer looks at them first.
   static let protectedItems: Int = 10_000
   /// Links followed to protected things, which may form a loop.

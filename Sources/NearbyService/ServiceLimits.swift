@@ -83,4 +83,6 @@ package enum ServiceLimits {
   static let placesOfOneDevice: Int = 64
   /// A change to the known devices holds their lock for one flush; only a stopped process holds it this long.
   static let lockWait: Duration = .seconds(20)
+  /// How often a running receiver expires its trash and its partial files.
+  static let sweepInterval: Duration = .seconds(3600)
 }

@@ -32,6 +32,9 @@ public struct Source: Sendable {
     /// Whether hard links, `user.*` attributes, ACLs and whole modes are listed too. Each offer of such a source asks
     /// for ``Offer/Features/archive``.
     public var isArchive: Bool = false
+    /// Whether the files are to be deleted once they have arrived. Their hard links and `user.*` attributes then go
+    /// with them, and each offer has the feature `move`.
+    public var isMove: Bool = false
     /// Files that hold this device's keys, such as its stored identity.
     ///
     /// A file in a folder that has the contents of one is left out, with a notice. A top-level one is sent.
@@ -41,8 +44,6 @@ public struct Source: Sendable {
     package var patternLists: [PatternList] = []
     /// Whether ``obeysGitignore`` is a standing setting, and was not chosen for this source.
     package var isGitignoreDefault: Bool = false
-    /// Whether a notice says what the copies will lack, for originals that are to be deleted.
-    package var notesUncarriedTraits: Bool = false
     /// Whether each listing reads the files of rules anew, and holds to later changes in them.
     var followsRules: Bool = false
     /// The files that one such listing has gone by.

@@ -1,2 +1,3 @@
 @_exported public import NearbyFiles
+@_exported public import NearbyInbox
 @_exported public import NearbySource

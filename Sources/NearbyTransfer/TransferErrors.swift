@@ -1,5 +1,10 @@
-import Nearby
+public import Nearby
 import NearbySystem
+
+extension NearbyError.Code {
+  /// The peer's version lacks something without which data could be lost.
+  public static let outdatedPeer: Self = Self(rawValue: "outdated_peer")
+}
 
 extension Violation {
   init(outOfPlace message: SenderMessage) { self.init("its '\(message.kind)' message is out of place") }

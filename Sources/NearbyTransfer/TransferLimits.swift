@@ -54,13 +54,13 @@ enum TransferLimits {
 
   // MARK: The inbox
 
-  /// A file up to this size is gathered in memory, for a worker to stage. It has no holes that are worth keeping.
-  static let smallFileBytes: UInt64 = 16 << 10
+  /// How long a finished file waits for others to share its flush.
+  static let batchWait: Duration = .milliseconds(250)
+  /// Batches waiting for the disk, before receiving pauses. It bounds the memory that their entries take.
+  static let waitingBatches: Int = 6
 
   // MARK: Mirrors
 
   /// Numbers of extras in one message.
   static let keptPerMessage: Int = 4096
-  /// Old copies of moved files that are held open from their comparison to their reuse.
-  static let heldOldCopies: Int = 256
 }

@@ -3,6 +3,7 @@ import NearbySystem
 import Testing
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 

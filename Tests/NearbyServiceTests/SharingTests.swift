@@ -4,6 +4,7 @@ import NearbySystem
 import Testing
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbyService
 @testable import NearbySource
 @testable import NearbyTransfer

@@ -36,6 +36,7 @@ def test_it_is_tried_again(alice, bob, tree, words):
     trust(bob, alice)
     if words:
         make_file(bob.home / "in/p/a", 4 * MIB, seed=1)
+        os.utime(bob.home / "in/p/a", (1000, 1000))
     receiver = start_receiver(bob, "--once", "--allow-mirror")
     sender = start_slowly(alice, "--to", bob.address, *words)
     change(tree)

@@ -53,13 +53,14 @@ def test_twins_are_kept_apart_and_current(alice, bob, kind):
     # Each now has what the receiver holds for its twin.
     second = write(["2", "3", "7", "5", "6", "8"])
     send(alice, bob, "--update", "p")
-    assert sorted(read_tree(inbox).values()) == second
+    assert sorted(read_tree(inbox / "p").values()) == second
     third = write(["a", "b", "c", "d", "e", "f"])
     sender = send(alice, bob, "--update", "--remove-source", "p")
-    assert sorted(read_tree(inbox).values()) == third
+    assert sorted(read_tree(inbox / "p").values()) == third
     assert [(inbox / results(sender)[f"p/{name}"]["saved_as"]).read_text() for name in names] == third
     assert not (alice.home / "p").exists()
-    assert os.listdir(inbox) == ["p"]
+    assert sorted(os.listdir(inbox)) == [".nearby-trash", "p"]
+    assert sorted(read_tree(inbox / ".nearby-trash").values()) == sorted(["*\n", *first, *second])
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -269,7 +270,7 @@ def test_both_ends_name_a_newer_copy_that_is_replaced(alice, bob):
     os.utime(alice.home / "d/stale", (1000, 1000))
     os.utime(bob.home / "in/d/fresh", (1000, 1000))
     receiver = start_receiver(bob, "--yes")
-    for end in (send(alice, bob, "--update", "d"), receiver):
+    for end in (send(alice, bob, "--update", "--force", "d"), receiver):
         assert end.event("done")["replaced"] == 2
         assert {Path(path).name: event["replaced"] for path, event in results(end).items()} == {
             "stale": True,
@@ -277,5 +278,5 @@ def test_both_ends_name_a_newer_copy_that_is_replaced(alice, bob):
             "new": False,
         }
         assert [event["message"] for event in end.events("notice")] == [
-            "replaced 'd/stale', although the receiver's copy was newer"
+            "replaced 'd/stale', although the receiver's copy was newer or its own work; that is in its trash"
         ]

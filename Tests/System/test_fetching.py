@@ -142,14 +142,14 @@ def test_a_mirror_removes_only_in_what_was_named_and_spares_what_is_excluded(ali
     assert read_tree(copy) == held
 
     assert fetch(alice, "--mirror", "films/old").event("done")["removed"] == 1
-    trash = read_tree(next((copy / ".nearby-trash").iterdir()))
+    trash = read_tree(next(copy.glob(".nearby-trash/[0-9]*")))
     assert trash == {"old/extra": "x", "old/b.txt": "stale"}
     assert read_tree(copy / "old") == {"mine": "m", "b.txt": "bb", "deep/c.txt": "ccc"}
     assert (copy / "beside").exists()
 
     (copy / "old/b.txt").write_text("edited")
     fetch(alice, "--update", "--keep-newer", "films/old", status=5)
-    fetch(alice, "--update", "--backup", "--checksum", "films/old")
+    fetch(alice, "--update", "--force", "--backup", "--checksum", "films/old")
     assert "edited" in read_tree(copy / ".nearby-trash").values()
 
 

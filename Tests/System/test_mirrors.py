@@ -50,7 +50,7 @@ def test_extras_go_to_the_trash_and_the_preview_names_them_first(alice, bob, tre
     assert run.event("done").items() >= {"removed": 5, "replaced": 1}.items()
     receiver.event("done", removed=5)
     assert_same(tree, copy, metadata=True)
-    assert trash(bob) == {"p/old/deep/x": "x", "p/d/y": "y"}
+    assert trash(bob) == {"p/a": "1", "p/old/deep/x": "x", "p/d/y": "y"}
     assert stat.S_IMODE((bob.home / "in/.nearby-trash").stat().st_mode) == 0o700
     assert (bob.home / "in/beside").exists() and (bob.home / "outside/z").exists()
     mirror(alice, bob, "--check")
@@ -202,14 +202,15 @@ def test_the_receivers_settings_and_other_trashes_are_neither_named_nor_removed(
     assert read_tree(copy / ".nearby-trash") == {"t": "t"} and read_tree(copy / "old")
 
 
-def test_nothing_is_removed_across_a_mount_point(alice, bob, tree, copy):
+def test_a_mount_point_stays_and_each_disk_has_its_own_trash(alice, bob, tree, copy):
     disks = [bob.mount(copy / name, "1m") for name in ["d", "old/disk"]]
     for folder in *disks, copy / "old":
         write_tree(folder, {"x": "x"})
     start_mirror_receiver(bob, alice)
     results = statuses(mirror(alice, bob, status=5))
-    assert {path for path in results if results[path] == "failed"} == {"p/d/x", "p/old/disk"}
-    assert all((disk / "x").exists() for disk in disks) and trash(bob) == {"p/old/x": "x"}
+    assert {path for path in results if results[path] == "failed"} == {"p/old/disk"}
+    assert (copy / "old/disk/x").exists() and trash(bob) == {"p/old/x": "x"}
+    assert [path.read_text() for path in copy.glob("d/.nearby-trash/*/x")] == ["x"]
 
 
 def test_read_only_folders_are_mirrored_and_expire(alice, bob, tree):
@@ -227,7 +228,7 @@ def test_read_only_folders_are_mirrored_and_expire(alice, bob, tree):
         return time.strftime("%Y-%m-%dT%H%M%SZ", time.gmtime(time.time() - days * 86400))
 
     hidden = home / "in/.nearby-trash"
-    (made,) = hidden.iterdir()
+    (made,) = hidden.glob("[0-9]*")
     assert read_tree(made) == {"p/d/e/c": "3", "p/d/x": "x\n"}
     (made / "link").symlink_to(home / "in/p")
     made.rename(hidden / f"{stamp(14.1)}-2")
@@ -236,7 +237,7 @@ def test_read_only_folders_are_mirrored_and_expire(alice, bob, tree):
     for options, left in ([], {recent, "2001"}), (["--keep-trash=13d"], {"2001"}):
         receiver = start_receiver(bob, "--allow-mirror", *options, user="nobody")
         mirror(alice, bob)
-        assert set(os.listdir(hidden)) == left
+        assert set(os.listdir(hidden)) == left | {".gitignore"}
         receiver.stop()
     assert_same(tree, home / "in/p")
 

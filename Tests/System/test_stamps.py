@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support import assert_same, make_file
@@ -76,7 +77,7 @@ def test_an_edit_that_keeps_size_and_time_is_noticed_on_either_end(alice, bob, t
     edit_unseen(copy / "d/b", "9")
     assert statuses(mirror(alice, bob)) == {"p/a": "saved", "p/d/b": "saved"}
     assert_same(tree, copy, metadata=True)
-    assert trash(bob) == {"p/d/b": "9"}
+    assert trash(bob) == {"p/a": "1", "p/d/b": "9"}
 
 
 def test_a_renamed_folder_is_linked_and_a_moved_file_reused(alice, bob, tree, copy, receiver):
@@ -133,4 +134,6 @@ def test_the_record_does_not_grow_with_the_number_of_runs(alice, bob, tree, reco
         mirror(alice, bob)
     with closing(sqlite3.connect(record)) as database:
         assert database.execute("SELECT count(*) FROM stamps").fetchone()[0] < 12
-    assert trash(bob) == {} and not reads_film(alice, bob, receiver, "--mirror")
+        assert database.execute("SELECT count(*) FROM files").fetchone()[0] == len(list(filter(Path.is_file, tree.rglob("*"))))
+    assert len(list(bob.home.glob("in/.nearby-trash/*/p/d/b"))) <= 5
+    assert not reads_film(alice, bob, receiver, "--mirror")

@@ -1,5 +1,6 @@
 """`nearsend --watch`."""
 
+import os
 import shutil
 import signal
 from pathlib import Path
@@ -143,7 +144,8 @@ def test_one_yes_covers_the_passes_of_one_watch(terminal, alice, bob, tree):
     sender.line("Watching for changes")
     for number in range(5):
         save(tree / "d/b", str(number))
-        becomes_same(tree, bob.home / "in")
+        for name in os.listdir(tree):
+            becomes_same(tree / name, bob.home / "in" / name)
     assert len(sender.stdout.splitlines()) < 5
     assert len(bob.run("nearpeer", "history", "--json").events()) == 1
 

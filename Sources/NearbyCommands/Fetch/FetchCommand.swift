@@ -72,7 +72,11 @@ struct FetchCommand: Sendable {
         try await console.pickRecipients(listedBy: fetcher.watchNearby, with: picker, noun: "share")[0]
       }
     let paths = if let named { named } else { try await browse(sharer, by: fetcher) }
-    let summary = try await fetcher.fetch(paths, from: sharer, into: request.folder, options: request.inbox)
+    var summary = try await fetcher.fetch(paths, from: sharer, into: request.folder, options: request.inbox)
+    if await invocation.setup.agreesToForce([summary], at: "here") {
+      summary = try await fetcher.fetch(
+        paths, from: sharer, into: request.folder, options: request.inbox, adding: .force)
+    }
     return summary.isComplete ? .success : ExitStatus(.incomplete)
   }
 

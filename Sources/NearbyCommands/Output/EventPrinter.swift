@@ -62,6 +62,7 @@ final class EventPrinter: Sendable {
     case .transfer(let transfer, let step): state.withLock { print(step, of: transfer, in: &$0) }
     case .listening(let endpoint): print(endpoint)
     case .leftovers(let leftovers): print(leftovers)
+    case .hindered(let error): output.notice(NearbyError(reporting: error).message)
     case .sourceRemoved(let removal): print(removal)
     case .notice(let sentence): output.notice(sentence)
     case .trace(let sentence): output.step("\(sentence)")
@@ -167,9 +168,12 @@ final class EventPrinter: Sendable {
       output.success("Removed \(Quantity.count(removal.removedCount, "file")) here")
     }
     guard !removal.kept.isEmpty else { return }
-    for file in removal.kept { output.complain("kept \(file.path): \(file.reason)") }
+    for file in removal.kept { output.notice("kept \(file.path): \(file.reason)") }
     output.fail(
       NearbyError(
-        .sourceKept, "\(Quantity.count(removal.kept.count, "file")) arrived but could not be removed here"))
+        .sourceKept,
+        "\(Quantity.count(removal.kept.count, "file")) arrived but could not be removed here"
+          + (removal.kept.contains(where: \.lacksTraits)
+            ? "; --archive carries ACLs, and --force removes what a copy lacks" : "")))
   }
 }

@@ -43,6 +43,7 @@ extension JSONLine {
     add("status", file.status.description)
     if let savedAs = file.savedAs { add("saved_as", path: savedAs.bytes, exactKey: "saved_as_hex") }
     add("replaced", file.isReplaced)
+    if file.metReceiversWork { add("receivers_work", true) }
     if let reason = file.reason { add("reason", reason) }
     if file.isFolder { add("folder", true) }
   }

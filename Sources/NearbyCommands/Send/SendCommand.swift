@@ -52,22 +52,47 @@ struct SendCommand: Sendable {
       let source = try await source(of: payload)
       let device = try await loading
       return try await output.summingUp(source) {
-        try await sending(as: device) { sender, printer in
-          let recipients = try await output.console.recipients(of: sender, wanted)
-          return try await printer.printing(source.makeOffer(), to: recipients) {
-            try await sender.send(source, toEach: recipients)
-          }
-        }
+        try await send(source, as: device) { try await output.console.recipients(of: $0, wanted) }
       }
     }
   }
 
-  private func sending(as device: LocalDevice, _ body: (Sender, EventPrinter) async throws -> [Transfer])
+  /// Sends, and asks whether to send again by force to those who have kept their own work.
+  private func send(_ source: Source, as device: LocalDevice, to find: (Sender) async throws -> [Recipient])
+    async throws
+    -> ExitStatus
+  {
+    var (options, ended): (Sender.Options, [Transfer]) = (request.options, [])
+    func round(to find: (Sender) async throws -> [Recipient]) async throws -> ExitStatus {
+      try await sending(as: device, options: options) { sender, printer in
+        let recipients = try await find(sender)
+        ended += try await printer.printing(source.makeOffer(), to: recipients) {
+          try await sender.send(source, toEach: recipients)
+        }
+        return ended
+      }
+    }
+    let status = try await round(to: find)
+    let keeping = ended.filter { (try? $0.result?.get().keptWorkCount) ?? 0 > 0 }
+    let place: TerminalText =
+      keeping.count == 1 ? "on \(keeping[0].peer.text)" : "on \(keeping.count) devices"
+    guard source.streams.isEmpty,
+      await invocation.setup.agreesToForce(keeping.compactMap { try? $0.result?.get() }, at: place)
+    else { return status }
+    options.transfer.features.insert(.force)
+    ended.removeAll { transfer in keeping.contains { $0 === transfer } }
+    return try await round { _ in keeping.compactMap(\.recipient) }
+  }
+
+  private func sending(
+    as device: LocalDevice, options: Sender.Options? = nil,
+    _ body: (Sender, EventPrinter) async throws -> [Transfer]
+  )
     async throws -> ExitStatus
   {
     let printer = EventPrinter(invocation, as: device)
     let keptSource = Locked(false)
-    let transfers = try await withSender(device, options: request.options) { event in
+    let transfers = try await withSender(device, options: options ?? request.options) { event in
       invocation.history?.record(event)
       printer.print(event)
       if case .sourceRemoved(let removal) = event { keptSource.withLock { $0 = !removal.kept.isEmpty } }

@@ -6,7 +6,7 @@ package struct Attributes: Hashable, Sendable {
   package let permissions: UInt16
   /// Nil leaves the time of arrival.
   package let modified: Timestamp?
-  /// Only in an archive, where they count in place of the permissions.
+  /// Only in an archive or a move. Their mode counts in place of the permissions.
   package var traits: Traits?
 
   package init(permissions: UInt16, modified: Timestamp?) {
@@ -39,7 +39,7 @@ package struct Entry: Hashable, Sendable {
   /// Of a folder in a mirror: the entries in it are all that the sender has there, so what else it holds is extra.
   /// The top level is never listed whole. To mirror onto a folder, send one of that name.
   package var isListedWhole: Bool = false
-  /// In an archive, of a file with several names: the index of the entry that has the first.
+  /// In an archive or a move, of a file with several names: the index of the entry that has the first.
   package var firstName: Int?
 
   /// Of a file in an update or mirror, where the sender's file system keeps them from one run to the next.
@@ -53,6 +53,16 @@ package struct Entry: Hashable, Sendable {
 
   /// The bytes that the entry adds to the offer's size.
   package var size: UInt64 { if case .file(let size?) = kind { size } else { 0 } }
+
+  /// The entry with as much of its traits and links as a receiver that honours `features` takes.
+  package func limited(to features: Offer.Features) -> Entry {
+    guard attributes.traits != nil, !features.contains(.archive) else { return self }
+    var entry = self
+    let isMove = features.contains(.move)
+    (entry.attributes.traits, entry.firstName) =
+      isMove ? (attributes.traits?.attributesAlone, firstName) : (nil, nil)
+    return entry
+  }
 
   package var isFile: Bool { if case .file = kind { true } else { false } }
 }

@@ -1,6 +1,6 @@
 package import NearbySystem
 
-/// What an archive keeps of a file or folder, besides its contents and its time.
+/// What an archive or a move keeps of a file or folder, besides its contents and its time.
 package struct Traits: Hashable, Sendable {
   /// An entry of an ACL, which names its user or group, since IDs mean nothing on another machine.
   package struct Grant: Hashable, Sendable {
@@ -16,14 +16,22 @@ package struct Traits: Hashable, Sendable {
 
   package static let userPrefix: [UInt8] = Array("user.".utf8)
 
-  /// The whole mode, but for a file's set-ID bits. With an ACL, the group's bits are its mask.
-  package let mode: UInt16
+  /// The whole mode, but for a file's set-ID bits. With an ACL, the group's bits are its mask. Nil in a move that is no
+  /// archive, which has only attributes.
+  package private(set) var mode: UInt16?
   /// The `user.*` attributes.
   package var attributes: [BytePath: [UInt8]] = [:]
   package var accessList: [Grant] = []
   package var defaultList: [Grant] = []
 
-  package init(mode: UInt16, isFolder: Bool) { self.mode = mode & (isFolder ? 0o7777 : 0o1777) }
+  package init(mode: UInt16?, isFolder: Bool) { self.mode = mode.map { $0 & (isFolder ? 0o7777 : 0o1777) } }
+
+  /// What a move carries of them, if anything.
+  package var attributesAlone: Traits? {
+    var traits = Traits(mode: nil, isFolder: false)
+    traits.attributes = attributes
+    return attributes.isEmpty ? nil : traits
+  }
 
   /// About the memory that the attributes and lists take.
   package var byteCount: Int {
@@ -43,7 +51,7 @@ extension Traits {
 
   package var wireForm: [UInt8] {
     ByteWriter { writer in
-      writer.field(Field.mode, number: mode)
+      if let mode { writer.field(Field.mode, number: mode) }
       for (name, value) in attributes.sorted(by: { $0.key < $1.key }) {
         writer.field(Field.attribute, name.bytes + [0] + value)
       }
@@ -57,7 +65,7 @@ extension Traits {
     guard bytes.count <= FileLimits.entryTraitBytes else {
       throw MalformedData("an entry has too many traits")
     }
-    var mode: UInt16 = 0o600
+    var mode: UInt16?
     var (attributes, access, defaults): ([BytePath: [UInt8]], [Grant], [Grant]) = ([:], [], [])
     try ByteReader.reading(bytes) { reader in
       try reader.fields { (field: Field, value) in
@@ -73,6 +81,9 @@ extension Traits {
         case .defaultGrant: defaults.append(try Self.grant(from: &value))
         }
       }
+    }
+    guard mode != nil || (access.isEmpty && defaults.isEmpty) else {
+      throw MalformedData("an ACL has no mode")
     }
     self.init(mode: mode, isFolder: isFolder)
     (self.attributes, accessList, defaultList) = (attributes, access, isFolder ? defaults : [])

@@ -35,6 +35,11 @@ public struct FileName: Hashable, Sendable, CustomStringConvertible {
   /// The name as text, with `\xNN` for each byte that is not UTF-8. Control characters are not escaped.
   public var description: String { raw.description }
 
+  /// Whether programs run or obey what has this name in a home folder: it begins with a dot, or is `bin`.
+  package var isOfStartupFile: Bool {
+    bytes[0] == UInt8(ascii: ".") || (bytes[0] | 32 == UInt8(ascii: "b") && raw.folded == "bin")
+  }
+
   /// Whether it is short, and of letters, digits and marks that every file system takes.
   package var isPortable: Bool {
     let isPlain = { (byte: UInt8) in

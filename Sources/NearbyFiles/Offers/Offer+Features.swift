@@ -4,7 +4,7 @@ extension Offer {
   /// A yes covers them. The receiver announces which it honours, and the sender stops before any contents if
   /// one would be ignored.
   public struct Features: OptionSet, Hashable, Sendable {
-    /// Keep every replaced file in the trash.
+    /// Have all that is replaced or removed stay in the trash for its full time, and let nothing there give way.
     public static let backup: Features = Features(rawValue: 1 << 0)
     /// Skip a file that is newer at the receiver.
     public static let keepNewer: Features = Features(rawValue: 1 << 1)
@@ -14,6 +14,11 @@ extension Offer {
     /// Compare by reading every byte, whatever the stamps say. Without it, an update may confirm files that
     /// nobody has read, and those are not removed as sources.
     public static let checksum: Features = Features(rawValue: 1 << 3)
+    /// In an update, also replace the receiver's own work, which goes to its trash. Send to a receiver that would keep
+    /// nothing of what it replaces, too, and remove sources whose copies lack their attributes or ACLs.
+    public static let force: Features = Features(rawValue: 1 << 4)
+    /// The sender will delete what has arrived, so the receiver treats its copies as the only ones.
+    public static let move: Features = Features(rawValue: 1 << 5)
 
     /// The bits, as they travel.
     public let rawValue: UInt64
@@ -22,26 +27,36 @@ extension Offer {
     public init(rawValue: UInt64) { self.rawValue = rawValue }
 
     /// What an inbox of this version honours.
-    package static let ofInbox: Features = [.backup, .keepNewer, .archive, .checksum]
+    package static let ofInbox: Features = [.backup, .keepNewer, .archive, .checksum, .force, .move]
 
-    /// Those that a receiver has to announce. One that knows no stamps reads every byte anyway.
-    package var binding: Features { subtracting(.checksum) }
+    /// Those that a receiver has to announce. Nothing is lost by ignoring the others.
+    package var binding: Features { subtracting([.checksum, .force, .move]) }
 
-    /// A stable word for each, which is also the name of its option.
+    /// A stable word for each.
     package var words: [String] { Self.words.filter { contains($0.feature) }.map(\.word) }
 
     private static let words: [(feature: Features, word: String)] = [
       (.backup, "backup"), (.keepNewer, "keep-newer"), (.archive, "archive"), (.checksum, "checksum"),
+      (.force, "force"), (.move, "move"),
     ]
+  }
+
+  /// As an error's cause: the features that a receiver would ignore.
+  package struct Unhonoured: Error {
+    let receiver: String
+    let words: [String]
+
+    /// `prefix` comes before each feature's word.
+    package func sentence(prefix: String) -> String {
+      "\(receiver) would ignore \(words.map { prefix + $0 }.joined(separator: " and ")), so nothing was sent; "
+        + "that needs an up-to-date Nearby that saves in a folder"
+    }
   }
 
   /// Throws `unsupported` if a receiver that has `announced` these would ignore part of the offer.
   package func checkHonoured(by receiver: String, announcing announced: Features) throws {
-    let ignored = features.binding.subtracting(announced).words.map { "--" + $0 }
-    guard !ignored.isEmpty, entryCount > 0 else { return }
-    throw NearbyError(
-      .unsupported,
-      "\(receiver) would ignore \(ignored.joined(separator: " and ")), so nothing was sent; "
-        + "that needs a nearrecv later than 1.0 that saves in a folder")
+    let lack = Unhonoured(receiver: receiver, words: features.binding.subtracting(announced).words)
+    guard !lack.words.isEmpty, entryCount > 0 else { return }
+    throw NearbyError(.unsupported, lack.sentence(prefix: "the feature "), cause: lack)
   }
 }

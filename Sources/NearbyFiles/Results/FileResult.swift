@@ -37,24 +37,14 @@ public struct FileResult: Hashable, Sendable {
     }
   }
 
-  /// What a saved entry has taken the place of, by their times of modification.
-  package enum Replaced: UInt8, Sendable {
-    case olderCopy = 1
-    case newerCopy = 2
-  }
-
   /// The path as offered.
   public let path: RelativePath
-  /// What became of it.
-  public let status: Status
   /// Where the receiver holds it, below its inbox. Nil unless the status is whole and there is an inbox.
   public let savedAs: RelativePath?
-  /// Why it did not arrive. It may be the peer's text.
-  public let reason: String?
   /// Whether the entry is a folder.
   public let isFolder: Bool
 
-  package let replaced: Replaced?
+  package internal(set) var outcome: Outcome
 
   /// Makes a result, as a test or a preview needs.
   public init(
@@ -62,25 +52,37 @@ public struct FileResult: Hashable, Sendable {
     isFolder: Bool = false, isReplaced: Bool = false
   ) {
     self.init(
-      path: path, status: status, savedAs: savedAs, reason: reason, isFolder: isFolder,
-      replaced: isReplaced ? .olderCopy : nil)
+      Outcome(status, reason: reason, marks: isReplaced ? .replaced : []), path: path, savedAs: savedAs,
+      isFolder: isFolder)
   }
 
-  package init(
-    path: RelativePath, status: Status, savedAs: RelativePath?, reason: String?, isFolder: Bool,
-    replaced: Replaced?
-  ) {
-    self.path = path
-    self.status = status
-    self.savedAs = savedAs
-    self.reason = reason
-    self.isFolder = isFolder
-    self.replaced = status == .saved ? replaced : nil
+  package init(_ outcome: Outcome, path: RelativePath, savedAs: RelativePath?, isFolder: Bool) {
+    (self.outcome, self.path, self.savedAs, self.isFolder) = (outcome, path, savedAs, isFolder)
   }
 
-  /// Whether it was saved in place of a different file or link. A receiver of version 1.0 does not tell its sender.
-  public var isReplaced: Bool { replaced != nil }
+  /// What became of it.
+  public var status: Status { outcome.status }
+
+  /// Why it did not arrive. It may be the peer's text.
+  public var reason: String? { outcome.reason }
+
+  /// Whether it was saved in place of a different file or link, which is now in the receiver's trash.
+  public var isReplaced: Bool { status == .saved && outcome.marks.contains(.replaced) }
+
+  /// Whether what it replaced, or was skipped for, is the receiver's own work: changed there, newer, or the only copy.
+  public var metReceiversWork: Bool { outcome.marks.contains(.receiversWork) }
 
   /// Whether its own name was taken, so that it is held under a numbered one.
   public var isRenamed: Bool { savedAs.map { $0.components.last != path.components.last } ?? false }
+
+  /// Whether all that can be read of two results is the same.
+  public static func == (left: FileResult, right: FileResult) -> Bool {
+    (left.path, left.savedAs, left.isFolder, left.status, left.reason) == (
+      right.path, right.savedAs, right.isFolder, right.status, right.reason
+    )
+      && (left.isReplaced, left.metReceiversWork) == (right.isReplaced, right.metReceiversWork)
+  }
+
+  /// Hashes its path.
+  public func hash(into hasher: inout Hasher) { hasher.combine(path) }
 }

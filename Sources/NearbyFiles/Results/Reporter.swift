@@ -112,30 +112,33 @@ package final class Reporter: Sendable {
   ///
   /// - Returns: The result that stands: what was saved stays saved when a later run finds it identical.
   @discardableResult
-  package func report(_ result: FileResult, at index: Int, size: UInt64) -> StandingResult {
+  package func report(_ result: FileResult, at index: Int, size: UInt64) -> FileResult {
     let (standing, isNews) = state.withLock { $0.results.record(result, at: index, size: size) }
-    guard isNews else { return standing }
-    deliver(.file(result))
-    if result.replaced == .newerCopy {
-      notice("replaced '\(result.savedAs ?? result.path)', although the receiver's copy was newer")
+    guard isNews else {
+      var earlier = result
+      earlier.outcome.status = standing.status
+      earlier.outcome.marks.formUnion(standing.marks)
+      return earlier
     }
-    return standing
+    deliver(.file(result))
+    if result.isReplaced, result.metReceiversWork {
+      notice(
+        "replaced '\(result.savedAs ?? result.path)', although the receiver's copy was newer or its own work; that is in its trash"
+      )
+    }
+    return result
   }
 
   /// Counts a file as identical, with no event.
   package func countUnchanged(at index: Int, size: UInt64) {
-    let identical = StandingResult(status: .identical, replaced: nil)
-    state.withLock { _ = $0.results.settle(identical, at: index, isFolder: false, size: size) }
+    state.withLock { _ = $0.results.settle((.identical, []), at: index, isFolder: false, size: size) }
   }
 
   /// Counts and delivers what became of something that only the receiver has, in the folder sent as `folder`.
-  package func report(_ extra: Extra, in folder: RelativePath) {
-    state.withLock { $0.results.summary.counts[extra.status] += 1 }
+  package func report(_ extra: Extra, _ outcome: Outcome, in folder: RelativePath) {
+    state.withLock { $0.results.summary.counts[outcome.status] += 1 }
     deliver(
-      .file(
-        FileResult(
-          path: folder.appending(extra.path), status: extra.status, reason: extra.reason,
-          isFolder: extra.isFolder)))
+      .file(FileResult(outcome, path: folder.appending(extra.path), savedAs: nil, isFolder: extra.isFolder)))
   }
 
   /// How many entries have a result.

@@ -4,7 +4,9 @@ public struct TransferSummary: Hashable, Sendable {
   public internal(set) var fileCount: Int = 0
   /// How many of those replaced a different file or link: see ``FileResult/isReplaced``.
   public internal(set) var replacedCount: Int = 0
-  /// The size of those files.
+  /// The files that an update skipped, since the receiver has its own work under their names.
+  public internal(set) var keptWorkCount: Int = 0
+  /// The size of the files that the receiver holds whole.
   public internal(set) var byteCount: UInt64 = 0
   /// Bytes that were not sent, because the receiver had them.
   public internal(set) var reusedByteCount: UInt64 = 0

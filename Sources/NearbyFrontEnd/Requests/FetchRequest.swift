@@ -26,10 +26,6 @@ package struct FetchRequest: Sendable {
     (options, inbox) = (setup.askingOptions, setup.inbox)
     (options.transfer.intent, options.transfer.features) = (given.intent, given.features)
     if let retry = given.time(.retry) { options.transfer.retryTime = retry }
-    // The folder's trash may be a receiver's, which keeps it for longer.
-    if ![.mirror, .backup, .keepTrash].contains(where: given.has) {
-      inbox.trashLifetime = .seconds(Int64.max)
-    }
 
     if let line = given.bytes(.complete) {
       action = .complete(line: line, sharer: given.text(.sharer))

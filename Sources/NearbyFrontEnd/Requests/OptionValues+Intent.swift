@@ -10,6 +10,7 @@ extension OptionValues {
   var features: Offer.Features {
     let all: [(option: Option, feature: Offer.Features)] = [
       (.backup, .backup), (.keepNewer, .keepNewer), (.checksum, .checksum), (.archive, .archive),
+      (.force, .force),
     ]
     return Offer.Features(all.filter { has($0.option) }.map(\.feature))
   }

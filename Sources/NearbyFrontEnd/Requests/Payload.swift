@@ -95,7 +95,7 @@ package struct Payload: Sendable {
     selection.obeysGitignore = options.has(.gitignore)
     selection.followsLinks = options.has(.followLinks)
     selection.isArchive = options.has(.archive)
-    selection.notesUncarriedTraits = options.has(.removeSource)
+    selection.isMove = options.has(.removeSource)
     return selection
   }
 

@@ -44,6 +44,7 @@ package struct ReceiveRequest: Sendable {
     options.discovery = setup.discovery
     options.strangers = given.has(.yes) ? .accept : given.has(.trustedOnly) ? .decline : .ask
     options.strangerIntents = [.check]
+    options.asksAboutStartupFiles = true
     options.allowsMirrors = given.has(.allowMirror)
     options.onlyFrom = Set(given.allTexts(.from).compactMap { DeviceID($0.trimmed) })
     options.sizeLimit = given.size(.maxSize)

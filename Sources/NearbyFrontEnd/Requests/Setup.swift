@@ -2,8 +2,8 @@ package import Nearby
 import NearbyRadio
 package import NearbyService
 package import NearbySystem
-import NearbyTerminal
-import NearbyTransfer
+package import NearbyTerminal
+package import NearbyTransfer
 
 /// What any request is made from: the options over their defaults, the settings folder, and the user.
 ///
@@ -79,8 +79,20 @@ package struct Setup: Sendable {
     inbox.flushes = !options.has(.noSync)
     inbox.trashLifetime = options.time(.keepTrash) ?? inbox.trashLifetime
     inbox.stampFile = LocalPath(raw: settings.stateFolder.appending("stamps-1.sqlite"))
+    inbox.diskFile = LocalPath(raw: settings.stateFolder.appending("disks"))
+    inbox.forgetsMissingDisks = options.has(.force)
     inbox.namesUnchangedFiles = Reporting(options).namesEveryFile
     return inbox
+  }
+
+  /// Asks whether to run an update again, and replace the receiver's own work that these have left.
+  package func agreesToForce(_ summaries: [TransferSummary], at place: TerminalText) async -> Bool {
+    let count = summaries.reduce(0) { $0 + $1.keptWorkCount }
+    guard count > 0, user.canAsk, !options.has(.json), !options.has(.removeSource) else { return false }
+    let question = Question(
+      "Replace \(Quantity.count(count, "file")) \(place) all the same?",
+      details: ["What is replaced goes to the trash."])
+    return (try? await user.agrees(to: question)) == true
   }
 
   /// The command that was typed, for just these recipients.

@@ -12,7 +12,7 @@ extension Option {
     scope: .commandLine)
 
   /// The same option in other words, and among other options.
-  fileprivate func saying(_ help: String, rivals: [String] = []) -> Option {
+  func saying(_ help: String, rivals: [String] = []) -> Option {
     Option(
       name, letter, value: value, help: help, repetition: repetition, rivals: rivals,
       scope: scope)
@@ -39,11 +39,12 @@ extension OptionTable {
       (
         "Keeping a copy current",
         [
-          .update.saying("Replace files that differ").inSection,
+          .update.saying("Replace files that differ, but not your own work").inSection,
+          .force.saying("Replace that too, and save where a disk that is missing was"),
           .check.saying(
             "Write nothing; name the files that are missing or different here", rivals: ["update"]),
           .mirror.saying("Make each folder the same as there, moving what else it holds to the trash"),
-          .archive, .backup.saying("Keep every replaced file in the trash"),
+          .archive, .backup.saying("Have every version stay in the trash for the full time"),
           .keepNewer.saying("Leave alone files that are newer here"), .checksum,
         ]
       ),

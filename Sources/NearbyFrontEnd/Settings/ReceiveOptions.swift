@@ -29,7 +29,7 @@ extension Option {
     "exec", value: .text("COMMAND"), help: "Run this after each transfer, with the saved paths as \"$@\"")
   static let keepTrash: Option = Option(
     "keep-trash", value: .time,
-    help: "How long to keep what mirrors and backups put in the trash (default: 14d)")
+    help: "How long to keep replaced and removed files in the trash (default: 14d)")
   static let noSync: Option = Option("no-sync", help: "Confirm without flushing to disk")
   static let copy: Option = Option("copy", help: "Put a trusted sender's message on the clipboard")
   static let noNotify: Option = Option("no-notify", help: "Show no desktop notifications")
@@ -43,7 +43,13 @@ extension OptionTable {
     operandValue: .folder,
     groups: [
       ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .allowMirror, .maxSize]),
-      ("Where it goes", [.dir, .bySender, .onConflict, .stdout, .keepTrash, .noSync]),
+      (
+        "Where it goes",
+        [
+          .dir, .bySender, .onConflict, .stdout, .keepTrash, .noSync,
+          .force.saying("Forget the disks that are missing, and save where they were"),
+        ]
+      ),
       ("After a transfer", [.once, .idleTimeout, .exec, .copy, .noNotify, .noHistory]),
       (
         "Being reached",

@@ -35,7 +35,10 @@ extension Option {
   static let into: Option = Option(
     "into", value: .text("FOLDER"), help: "Put it all in this folder below the receiver's own")
   static let update: Option = Option(
-    "update", "u", help: "Replace files that differ, if the receiver agrees")
+    "update", "u", help: "Replace files that differ, but not the receiver's own work")
+  static let force: Option = Option(
+    "force", help: "Replace that too; with --remove-source, also remove what arrived without its attributes",
+    scope: .commandLine)
   static let mirror: Option = Option(
     "mirror", help: "Make each folder there the same as here, moving what else it holds to the trash",
     rivals: ["remove-source", "text", "clipboard", "web"], scope: .commandLine)
@@ -45,7 +48,8 @@ extension Option {
     scope: .commandLine)
   static let archive: Option = Option(
     "archive", "a", help: "Also keep hard links, user.* attributes, ACLs, and modes without the umask")
-  static let backup: Option = Option("backup", help: "Keep every replaced file in the receiver's trash")
+  static let backup: Option = Option(
+    "backup", help: "Have every version stay in the receiver's trash for the full time")
   static let keepNewer: Option = Option(
     "keep-newer", help: "Leave alone files that are newer at the receiver")
   static let checksum: Option = Option("checksum", help: "Read every byte, even of files that seem unchanged")
@@ -77,7 +81,8 @@ extension Option {
     "share",
     help: "Let others fetch the PATHs with nearget until stopped; ask, unless --to or --yes lets them in",
     rivals: [
-      "list", "text", "clipboard", "as", "into", "update", "check", "remove-source", "verify", "follow-links",
+      "list", "text", "clipboard", "as", "into", "update", "force", "check", "remove-source", "verify",
+      "follow-links",
       "mirror", "backup", "keep-newer", "checksum", "archive", "watch", "contents", "files-from",
     ], scope: .commandLine)
   static let sharePort: Option = Option(
@@ -103,7 +108,7 @@ extension OptionTable {
           .gitignore, .followLinks, .dryRun,
         ]
       ),
-      ("What happens to it", [.into, .update, .check, .removeSource, .limit, .compress, .noHistory]),
+      ("What happens to it", [.into, .update, .force, .check, .removeSource, .limit, .compress, .noHistory]),
       ("Keeping a copy current", [.mirror, .watchPaths, .archive, .backup, .keepNewer, .checksum]),
       ("For others to fetch", [.share, .sharePort, .noNotify.inSection]),
       (

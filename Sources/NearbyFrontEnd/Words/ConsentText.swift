@@ -8,7 +8,7 @@ import NearbyTransfer
 enum ConsentWarning: Equatable, Sendable {
   case namesake(of: DeviceID)
   case successor(of: DeviceID)
-  case unverified, pairs, replaces, removes, listsNames, setsModes, watches
+  case unverified, pairs, storesStartupFiles, replaces, forces, removes, listsNames, setsModes, watches
 
   /// The sentence, and the same in a few words: all that can come together must fit a notification.
   var words: (full: String, brief: String) {
@@ -30,6 +30,13 @@ enum ConsentWarning: Equatable, Sendable {
         "Each will accept the other's offers unasked."
       )
     case .replaces: ("Files that differ will be replaced", "Files will be replaced.")
+    case .forces:
+      ("Files that differ will be replaced, even your own work (--force)", "--force replaces your own work.")
+    case .storesStartupFiles:
+      (
+        "It stores settings or programs that run as you: dot names, or bin, in your home folder",
+        "It can run programs as you."
+      )
     case .removes:
       ("Whatever else is in these folders here will be moved to the trash", "Others go to the trash.")
     case .listsNames:
@@ -60,7 +67,11 @@ extension Transfer {
   var warnings: [ConsentWarning] {
     let offer = kind.offer
     let cases: [(applies: Bool, warning: ConsentWarning)] = [
-      (code == nil, .unverified), (isPairing, .pairs), (replacesFiles, .replaces),
+      (code == nil, .unverified), (isPairing, .pairs), (storesStartupFiles, .storesStartupFiles),
+      (
+        replacesFiles,
+        offer?.intent == .update && offer?.features.contains(.force) == true ? .forces : .replaces
+      ),
       (offer?.intent == .mirror, .removes), (offer?.intent == .preview, .listsNames),
       (offer?.features.contains(.archive) == true, .setsModes), (offer?.isWatch == true, .watches),
     ]

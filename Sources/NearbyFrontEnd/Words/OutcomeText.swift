@@ -45,7 +45,9 @@ package struct OutcomeText {
       return "\(place): \(counts), \(whole) identical"
     }
     var advice = ""
-    if summary.count(of: .skipped) > 0 {
+    if summary.keptWorkCount > 0 {
+      advice = "; --update keeps the receiver's own work, and --force moves that to the trash"
+    } else if summary.count(of: .skipped) > 0 {
       let keepsNewer = offer.features.contains(.keepNewer)
       advice =
         keepsNewer ? "; --keep-newer leaves newer files" : "; the receiver is set to keep files that differ"

@@ -17,6 +17,8 @@ public enum ServiceEvent: Sendable {
   case transfer(Transfer, Transfer.Event)
   /// The unfinished data in a receiver's folder when it starts, if there is any or some has just expired.
   case leftovers(Leftovers)
+  /// A receiver has started, and takes nothing for now: its disk is away.
+  case hindered(NearbyError)
   /// What ``Sender/Options/removesSource`` did.
   case sourceRemoved(Source.Removal)
   /// Something that a user would want to know, though nothing failed. It may hold a peer's text.

@@ -21,6 +21,7 @@ public final class Transfer: Identifiable, Sendable {
     var recipient: Recipient?
     var folder: LocalPath?
     var replacesFiles: Bool = false
+    var storesStartupFiles: Bool = false
     var canResume: Bool = false
 
     package init(_ kind: Kind, with peer: RemoteDevice, code: ComparisonCode? = nil) {
@@ -69,6 +70,9 @@ public final class Transfer: Identifiable, Sendable {
   public var folder: LocalPath? { state.withLock { $0.details.folder } }
   /// Whether a yes to this incoming offer lets it replace files, by its intent or the receiver's own policy.
   public var replacesFiles: Bool { state.withLock { $0.details.replacesFiles } }
+  /// Whether a yes lets it store, directly in the home folder, names that programs run or obey: `bin`, or one that
+  /// begins with a dot. That takes ``Receiver/Options/asksAboutStartupFiles``.
+  public var storesStartupFiles: Bool { state.withLock { $0.details.storesStartupFiles } }
   /// How it ended. Nil before that, and for one that was declined here or withdrawn.
   public var result: Result<TransferSummary, NearbyError>? { state.withLock { $0.result } }
 

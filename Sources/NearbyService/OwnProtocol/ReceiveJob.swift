@@ -15,17 +15,9 @@ struct ReceiveJob: Sendable {
 
   init(_ accepted: AcceptedTransfer, from peer: Peer, context: ReceivingContext) {
     let (transfer, offer) = (accepted.transfer, accepted.transfer.offer)
-    incoming =
-      switch accepted.target.kind {
-      case .inbox(let inbox):
-        IncomingTransfer(
-          accepting: offer, from: peer, into: inbox, allowing: [offer.permission], options: accepted.options,
-          onText: accepted.deliver, onEvent: transfer.forward)
-      case .sink(let sink):
-        IncomingTransfer(
-          accepting: offer, from: peer, writingTo: sink, options: accepted.options, onText: accepted.deliver,
-          onEvent: transfer.forward)
-      }
+    incoming = IncomingTransfer(
+      offer, from: peer, target: accepted.target.kind, intents: [offer.permission], options: accepted.options,
+      onText: accepted.deliver, onEvent: transfer.forward)
     self.accepted = accepted
     self.context = context
     sender = peer.id

@@ -18,8 +18,12 @@ package final class AcceptedTransfer: Sendable {
   private let context: ReceivingContext
 
   /// - Throws: `Refusal.busy` when there is no place.
-  init(_ transfer: Transfer, into target: SaveTarget, in context: ReceivingContext) throws {
+  init(
+    _ transfer: Transfer, into target: SaveTarget, startupFiles: IncomingTransfer.Options.StartupFiles,
+    in context: ReceivingContext
+  ) throws {
     var options = IncomingTransfer.Options()
+    options.startupFiles = startupFiles
     options.sizeLimit = context.options.sizeLimit
     options.folderTag = target.tag
     if context.options.groupsBySender {

@@ -25,6 +25,8 @@ extension Receiver {
     public var strangers: StrangerPolicy = .ask
     /// What an accepted stranger may do besides adding files, with no ``Answer`` that names it.
     public var strangerIntents: Set<Offer.Intent> = []
+    /// Whether the askers warn of ``Transfer/storesStartupFiles``, so that a yes lets a stranger store those.
+    public var asksAboutStartupFiles: Bool = false
     /// Whether trusted devices may mirror folders, and preview that, unasked. Trust alone does not allow it.
     public var allowsMirrors: Bool = false
     /// When not empty, these senders are accepted and no others, trusted or not.

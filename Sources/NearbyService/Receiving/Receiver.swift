@@ -60,12 +60,11 @@ public final class Receiver: Sendable {
     var listeners: [any OfferListener] = []
     for make in options.protocols.compactMap(\.makeListener) { listeners.append(try await make(context)) }
     try await Self.listen(on: listeners[...]) {
-      if let leftovers = try? await target.inbox?.sweep(),
-        leftovers.fileCount + leftovers.expiredFileCount > 0
-      {
-        context.events.send(.leftovers(leftovers))
+      await sweep(telling: context.events)
+      // The trash keeps time by being looked at.
+      while try await withTimeout(ServiceLimits.sweepInterval, { try await gate.closing.value }) == nil {
+        _ = try? await target.inbox?.sweep()
       }
-      try await gate.closing.value
     }
   }
 
@@ -87,6 +86,15 @@ public final class Receiver: Sendable {
       throw NearbyError(.invalidArgument, "this receiver saves nothing, so it takes no folder")
     }
     _ = try await SaveTarget(folder: folder, of: device, options: options)
+  }
+
+  private func sweep(telling events: EventSink) async {
+    do {
+      guard let leftovers = try await target.inbox?.sweep() else { return }
+      if leftovers.fileCount + leftovers.expiredFileCount > 0 { events.send(.leftovers(leftovers)) }
+    } catch {
+      if let error = error as? NearbyError, error.code == .diskMissing { events.send(.hindered(error)) }
+    }
   }
 
   private static func listen(on listeners: ArraySlice<any OfferListener>, while body: () async throws -> Void)

@@ -41,6 +41,9 @@ package final class ReceivingContext: Sendable {
       isLaterPass ? .laterPass(offer.asInvited) : .send(offer.asInvited), with: sender, code: code)
     details.folder = target.inbox?.folder
     details.replacesFiles = policy.replacesFiles(offer)
+    details.storesStartupFiles =
+      options.asksAboutStartupFiles && !options.groupsBySender
+      && target.inbox?.takesStartupFiles(from: offer) == true
     details.canResume = resumes && target.inbox != nil && offer.leavesPartials
     return try await gate.consider(details, withdrawal: withdrawal, by: obtainConsent)
   }
@@ -87,6 +90,7 @@ package final class ReceivingContext: Sendable {
     let watch = watches.withLock { $0.consent(covering: offer, from: sender, at: .now) }
     var (grounds, target): (Transfer.Acceptance, SaveTarget) = (.answer, watch?.target ?? target)
     transfer.update { [target] in $0.folder = target.inbox?.folder }
+    var startupFiles = IncomingTransfer.Options.StartupFiles.refused
     switch policy.decide(offer, from: sender) {
     case .decline(let refusal):
       throw refusal
@@ -94,20 +98,26 @@ package final class ReceivingContext: Sendable {
       grounds = reason
       if reason == .trust, sender.awaitsName { await learnName(of: sender) }
     case .ask where watch?.isAnswered == true:
-      break
+      startupFiles = watch?.startupFiles ?? .refused
     case .ask(let otherwise):
       transfer.treatAsNew()
       let answer = try await gate.ask(about: transfer, otherwise: otherwise)
       if let refusal = policy.refusal(of: offer, given: answer) { throw refusal }
+      if transfer.storesStartupFiles { startupFiles = .offered }
       if let folder = answer.folder, target.inbox != nil {
         target = try await SaveTarget(folder: folder, of: device, options: options)
         transfer.update { [target] in $0.folder = target.inbox?.folder }
       }
       if answer.trustsSender, await trustSender(of: transfer) { grounds = .newTrust }
     }
-    let accepted = try AcceptedTransfer(transfer, into: target, in: self)
+    if sender.isTrusted || grounds == .newTrust || sender.id.map(options.onlyFrom.contains) == true {
+      startupFiles = .all
+    }
+    let accepted = try AcceptedTransfer(transfer, into: target, startupFiles: startupFiles, in: self)
     running.withLock { $0[transfer.id] = transfer }
-    watches.withLock { $0.add(offer, from: sender, into: target, on: grounds, at: .now) }
+    watches.withLock {
+      $0.add(offer, from: sender, into: target, on: grounds, startupFiles: startupFiles, at: .now)
+    }
     transfer.report(.accepted(grounds))
     return accepted
   }

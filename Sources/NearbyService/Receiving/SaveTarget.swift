@@ -4,7 +4,7 @@ import NearbyTransfer
 
 /// Where accepted files go: a folder, or a sink.
 struct SaveTarget: Sendable {
-  let kind: ForeignReceiver.Target
+  let kind: IntakeTarget
   /// Tells this folder from any other of the same device, also after a restart, and discloses nothing of it.
   private(set) var tag: [UInt8]?
 
@@ -18,8 +18,7 @@ struct SaveTarget: Sendable {
     settings.protectedPaths += device.privateFolders
     let inbox = try await Inbox(folder, options: settings)
     kind = .inbox(inbox)
-    let path = try await withOwnThread(named: "nearby-inbox") { try inbox.folder.raw.resolved() }
-    tag = try device.identity.tag(for: path.bytes + [0, options.groupsBySender ? 1 : 0])
+    tag = try device.identity.tag(for: inbox.location.bytes + [0, options.groupsBySender ? 1 : 0])
   }
 
   /// `Anna (3f2a9c01)`. The sender chose the name, so it is made into one plain, visible file name.

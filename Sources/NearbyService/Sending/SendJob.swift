@@ -49,7 +49,9 @@ package struct SendJob: Sendable {
 
   /// The next pass of a watch, which goes to the very device that has accepted this one.
   func followed(by source: Source) -> SendJob {
-    SendJob(of: source, options: options, to: recipient, from: sender, among: Locked([]), after: call)
+    var options = options
+    options.features.remove(.force)
+    return SendJob(of: source, options: options, to: recipient, from: sender, among: Locked([]), after: call)
   }
 
   /// Runs and reports the transfer.

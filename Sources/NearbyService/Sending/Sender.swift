@@ -63,7 +63,9 @@ public final class Sender: Sendable {
     let (recipients, shared) = try await prepare(for: recipients)
     var options = shared
     try source.check(for: options.intent)
-    if context.options.removesSource, options.intent.replaces { options.features.insert(.checksum) }
+    if context.options.removesSource {
+      options.features.formUnion(options.intent.replaces ? [.move, .checksum] : .move)
+    }
     let splitter = StreamSplitter(source, branches: recipients.count)
     let reached = Locked<[RemoteDevice]>([])
     let jobs = try recipients.enumerated().map { index, recipient in

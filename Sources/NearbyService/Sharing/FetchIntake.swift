@@ -28,8 +28,11 @@ final class FetchIntake: Sendable {
   }
 
   private func begin(_ offer: Offer, from peer: Peer, as transfer: Transfer) -> IncomingTransfer {
+    var options = IncomingTransfer.Options()
+    // With paths, the offer has just the names that were asked for.
+    options.startupFiles = request.paths.isEmpty ? .refused : .offered
     let incoming = IncomingTransfer(
-      accepting: offer, from: peer, into: inbox, allowing: [request.terms.permission],
+      accepting: offer, from: peer, into: inbox, allowing: [request.terms.permission], options: options,
       onEvent: transfer.forward)
     latest.withLock { $0 = incoming }
     transfer.update { ($0.kind, $0.canResume) = (.fetch(offer), offer.leavesPartials) }

@@ -86,10 +86,22 @@ public final class Fetcher: Sendable {
     _ paths: [RelativePath] = [], from sharer: Recipient, into folder: LocalPath,
     options: Inbox.Options = Inbox.Options()
   ) async throws -> TransferSummary {
-    let request = try ShareRequest(fetching: paths, options: context.options.transfer)
+    try await fetch(paths, from: sharer, into: folder, options: options, adding: [])
+  }
+
+  /// The same, with `features` besides those of the fetcher's options.
+  package func fetch(
+    _ paths: [RelativePath], from sharer: Recipient, into folder: LocalPath, options: Inbox.Options,
+    adding features: Offer.Features
+  ) async throws -> TransferSummary {
+    var terms = context.options.transfer
+    terms.features.formUnion(features)
+    let request = try ShareRequest(fetching: paths, options: terms)
     var settings = options
     settings.protectedPaths += context.device.privateFolders
-    let intake = FetchIntake(for: request, into: try await Inbox(folder, options: settings))
+    let inbox = try await Inbox(folder, options: settings)
+    try await inbox.checkWritable()
+    let intake = FetchIntake(for: request, into: inbox)
     let transfer = transfer(.wanting(request.names, context.options.transfer.intent), from: sharer)
     transfer.update { $0.folder = folder }
     let summary = try await ask(request, of: sharer, as: transfer, mayAsk: true) { stream, session, peer in

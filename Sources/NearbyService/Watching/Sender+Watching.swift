@@ -6,7 +6,7 @@ extension Sender {
   /// Sends `items`, and from then on whatever changes in them, until the task is cancelled.
   ///
   /// Each pass is a transfer of its own, under the receiver's first yes. A receiver that goes away is waited for
-  /// without end. The options' intent must be to update or to mirror.
+  /// without end. The options' intent must be to update or to mirror. The feature `force` covers only the first pass.
   ///
   /// - Returns: Each recipient's last transfer, once all have been lost for good: never found, or said no.
   /// - Throws: `CancellationError`, or `NearbyError` when the items cannot be listed at first.
@@ -72,7 +72,8 @@ extension Sender {
   /// Whether somebody has said no, or trying again could only fail alike.
   private static func endsWatch(_ error: NearbyError) -> Bool {
     !error.meansAway
-      && [.declined, .cancelled, .cancelledByPeer, .unsupported, .tooLarge].contains(error.code)
+      && [.declined, .cancelled, .cancelledByPeer, .unsupported, .outdatedPeer, .tooLarge].contains(
+        error.code)
   }
 }
 

@@ -10,11 +10,13 @@ struct WatchConsents {
     /// A yes that came with trust goes with it.
     fileprivate let needsTrust: Bool
     let target: SaveTarget
+    let startupFiles: IncomingTransfer.Options.StartupFiles
     /// Whether somebody's yes still holds. Otherwise the options or trust have to let each pass in.
     fileprivate(set) var isAnswered: Bool
 
     fileprivate func covers(_ offer: Offer) -> Bool {
       names.isSuperset(of: offer.names) && offer.otherNameCount <= otherNameCount
+        && !offer.features.contains(.force)
     }
   }
 
@@ -30,7 +32,9 @@ struct WatchConsents {
       guard let key = sender.id, let id = offer.watchID, offer.intent.replaces, offer.text == nil else {
         return nil
       }
-      (self.sender, self.id, folder, intent, features) = (key, id, offer.folder, offer.intent, offer.features)
+      (self.sender, self.id, folder, intent) = (key, id, offer.folder, offer.intent)
+      // Only a first pass is forced.
+      features = offer.features.subtracting(.force)
     }
   }
 
@@ -43,12 +47,13 @@ struct WatchConsents {
   /// Notes an accepted offer, if it is a watch's.
   mutating func add(
     _ offer: Offer, from sender: RemoteDevice, into target: SaveTarget, on grounds: Transfer.Acceptance,
+    startupFiles: IncomingTransfer.Options.StartupFiles = .refused,
     at now: Moment
   ) {
     guard let watch = Watch(offer, from: sender) else { return }
     var consent = Consent(
       names: Set(offer.names), otherNameCount: offer.otherNameCount,
-      needsTrust: sender.isTrusted || grounds == .newTrust, target: target,
+      needsTrust: sender.isTrusted || grounds == .newTrust, target: target, startupFiles: startupFiles,
       isAnswered: grounds == .answer || grounds == .newTrust)
     if let earlier = self.consent(to: offer, from: sender, at: now) {
       if earlier.covers(offer), earlier.isAnswered || !consent.isAnswered {

@@ -54,7 +54,7 @@ package struct Manifest: Sendable {
   private(set) var details: [Int: Detail] = [:]
   /// Where the top-level entries lie on this machine.
   package var origins: [Int: BytePath] = [:]
-  /// Nil unless the source is an archive.
+  /// Nil unless the source is an archive or a move.
   private(set) var archive: ArchiveListing?
   /// Whether some file has more than one name, here or elsewhere.
   private(set) var hasLinkedFiles: Bool = false
@@ -74,9 +74,9 @@ package struct Manifest: Sendable {
   /// The sum of the sizes that are known, and how many are not.
   private var sizes: (known: UInt64, unknownCount: Int) = (0, 0)
 
-  init(isArchive: Bool = false) {
+  init(features: Offer.Features = []) {
     totals.byteCount = 0
-    if isArchive { (archive, totals.features) = (ArchiveListing(), .archive) }
+    if !features.isEmpty { (archive, totals.features) = (ArchiveListing(), features) }
   }
 
   package var indices: Range<Int> { records.indices }

@@ -19,7 +19,6 @@ struct TreeWalker {
   /// What a share leaves out without a word.
   private var hidden: ProtectedPaths?
   private let narrower: PermissionNarrower = PermissionNarrower()
-  private var uncarried: UncarriedTraits?
   /// The folders being walked, outermost first, to catch a loop of links.
   private var ancestors: [(identity: FileStatus.Identity, location: BytePath)] = []
 
@@ -28,8 +27,8 @@ struct TreeWalker {
     self.options = options
     let paths = items.compactMap { if case .tree(let tree) = $0.kind { tree.path } else { nil } }
     filter = try ExclusionFilter(options: options, paths: paths)
-    manifest = Manifest(isArchive: options.isArchive)
-    uncarried = options.notesUncarriedTraits && !options.isArchive ? UncarriedTraits() : nil
+    manifest = Manifest(
+      features: Offer.Features((options.isArchive ? [.archive] : []) + (options.isMove ? [.move] : [])))
     try addTopLevel(items)
   }
 
@@ -57,7 +56,7 @@ struct TreeWalker {
     for (index, permissions) in await narrower.finish() { manifest.setPermissions(permissions, at: index) }
     notices += filter.gitignore?.warnings ?? []
     if options.namedPathCount == nil { notices += filter.patterns.noticesOfUnmatched }
-    if let notice = uncarried?.notice ?? manifest.archive?.notice { notices.append(notice) }
+    if let notice = manifest.archive?.notice { notices.append(notice) }
   }
 
   /// Adds what is at `location`, which is a user's own path or else a name in the current folder.
@@ -147,9 +146,8 @@ struct TreeWalker {
       ? File(linkFree: folder?.appending(location) ?? location, matching: status) : nil
     defer { withExtendedLifetime(pinned) {} }
     let index = try manifest.append(name, in: parent, status: status, isFollowed: isFollowed)
-    if uncarried != nil || options.isArchive {
+    if manifest.archive != nil {
       let path = pinned?.pathWhileOpen ?? folder?.appending(location) ?? location
-      uncarried?.examine(path, status: status)
       manifest.addToArchive(index, at: path, status: status)
     }
     narrower.add(index, named: location, in: folder, permissions: status.permissions)

@@ -31,12 +31,17 @@ package protocol ContentReader {
   /// Returns the count, which may be less than asked for, or 0 at the end.
   func read(into buffer: UnsafeMutableRawBufferPointer, at offset: UInt64) async throws -> Int
 
+  /// Whether every write from now on will move its ctime. For a stamp, it is asked before the first read.
+  func showsLaterWrites() -> Bool
+
   /// Called after the last read. Throws unless all that was read belongs to the file as it was offered.
   func checkUnchanged() async throws
 }
 
 extension ContentReader {
   package func data(from offset: UInt64) -> Range<UInt64>? { nil }
+
+  package func showsLaterWrites() -> Bool { false }
 }
 
 struct MemoryContent: Content, ContentReader {

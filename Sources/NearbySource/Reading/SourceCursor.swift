@@ -22,12 +22,16 @@ package struct SourceCursor {
   }
 
   /// Fills `buffer` with all of a file on the disk, which has to be as `record` has it.
+  ///
+  /// - Returns: False if it is `proving`, and later writes may not show.
   package mutating func readWhole(
-    _ index: Int, as record: Manifest.Record, into buffer: UnsafeMutableRawBufferPointer
-  ) throws {
+    _ index: Int, as record: Manifest.Record, into buffer: UnsafeMutableRawBufferPointer, proving: Bool
+  ) throws -> Bool {
     let reader = try openOnDisk(index, as: record)
+    let isProven = !proving || reader.showsLaterWrites()
     guard try reader.read(into: buffer, at: 0) == record.size else { throw SourceProblem.changed }
     try reader.checkUnchanged()
+    return isProven
   }
 
   private mutating func openOnDisk(_ index: Int, as record: Manifest.Record) throws -> FileReader {
@@ -85,6 +89,8 @@ private final class FileReader: ContentReader {
   func read(into buffer: UnsafeMutableRawBufferPointer, at offset: UInt64) throws -> Int {
     try file.read(into: buffer, at: offset)
   }
+
+  func showsLaterWrites() -> Bool { file.showsLaterWrites() }
 
   func checkUnchanged() throws {
     guard record.matches(try file.status()) else { throw SourceProblem.changed }

@@ -4,12 +4,14 @@ import NearbySystem
 extension Source {
   /// What `removeFiles(confirmedBy:)` did.
   public struct Removal: Sendable {
-    /// A file that arrived and was not deleted.
+    /// A file or folder that arrived and was not deleted.
     public struct KeptFile: Hashable, Sendable {
       /// Its path as offered.
       public let path: RelativePath
       /// Why it was kept.
       public let reason: String
+      /// Whether that is for attributes or an ACL that its copy lacks.
+      public let lacksTraits: Bool
     }
 
     /// Files and links that were deleted.
@@ -52,6 +54,7 @@ private struct Remover {
     } else if isFolder {
       // Until then a folder's mode and time are only here, and a resume needs the folder in order to set them.
       guard deliveries.allSatisfy(\.isDone) else { return }
+      if let loss = loss(ofTraitsAt: index) { return keep(index, loss, lacksTraits: true) }
       if let (folder, name) = try? cursor.locate(index) { try? folder.removeFolder(name) }
     } else {
       do { try removeFile(index) } catch { keep(index, "it cannot be deleted: \(error)") }
@@ -68,6 +71,27 @@ private struct Remover {
     return isBehindLink ? "it was reached through a link" : nil
   }
 
+  /// What of a file's or folder's attributes and ACLs would be lost with it, if anything.
+  private func loss(ofTraitsAt index: Int) -> String? {
+    guard !deliveries.allSatisfy(\.isForced) else { return nil }
+    let names = (try? manifest.location(of: index).attributeNames()) ?? []
+    let attributes = names.filter { $0.bytes.starts(with: Traits.userPrefix) }
+    let hasList = names.contains(AccessList.attribute) || names.contains(AccessList.defaultAttribute)
+    guard hasList || !attributes.isEmpty else { return nil }
+    for delivery in deliveries {
+      // Only a receiver that knows of the move says what it lacks.
+      let isWhole = delivery.honoured.contains(.move) && !delivery.lackingTraits.contains(index)
+      let held = isWhole ? manifest.entry(at: index).limited(to: delivery.honoured).attributes.traits : nil
+      if hasList, held.map({ $0.accessList.isEmpty && $0.defaultList.isEmpty }) ?? true {
+        return "its copy lacks its ACL"
+      }
+      if attributes.contains(where: { held?.attributes[$0] == nil }) {
+        return "its copy lacks its user.* attributes"
+      }
+    }
+    return nil
+  }
+
   private mutating func removeFile(_ index: Int) throws {
     let (folder, name) = try cursor.locate(index)
     guard let status = try folder.status(of: name) else { return }
@@ -79,12 +103,19 @@ private struct Remover {
     guard isAsSent else {
       return keep(index, "it has changed since it was read")
     }
+    if status.kind == .file {
+      if let loss = loss(ofTraitsAt: index) { return keep(index, loss, lacksTraits: true) }
+      guard (try? folder.openFile(name))?.hasWriters != true else {
+        return keep(index, "a program has it open for writing")
+      }
+    }
     try folder.removeFile(name)
     if status.nameCount > 1 { unlinked.insert(status.identity) }
     removal.removedCount += 1
   }
 
-  private mutating func keep(_ index: Int, _ reason: String) {
-    removal.kept.append(Source.Removal.KeptFile(path: manifest.path(at: index), reason: reason))
+  private mutating func keep(_ index: Int, _ reason: String, lacksTraits: Bool = false) {
+    removal.kept.append(
+      Source.Removal.KeptFile(path: manifest.path(at: index), reason: reason, lacksTraits: lacksTraits))
   }
 }

@@ -16,6 +16,8 @@ struct Audit {
     case listing(index: Int, left: UInt64)
     /// Nil is left of a stream.
     case receiving(index: Int, left: UInt64?)
+    /// It has been told of so many extras.
+    case judging(count: Int)
   }
 
   /// What the runs of one transfer have announced. They share the offer, so coming back gains a sender nothing.
@@ -90,6 +92,8 @@ struct Audit {
     case (.listing(let index, _), .revision(let entry)), (.receiving(let index, _), .revision(let entry)):
       try admit(revision: entry, of: index)
       phase = .between
+    case (.listing, .unproven), (.receiving, .unproven):
+      break
     case (.listing, .end):
       phase = .between
     case (.between, .file(let index)) where !offer.intent.onlyCompares:
@@ -114,10 +118,17 @@ struct Audit {
         throw Violation("it sent less than it offered")
       }
       phase = .finished
+    case (.judging(let count), .keep(let numbers)):
+      guard numbers.allSatisfy({ $0 < count }) else { throw Violation("it kept an extra that there is not") }
+    case (.judging, .release):
+      phase = .finished
     default:
       throw Violation(outOfPlace: message)
     }
   }
+
+  /// Allows the sender's word on extras, which it has been told of after it had finished.
+  mutating func awaitVerdict(on count: Int) { phase = .judging(count: count) }
 
   /// Notes that nothing more of a file is to come, because the receiver has said so.
   mutating func close(_ index: Int) {
@@ -158,7 +169,10 @@ struct Audit {
 
   private mutating func countTraits(of entry: Entry) throws {
     guard entry.attributes.traits != nil || entry.firstName != nil else { return }
-    guard offer.features.contains(.archive) else {
+    guard
+      offer.features.contains(.archive)
+        || (offer.features.contains(.move) && entry.attributes.traits?.mode == nil)
+    else {
       throw Violation("it sent an archive that it had not offered")
     }
     traitBytes += entry.attributes.traits?.byteCount ?? 0

@@ -1,60 +1,40 @@
 import NearbySystem
 
 /// Builds one file from verified chunks, holes and the bytes that the receiver had.
-///
-/// When the file fails, the rest of it is still taken and dropped, since the sender is not waiting.
-final class FileAssembler {
+struct FileAssembler {
   /// How many of the file's bytes the sender has accounted for.
   private(set) var position: UInt64 = 0
+  /// Why it cannot be whole. The rest of it is still taken and dropped, since the sender is not waiting.
+  private(set) var failure: String?
 
-  private let destination: EntryDestination
+  private let file: any IntakeFile
   private let plan: ReusePlan
-  private let stager: EntryStager
   private let digester: Digester
   private let reporter: Reporter
-  private var partial: PartialFile?
-  private var failure: Outcome?
+  private let basis: BasisReader?
   private var nextCopy: Int = 0
-  private var basis: BasisReader?
 
-  init(
-    destination: EntryDestination, plan: ReusePlan, stager: EntryStager, digester: Digester,
-    reporter: Reporter
-  ) {
-    self.destination = destination
-    self.plan = plan
-    self.stager = stager
-    self.digester = digester
-    self.reporter = reporter
+  init(_ file: any IntakeFile, plan: ReusePlan, digester: Digester, workers: WorkerPool, reporter: Reporter)
+    throws
+  {
+    (self.file, self.plan, self.digester, self.reporter) = (file, plan, digester, reporter)
+    let older = try file.open(keeping: plan.partialLength, reusing: !plan.copies.isEmpty)
+    basis = older.map { BasisReader($0, digester: digester, workers: workers) }
   }
 
-  func open(
-    size: UInt64?, attributes: Attributes, existing: ExistingCopies, heldBasis: OpenCopy?, workers: WorkerPool
-  ) throws {
-    if !plan.copies.isEmpty, let older = heldBasis ?? stager.openBasis(of: destination, existing: existing) {
-      basis = BasisReader(older, digester: digester, workers: workers)
-    }
-    do {
-      partial = try stager.stage(
-        file: destination, size: size, attributes: attributes, existing: existing, kept: plan.partialLength)
-    } catch {
-      fail(try stager.writer.outcome(of: error))
-    }
-  }
-
-  func add(_ bytes: UnsafeRawBufferPointer, digest: Digest) throws {
-    try digester.verify(bytes, against: digest, of: destination.sentPath)
-    try writing { try $0.append(bytes) }
+  mutating func add(_ bytes: UnsafeRawBufferPointer, digest: Digest) throws {
+    try digester.verify(bytes, against: digest, of: file.path)
+    if try isWriting() { try file.append(bytes) }
     advance(UInt64(bytes.count), .sent)
   }
 
-  func addHole(length: UInt64) throws {
-    try writing { $0.appendHole(length: length) }
+  mutating func addHole(length: UInt64) throws {
+    if try isWriting() { try file.appendHole(length: length) }
     advance(length, .hole)
   }
 
   /// Takes the next bytes from the partial's verified start, or from the older version.
-  func reuse(length: UInt64) throws {
+  mutating func reuse(length: UInt64) throws {
     let end = position + length
     if position == 0, plan.partialLength <= end { advance(plan.partialLength, .reused) }
     let first = nextCopy
@@ -66,48 +46,29 @@ final class FileAssembler {
       offset += plan.copies[nextCopy].chunk.length
       nextCopy += 1
     }
-    if nextCopy > first { try copy(plan.copies[first..<nextCopy]) }
+    if nextCopy > first, try isWriting() { try copy(plan.copies[first..<nextCopy]) }
     advance(end - position, .reused)
   }
 
-  func finish(problem: String?) throws -> PendingEntry.State {
-    if let problem { fail(Outcome(.failed, reason: problem)) }
-    var staged: StagedItem?
-    try writing { staged = try $0.finish() }
-    return staged.map { .staged($0) } ?? .decided(failure ?? Outcome(.failed))
-  }
-
-  func discard() { partial.take()?.discard() }
-
-  private func copy(_ copies: ArraySlice<ReusePlan.Copy>) throws {
-    try writing { partial in
-      do {
-        guard let basis else { throw BasisReader.Changed() }
-        try basis.read(copies) { piece in
-          try partial.append(piece)
-          advance(UInt64(piece.count), .reused)
-        }
-      } catch is BasisReader.Changed {
-        fail(Outcome(.failed, reason: "the receiver's older version changed meanwhile; send it again"))
+  private mutating func copy(_ copies: ArraySlice<ReusePlan.Copy>) throws {
+    do {
+      guard let basis else { throw BasisReader.Changed() }
+      try basis.read(copies) { piece in
+        try file.append(piece)
+        advance(UInt64(piece.count), .reused)
       }
+    } catch is BasisReader.Changed {
+      failure = "the receiver's older version changed meanwhile; send it again"
     }
   }
 
-  private func writing(_ body: (PartialFile) throws -> Void) throws {
-    guard let partial else { return }
-    guard partial.length == position else {
-      throw Violation("it sent bytes that the receiver holds")
-    }
-    do { try body(partial) } catch { fail(try stager.writer.outcome(of: error)) }
+  private func isWriting() throws -> Bool {
+    guard position >= plan.partialLength else { throw Violation("it sent bytes that the receiver holds") }
+    return failure == nil
   }
 
-  private func advance(_ length: UInt64, _ step: Reporter.Step) {
+  private mutating func advance(_ length: UInt64, _ step: Reporter.Step) {
     position += length
     reporter.advance(length, step)
-  }
-
-  private func fail(_ outcome: Outcome) {
-    failure = failure ?? outcome
-    discard()
   }
 }

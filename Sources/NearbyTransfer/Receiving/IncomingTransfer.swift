@@ -7,17 +7,7 @@ import NearbySystem
 /// It holds nothing open between runs, so it can simply be dropped.
 public final class IncomingTransfer: Sendable {
   /// How to receive.
-  public struct Options: Sendable {
-    /// A folder below the inbox in which to put it all, outside of the one that the offer asks for.
-    public var folder: RelativePath?
-    /// Larger offers are refused, and a stream that grows past it is stopped.
-    public var sizeLimit: UInt64?
-    /// Names the inbox to the sender, so that after a lost link it carries on in no other.
-    package var folderTag: [UInt8]?
-
-    /// Options that take all of the offer, straight into the inbox.
-    public init() {}
-  }
+  public typealias Options = ReceivingOptions
 
   /// Takes the verified bytes of one file, in order. They are lent for the call only.
   public typealias Sink = @Sendable (UnsafeRawBufferPointer) async throws -> Void
@@ -26,22 +16,17 @@ public final class IncomingTransfer: Sendable {
   /// Throwing declines the transfer.
   public typealias TextHandler = @Sendable (String) async throws -> Void
 
-  private enum Target {
-    case inbox(Inbox)
-    case sink(Sink)
-  }
-
   /// What was consented to.
   public let offer: Offer
 
   private let sender: DeviceID
-  private let target: Target
+  private let target: IntakeTarget
   private let intents: Set<Offer.Intent>
   private let options: Options
   private let onText: TextHandler
   private let hasDeliveredText: Locked<Bool> = Locked(false)
   private let reporter: Reporter
-  private let confirmed: ConfirmedFiles = ConfirmedFiles()
+  private let reception: Reception
   private let history: Audit.History = Audit.History()
   private let running: Monitor<ByteStream?> = Monitor(nil)
 
@@ -77,8 +62,8 @@ public final class IncomingTransfer: Sendable {
       onEvent: onEvent)
   }
 
-  private init(
-    _ offer: Offer, from peer: Peer, target: Target, intents: Set<Offer.Intent>, options: Options,
+  package init(
+    _ offer: Offer, from peer: Peer, target: IntakeTarget, intents: Set<Offer.Intent>, options: Options,
     onText: @escaping TextHandler, onEvent: @escaping @Sendable (TransferEvent) -> Void
   ) {
     self.offer = offer
@@ -88,6 +73,7 @@ public final class IncomingTransfer: Sendable {
     self.onText = onText
     sender = peer.id
     reporter = Reporter(offer: offer, onEvent: onEvent)
+    reception = Reception(of: offer, from: peer.id.description, options: options, reporter: reporter)
   }
 
   /// The figures so far, also after a run has failed.
@@ -111,18 +97,8 @@ public final class IncomingTransfer: Sendable {
       if let text = request.offer.text { try await deliver(text) }
       reporter.countWireBytes(request.wireBytes)
       let channel = ReplyChannel(stream: request.stream, reporter: reporter)
-      switch target {
-      case .inbox(let inbox) where offer.entryCount > 0:
-        let folder = (options.folder ?? .top).appending(offer.folder ?? .top)
-        try await InboxRun(offer: offer, folderTag: options.folderTag, channel: channel, reporter: reporter)
-          .receive(from: sender, into: folder, of: inbox, confirmed: confirmed, audit: audit)
-      case .inbox:
-        try await SinkRun(offer: offer, channel: channel, reporter: reporter).receive(audit: audit) { _ in }
-      case .sink(let sink):
-        guard !reporter.hasStarted else { throw NearbyError(.declined, "a stream cannot be resumed") }
-        try await SinkRun(offer: offer, channel: channel, reporter: reporter).receive(
-          audit: audit, into: sink)
-      }
+      try await ReceivingRun(reception, folderTag: options.folderTag, channel: channel).receive(
+        into: target, audit: audit)
       guard reporter.settledCount == offer.entryCount else { throw Violation("it sent less than it offered") }
       try await channel.send(ReceiverMessage.done.encoded)
     }

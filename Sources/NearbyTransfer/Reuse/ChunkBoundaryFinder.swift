@@ -11,9 +11,6 @@ struct ChunkBoundaryFinder {
     return value ^ value >> 31
   }
 
-  /// No file shorter than this shares a chunk with another.
-  static let smallestChunk: UInt64 = 48 << 10
-
   private let minimum: UInt64
   private let maximum: UInt64
   private let mask: UInt64

@@ -42,8 +42,6 @@ final class ChunkMatcher {
   /// Whether every candidate has been read and found to differ. A list that stops short may leave that open.
   var areCandidatesRuledOut: Bool { copies.candidates.isEmpty && !copies.hasUnreadableCandidate }
 
-  var basis: OpenCopy? { copies.basis }
-
   func finish() throws -> Verdict {
     if position == size, let match = copies.candidates.first { return .identical(match) }
     if partialLength < position { try indexBasis { _ in } }

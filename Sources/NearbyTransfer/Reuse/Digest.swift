@@ -9,11 +9,6 @@ struct Digest: Hashable, Sendable {
   let high: UInt64
   let low: UInt64
 
-  /// A digest that is the same in every process. Anyone can make two inputs share one.
-  static func unkeyed(_ bytes: [UInt8]) -> Digest { Digest(XXH3_128bits(bytes, bytes.count)) }
-
-  var hexDigits: [UInt8] { withUnsafeBytes(of: (high.bigEndian, low.bigEndian)) { Array($0) }.hexDigits }
-
   func write(to writer: inout ByteWriter) {
     writer.bigEndian(high)
     writer.bigEndian(low)

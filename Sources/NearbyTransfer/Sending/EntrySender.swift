@@ -40,7 +40,9 @@ struct EntrySender {
     try await blocks.send(.start(start))
 
     let describer = EntryDescriber(manifest, intent: intent)
-    var entries = manifest.indices.lazy.filter(isDue).map(describer.entry).makeIterator()
+    let features = replies.receipts.acceptance.features
+    var entries = manifest.indices.lazy.filter(isDue).map { describer.entry(at: $0).limited(to: features) }
+      .makeIterator()
     if asking {
       // One batch is always announced ahead, so its answers have come by the time they are needed.
       var batch = try await announceBatch(from: &entries)

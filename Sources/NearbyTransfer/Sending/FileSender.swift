@@ -31,15 +31,18 @@ final class FileSender {
   /// Returns false, and adds nothing, for any other file and on any trouble: `sendContents` deals with those.
   func appendIfSmall(_ entry: Entry) -> Bool {
     let (record, start) = (receipts.revisions.record(at: entry.index), blocks.block.count)
-    guard record.kind == .file, record.size <= TransferLimits.smallFileBytes else { return false }
+    guard record.kind == .file, record.size <= FileLimits.smallFileBytes else { return false }
     blocks.block.append(SenderMessage.file(index: entry.index))
     let space = blocks.block.dataSpace(upTo: record.size)
-    guard space.count == record.size, (try? cursor.readWhole(entry.index, as: record, into: space)) != nil
+    guard space.count == record.size,
+      let isProven = try? cursor.readWhole(
+        entry.index, as: record, into: space, proving: entry.changed != nil)
     else {
       blocks.block.cut(to: start)
       return false
     }
     if !space.isEmpty { blocks.block.appendData(length: space.count, digester: digester) }
+    if !isProven { blocks.block.append(SenderMessage.unproven) }
     blocks.block.append(SenderMessage.end(problem: nil))
     reporter.pass(manifest.path(at: entry.index), size: record.size)
     return true
@@ -145,6 +148,7 @@ final class FileSender {
     let record = receipts.revisions.record(at: entry.index)
     do {
       let reader = try await cursor.open(entry.index, as: record)
+      if entry.changed != nil, !reader.showsLaterWrites() { blocks.block.append(SenderMessage.unproven) }
       // A large file is worth a look before it is read in vain.
       if record.kind == .file, record.size > FileLimits.blockBytes { try await reader.checkUnchanged() }
       return OpenContent(reader: reader)
@@ -163,7 +167,7 @@ final class FileSender {
         let revision = try await receipts.revisions.lookAgain(
           at: entry.index, through: &cursor, allowance: allowance)
         reporter.rewindFile(to: revision.size)
-        return revision
+        return revision.limited(to: receipts.acceptance.features)
       }
       blocks.block.append(SenderMessage.end(problem: nil))
     } catch let problem as SourceProblem {

@@ -109,8 +109,12 @@ public final class OutgoingTransfer: Sendable {
 
   /// What the receiver has confirmed of `source`, if this transfer is one that saves it.
   func delivery(of source: Source) -> Delivery? {
-    source.manifest.totals.id == self.source.manifest.totals.id && !offer.intent.onlyCompares
-      ? receipts.delivery : nil
+    guard source.manifest.totals.id == self.source.manifest.totals.id, !offer.intent.onlyCompares else {
+      return nil
+    }
+    var delivery = receipts.delivery
+    delivery.isForced = offer.features.contains(.force)
+    return delivery
   }
 
   private func run(on stream: ByteStream, within share: MemoryShare, workers: WorkerPool) async throws {
@@ -133,6 +137,15 @@ public final class OutgoingTransfer: Sendable {
             throw Violation("it asked for contents in a check")
           }
           try offer.checkHonoured(by: stream.peer.name, announcing: acceptance.features)
+          guard
+            !offer.intent.replaces || acceptance.losesNothing || acceptance.folder == nil
+              || offer.features.contains(.force)
+          else {
+            throw NearbyError(
+              .outdatedPeer,
+              "\(stream.peer.name) runs an older Nearby, which destroys the files that it replaces, so nothing was sent; upgrade it"
+            )
+          }
           blocks.compress(options.compression, among: acceptance.codecs, within: share)
           try await EntrySender(
             manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,

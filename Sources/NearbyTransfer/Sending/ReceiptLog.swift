@@ -42,33 +42,32 @@ final class ReceiptLog: Sendable {
         state = State(delivery: Delivery(entryCount: manifest.indices.count, revisions: revisions))
       }
       (state.acceptance, state.sharedOrigins) = (acceptance, sharedOrigins)
+      state.delivery.honoured = acceptance.features
     }
   }
 
-  func record(_ receipt: Receipt) throws {
-    let index = receipt.index
+  func record(_ outcome: Outcome, at index: Int) throws {
     guard manifest.indices.contains(index) else { throw Violation("it gave a result for no offered file") }
     let record = revisions.record(at: index)
     let lineage = manifest.lineage(of: index)
     let path = RelativePath(components: lineage.map(manifest.name))
     let savedAs: RelativePath? = state.withLock { state in
       let held: Delivery.Confirmation = state.acceptance.flushes ? .onDisk : .notFlushed
-      state.delivery.confirmations[index] = receipt.status.isWhole ? held : .notHeld
-      if let held = receipt.fingerprint { state.delivery.heldFingerprints.insert(held) }
-      if receipt.status == .identical, state.sharedOrigins.contains(lineage[0]) {
+      state.delivery.confirmations[index] = outcome.status.isWhole ? held : .notHeld
+      if outcome.marks.contains(.lacksTraits) { state.delivery.lackingTraits.insert(index) }
+      if let held = outcome.fingerprint { state.delivery.heldFingerprints.insert(held) }
+      if outcome.status == .identical, state.sharedOrigins.contains(lineage[0]) {
         state.delivery.heldFingerprints.insert(record.fingerprint)
       }
-      guard receipt.status.isWhole, let base = state.acceptance.folder else { return nil }
-      if record.kind == .folder { state.renamedFolders[index] = receipt.newName }
-      if receipt.newName == nil, state.renamedFolders.isEmpty { return base.appending(path) }
+      guard outcome.status.isWhole, let base = state.acceptance.folder else { return nil }
+      if record.kind == .folder { state.renamedFolders[index] = outcome.newName }
+      if outcome.newName == nil, state.renamedFolders.isEmpty { return base.appending(path) }
       let names = zip(lineage, path.components).map {
-        ($0 == index ? receipt.newName : state.renamedFolders[$0]) ?? $1
+        ($0 == index ? outcome.newName : state.renamedFolders[$0]) ?? $1
       }
       return base.appending(RelativePath(components: names))
     }
-    let result = FileResult(
-      path: path, status: receipt.status, savedAs: savedAs, reason: receipt.reason,
-      isFolder: record.kind == .folder, replaced: receipt.replaced)
+    let result = FileResult(outcome, path: path, savedAs: savedAs, isFolder: record.kind == .folder)
     reporter.report(result, at: index, size: size(at: index))
   }
 
@@ -76,7 +75,7 @@ final class ReceiptLog: Sendable {
   func recordUnchanged(_ indices: Range<Int>) throws {
     for index in indices {
       if namesUnchangedFiles || manifest.records[index].depth == 0 {
-        try record(Receipt(index: index, status: .identical))
+        try record(Outcome(.identical), at: index)
       } else {
         reporter.countUnchanged(at: index, size: manifest.records[index].size)
       }
@@ -94,7 +93,7 @@ final class ReceiptLog: Sendable {
 }
 
 extension Manifest {
-  /// The top-level entries beside which the receiver's landmark can be seen. Stamps cannot show that on FAT, which
+  /// The top-level entries beside which the receiver's landmark can be seen. Fingerprints cannot show that on FAT, which
   /// numbers each spelling of a path anew, or through a network mount. It blocks.
   fileprivate func origins(inFolderOf acceptance: ReceiverMessage.Acceptance) -> Set<Int> {
     guard let landmark = acceptance.landmark, let base = acceptance.folder else { return [] }

@@ -39,7 +39,7 @@ final class ReplyReader: Sendable {
     while true {
       switch try await reader.next(from: stream, reporter: reporter) {
       case .accept: throw Violation("it accepted twice")
-      case .result(let receipt): try receipts.record(receipt)
+      case .result(let index, let outcome): try receipts.record(outcome, at: index)
       case .answer(let index, let answer): try note(answer, on: index..<index + 1)
       case .unchanged(let indices):
         try note(.settled(isHeld: true), on: indices)
@@ -50,9 +50,9 @@ final class ReplyReader: Sendable {
       case .extrasEnd:
         try checkExtrasAreDue(isAnswered: false)
         keptExtras.succeed(judge.kept)
-      case .extraResult(let extra):
+      case .extraResult(let extra, let outcome):
         try checkExtrasAreDue(isAnswered: true)
-        reporter.report(extra, in: try judge.folder(of: extra))
+        reporter.report(extra, outcome, in: try judge.folder(of: extra))
       case .notice(let text):
         noticeCount += 1
         if noticeCount <= TransferLimits.receiverNotices {

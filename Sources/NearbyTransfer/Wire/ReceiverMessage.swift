@@ -35,6 +35,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
     var features: Offer.Features = []
     /// By how much files may outgrow the offer. Nil if it takes no revisions.
     var growth: UInt64?
+    /// It loses nothing: what it replaces goes to its trash, and an update leaves its own work.
+    var losesNothing: Bool = false
   }
 
   /// The reply to a file's entry, and again to its chunk list.
@@ -49,14 +51,14 @@ enum ReceiverMessage: TransferMessage, Hashable {
 
   case accept(Acceptance)
   case answer(index: Int, Answer)
-  case result(Receipt)
+  case result(index: Int, Outcome)
   /// The stamps of these files match. It stands for their answers and their results.
   case unchanged(Range<Int>)
   /// Asks whether it may go. Extras are numbered from 0.
   case extra(Extra)
   case extrasEnd
-  case extraResult(Extra)
-  /// What it cannot keep of an archive.
+  case extraResult(Extra, Outcome)
+  /// What it cannot keep, or has had to do.
   case notice(String)
   /// Every entry has its result, and folders have their attributes.
   case done
@@ -71,6 +73,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case folderTag = 7
     case features = 8
     case growth = 14
+    case losesNothing = 15
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -87,12 +90,13 @@ enum ReceiverMessage: TransferMessage, Hashable {
         writer.field(AcceptField.features, number: acceptance.features.rawValue)
       }
       if let growth = acceptance.growth { writer.field(AcceptField.growth, number: growth) }
+      if acceptance.losesNothing { writer.field(AcceptField.losesNothing, []) }
       return Kind.accept.rawValue
     case .answer(let index, let answer):
       writer.varint(UInt64(index))
       return Self.write(answer, to: &writer).rawValue
-    case .result(let receipt):
-      receipt.write(to: &writer)
+    case .result(let index, let outcome):
+      outcome.write(at: index, to: &writer)
       return Kind.result.rawValue
     case .unchanged(let indices):
       writer.varint(UInt64(indices.lowerBound))
@@ -103,8 +107,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
       return Kind.extra.rawValue
     case .extrasEnd:
       return Kind.extrasEnd.rawValue
-    case .extraResult(let extra):
-      extra.write(to: &writer)
+    case .extraResult(let extra, let outcome):
+      extra.write(outcome, to: &writer)
       return Kind.extraResult.rawValue
     case .notice(let text):
       writer.raw(text.utf8)
@@ -139,13 +143,17 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case .send: self = .answer(index: try payload.index(), .send(held: try Self.ranges(from: &payload)))
     case .list: self = .answer(index: try payload.index(), .list(length: try payload.size()))
     case .settled: self = .answer(index: try payload.index(), .settled(isHeld: try payload.byte() == 1))
-    case .result: self = .result(try Receipt(from: &payload))
+    case .result:
+      let (index, outcome) = try Outcome.read(from: &payload)
+      self = .result(index: index, outcome)
     case .unchanged:
       let first = try payload.index()
       self = .unchanged(first..<first + (try payload.count(upTo: TransferLimits.openFiles)))
-    case .extra: self = .extra(try Extra(from: &payload))
+    case .extra: self = .extra(try Extra.read(from: &payload).0)
     case .extrasEnd: self = .extrasEnd
-    case .extraResult: self = .extraResult(try Extra(from: &payload))
+    case .extraResult:
+      let (extra, outcome) = try Extra.read(from: &payload)
+      self = .extraResult(extra, outcome)
     case .notice: self = .notice(payload.reason)
     case .done: self = .done
     case nil: return nil
@@ -164,6 +172,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       case .folderTag: acceptance.folderTag = Array(value.rest.prefix(TransferLimits.folderTagBytes))
       case .features: acceptance.features = Offer.Features(rawValue: try value.varint())
       case .growth: acceptance.growth = try value.size()
+      case .losesNothing: acceptance.losesNothing = true
       case .codec:
         if let codec = Codec(rawValue: UInt8(clamping: try value.varint())) {
           acceptance.codecs.append(codec)

@@ -17,6 +17,7 @@ enum SenderMessage: TransferMessage {
     case keep = 18
     case release = 19
     case revision = 24
+    case unproven = 25
   }
 
   /// How a run begins, once the offer is accepted.
@@ -45,6 +46,8 @@ enum SenderMessage: TransferMessage {
   case end(problem: String?)
   /// Closes a list or contents because the file has changed, and announces it anew.
   case revision(Entry)
+  /// Comes before `end`: the file may change without a trace, so it gets no stamp.
+  case unproven
   case finish
   /// The numbers of extras that have to stay.
   case keep([Int])
@@ -77,7 +80,7 @@ enum SenderMessage: TransferMessage {
     case .hole(let length), .reuse(let length): writer.varint(length)
     case .end(let problem): if let problem { writer.raw(problem.utf8) }
     case .keep(let numbers): for number in numbers { writer.varint(UInt64(number)) }
-    case .finish, .release: break
+    case .unproven, .finish, .release: break
     }
     return kind.rawValue
   }
@@ -95,6 +98,7 @@ enum SenderMessage: TransferMessage {
     case .reuse: self = .reuse(length: try payload.size())
     case .end: self = .end(problem: payload.isAtEnd ? nil : payload.reason)
     case .revision: self = .revision(try Entry(from: &payload))
+    case .unproven: self = .unproven
     case .finish: self = .finish
     case .keep:
       var numbers: [Int] = []
@@ -118,6 +122,7 @@ enum SenderMessage: TransferMessage {
     case .reuse: .reuse
     case .end: .end
     case .revision: .revision
+    case .unproven: .unproven
     case .finish: .finish
     case .keep: .keep
     case .release: .release

@@ -3,6 +3,7 @@ import NearbySystem
 import Testing
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 
@@ -48,7 +49,13 @@ import Testing
     (.answer(index: 1, .list(length: 300)), "22000003 01 ac02"),
     (.answer(index: 1, .settled(isHeld: true)), "23000002 01 01"),
     (
-      .result(Receipt(index: 1, status: .identical, newName: try! FileName("g"), fingerprint: 9)),
+      .result(
+        index: 1,
+        {
+          var outcome = Outcome(.identical)
+          (outcome.newName, outcome.fingerprint) = (try! FileName("g"), 9)
+          return outcome
+        }()),
       "2400000c 010101 020102 030167 050109"
     ),
     (.done, "25000000"),

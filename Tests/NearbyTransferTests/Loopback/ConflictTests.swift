@@ -107,6 +107,7 @@ import Testing
     }
     try disk.link("to/d/l", to: "old")
     try disk.link("from/d/l", to: "new")
+    try disk.age("to/d/f")
     #expect(try await disk.send("d", intent: .update).results() == ["d/f: saved", "d/l: saved"])
     #expect(try disk.tree("to/d") == ["f": "2", "f (2)": "2", "gone": "g", "l": "-> new"])
   }
@@ -136,8 +137,15 @@ import Testing
     (sending.folder, receiving.folder) = (try RelativePath("a/b"), try RelativePath("alice"))
     let run = try await transfer(disk.source("f"), into: disk.inbox(), options: sending, receiving: receiving)
       .run
-    #expect(try run.results() == ["f: saved as alice (2)/a/b/f"])
-    #expect(try disk.tree("from") == ["f": "x"])
+    #expect(
+      run.sender.error?.code == .unwritableDestination
+        && run.sender.error?.message.contains("is a link") == true)
+    #expect(try disk.tree("from") == ["f": "x"] && disk.tree("to") == ["alice": "-> ../from"])
+    receiving.folder = try RelativePath("anna")
+    let made = try await transfer(
+      disk.source("f"), into: disk.inbox(), options: sending, receiving: receiving
+    ).run
+    #expect(try made.results() == ["f: saved as anna/a/b/f"])
   }
 
   @Test func aFileFoundIdenticalOutlastsTheReplacementOfItsHardLink() async throws {

@@ -11,6 +11,7 @@ import Testing
     try disk.write("from/f", "new")
     try disk.write("from/g", "other")
     try disk.write("to/f", "old")
+    try disk.age("to/f")
   }
 
   func outgoing(_ name: String = "f", intent: Offer.Intent = .save, text: String? = nil) async throws

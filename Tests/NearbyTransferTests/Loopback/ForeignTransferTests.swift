@@ -55,7 +55,9 @@ import Testing
   func theConflictPolicyHolds(policy: Inbox.ConflictPolicy, kept: String) async throws {
     try scratch.write("to/a", "old")
     let summary = try await receive([file("a", 3)], policy: policy) { try await $0.take("new", as: 0) }
-    #expect(try scratch.tree("to") == ["a": kept])
+    #expect(
+      try scratch.tree("to").filter { !$0.key.bytes.starts(with: FileName.trashFolder.bytes) } == ["a": kept])
+    #expect(try scratch.trashed() == (policy == .overwrite ? ["old"] : []))
     #expect(summary.isComplete == (policy == .overwrite))
   }
 

@@ -91,6 +91,36 @@ import Testing
     #expect(try scratch.read("to/album/photo") == contents)
   }
 
+  @Test(arguments: [false, true]) func carriesAMirrorThatIsSentOrFetched(isFetched: Bool) async throws {
+    let scratch = try Scratch()
+    for (path, text) in ["from/d/a": "new", "from/d/b": "b", "to/d/a": "old", "to/d/extra": "extra"] {
+      try scratch.write(path, text)
+    }
+    var mirroring = OutgoingTransfer.Options()
+    mirroring.intent = .mirror
+    let (options, inbox) = (mirroring, try await scratch.inbox())
+    let share = try await SharedTree([scratch.path("from")], options: Source.Options(), protecting: [])
+    try await withPair(over: MemoryMedium()) { session, bob in
+      if isFetched {
+        let request = try ShareRequest(fetching: [RelativePath("from/d")], options: options)
+        try await ShareStream(asking: request, of: bob, in: session).waitForTransfer()
+      }
+      let request = try #require(await session.transferRequests.first { _ in true })
+      #expect(try await request.save(into: inbox, allowing: [.mirror]).isComplete)
+    } bob: { session in
+      let alice = try #require(session.connectedPeers.first)
+      var (source, options) = (try await scratch.source("d"), options)
+      if isFetched {
+        let stream = try #require(await ShareStream(from: alice, in: session))
+        let request = try await stream.request()
+        (source, options) = (try await share.source(of: request.paths), request.options(over: .init()))
+        stream.announceTransfer()
+      }
+      #expect(try await session.send(source, to: alice, options: options).count(of: .removed) == 1)
+    }
+    #expect(try scratch.tree("to/d") == ["a": "new", "b": "b"] && scratch.trashed() == ["old", "extra"])
+  }
+
   @Test func aPeerThatTwoSourcesSeeIsOneEntry() async throws {
     let (bob, memory) = (try LocalPeer(name: "bob"), MemoryMedium())
     var both = discovery(.ip, memory.medium)

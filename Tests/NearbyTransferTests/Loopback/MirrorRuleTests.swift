@@ -3,6 +3,7 @@ import NearbySystem
 import Testing
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 
@@ -134,7 +135,8 @@ import Testing
     "an extra in a link": (.mirror, .extra(Extra(folder: 1, path: try! RelativePath("x"), isFolder: false))),
     "an extra in nothing": (.mirror, .extra(Extra(folder: 2, path: try! RelativePath("x"), isFolder: false))),
     "a removal unasked": (
-      .mirror, .extraResult(Extra(folder: 0, path: try! RelativePath("x"), isFolder: false))
+      .mirror,
+      .extraResult(Extra(folder: 0, path: try! RelativePath("x"), isFolder: false), Outcome(.removed))
     ),
   ]
 

@@ -4,6 +4,7 @@ import NearbySystem
 import Testing
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 
@@ -157,7 +158,7 @@ import Testing
     "another file": .answer(index: 5, .send(held: [])),
     "a longer list": .answer(index: 0, .list(length: 7)),
     "a range past the end": .answer(index: 0, .send(held: [0..<7])),
-    "a result for nothing": .result(Receipt(index: 1, status: .saved)),
+    "a result for nothing": .result(index: 1, Outcome(.saved)),
     "done without results": .done,
   ]
 

@@ -3,6 +3,7 @@ import NearbySystem
 import Testing
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 
@@ -14,47 +15,24 @@ import Testing
 
   private func folder(_ path: String) throws -> Folder { try Folder.current.openFolder(BytePath(disk[path])) }
 
-  /// A staged folder in `from` in which the file `a` has been begun.
-  private func stagedFolder() throws -> StagedFolder {
-    let stagedFolder = StagedFolder(number: 1, permissions: 0o755)
-    try disk.write("from/\(try #require(stagedFolder.beginFile(FileName("a"))))", "a")
-    return stagedFolder
-  }
-
-  private func move(_ stagedFolder: StagedFolder) throws -> Bool {
-    try stagedFolder.move(from: folder("from"), to: name, in: folder("to"))
+  /// Tries to move a staged folder in `from` that holds the file `a`, and is thought to hold `count` whole files.
+  private func move(holding count: Int) throws -> Bool {
+    let staged = StagedFolder(number: 1, permissions: 0o755, batch: 0)
+    try disk.write("from/\(staged.key)/a", "a")
+    return try staged.move(holding: count, from: folder("from"), to: name, in: folder("to"))
   }
 
   @Test func wholeFilesGetTheirNamesAtOnce() throws {
-    let stagedFolder = try stagedFolder()
-    stagedFolder.endFile()
-    stagedFolder.seal()
-    #expect(try stagedFolder.beginFile(FileName("late")) == nil)
-    #expect(try move(stagedFolder) && stagedFolder.isMoved)
-    #expect(try disk.tree("to") == ["sub": "/", "sub/a": "a"])
+    #expect(try move(holding: 1) && disk.tree("to") == ["sub": "/", "sub/a": "a"])
   }
 
-  @Test func aFileThatEndsAfterTheSealingKeepsItInPlace() throws {
-    let stagedFolder = try stagedFolder()
-    stagedFolder.seal()
-    stagedFolder.endFile()
-    #expect(try !move(stagedFolder) && !stagedFolder.isMoved && disk.tree("to").isEmpty)
-  }
-
-  @Test func aFileThatHasGoneKeepsItInPlace() throws {
-    let stagedFolder = try stagedFolder()
-    stagedFolder.endFile()
-    stagedFolder.seal()
-    try folder("from").removeFile(stagedFolder.key.appending("a"))
-    #expect(try !move(stagedFolder) && disk.tree("to").isEmpty)
+  @Test(arguments: [0, 2]) func aFileThatIsNotWholeOrHasGoneKeepsItInPlace(count: Int) throws {
+    #expect(try !move(holding: count) && disk.tree("to").isEmpty)
   }
 
   @Test func itDoesNotReplaceEvenAnEmptyFolder() throws {
-    let stagedFolder = try stagedFolder()
-    stagedFolder.endFile()
-    stagedFolder.seal()
     try disk.folder("to/sub")
-    #expect(try !move(stagedFolder) && disk.tree("to") == ["sub": "/"])
+    #expect(try !move(holding: 1) && disk.tree("to") == ["sub": "/"])
   }
 
   @Test func aNewTreeTakesFarFewerRenamesThanItHasFiles() async throws {

@@ -4,6 +4,7 @@ import NearbySystem
 import Testing
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 
@@ -115,7 +116,7 @@ import Testing
     try FileManager.default.copyItem(
       atPath: Self.fixtures + "/stamps-1/stamps-1.sqlite", toPath: disk["stamps"])
     var found: [Stamp] = []
-    try StampRecord(at: BytePath(disk["stamps"]), owner: "alice", inbox: "/srv/in")
+    try StampRecord(in: RecordFile(at: BytePath(disk["stamps"])), owner: "alice", inbox: "/srv/in")
       .rows(of: RelativePath("project/docs")) { found += Stamp.all(inRow: $1) }
     #expect(found == [stamp])
   }
@@ -125,9 +126,10 @@ import Testing
     let (root, due) = (
       try Folder.current.openFolder(BytePath(disk["to"])), 1_777_638_600 + Int64(14 * 86_400)
     )
-    Trash.expire(in: root, after: Inbox.Options().trashLifetime, now: Timestamp(seconds: due))
+    TrashFolder(in: root)?.expireByName(after: Inbox.Options().trashLifetime, now: Timestamp(seconds: due))
     #expect(try disk.tree("to").count == 7)
-    Trash.expire(in: root, after: Inbox.Options().trashLifetime, now: Timestamp(seconds: due + 1))
+    TrashFolder(in: root)?.expireByName(
+      after: Inbox.Options().trashLifetime, now: Timestamp(seconds: due + 1))
     #expect(try disk.tree("to") == [:])
   }
 }

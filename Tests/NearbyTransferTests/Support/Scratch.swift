@@ -39,6 +39,11 @@ final class Scratch: Sendable {
     try bytes.withUnsafeBytes { try file.write($0, at: offset) }
   }
 
+  /// Makes a file older than any that is written now.
+  func age(_ path: String) throws {
+    try Folder.current.setModified(of: BytePath(self[path]), to: Timestamp(seconds: 1_000_000_000))
+  }
+
   func link(_ path: String, to target: String) throws {
     try folder(BytePath(path).parent.description)
     try Folder.current.createLink(BytePath(self[path]), to: BytePath(target))

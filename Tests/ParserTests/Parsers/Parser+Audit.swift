@@ -1,6 +1,7 @@
 import NearbySystem
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 
@@ -18,6 +19,7 @@ extension Parser {
       [[0], head, listed, contents, link, finish], [[0], head, redial, head, contents, link, finish],
       [[1], head, contents, stream, redial, head, settle, stream, finish],
       [[2], head, listed, settle, link, finish],
+      [[0], head, contents, link, finish, [12, 1, 3, 0, 12, 2, 2, 0, 12, 3, 0, 0]],
     ].map { Array($0.joined()) }
   } read: { input in
     var conversation = try Conversation(kind: input.first ?? 0)
@@ -43,6 +45,9 @@ private struct Conversation {
   private var lineage: [Int] = []
   private var open: [Int: (key: [Int], size: UInt64?)] = [:]
   private var current: (index: Int, bytes: UInt64, isList: Bool)?
+  private var isFinished: Bool = false
+  /// While its word on the extras is awaited.
+  private var extraCount: Int?
 
   init(kind: UInt8) throws {
     offer.names = [try FileName("a"), try FileName("b")]
@@ -75,14 +80,20 @@ private struct Conversation {
     case 10: try send(.reuse(length: size(step[1])))
     case 11 where step[2] & 0x80 != 0:
       if case .entry(let revision) = try entry(.file(size: size(step[3]))) { try send(.revision(revision)) }
+    case 11 where step[2] & 0x40 != 0: try send(.unproven)
     case 11: try send(.end(problem: step[1] & 1 == 0 ? nil : "problem"))
+    case 12 where step[1] == 1 && isFinished:
+      extraCount = Int(step[2])
+      audit.awaitVerdict(on: Int(step[2]))
+    case 12 where step[1] == 2: try send(.keep([Int(step[2])]))
+    case 12 where step[1] == 3: try send(.release)
     case 12: try send(.finish)
     case 13 where current == nil:
       audit.close(index)
       open[index] = nil
     default:
       audit = try Audit(offer: offer, sizeLimit: Self.sizeLimit, history: history)
-      (lineage, open, current) = ([], [:], nil)
+      (lineage, open, current, isFinished, extraCount) = ([], [:], nil, false, nil)
     }
   }
 
@@ -106,7 +117,11 @@ private struct Conversation {
       try Parser.require(problem != nil || bytes == size ?? bytes, "a file that ends well is whole")
     case .finish:
       try Parser.require(open.isEmpty && sizes.count == 3 && topNames.count == 2, "all that was offered came")
-    case .keep, .release: throw Parser.Fault(broken: "nothing is said of extras before the end")
+      isFinished = true
+    case .keep(let numbers):
+      try Parser.require(numbers[0] < extraCount ?? 0, "only an extra that was named is kept")
+    case .release: try Parser.require(extraCount.take() != nil, "nothing is said of extras out of turn")
+    case .unproven: try Parser.require(current != nil, "only an open file is unproven")
     case .revision(let entry):
       let index = current.take()?.0
       guard index == entry.index, let file = open[entry.index], file.size != nil else {

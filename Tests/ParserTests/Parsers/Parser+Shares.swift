@@ -1,6 +1,7 @@
 import NearbySystem
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 

@@ -1,6 +1,7 @@
 import NearbySystem
 
 @testable import NearbyFiles
+@testable import NearbyInbox
 @testable import NearbySource
 @testable import NearbyTransfer
 
@@ -24,18 +25,20 @@ extension Parser {
   }
 
   static let receiverMessages: Parser = Parser(name: "receiver-messages") {
-    let receipt = Receipt(
-      index: 1, status: .saved, newName: try FileName(bytes: [97]), reason: "r", fingerprint: 2)
-    let extra = Extra(folder: 1, path: try RelativePath("a/b"), isFolder: true, status: .failed, reason: "r")
+    var outcome = Outcome(.saved, reason: "r", marks: [.replaced, .receiversWork, .lacksTraits])
+    (outcome.newName, outcome.fingerprint) = (try FileName(bytes: [97]), 2)
+    let extra = Extra(folder: 1, path: try RelativePath("a/b"), isFolder: true)
     let messages: [ReceiverMessage] = [
       .accept(.init(answersFirst: true, codecs: [.zstd])), .answer(index: 0, .send(held: [1..<5, 9..<20])),
-      .answer(index: 1, .list(length: 9)), .answer(index: 2, .settled(isHeld: true)), .result(receipt), .done,
-      .unchanged(3..<9), .extra(extra), .extrasEnd, .extraResult(extra), .notice("n"),
+      .answer(index: 1, .list(length: 9)), .answer(index: 2, .settled(isHeld: true)),
+      .result(index: 1, outcome), .done,
+      .unchanged(3..<9), .extra(extra), .extrasEnd, .extraResult(extra, Outcome(.failed, reason: "r")),
+      .notice("n"),
     ]
     return [messages.flatMap(\.encoded)]
   } read: { input in
     try readMessages(from: input) { (message: ReceiverMessage) in
-      if case .result(let receipt) = message, let name = receipt.newName { try requireConfined([name]) }
+      if case .result(_, let outcome) = message, let name = outcome.newName { try requireConfined([name]) }
       if case .extra(let extra) = message { try requireConfined(extra.path.components) }
     }
   }

@@ -23,5 +23,5 @@ def statuses(run: Process) -> dict[str, str]:
 
 def trash(host: Host) -> dict[str, str]:
     """The files in the trash by their former paths: the latest of each."""
-    times = sorted(host.home.glob("in/.nearby-trash/*"))
+    times = sorted(host.home.glob("in/.nearby-trash/[0-9]*"))
     return {name: text for time in times for name, text in read_tree(time).items()}

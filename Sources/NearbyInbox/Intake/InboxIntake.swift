@@ -1,0 +1,150 @@
+import NearbyFiles
+import NearbySystem
+
+/// The intake of an inbox: it finds each entry's place, and gathers those that have ended into batches.
+final class InboxIntake: Intake {
+  let terms: IntakeTerms
+  let top: IntakeFolder
+
+  let writer: InboxWriter
+  let surveyor: Surveyor
+  let stager: Stager
+  /// Nil without stamps.
+  let moved: MovedFiles?
+  var batch: BatchBuilder
+  var links: HardLinks = HardLinks()
+  /// How many old copies of moved files are open.
+  var heldCopyCount: Int = 0
+
+  private let folders: FolderMaker
+  private let matcher: StampMatcher?
+  /// Nil unless it is a mirror or its preview.
+  private var extraFinder: ExtraFinder?
+  /// The folders of a move whose sender has to know whether they got their traits.
+  private var movedFolders: [(index: Int, target: TargetFolder, traits: Traits)] = []
+  private var isClosed: Bool = false
+
+  init(_ writer: InboxWriter, workers: WorkerPool?) throws {
+    let (offer, rules) = (writer.reception.offer, writer.rules)
+    self.writer = writer
+    surveyor = Surveyor(writer)
+    stager = Stager(surveyor)
+    folders = FolderMaker(stager)
+    batch = BatchBuilder(writer, workers: workers)
+    let base: TargetFolder
+    var terms = IntakeTerms(
+      flushes: writer.inbox.options.flushes, features: offer.features.intersection(.ofInbox))
+    do {
+      base = try folders.base(writer.reception.folder)
+      terms.asksFirst = try folders.needsAsking(in: base)
+    } catch {
+      writer.close(isFinished: false)
+      throw writer.failure(error)
+    }
+    (terms.folder, terms.room) = (base.savedPath(), base.area.root.freeSpace() ?? .max)
+    if terms.asksFirst, rules.isCarriedOut { terms.landmark = try? base.area.landmark() }
+    (self.terms, top) = (terms, IntakeFolder(target: base))
+    extraFinder = rules.isMirror ? ExtraFinder(root: writer.root) : nil
+    matcher = writer.stamps.map { StampMatcher($0, in: writer, base: base) }
+    moved = writer.stamps.map {
+      MovedFiles($0, in: writer, roots: offer.names.map { base.savedPath(of: $0) })
+    }
+  }
+
+  var backlog: Backlog { batch.backlog }
+
+  func enter(_ entry: Entry, in folder: IntakeFolder) throws -> IntakeFolder {
+    let arrival = Arrival(entry, at: destination(of: entry, in: folder))
+    // Where entries run ahead of their contents, a staged folder's batch would end before its files came.
+    let (target, state) = try folders.enter(arrival, stagingFor: terms.asksFirst ? nil : batch.number)
+    extraFinder?.enter(target, of: entry)
+    var pending = PendingEntry(arrival, state)
+    pending.isFlushed = matcher?.enter(target, depth: entry.depth) == true && writer.rules.trustsStamps
+    batch.add(pending)
+    if writer.rules.isMove, let traits = entry.attributes.traits, traits.byteCount > 0,
+      target.facts.absence == nil
+    {
+      movedFolders.append((entry.index, target, traits))
+    }
+    return IntakeFolder(target: target)
+  }
+
+  func begin(_ entry: Entry, in folder: IntakeFolder) throws -> (any IntakeFile)? {
+    let destination = destination(of: entry, in: folder)
+    switch entry.kind {
+    case .file:
+      return try begin(file: entry, at: destination)
+    case .link(let target):
+      let arrival = Arrival(entry, at: destination)
+      do { batch.add(try stager.stage(link: arrival, to: target)) } catch {
+        batch.add(PendingEntry(arrival, .decided(try writer.outcome(of: error))))
+      }
+    case .unavailable(let reason):
+      batch.add(PendingEntry(Arrival(entry, at: destination), .decided(Outcome(.failed, reason: reason))))
+    case .folder: preconditionFailure("a folder is entered")
+    }
+    return nil
+  }
+
+  func takeBatch() -> Batch { batch.take() }
+
+  func extras() throws -> Extras? {
+    extraFinder?.leave(to: 0)
+    guard let finds = extraFinder?.finds,
+      !writer.rules.isCarriedOut || !writer.unsettled.withLock(\.hasFailures)
+    else { return nil }
+    do { return try Extras(finds, in: writer) } catch { throw writer.failure(error) }
+  }
+
+  func finish() throws -> (results: [Receipt], notices: [String]) {
+    matcher?.finish()
+    let waiting = writer.unsettled.withLock { exchange(&$0.waiting, with: []) }
+    var results = try Publisher(writer, mayWait: false).publish(waiting)
+    isClosed = true
+    writer.close(isFinished: true)
+    for (index, target, traits) in movedFolders
+    where (try? writer.traits.holds(traits, surveyor.cursor.open(target))) != true {
+      let outcome = Outcome(.saved, marks: .lacksTraits)
+      results.append((index, FileResult(outcome, path: target.sentPath(), savedAs: nil, isFolder: true)))
+    }
+    return (results, writer.traits.notices + [writer.room.withLock(\.notice)].compactMap { $0 })
+  }
+
+  func close(resumable: Bool) {
+    guard !exchange(&isClosed, with: true) else { return }
+    if !resumable { writer.distrustStaging() }
+    writer.close(isFinished: false)
+  }
+
+  private func destination(of entry: Entry, in folder: IntakeFolder) -> EntryDestination {
+    guard let target = folder.target else { preconditionFailure("the folder is another intake's") }
+    extraFinder?.note(entry)
+    return target.destination(for: entry.name)
+  }
+
+  private func begin(file entry: Entry, at destination: EntryDestination) throws -> (any IntakeFile)? {
+    links.add(entry, in: destination.parent)
+    // No stamp shows whether a further name still leads to the same file as the first.
+    let isStamped =
+      matcher != nil && entry.kind != .file(size: nil) && entry.firstName ?? entry.index == entry.index
+    let original =
+      isStamped ? Stamp.Original(of: entry, isArchive: entry.attributes.traits?.mode != nil) : nil
+    var evidence = StampEvidence()
+    if let original, terms.asksFirst, let matcher {
+      guard let found = matcher.evidence(on: entry, original, at: destination) else {
+        links.noteUnchanged(entry, through: &surveyor.cursor)
+        reportUnchanged(entry, at: destination)
+        return nil
+      }
+      evidence = found
+    }
+    return try InboxFile(entry, at: destination, original: original, evidence: evidence, in: self)
+  }
+
+  private func reportUnchanged(_ entry: Entry, at destination: EntryDestination) {
+    guard writer.inbox.options.namesUnchangedFiles || entry.depth == 0 else {
+      return writer.reporter.countUnchanged(at: entry.index, size: entry.size)
+    }
+    writer.reporter.report(destination.result(Outcome(.identical)), at: entry.index, size: entry.size)
+  }
+}

@@ -1,0 +1,103 @@
+package import NearbyFiles
+import NearbySystem
+
+/// The one way in, for every protocol: enter a folder, begin a file, append, end, and publish the results.
+///
+/// All of it blocks, and one thread uses it at a time. What it throws ends the transfer; an entry that fails alone
+/// gets a result that says so.
+package protocol Intake: AnyObject {
+  var terms: IntakeTerms { get }
+  /// Where the top-level entries go.
+  var top: IntakeFolder { get }
+  /// How much waits for `takeBatch`.
+  var backlog: Backlog { get }
+
+  func enter(_ entry: Entry, in folder: IntakeFolder) throws -> IntakeFolder
+  /// Takes any entry but a folder's. Nil for one without contents, and for a file that its stamps have settled.
+  func begin(_ entry: Entry, in folder: IntakeFolder) throws -> (any IntakeFile)?
+  /// The entries that have ended since the last call.
+  func takeBatch() -> Batch
+  /// Once every batch is published: what only this end has, if a mirror has to ask about any.
+  func extras() throws -> Extras?
+  /// Ends a transfer whose entries have all come. Returns the last results, and what the sender should be told.
+  func finish() throws -> (results: [Receipt], notices: [String])
+  /// Gives up what it holds. Unless it has finished, partial files stay for a resume if they are `resumable`.
+  func close(resumable: Bool)
+}
+
+/// A file on its way in. Several can be filled at once, each by one thread.
+package protocol IntakeFile: AnyObject {
+  /// As offered.
+  var path: RelativePath { get }
+  var need: Need { get }
+  /// Whether `drain` has to come before the next call.
+  var isBehind: Bool { get }
+
+  /// What is there that may be the file, or parts of it.
+  func openCopies() -> OpenCopies
+  /// Takes what comparing them has shown, which changes the `need`.
+  func compared(_ comparison: Comparison) throws
+  /// Comes before the contents, which follow the first `kept` bytes of the partial. Returns the older version.
+  @discardableResult func open(keeping kept: UInt64, reusing: Bool) throws -> OpenCopy?
+  func append(_ bytes: UnsafeRawBufferPointer) throws
+  func appendHole(length: UInt64) throws
+  func drain() async throws
+  func end(_ ending: Ending) throws
+  /// Drops what has come. With a `revision`, the file begins again as that.
+  func discard(for revision: Entry?) throws
+}
+
+/// What an intake needs of a file.
+package enum Need: Equatable, Sendable {
+  /// Nothing; its result is in the next batch.
+  case nothing(isHeld: Bool)
+  /// That its first bytes be compared with the copies. Sending it all does as well.
+  case comparison(length: UInt64)
+  case contents(mayReuse: Bool)
+}
+
+package enum Comparison {
+  case identical(OpenCopy, isProven: Bool)
+  /// `isCertain` if every candidate has been read.
+  case differs(isCertain: Bool)
+}
+
+package enum Ending {
+  /// `isProven` unless the sender's file may have changed without a trace.
+  case whole(isProven: Bool)
+  case failed(reason: String)
+}
+
+package enum Backlog: Comparable {
+  case none, some
+  /// The batch had better end than begin another folder, whose staging its end would cut short.
+  case nearlyFull
+  case full
+}
+
+/// An entry's index with its result.
+package typealias Receipt = (index: Int, result: FileResult)
+
+/// What a sender has to know of an intake.
+package struct IntakeTerms: Sendable {
+  /// Whether a file's `need` may be anything but its contents.
+  package var asksFirst: Bool = false
+  /// Whether what it confirms is on the disk.
+  package var flushes: Bool = false
+  /// Where it all goes, below the inbox. Nil if no files are kept.
+  package var folder: RelativePath?
+  /// A name in the hidden folder there, by which a sender can tell that it sees this very place.
+  package var landmark: FileName?
+  /// By how much files may outgrow the offer. Nil if it takes no revisions.
+  package var room: UInt64?
+  /// Those of the offer's that it honours.
+  package var features: Offer.Features = []
+}
+
+/// A folder that has been entered.
+package struct IntakeFolder {
+  let target: TargetFolder?
+
+  /// Keeps counters off a name that will come later. Entries that come in sending order need no such word.
+  func reserve(_ name: FileName) { _ = target?.destination(for: name) }
+}

@@ -1,0 +1,87 @@
+import NearbyFiles
+import NearbySQLite
+import NearbySystem
+
+/// The stamps of what one sender has put in one inbox, in rows that each hold many files of one folder.
+///
+/// Each row has a digest, so a damaged one costs a read. All of it blocks.
+struct StampRecord: Sendable {
+  typealias RowID = Int64
+
+  private let file: RecordFile
+  /// Stands for the sender and the inbox.
+  private let scope: Database.Value
+
+  init(in file: RecordFile, owner: String, inbox: BytePath) {
+    (self.file, scope) = (file, .bits(NameDigest(owner.utf8 + [0] + inbox.bytes).low))
+  }
+
+  /// Passes the rows of one folder to `visit`, oldest first.
+  func rows(of folder: RelativePath, _ visit: (RowID, [UInt8]) -> Void) {
+    file.using {
+      try $0.run(
+        "SELECT id, files FROM stamps WHERE scope = ? AND folder = ? ORDER BY id", [scope, Self.key(folder)]
+      ) {
+        visit($0.integer(0), $0.blob(1) ?? [])
+      }
+    }
+  }
+
+  /// Passes the rows of a folder and of all below it to `visit`.
+  func rows(below folder: RelativePath, _ visit: (RowID, [UInt8]) -> Void) {
+    file.using {
+      try $0.run("SELECT id, files FROM stamps WHERE \(Self.within)", bounds(of: folder)) {
+        visit($0.integer(0), $0.blob(1) ?? [])
+      }
+    }
+  }
+
+  func hasRows(below folder: RelativePath) -> Bool {
+    file.using { try $0.integer("SELECT 1 FROM stamps WHERE \(Self.within) LIMIT 1", bounds(of: folder)) }
+      == 1
+  }
+
+  func row(_ id: RowID) -> (folder: RelativePath, stamps: [Stamp])? {
+    var found: (RelativePath, [Stamp])?
+    file.using {
+      try $0.run("SELECT folder, files FROM stamps WHERE scope = ? AND id = ?", [scope, .integer(id)]) {
+        row in
+        guard let folder = try? RelativePath(bytes: Array((row.blob(0) ?? []).dropLast())) else { return }
+        found = (folder, Stamp.all(inRow: row.blob(1) ?? []))
+      }
+    }
+    return found
+  }
+
+  /// Adds stamps to folders, in place of the rows `outdated`.
+  func add(_ folders: [(path: RelativePath, stamps: [Stamp])], replacing outdated: [RowID] = []) {
+    guard !folders.isEmpty else { return }
+    file.changing { database in
+      for id in outdated {
+        try database.run("DELETE FROM stamps WHERE scope = ? AND id = ?", [scope, .integer(id)])
+      }
+      for (path, stamps) in folders {
+        for start in stride(from: 0, to: stamps.count, by: InboxLimits.stampsPerRow) {
+          let row = Stamp.row(of: stamps[start...].prefix(InboxLimits.stampsPerRow))
+          try database.run(
+            "INSERT INTO stamps (scope, folder, files) VALUES (?, ?, ?)",
+            [scope, Self.key(path), .blob(row)])
+        }
+      }
+    }
+  }
+
+  func forget(allIn folder: RelativePath) {
+    file.using { try $0.run("DELETE FROM stamps WHERE \(Self.within)", bounds(of: folder)) }
+  }
+
+  private static let within: String = "scope = ? AND folder >= ? AND folder < ?"
+
+  private static func key(_ folder: RelativePath) -> Database.Value {
+    Database.Value.bounds(of: folder.bytes)[0]
+  }
+
+  private func bounds(of folder: RelativePath) -> [Database.Value] {
+    [scope] + Database.Value.bounds(of: folder.bytes)
+  }
+}
