@@ -168,7 +168,11 @@ final class EventPrinter: Sendable {
       output.success("Removed \(Quantity.count(removal.removedCount, "file")) here")
     }
     guard !removal.kept.isEmpty else { return }
-    for file in removal.kept { output.notice("kept \(file.path): \(file.reason)") }
+    for file in removal.kept {
+      let sentence = "kept \(file.path): \(file.reason)"
+      output.event("notice") { $0.add("message", sentence) }
+      output.complain(sentence)
+    }
     output.fail(
       NearbyError(
         .sourceKept,
