@@ -95,14 +95,21 @@ def test_who_the_code_and_every_warning_come_first_and_fit(lab, alice, bob, desk
     bob.run("nearsend", "--to", name, "--text", "remember me")
     known.wait()
     write_tree(alice.home, {"x" * 190 + "/a": "1", "y" * 190 + "/b": "2"})
-    start_receiver(bob, "--ask", env=desktop.env)
-    options = ["--name", name, "--mirror", "--watch", "--archive", "--into", "z" * 200]
+    bob.start("nearrecv", "--json", "--ask", bob.home, env=desktop.env).event("ready")
+    options = ["--name", name, "--mirror", "--watch", "--archive", "--into", "." + "z" * 200]
     sender = offer(alice, *options, "x" * 190, "y" * 190)
     seen, code = six_lines(server.shown()), sender.event("offer")["code"]
     assert re.match(
         rf"a long nam…\S* ?name end \({device_id(alice)[:8]}\), code {code[:3]} {code[3:]} ", seen
     )
-    for warning in "Not the one you know", "will be replaced", "to the trash", "ACLs", "follow unasked":
+    for warning in (
+        "Not the one",
+        "run programs",
+        "will be replaced",
+        "to the trash",
+        "ACLs",
+        "follow unasked",
+    ):
         assert warning in seen
 
 

@@ -43,7 +43,7 @@ struct SendCommand: Sendable {
       try checkForTerminal(sending: payload, to: wanted)
       return try await sending(as: invocation.setup.diallingDevice()) { sender, _ in
         let recipients = try await output.console.recipients(of: sender, wanted)
-        return try await sender.watch(payload.items, listedBy: payload.listingOptions(), toEach: recipients)
+        return try await sender.watch(payload.items(), listedBy: payload.listing, toEach: recipients)
       }
     case .send(let payload, let wanted):
       try checkForTerminal(sending: payload, to: wanted)

@@ -5,25 +5,30 @@ package import NearbyTransfer
 
 /// What is to be sent, checked for sense.
 package struct Payload: Sendable {
+  private enum Content {
+    /// Nil is read from standard input.
+    case text([UInt8]?)
+    case list(PathList)
+    case items([Source.Item])
+  }
+
   private static let dash: [UInt8] = Array("-".utf8)
 
-  /// What `--clipboard` has found, which takes the place of PATHs.
-  var pasted: Clipboard.Contents?
+  /// Whether standard input carries data, and so cannot answer questions.
+  package let usesInput: Bool
+  /// Advice for the first PATH that does not exist, if it looks like a link or a receiver.
+  package let hint: String?
+  package private(set) var listing: Source.Options = Source.Options()
+  private(set) var transfer: OutgoingTransfer.Options = OutgoingTransfer.Options()
 
+  private let content: Content
   private let input: StandardInput
-  private let options: OptionValues
-  private let streamName: FileName
-  /// The PATH that `--as` names in place of standard input.
-  private let namedPipe: [UInt8]?
-  private let folder: RelativePath?
 
-  init(_ options: OptionValues, input: StandardInput) throws {
-    self.options = options
-    self.input = input
+  /// It reads the clipboard, if that is what is sent, and the files of patterns.
+  init(_ options: OptionValues, input: StandardInput) async throws {
     let streams = options.operands.count { $0 == Self.dash }
     let namesPipe = streams == 0 && options.bytes(.streamName) != nil
     let pipes = namesPipe ? options.operands.filter { OptionValues.kind(of: $0) == .pipe } : []
-    namedPipe = pipes.first
     let rules: [(isBroken: Bool, message: String)] = [
       (
         options.operands.isEmpty && options.bytes(.text) == nil && !options.has(.clipboard)
@@ -49,6 +54,7 @@ package struct Payload: Sendable {
         options.has(.contents) && options.has(.mirror) && options.operands.count > 1,
         "--contents with --mirror takes one folder"
       ),
+      (streams > 0 && options.has(.share), "standard input cannot be shared; save it as a file"),
       (streams > 1, "standard input can be sent only once"),
       (namesPipe && pipes.count != 1, "--as names standard input, so it needs the PATH -, or one pipe"),
       (streams > 0 && options.has(.check), "--check cannot compare standard input"),
@@ -60,69 +66,89 @@ package struct Payload: Sendable {
       (options.time(.timeout) == .zero, "--timeout must be more than 0; 'forever' sets no limit"),
     ]
     try UsageError.checking(rules)
-    streamName = try Self.checking(.streamName, in: options, FileName.init(bytes:)) ?? FileName("stdin")
-    folder = try Self.checking(.into, in: options, Self.folder)
-    guard folder != nil || !options.has(.contents) || !options.has(.mirror) else {
-      throw UsageError("--contents with --mirror needs --into, the folder that is to be the same as this one")
+    let streamName = try Self.checking(.streamName, in: options, FileName.init(bytes:)) ?? FileName("stdin")
+    let (folder, contentsName) = try Self.destination(by: options)
+    self.input = input
+    usesInput = streams > 0 || [.text, .filesFrom].contains { options.bytes($0) == Self.dash }
+    hint = Self.hint(for: options)
+
+    if let text = options.bytes(.text) {
+      content = .text(text == Self.dash ? nil : text)
+    } else if options.has(.clipboard) {
+      let pasted = try await Clipboard().read()
+      content = try pasted.message.map { .text(Array($0.utf8)) } ?? .items(pasted.items)
+    } else if let list = try PathList(options) {
+      content = .list(list)
+    } else {
+      content = .items(
+        options.operands.map { operand in
+          if operand == Self.dash { return .stream(named: streamName, read: input.read) }
+          if pipes.contains(operand) { return .pipe(at: LocalPath(bytes: operand), named: streamName) }
+          var tree = Source.Tree(LocalPath(bytes: operand))
+          (tree.name, tree.isSpread) = (contentsName, options.has(.contents) && contentsName == nil)
+          return .tree(tree)
+        })
     }
-  }
 
-  /// The last name of `--into`, where one folder's contents go as a folder of that name. A mirror removes only
-  /// within a folder that was sent, and the yes to a watch then covers names that are yet to come.
-  private var contentsName: FileName? {
-    guard options.has(.contents), options.has(.mirror) || options.has(.watchPaths),
-      options.operands.count == 1,
-      OptionValues.kind(of: options.operands[0]) == .folder
-    else { return nil }
-    return folder?.components.last
-  }
-
-  var streamsInput: Bool { options.operands.contains(Self.dash) }
-
-  /// Whether standard input carries data, and so cannot answer questions.
-  package var usesInput: Bool {
-    streamsInput || [.text, .filesFrom].contains { options.bytes($0) == Self.dash }
+    let methods: [String?: Compression] = ["off": .off, "zstd": .zstd, "deflate": .deflate]
+    transfer.folder = folder
+    transfer.compression = methods[options.choice(.compress)] ?? .automatic
+    transfer.rateLimit = options.size(.limit)
+    transfer.retryTime = options.time(.retry) ?? ServiceLimits.retryTime
+    transfer.namesUnchangedFiles = Reporting(options).namesEveryFile
+    guard !isText else { return }
+    (transfer.intent, transfer.features) = (options.intent, options.features)
+    try listing.addExclusions(from: options)
+    listing.obeysGitignore = options.has(.gitignore)
+    listing.followsLinks = options.has(.followLinks)
+    listing.isArchive = options.has(.archive)
+    listing.isMove = options.has(.removeSource)
   }
 
   /// Whether it is a message, and so needs no walk.
-  package var isText: Bool { options.bytes(.text) != nil }
+  package var isText: Bool { if case .text = content { true } else { false } }
 
-  package var items: [Source.Item] { options.operands.map(item) }
-
-  package func listingOptions() throws -> Source.Options {
-    var selection = Source.Options()
-    try selection.addExclusions(from: options)
-    selection.obeysGitignore = options.has(.gitignore)
-    selection.followsLinks = options.has(.followLinks)
-    selection.isArchive = options.has(.archive)
-    selection.isMove = options.has(.removeSource)
-    return selection
+  /// It reads a text or a list to its end.
+  package func items() async throws -> [Source.Item] {
+    switch content {
+    case .text(let bytes): [.text(try await text(bytes))]
+    case .list(let list): [.tree(try await list.tree(input: input))]
+    case .items(let items): items
+    }
   }
 
   /// Walks the PATHs.
   package func source() async throws -> Source {
-    if let text = try await text() { return try await Source([.text(text)]) }
-    let listed = try await Source.Tree.listed(by: options, input: input).map { [Source.Item.tree($0)] }
+    let items = try await items()
     let source: Source
     do {
-      source = try await Source(pasted?.items ?? listed ?? items, options: listingOptions())
+      source = try await Source(items, options: listing)
     } catch let error as NearbyError where (error.cause as? SystemError)?.code == .notFound {
-      throw hinting(at: error)
+      throw hint.map { NearbyError(error.code, "\(error.message), or \($0)", cause: error.cause) } ?? error
     }
     try source.checkSomethingRemains()
     var streams = source.streams
-    guard streams.isEmpty || !options.has(.check) else { throw UsageError("--check cannot compare a pipe") }
+    guard streams.isEmpty || !transfer.intent.onlyCompares else {
+      throw UsageError("--check cannot compare a pipe")
+    }
     for index in streams.indices { streams[index].read = input.guarding(streams[index].read) }
     return try source.replacing(streams)
   }
 
-  /// Adds to the error of a missing PATH what else the user may have meant by it.
-  private func hinting(at error: NearbyError) -> NearbyError {
-    hint.map { NearbyError(error.code, "\(error.message), or \($0)", cause: error.cause) } ?? error
+  private func text(_ given: [UInt8]?) async throws -> String {
+    let bytes = if let given { given } else { try await input.readToEnd(limit: FileLimits.textBytes) }
+    let advice = "send it as a file, with the PATH - and --as NAME"
+    guard bytes.count <= FileLimits.textBytes else {
+      throw NearbyError(
+        .limitExceeded, "the text is longer than \(FileLimits.textBytes >> 10) KiB; \(advice)")
+    }
+    guard let text = String(validating: bytes, as: UTF8.self) else {
+      throw NearbyError(.unreadableSource, "the text is not UTF-8; \(advice)")
+    }
+    return text
   }
 
-  /// Advice for the first PATH that does not exist, if it looks like a link or a receiver.
-  package var hint: String? {
+  private static func hint(for options: OptionValues) -> String? {
     let missing = options.operands.firstIndex { $0 != Self.dash && OptionValues.kind(of: $0) == nil }
     guard let missing else { return nil }
     let word = String(decoding: options.operands[missing], as: UTF8.self)
@@ -138,43 +164,22 @@ package struct Payload: Sendable {
     return peer.isEmpty || isFileName ? nil : "if that is the receiver, use: --to \(shellQuoted(peer))"
   }
 
-  private func item(for operand: [UInt8]) -> Source.Item {
-    if operand == Self.dash { return .stream(named: streamName, read: input.read) }
-    let path = LocalPath(bytes: operand)
-    if operand == namedPipe { return .pipe(at: path, named: streamName) }
-    var tree = Source.Tree(path)
-    tree.name = contentsName
-    tree.isSpread = options.has(.contents) && tree.name == nil
-    return .tree(tree)
-  }
-
-  var transferOptions: OutgoingTransfer.Options {
-    let methods: [String?: Compression] = ["off": .off, "zstd": .zstd, "deflate": .deflate]
-    var settings = OutgoingTransfer.Options()
-    settings.folder = folder
-    if contentsName != nil, let outer = folder?.components.dropLast() {
-      settings.folder = outer.isEmpty ? nil : RelativePath(components: Array(outer))
+  /// Where it goes, and the last name of `--into` where one folder's contents go as a folder of that name. A mirror
+  /// removes only within a folder that was sent, and the yes to a watch then covers names that are yet to come.
+  private static func destination(by options: OptionValues) throws -> (folder: RelativePath?, name: FileName?)
+  {
+    let folder = try checking(.into, in: options, Self.folder)
+    guard options.has(.contents), options.has(.mirror) || options.has(.watchPaths) else {
+      return (folder, nil)
     }
-    let isMessage = options.bytes(.text) != nil || pasted?.message != nil
-    if !isMessage { (settings.intent, settings.features) = (options.intent, options.features) }
-    settings.compression = methods[options.choice(.compress)] ?? .automatic
-    settings.rateLimit = options.size(.limit)
-    settings.retryTime = options.time(.retry) ?? ServiceLimits.retryTime
-    return settings
-  }
-
-  private func text() async throws -> String? {
-    guard var bytes = options.bytes(.text) else { return pasted?.message }
-    if bytes == Self.dash { bytes = try await input.readToEnd(limit: FileLimits.textBytes) }
-    let advice = "send it as a file, with the PATH - and --as NAME"
-    guard bytes.count <= FileLimits.textBytes else {
-      throw NearbyError(
-        .limitExceeded, "the text is longer than \(FileLimits.textBytes >> 10) KiB; \(advice)")
+    guard folder != nil || !options.has(.mirror) else {
+      throw UsageError("--contents with --mirror needs --into, the folder that is to be the same as this one")
     }
-    guard let text = String(validating: bytes, as: UTF8.self) else {
-      throw NearbyError(.unreadableSource, "the text is not UTF-8; \(advice)")
+    guard var names = folder?.components, options.operands.map(OptionValues.kind) == [.folder] else {
+      return (folder, nil)
     }
-    return text
+    let name = names.popLast()
+    return (names.isEmpty ? nil : RelativePath(components: names), name)
   }
 
   /// Nil for the receiver's folder itself.

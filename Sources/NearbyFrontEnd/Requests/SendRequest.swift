@@ -44,24 +44,17 @@ package struct SendRequest: Sendable {
       return
     }
     try given.refuseRemoteOperandsOfSend()
-    var payload = try Payload(given, input: input)
-    if given.has(.clipboard) { payload.pasted = try await Clipboard().read() }
-    options.transfer = payload.transferOptions
-    options.transfer.namesUnchangedFiles = Reporting(given).namesEveryFile
+    let payload = try await Payload(given, input: input)
+    options.transfer = payload.transfer
     (options.outlastsShutdown, options.removesSource) = (given.has(.retry), given.has(.removeSource))
-    action = try Self.action(for: payload, sending: options.transfer, by: setup)
+    action = try Self.action(for: payload, by: setup)
   }
 
-  private static func action(for payload: Payload, sending: OutgoingTransfer.Options, by setup: Setup) throws
+  private static func action(for payload: Payload, by setup: Setup) throws
     -> Action
   {
     let given = setup.options
-    if given.has(.share) {
-      guard !payload.streamsInput else {
-        throw UsageError("standard input cannot be shared; save it as a file")
-      }
-      return .share(try SharerRequest(setup, sending: sending))
-    }
+    if given.has(.share) { return .share(SharerRequest(setup, sharing: payload)) }
     guard !given.has(.webDownloads) || given.withoutDefaults.bytes(.to) == nil else {
       throw UsageError("--web and --to cannot be used together")
     }
@@ -87,7 +80,7 @@ package struct SharerRequest: Sendable {
   private let readers: [String]
   private var options: Sharer.Options = Sharer.Options()
 
-  fileprivate init(_ setup: Setup, sending: OutgoingTransfer.Options) throws {
+  fileprivate init(_ setup: Setup, sharing payload: Payload) {
     let given = setup.options
     (isDryRun, page) = (given.has(.dryRun), given.has(.webDownloads) ? setup.pageOptions : nil)
     notifier = Notifier(for: setup.user, notifies: !given.has(.noNotify))
@@ -95,9 +88,10 @@ package struct SharerRequest: Sendable {
     // What `config` says of sending to a device gives it no right to read.
     readers = given.withoutDefaults.allTexts(.to)
     options.others = given.withoutDefaults.has(.unconfirmed) ? .accept : .ask
-    (options.port, options.discovery, options.transfer) = (given.port(.sharePort), setup.discovery, sending)
-    try options.selection.addExclusions(from: given)
-    options.selection.obeysGitignore = given.has(.gitignore)
+    (options.port, options.discovery, options.transfer) = (
+      given.port(.sharePort), setup.discovery, payload.transfer
+    )
+    options.selection = payload.listing
   }
 
   package func sharer(on device: LocalDevice) async throws -> Sharer {
