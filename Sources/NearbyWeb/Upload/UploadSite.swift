@@ -3,7 +3,24 @@ import NearbyHTTPServer
 import NearbySystem
 import NearbyTransfer
 
-/// The site of `nearrecv --web`. docs/web.md lists its requests.
+/// The site of `nearrecv --web`.
+///
+/// These are its page's requests. `KEY` and `page` are random text, `browser` is a lasting secret, and `N` is a
+/// file's index in `items`.
+///
+/// - `POST uploads/KEY` offers `{name, text, browser, page, items: [{path, size, modified}]}`. An item without
+///   `size` is a folder, and `modified` is in milliseconds. After consent the answer is `{}`, or has `results` by
+///   N for files that are refused already.
+/// - `POST uploads/KEY/N?offset=K` brings a file's bytes from `K` on. It and the next three are answered with
+///   `{held}`, or at the end `{status, savedAs, reason}`.
+/// - `GET uploads/KEY/N` asks how far it has come.
+/// - `POST uploads/KEY/N/check` asks about an earlier copy, and with `?offset=K&sha256=HEX` confirms a piece. The
+///   answer has any next piece as `check: [K, end]`.
+/// - `DELETE uploads/KEY/N` gives up on the file.
+/// - `DELETE uploads/KEY` cancels, and with `?keep` keeps what is unfinished.
+///
+/// A failure is `{error}`, with 400 (malformed), 403 (declined), 410 (ended, or `unknown`), 413 (too large),
+/// 500 (unwritable), 503 (stopping) or 507 (no space).
 struct UploadSite: Site {
   /// Gets consent, for as long as the visitor waits. It throws `declined` with the reason.
   typealias Admit =
