@@ -61,6 +61,7 @@ final class EventPrinter: Sendable {
     switch event {
     case .transfer(let transfer, let step): state.withLock { print(step, of: transfer, in: &$0) }
     case .listening(let endpoint): print(endpoint)
+    case .watch: break
     case .leftovers(let leftovers): print(leftovers)
     case .hindered(let error): output.notice(NearbyError(reporting: error).message)
     case .sourceRemoved(let removal): print(removal)

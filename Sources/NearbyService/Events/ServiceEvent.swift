@@ -15,6 +15,8 @@ public enum ServiceEvent: Sendable {
   case listening(Endpoint)
   /// A step in one transfer.
   case transfer(Transfer, Transfer.Event)
+  /// A watch has started, or its ``Watch/status`` has changed.
+  case watch(Watch)
   /// The unfinished data in a receiver's folder when it starts, if there is any or some has just expired.
   case leftovers(Leftovers)
   /// A receiver has started, and takes nothing for now: its disk is away.

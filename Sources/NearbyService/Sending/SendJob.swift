@@ -49,6 +49,9 @@ package struct SendJob: Sendable {
 
   /// The next pass of a watch, which goes to the very device that has accepted this one.
   func followed(by source: Source) -> SendJob {
+    guard call.standing.wasAccepted else {
+      return SendJob(of: source, options: options, to: recipient, from: sender, among: Locked([]))
+    }
     var options = options
     options.features.remove(.force)
     return SendJob(of: source, options: options, to: recipient, from: sender, among: Locked([]), after: call)

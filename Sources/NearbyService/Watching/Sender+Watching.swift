@@ -8,11 +8,13 @@ extension Sender {
   /// Each pass is a transfer of its own, under the receiver's first yes. A receiver that goes away is waited for
   /// without end. The options' intent must be to update or to mirror. The feature `force` covers only the first pass.
   ///
+  /// With `waitsForRecipients`, that also holds for one that is away from the start.
+  ///
   /// - Returns: Each recipient's last transfer, once all have been lost for good: never found, or said no.
   /// - Throws: `CancellationError`, or `NearbyError` when the items cannot be listed at first.
   public func watch(
     _ items: [Source.Item], listedBy listing: Source.Options = Source.Options(),
-    toEach recipients: [Recipient]
+    toEach recipients: [Recipient], waitsForRecipients: Bool = false
   )
     async throws -> [Transfer]
   {
@@ -30,16 +32,21 @@ extension Sender {
           context.events.send(.notice($0))
         }
         group.addTask {
+          let watch = Watch(
+            of: watcher.names, to: recipient.device, events: context.events, onRelease: watcher.rescan)
+          defer { watch.update { $0.hasEnded = true } }
           let first = SendJob(
             of: try await watcher.next(), options: options, to: recipient, from: self, among: reached)
-          return try await self.runPasses(from: first, of: watcher)
+          return try await self.runPasses(from: first, of: watcher, as: watch, waits: waitsForRecipients)
         }
       }
       return try await group.reduce(into: []) { if $1.result != nil { $0.append($1) } }
     }
   }
 
-  private func runPasses(from first: SendJob, of watcher: SourceWatcher) async throws -> Transfer {
+  private func runPasses(from first: SendJob, of watcher: SourceWatcher, as watch: Watch, waits: Bool)
+    async throws -> Transfer
+  {
     var (job, repeats): (SendJob, Int) = (first, 0)
     var folderTag: [UInt8]?
     while true {
@@ -47,6 +54,11 @@ extension Sender {
       try Task.checkCancellation()
       switch job.transfer.result {
       case .success(let summary):
+        watch.update(peer: job.transfer.peer) { status in
+          (status.isPastFirstPass, status.state) = (true, summary.isComplete ? .current : .behind)
+          status.behindSinceTime = summary.isComplete ? nil : status.behindSinceTime ?? .now
+          if summary.isComplete { status.lastCurrentTime = .now }
+        }
         // A mirror removes nothing in a pass that something fails in, such as a file that has gone meanwhile.
         if !summary.isComplete, repeats < ServiceLimits.repeatedPasses, try await watcher.repeatIfOutdated() {
           repeats += 1
@@ -57,7 +69,12 @@ extension Sender {
         if let earlier = exchange(&folderTag, with: job.outgoing.folderTag), earlier != folderTag {
           watcher.rescan()
         }
-      case .failure(let error) where job.call.standing.wasAccepted && !Self.endsWatch(error):
+      case .failure(let error)
+      where (waits && error.meansAway) || (job.call.standing.wasAccepted && !Self.endsWatch(error)):
+        watch.update { status in
+          status.state = error.meansAway ? .waiting : .behind
+          status.behindSinceTime = error.meansAway ? nil : status.behindSinceTime ?? .now
+        }
         watcher.rescan()
         folderTag = nil
         try await Task.sleep(
@@ -66,6 +83,7 @@ extension Sender {
         return job.transfer
       }
       job = job.followed(by: try await watcher.next())
+      watch.update { if $0.state == .current { $0.state = .sending } }
     }
   }
 

@@ -17,6 +17,9 @@ package final class SourceWatcher: Sendable {
     var nextScan: ContinuousClock.Instant = .now
   }
 
+  /// What the items are called.
+  package let names: [FileName]
+
   private let trees: [Source.Tree]
   private let options: Source.Options
   private let intent: Offer.Intent
@@ -43,6 +46,7 @@ package final class SourceWatcher: Sendable {
       }
       return tree
     }
+    self.names = FileName.inSendingOrder(Array(names))
     (self.options, self.intent, self.onNotice) = (options, intent, onNotice)
     log = ChangeLog(roots: trees.map(\.path), obeysGitignore: options.obeysGitignore)
   }
@@ -66,7 +70,7 @@ package final class SourceWatcher: Sendable {
   }
 
   /// Has the next source hold everything.
-  package func rescan() { log.noteAll(of: trees.map(\.path)) }
+  @Sendable package func rescan() { log.noteAll(of: trees.map(\.path)) }
 
   /// Has the next source hold the last one's paths too, if anything has changed since. Returns whether it has.
   package func repeatIfOutdated() async throws -> Bool {
