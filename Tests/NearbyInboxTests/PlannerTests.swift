@@ -142,6 +142,8 @@ import Testing
       ([moved], .copyUnchanged, .moved), ([own, moved], .none, .moved), ([older, own], .none, .sendersCopy),
       ([announced], .none, .unknown), ([], .copyUnchanged, .sendersCopy), ([], .copyTouched, .changed),
       ([own], .copyTouched, .touchedCopy), ([own], .onlyCopyTouched, .changed),
+      ([others], .onlyCopyTouched, .unknown), ([older], .onlyCopyTouched, .changed),
+      ([], .onlyCopyTouched, .changed),
     ]
     for (notes, stamp, expected) in rows {
       #expect(Provenance(size: 1, modified: 1, notes: notes, stamp: stamp) == expected, "\(notes) \(stamp)")

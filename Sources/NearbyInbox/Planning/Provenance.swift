@@ -38,11 +38,10 @@ enum Provenance: CaseIterable, Sendable {
       self = .moved
     } else if stamp == .copyUnchanged {
       self = .sendersCopy
-    } else if stamp == .onlyCopyTouched {
-      self = .changed
     } else if current.contains(where: \.isOfThisSender) {
-      self = stamp == .none ? .sendersCopy : .touchedCopy
+      self = stamp == .none ? .sendersCopy : stamp == .copyTouched ? .touchedCopy : .changed
     } else {
+      // Where another sender has saved it, this one's stamp is of the file before it.
       self = !current.isEmpty || (notes.allSatisfy { $0.since == 0 } && stamp == .none) ? .unknown : .changed
     }
   }
