@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from soak import mirror_round
 from soak.edits import Editor
+from soak.ledger import File, Ledger, Send
 from soak.scenario import Scenario, write
 from support import PROGRAMS, REPOSITORY, assert_same, require, require_disks
 from support.commands import write_tree
@@ -40,9 +41,37 @@ def test_a_mirror_survives_random_edits_kills_and_a_damaged_record(namespaces):
     )
 
 
+def test_two_senders_and_a_user_in_one_folder_lose_nothing(namespaces):
+    require("mkfs.exfat", "mount.exfat-fuse")
+    require_disks()
+    assert "soak: 20 passed, 0 failed" in run(
+        sys.executable, "-m", "soak", "--programs", PROGRAMS, "--scenario=trash", "--rounds=20"
+    )
+
+
+def test_the_soak_test_lets_only_a_senders_older_versions_be_thinned():
+    ledger, path = Ledger(), Path("thesis")
+    for contents in b"mine", b"1", b"2", b"3", b"4":
+        ledger.owe(path, contents, may_be_thinned=contents != b"mine")
+    assert ledger.losses({path: [b"mine", b"2", b"3", b"4"]}) == []
+    assert len(ledger.losses({path: [b"1", b"2", b"3", b"4"]})) == 1
+    assert len(ledger.losses({path: [b"mine", b"1", b"3", b"4"]})) == 1
+
+
+def test_the_soak_test_would_notice_an_update_that_replaces_the_wrong_file():
+    ledger, path = Ledger(), Path("thesis")
+    first, second, edited = ({path: File(b"%d" % time, time)} for time in (300, 200, 100))
+    ledger.note_arrival(Send("alice", first, options=("--update",)), path, None, first[path], is_sure=True)
+    update = Send("alice", second, options=("--update",))
+    assert not ledger.wrong_fates(update, first, second) and ledger.wrong_fates(update, first, first)
+    assert not ledger.wrong_fates(update, edited, edited) and ledger.wrong_fates(update, edited, second)
+    assert ledger.may_thin(path, first[path], [update]) and not ledger.may_thin(path, edited[path], [update])
+    assert not ledger.may_thin(path, first[path], [Send("carol", second, options=("--mirror",))])
+
+
 def test_the_soak_test_of_mirrors_would_notice_damage(tmp_path):
     require("rsync", "setfacl")
-    source, copy, trash = tmp_path / "source", tmp_path / "copy", tmp_path / "trash"
+    source, copy = tmp_path / "source", tmp_path / "copy"
     source.mkdir()
     Editor(source, random.Random(1)).fill()
     run("cp", "-a", source, copy)
@@ -50,16 +79,18 @@ def test_the_soak_test_of_mirrors_would_notice_damage(tmp_path):
     os.setxattr(copy, "user.extra", b"")
     assert mirror_round.differences(source, copy) != []
 
-    gone, edited, sent = Path("gone"), Path("edited"), Path("sent")
-    before, after = {gone: b"1", edited: b"2", sent: b"3"}, {edited: b"4", sent: b"5"}
-    assert len(mirror_round.losses(before, after, {b"2"}, trash)) == 2
-    write_tree(trash / "TIME/tree", {"gone": "1", "edited": "2"})
-    assert mirror_round.losses(before, after, {b"2"}, trash) == []
+    inbox, before = tmp_path / "in", {Path("gone"): b"1", Path("edited"): b"2", Path("same"): b"3"}
+    write_tree(inbox, {"edited": "4", "same": "3"})
+    assert len(mirror_round.losses(before, inbox)) == 2
+    write_tree(inbox / ".nearby-trash/TIME", {"gone": "1", "edited": "2"})
+    assert mirror_round.losses(before, inbox) == []
 
 
 def test_the_soak_test_would_notice_damage(tmp_path):
     scenario, folder = Scenario.generate(random.Random(1)), tmp_path / "in"
     write(scenario.after, folder)
+    (folder / ".nearby-trash").mkdir()
+    write(scenario.before, folder / ".nearby-trash/TIME")
     assert scenario.faults_in(folder, is_complete=True) == []
 
     (folder / "bystander").rename(folder / "moved")

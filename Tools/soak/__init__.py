@@ -1,1 +1,1 @@
-"""Interrupts real transfers at random moments, and checks that no byte is lost or wrong."""
+"""Disturbs real transfers at random moments, and checks that no byte is lost or wrong."""

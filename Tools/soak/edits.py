@@ -32,8 +32,6 @@ class Editor:
     def __init__(self, root: Path, generator: random.Random) -> None:
         self._root: Path = root
         self._generator: random.Random = generator
-        # The contents that it has left in files.
-        self.written: set[bytes] = set()
 
     def fill(self) -> None:
         for edit in [self.make_folder] * 5 + [self.create] * 16 + [self.make_link, self.hard_link] * 2:
@@ -55,7 +53,7 @@ class Editor:
 
     def create(self, path: Path | None = None) -> None:
         if path := path or self._free_name():
-            self._put(path, self._generator.randbytes(self._generator.choice(SIZES)))
+            path.write_bytes(self._generator.randbytes(self._generator.choice(SIZES)))
 
     def make_folder(self) -> None:
         if path := self._free_name():
@@ -73,16 +71,16 @@ class Editor:
         if file := self._pick(is_file):
             old = file.read_bytes()
             place = self._generator.randint(0, len(old))
-            self._put(file, old[:place] + self._generator.randbytes(20) + old[place:])
+            file.write_bytes(old[:place] + self._generator.randbytes(20) + old[place:])
 
     def truncate(self) -> None:
         if file := self._pick(is_file):
-            self._put(file, file.read_bytes()[: self._generator.randint(0, file.stat().st_size)])
+            file.write_bytes(file.read_bytes()[: self._generator.randint(0, file.stat().st_size)])
 
     def keep_size_and_time(self) -> None:
         if file := self._pick(is_file):
             before = file.stat()
-            self._put(file, self._generator.randbytes(before.st_size))
+            file.write_bytes(self._generator.randbytes(before.st_size))
             os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     def chmod(self) -> None:
@@ -129,11 +127,6 @@ class Editor:
                 self.make_link(path)
             else:
                 self.create(path)
-
-    def _put(self, file: Path, contents: bytes) -> None:
-        if not file.exists() or file.read_bytes() != contents:
-            self.written.add(contents)
-        file.write_bytes(contents)
 
     def _pick(self, fits: Callable[[Path], bool] = lambda _: True) -> Path | None:
         found = [path for path in entries(self._root) if fits(path)]

@@ -1,19 +1,15 @@
 """One round of a mirror: random edits on both ends, kills, a damaged record, and rsync as the judge."""
 
-import os
-import random
-import shutil
-import signal
 import subprocess
 import time
-from collections import Counter
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from lab import Host, Process, wait_until
+from lab import Process
 from lab.traffic import traffic
 
-from .edits import Editor, entries, is_folder
-from .round import STATUSES, Interruption
+from .edits import Editor, entries
+from .round import STATUSES, Interruption, Machines, Round
+from .scenario import Tree, read, read_trash
 
 # A file that has changed within a tick of the clock gets no stamp, and most should get one.
 CLOCK_TICK: float = 0.025
@@ -25,50 +21,30 @@ def differences(source: Path, copy: Path) -> list[str]:
     return subprocess.run(words, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
-def contents(root: Path) -> dict[Path, bytes | str]:
-    """Each file's bytes and each link's target."""
-    return {
-        path.relative_to(root): os.readlink(path) if path.is_symlink() else path.read_bytes()
-        for path in entries(root)
-        if not is_folder(path)
-    }
-
-
-def losses(
-    before: dict[Path, bytes | str], after: dict[Path, bytes | str], own: set[bytes], trash: Path
-) -> list[str]:
-    """What a run has removed, or has replaced although the receiver wrote it, and is not in the trash."""
-    kept = {(Path(*path.parts[2:]), held) for path, held in contents(trash).items()}
+def losses(before: Tree, inbox: Path) -> list[str]:
+    """The files and links of `before` that are neither in place nor in the trash."""
+    held: set[tuple[PurePath, object]] = {*read(inbox).items(), *read_trash(inbox)}
     return [
         f"{path} is not in the trash"
-        for path, held in before.items()
-        if after.get(path) != held
-        and (path not in after or (held and held in own))
-        and (path, held) not in kept
+        for path, old in before.items()
+        if old is not None and (path, old) not in held
     ]
 
 
-class MirrorRound:
-    """The seed fixes the edits, the kills and their places; the scheduler adds the rest."""
+class MirrorRound(Round):
+    USES_EXFAT: bool = False
 
-    def __init__(self, seed: int, sender: Host, receiver: Host) -> None:
-        self._generator: random.Random = random.Random(seed)
-        self._sender: Host = sender
-        self._receiver: Host = receiver
-        self._source: Path = sender.home / "tree"
-        self._inbox: Path = receiver.home / "mirrors"
+    def __init__(self, seed: int, machines: Machines) -> None:
+        super().__init__(seed, machines)
+        self._source: Path = self._sender.home / "tree"
+        self._inbox: Path = self._receiver.home / "mirrors"
         self._copy: Path = self._inbox / "tree"
-        self._state: Path = receiver.home / "mirror-state"
         self._ours: Editor = Editor(self._source, self._generator)
         self._theirs: Editor = Editor(self._copy, self._generator)
-        self._earlier: list[Process] = [*sender.processes, *receiver.processes]
-        self._nearrecv: Process | None = None
-        # The kills that came before the sender had finished.
-        self.hits: Counter[Interruption] = Counter()
-        self.story: list[str] = []
+        self._scratch += [self._source, self._inbox]
 
     def play(self) -> None:
-        """Raises AssertionError, TimeoutError or EOFError for a fault."""
+        self._inbox.mkdir()
         self._source.mkdir()
         self._ours.fill()
         self._mirror()
@@ -82,13 +58,6 @@ class MirrorRound:
         self._edit()
         self._mirror()
 
-    def clean_up(self) -> None:
-        for host in (self._sender, self._receiver):
-            while host.processes and host.processes[-1] not in self._earlier:
-                host.processes.pop().kill()
-        for folder in (self._source, self._inbox, self._state):
-            shutil.rmtree(folder, ignore_errors=True)
-
     def _edit(self) -> None:
         self.story.append(", ".join(self._ours.edit(self._generator.randint(1, 8))))
         if self._generator.random() < 0.5:
@@ -97,10 +66,7 @@ class MirrorRound:
             )
 
     def _stop_and_read_record(self) -> dict[Path, bytes]:
-        if self._nearrecv:
-            self._nearrecv.stop()
-            self._nearrecv = None
-        record = {path: path.read_bytes() for path in self._state.rglob("stamps*")}
+        record = {path: path.read_bytes() for path in self._record_files()}
         assert record, "the receiver has made no record"
         return record
 
@@ -117,47 +83,28 @@ class MirrorRound:
         """Runs a mirror and checks what it has left. An empty source would be refused."""
         if not entries(self._source):
             self._ours.create()
-        before = contents(self._copy)
+        before = read(self._inbox)
         time.sleep(CLOCK_TICK)
-        if not self._nearrecv:
-            self._nearrecv = self._receiver.start(
-                "nearrecv", "--json", "--allow-mirror", self._inbox, env={"XDG_STATE_HOME": str(self._state)}
-            )
-            self._nearrecv.event("ready")
+        self._start_receiver("--allow-mirror", self._inbox)
         sent = traffic(self._sender).sent
         options = ["--to", self._receiver.address, "--retry", "0", "--no-history", "--mirror", "--archive"]
         sender = self._sender.start("nearsend", *options, self._source)
         if kill:
-            self._kill(kill, sender, sent)
+            self._kill_midway(kill, sender, sent)
         else:
             self.story.append("mirror")
         status = sender.wait()
         self._await_rest()
         assert status == 0 or (kill and status in STATUSES[kill]), f"the sender ended with status {status}"
-        faults = losses(before, contents(self._copy), self._theirs.written, self._inbox / ".nearby-trash")
+        faults = losses(before, self._inbox)
         faults += differences(self._source, self._copy) if status == 0 else []
         assert not faults, "; ".join(faults[:5])
 
-    def _kill(self, kill: Interruption, sender: Process, sent: int) -> None:
+    def _kill_midway(self, kill: Interruption, sender: Process, sent: int) -> None:
         """Strikes some milliseconds after the handshake, or after more bytes have passed."""
         goal, delay = self._generator.choice([3000, 4000, 6000, 20_000]), self._generator.uniform(0, 0.008)
         self.story.append(f"{kill.value} at {goal} bytes + {delay * 1000:.1f} ms")
         while sender.status is None and traffic(self._sender).sent < sent + goal:
             time.sleep(0.0005)
         time.sleep(delay)
-        self.hits[kill] += sender.status is None
-        if kill is Interruption.KILL_SENDER:
-            sender.signal(signal.SIGKILL)
-        elif self._nearrecv:
-            self._nearrecv.stop(signal.SIGKILL)
-            self._nearrecv = None
-
-    def _await_rest(self) -> None:
-        """Waits until the receiver has ended every transfer that it has begun."""
-        if receiver := self._nearrecv:
-
-            def transfers(*names: str) -> set[object]:
-                return {event.get("transfer") for name in names for event in receiver.events(name)}
-
-            wait_until(lambda: transfers("offer") <= transfers("done", "error"), "the receiver to end")
-            assert receiver.status is None, f"the receiver has ended: {receiver}"
+        self._kill(kill, sender)

@@ -1,19 +1,16 @@
-"""One round: a transfer that is interrupted a few times and then run to its end."""
+"""What all kinds of round share: the machines, the receiver, and the ways to interrupt a transfer."""
 
 import random
 import shutil
 import signal
-import time
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
 from lab import Host, Process, wait_until
-from lab.traffic import traffic
-
-from .scenario import WORK_FOLDER_PREFIX, Scenario, read, write
+from lab.process import Argument
 
 
 class Interruption(Enum):
@@ -36,133 +33,91 @@ STATUSES: dict[Interruption, set[int]] = {
 }
 
 
-def _is_stopped(thread: Path) -> bool:
-    try:
-        return "\nState:\tT" in (thread / "status").read_text()
-    except OSError:
-        return True
+@dataclass(frozen=True)
+class Machines:
+    """The receiver trusts each sender."""
 
-
-class Round:
-    """The seed fixes the files, the interruptions and their places; the scheduler adds the rest."""
-
-    def __init__(self, seed: int, sender: Host, receiver: Host, folding_disk: Path) -> None:
-        """`folding_disk` is where the receiver has a file system that ignores letter case."""
-        self._generator: random.Random = random.Random(seed)
-        self._scenario: Scenario = Scenario.generate(self._generator)
-        self._sender: Host = sender
-        self._receiver: Host = receiver
-        self._source: Path = sender.home / "out"
-        self._inbox: Path = (folding_disk if self._scenario.folds_case else receiver.home) / "in"
-        # The same folder, from outside the receiver.
-        self._destination: Path = Path(f"/proc/{receiver.pid}/root{self._inbox}")
-        self._earlier: list[Process] = [*sender.processes, *receiver.processes]
-        self._nearrecv: Process | None = None
-        # The interruptions that came before the sender had finished.
-        self.hits: Counter[Interruption] = Counter()
-        self.story: list[str] = [f"--on-conflict {self._scenario.policy}", *self._scenario.options]
-        self.story += ["to exFAT"] * self._scenario.folds_case
-
-    def play(self) -> None:
-        """Raises AssertionError, TimeoutError or EOFError for a fault."""
-        write(self._scenario.sent, self._source)
-        write(self._scenario.before, self._destination)
-        count = self._generator.randint(1, 3)
-        for _ in range(count):
-            if self._unsent:
-                self._interrupt(self._generator.choice(list(Interruption)), 1.5 / count)
-        self.story.append("run to the end")
-        if self._unsent:
-            self._check(self._send(redials=False).wait(), set())
-            wait_until(
-                lambda: not list(self._destination.glob(f"{WORK_FOLDER_PREFIX}*")), "the partials to go", 10
-            )
-        if self._nearrecv:
-            self._nearrecv.stop()
-        self._check(0, set())
-        left = {} if self._scenario.removes_source else self._scenario.sent
-        assert read(self._source) == left, "the source is not as it should be"
-
-    def clean_up(self) -> None:
-        for host in (self._sender, self._receiver):
-            while host.processes and host.processes[-1] not in self._earlier:
-                host.processes.pop().kill()
-        shutil.rmtree(self._source)
-        shutil.rmtree(self._destination)
+    senders: list[Host]
+    receiver: Host
+    # Where the receiver has exFAT, which ignores letter case and has no links.
+    stick: Path
 
     @property
-    def _unsent(self) -> list[str]:
-        """The top-level names that `--remove-source` has left."""
-        return sorted(path.name for path in self._source.iterdir())
+    def all(self) -> list[Host]:
+        return [*self.senders, self.receiver]
 
-    def _send(self, redials: bool) -> Process:
+
+class Round(ABC):
+    """The seed fixes the files, the steps and their moments; the scheduler adds the rest."""
+
+    USES_EXFAT: bool = True
+
+    def __init__(self, seed: int, machines: Machines) -> None:
+        self._generator: random.Random = random.Random(seed)
+        self._machines: Machines = machines
+        self._sender: Host = machines.senders[0]
+        self._receiver: Host = machines.receiver
+        self._state: Path = machines.receiver.home / ".local/state/nearby"
+        self._earlier: list[Process] = [process for host in machines.all for process in host.processes]
+        self._nearrecv: Process | None = None
+        # The folders that go with the round.
+        self._scratch: list[Path] = [self._state]
+        # How often each thing that is worth trying has really happened.
+        self.tally: Counter[str] = Counter()
+        self.story: list[str] = []
+
+    @abstractmethod
+    def play(self) -> None:
+        """Raises AssertionError, TimeoutError or EOFError for a fault."""
+
+    @property
+    def processes(self) -> list[Process]:
+        """Those that the round has started."""
+        return [each for host in self._machines.all for each in host.processes if each not in self._earlier]
+
+    def clean_up(self) -> None:
+        for host in self._machines.all:
+            while host.processes and host.processes[-1] not in self._earlier:
+                host.processes.pop().kill()
+        for folder in self._scratch:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _from_outside(self, path: Path) -> Path:
+        """The way to a path of the receiver's, which may lie on a disk that only it has mounted."""
+        return Path(f"/proc/{self._receiver.pid}/root{path}")
+
+    def _start_receiver(self, *arguments: Argument) -> None:
+        """Does nothing while one runs."""
         if not self._nearrecv:
-            options = ["--json", "--yes", "--on-conflict", self._scenario.policy]
-            self._nearrecv = self._receiver.start("nearrecv", *options, self._inbox)
+            self._nearrecv = self._receiver.start("nearrecv", "--json", *arguments)
             self._nearrecv.event("ready")
         assert self._nearrecv.status is None, f"the receiver has ended: {self._nearrecv}"
-        options = ["--to", self._receiver.address, "--wait", "1", "--retry", "20" if redials else "0.05"]
-        return self._sender.start(
-            "nearsend", *options, *self._scenario.options, *self._unsent, cwd=self._source
-        )
 
-    def _interrupt(self, interruption: Interruption, reach: float) -> None:
-        """Strikes some milliseconds after a share of the data has passed, or else near the end."""
-        share, delay = min(1, self._generator.uniform(0, reach)), self._generator.uniform(0, 0.004)
-        self.story.append(f"{interruption.value} at {share:.0%} + {delay * 1000:.1f} ms")
-        goal = traffic(self._sender).sent + share * self._scenario.new_bytes
-        sender = self._send(redials=interruption is Interruption.CUT_BRIEFLY)
-        deadline = time.monotonic() + 30
-        while sender.status is None and traffic(self._sender).sent < goal and time.monotonic() < deadline:
-            time.sleep(0.0005)
-        time.sleep(delay)
-        self.hits[interruption] += sender.status is None
-        self._strike(interruption, sender)
-        self._check(sender.wait(), STATUSES[interruption])
+    def _stop_receiver(self, number: int = signal.SIGTERM) -> None:
+        if receiver := self._nearrecv:
+            self._nearrecv = None
+            assert receiver.stop(number) in (-number, 128 + number), f"the receiver ended oddly: {receiver}"
 
-    def _strike(self, interruption: Interruption, sender: Process) -> None:
-        assert self._nearrecv
-        match interruption:
-            case Interruption.KILL_SENDER:
-                sender.signal(signal.SIGKILL)
-            case Interruption.CANCEL_SENDER:
-                sender.signal(signal.SIGINT)
-            case Interruption.KILL_RECEIVER | Interruption.CANCEL_RECEIVER:
-                number = signal.SIGKILL if interruption is Interruption.KILL_RECEIVER else signal.SIGINT
-                status = self._nearrecv.stop(number)
-                assert status in (-number, 128 + number), f"the receiver ended oddly: {self._nearrecv}"
-                self._nearrecv = None
-            case Interruption.CUT | Interruption.CUT_BRIEFLY:
-                # Only the sender learns of the cut, by a reset; waiting for keep-alives would take seconds.
-                self._receiver.firewall("meta l4proto tcp reject with tcp reset")
-                try:
-                    if interruption is Interruption.CUT:
-                        sender.wait()
-                    else:
-                        time.sleep(0.05)
-                finally:
-                    self._receiver.firewall()
+    def _kill(self, kill: Interruption, sender: Process) -> None:
+        self.tally[kill.value] += sender.status is None
+        if kill is Interruption.KILL_SENDER:
+            sender.signal(signal.SIGKILL)
+        else:
+            self._stop_receiver(signal.SIGKILL)
 
-    @contextmanager
-    def _receiver_paused(self) -> Iterator[None]:
-        """It may still be publishing, and FUSE renames a file that is replaced while we read it."""
-        receiver = self._nearrecv if self._scenario.folds_case else None
-        if receiver:
-            receiver.signal(signal.SIGSTOP)
-            threads = Path(f"/proc/{receiver.pid}/task")
+    def _await_rest(self) -> None:
+        """Waits until the receiver has ended every transfer that it has begun."""
+        if receiver := self._nearrecv:
+
+            def transfers(*names: str) -> set[object]:
+                return {event.get("transfer") for event in receiver.events() if event["event"] in names}
+
             wait_until(
-                lambda: receiver.status is not None or all(map(_is_stopped, threads.iterdir())),
-                "the receiver to stop",
+                lambda: transfers("offer") <= transfers("done", "error"), "the receiver to end", pause=0.002
             )
-        try:
-            yield
-        finally:
-            if receiver:
-                receiver.signal(signal.SIGCONT)
+            assert receiver.status is None, f"the receiver has ended: {receiver}"
 
-    def _check(self, status: int, allowed: set[int]) -> None:
-        with self._receiver_paused():
-            faults = self._scenario.lost_from(self._source, self._destination)
-            faults += self._scenario.faults_in(self._destination, is_complete=status == 0)
-        assert not faults, "; ".join(faults[:5])
-        assert status == 0 or status in allowed, f"the sender ended with status {status}"
+    def _record_files(self) -> list[Path]:
+        """Where the receiver remembers whose each file is. It is stopped, so that they hold it all."""
+        self._stop_receiver()
+        return [*self._state.glob("stamps-*"), *self._state.glob("record-*")]

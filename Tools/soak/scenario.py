@@ -9,8 +9,8 @@ from pathlib import Path, PurePath
 Entry = bytes | str | None
 Tree = dict[PurePath, Entry]
 
-# Where the receiver keeps unfinished data.
-WORK_FOLDER_PREFIX: str = ".nearby"
+PARTIALS: str = ".nearby-partial"
+TRASH: str = ".nearby-trash"
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Scenario:
     @property
     def options(self) -> list[str]:
         """The sender's."""
-        return ["--update"] * self.updates + ["--remove-source"] * self.removes_source
+        return ["--update", "--force"] * self.updates + ["--remove-source"] * self.removes_source
 
     @property
     def replaces(self) -> bool:
@@ -67,15 +67,20 @@ class Scenario:
         return sum(len(entry) for path, entry in self.sent.items() if entry and path not in self.before)
 
     def faults_in(self, folder: Path, is_complete: bool) -> list[str]:
-        """Each final name must hold its old state or its new one; after a success, the new one."""
-        found = read(folder)
+        """Each name must hold its new state, or before a success its old one. What it loses is trashed."""
+        found, trashed = read(folder), read_trash(folder)
         faults = [f"{path} is not one of the transfer's names" for path in found.keys() - self.after.keys()]
         for path, new in self.after.items():
+            old = self.before.get(path, new)
+            is_trashed = (path, old) in trashed
             if path not in found:
-                if path in self.before or is_complete:
+                # Without links, a name is empty between the two renames that replace its file.
+                if is_complete or (path in self.before and not (self.folds_case and is_trashed)):
                     faults.append(f"{path} is {'lost' if path in self.before else 'missing after a success'}")
-            elif found[path] != new and (is_complete or (path, found[path]) not in self.before.items()):
+            elif found[path] != new and (is_complete or found[path] != old):
                 faults.append(f"{path} has wrong contents")
+            elif found[path] != old and not is_trashed:
+                faults.append(f"{path} was replaced and is not in the trash")
         return faults
 
     def lost_from(self, source: Path, destination: Path) -> list[str]:
@@ -133,7 +138,7 @@ def write(tree: Tree, folder: Path) -> None:
 def read(folder: Path) -> Tree:
     """All that stands under a final name."""
     tree: Tree = {}
-    unread = [path for path in folder.iterdir() if not path.name.startswith(WORK_FOLDER_PREFIX)]
+    unread = [path for path in folder.iterdir() if path.name not in (PARTIALS, TRASH)]
     while unread:
         path = unread.pop()
         name = PurePath(path.relative_to(folder))
@@ -145,3 +150,9 @@ def read(folder: Path) -> Tree:
         else:
             tree[name] = path.read_bytes()
     return tree
+
+
+def read_trash(folder: Path) -> set[tuple[PurePath, Entry]]:
+    """What the trash of `folder` holds, by its former paths."""
+    times = (time for time in (folder / TRASH).glob("*") if time.is_dir())
+    return {item for time in times for item in read(time).items()}
