@@ -3,6 +3,7 @@
 A test is named after a heading, and must take all the lines below it, in their order.
 """
 
+import os
 import re
 import shlex
 import subprocess
@@ -14,6 +15,7 @@ from support.commands import read_tree, trust, write_tree
 from support.desktop import Desktop
 from support.localsend import start_app
 from support.terminal import CONTROL_C, ENTER
+from support.trash import trashed
 
 PAGES = "README.md", "docs/recipes.md"
 # Its code names the tools that Nearby is raced against.
@@ -298,8 +300,8 @@ def test_a_mirror(terminal, page, laptop, attic):
 
 
 def test_a_new_machine(page, laptop, attic):
-    write_tree(laptop.home, {".profile": "mine", ".cache/junk": "1"})
-    write_tree(attic.home, {".profile": "the default"})
+    write_tree(laptop.home, {".profile": "mine", ".cache/junk": "1", ".ssh/id_ed25519": "laptop's"})
+    write_tree(attic.home, {".profile": "the default", ".ssh/id_ed25519": "attic's"})
     (laptop.home / "twin.mkv").hardlink_to(laptop.home / "film.mkv")
     trust(laptop, attic)
     identity = (attic.home / ".config/nearby/identity").read_bytes()
@@ -311,6 +313,7 @@ def test_a_new_machine(page, laptop, attic):
     ended(receiver)
     assert_same(laptop.home / "photos", attic.home / "photos", metadata=True)
     assert (attic.home / ".profile").read_text() == "mine"
+    assert trashed(attic.home) == {".profile": ["the default"], ".ssh/id_ed25519": ["attic's"]}
     assert (attic.home / "twin.mkv").samefile(attic.home / "film.mkv")
     assert (attic.home / ".config/nearby/identity").read_bytes() == identity
     assert not (attic.home / ".cache").exists()
@@ -323,6 +326,7 @@ def test_fetching(terminal, page, laptop, attic):
     page.run(laptop, "heat.mkv")
     assert_same(attic.home / "films/heat.mkv", laptop.home / "heat.mkv")
     write_tree(laptop.home / "films", {"heat.mkv": "an older cut"})
+    os.utime(laptop.home / "films/heat.mkv", (0, 0))
     page.run(laptop, "--update")
     assert_same(attic.home / "films", laptop.home / "films")
 
