@@ -21,6 +21,10 @@ package enum FrontEndLimits {
   static let controlClients: Int = 64
   /// The changes within this time reach a watcher as one.
   static let watchPause: Duration = .milliseconds(100)
+  /// A send that is over sooner makes no control socket.
+  static let briefSend: Duration = .milliseconds(250)
+  /// How long a watch may be behind before the desktop says so.
+  static let behindTime: Duration = .seconds(3600)
   /// How many declined devices a receiver remembers for `nearpeer trust NAME`.
   static let declinedDevices: Int = 32
 

@@ -110,7 +110,7 @@ def test_a_top_level_dir_in_config_is_not_where_accept_saves(receiver, alice, bo
 
 
 def test_status_says_what_a_yes_covers(receiver, alice, bob, note):
-    make_file(bob.home / "in/note.txt", 5, seed=1)
+    os.utime(make_file(bob.home / "in/note.txt", 5, seed=1), (0, 0))
     for option, words in [("--update", "will be replaced"), ("--check", "wants to check")]:
         sender, number = hold(receiver, alice, bob, option, note)
         assert words in bob.run("nearpeer", "status").stdout

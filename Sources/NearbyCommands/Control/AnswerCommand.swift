@@ -10,30 +10,28 @@ struct AnswerCommand: Sendable {
 
   func run(_ request: ControlRequest) async throws {
     let number = request.number ?? 0
-    for (receiver, status) in await invocation.setup.receiverReports(
-      for: ControlRequest(.status, number: number))
-    {
-      guard let transfer = status.transfers.first else { continue }
-      return try await Self.send(request, about: transfer, to: receiver, output: invocation.output)
+    for report in await invocation.setup.reports(for: ControlRequest(.status, number: number)) {
+      guard let item = report.status.items.first else { continue }
+      return try await Self.send(request, about: item, to: report.program, output: invocation.output)
     }
     throw NearbyError.unknownTransfer(number)
   }
 
-  /// Has `receiver` carry out the request, and says what came of it.
+  /// Has `program` carry out the request, and says what came of it.
   static func send(
-    _ request: ControlRequest, about transfer: TransferStatus, to receiver: RunningReceiver,
-    output: CommandOutput
+    _ request: ControlRequest, about item: StatusItem, to program: RunningProgram, output: CommandOutput
   ) async throws {
-    let peer = transfer.peer.device
+    let pairing = item.transfer.flatMap { $0.kind == .pair ? $0.peer.device : nil }
     let status = try await output.whileWaiting(
-      say: request.code.map { _ in "Waiting for \(peer.text) to confirm" }
+      say: request.code == nil ? nil : pairing.map { "Waiting for \($0.text) to confirm" }
     ) {
-      try await receiver.send(request)
+      try await program.send(request)
     }
-    guard status != nil else { throw NearbyError.unknownTransfer(transfer.number) }
-    if request.request == .accept, transfer.kind == .pair { return output.paired(with: peer) }
+    // What is cancelled may be the last that its program had to do.
+    guard status != nil || request.request == .cancel else { throw NearbyError.unknownTransfer(item.number) }
+    if request.request == .accept, let pairing { return output.paired(with: pairing) }
     let verb =
       request.request == .accept ? "Accepted" : request.request == .decline ? "Declined" : "Cancelled"
-    output.success("\(verb) \(transfer.number, .bold), from \(peer.text)")
+    output.success("\(verb) \(item.number, .bold), \(item.subject(isIncoming: program.isReceiver))")
   }
 }

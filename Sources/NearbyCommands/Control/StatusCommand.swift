@@ -13,11 +13,11 @@ struct StatusCommand: Sendable {
 
   func status(watching watches: Bool) async throws {
     if watches { return try await watch() }
-    let reports = await invocation.setup.receiverReports(for: ControlRequest(.status, inFull: wantsAllNames))
+    let reports = await invocation.setup.reports(for: ControlRequest(.status, inFull: wantsAllNames))
     guard !reports.isEmpty else { throw NearbyError.noReceiver }
     output.list(reports)
     let transfers = reports.flatMap(\.status.transfers)
-    if transfers.isEmpty { output.message("Nothing is waiting or running.") }
+    if reports.allSatisfy(\.status.items.isEmpty) { output.message("Nothing is waiting or running.") }
     guard let first = transfers.first(where: { $0.state == .waiting }) else { return }
     let accept = "nearpeer accept \(first.number)" + (first.kind == .pair ? " --code DIGITS" : "")
     output.message("To answer: \(accept, .accent), or \("nearpeer decline \(first.number)", .accent)")
@@ -40,7 +40,7 @@ struct StatusCommand: Sendable {
 
   /// A live screen on a terminal, and elsewhere the whole status at each change.
   private func watch() async throws {
-    let (latest, receivers) = (LatestReports(), RunningReceiver.all(in: invocation.setup.settings))
+    let (latest, receivers) = (LatestReports(), RunningProgram.all(in: invocation.setup.settings))
     let isScreen = output.console.canAsk && output.console.columns(of: .output) != nil && !output.isJSON
     do {
       try await cancelling {

@@ -21,42 +21,51 @@ struct StatusScreen: Sendable {
       } catch is ConsoleError {
         return
       }
-      guard let (receiver, transfer) = (highlighted?.id).flatMap(latest.find) else { continue }
+      guard let (program, item) = (highlighted?.id).flatMap(latest.find) else { continue }
       do {
-        try await perform(action, on: transfer, at: receiver)
+        try await perform(action, on: item, at: program)
       } catch let error as NearbyError {
         output.complain(error.message)
       }
     }
   }
 
-  private func perform(_ action: Choice, on transfer: TransferStatus, at receiver: RunningReceiver)
+  private func perform(_ action: Choice, on item: StatusItem, at program: RunningProgram)
     async throws
   {
     if action == .look {
-      let status = try await receiver.send(
-        ControlRequest(.status, number: transfer.number, inFull: true))
-      return status?.transfers.flatMap(\.rows).forEach(console.log) ?? ()
+      let status = try await program.send(
+        ControlRequest(.status, number: item.number, inFull: true))
+      return status?.items.flatMap(\.rows).forEach(console.log) ?? ()
     }
     var request = ControlRequest(
-      action == .accept ? .accept : action == .decline ? .decline : .cancel, number: transfer.number)
-    if action == .accept, transfer.kind == .pair {
+      action == .accept ? .accept : action == .decline ? .decline : .cancel, number: item.number)
+    if action == .accept, let transfer = item.transfer, transfer.kind == .pair {
       guard try await console.agrees(to: .pairing(with: transfer.peer.device, details: transfer.rows)) else {
         return
       }
       request.code = transfer.code
     }
-    try await AnswerCommand.send(request, about: transfer, to: receiver, output: output)
+    try await AnswerCommand.send(request, about: item, to: program, output: output)
   }
 
-  @Sendable private static func list(_ reports: [RunningReceiver.Report]) -> ActionList {
-    let rows = reports.flatMap(\.status.transfers).map {
-      ActionList.Row(
-        id: $0.number, lines: $0.rows,
-        actions: $0.state == .waiting ? [.accept, .decline, .look] : [.cancel, .look])
+  @Sendable private static func list(_ reports: [RunningProgram.Report]) -> ActionList {
+    let items = reports.flatMap(\.status.items)
+    var seen: Set<Int> = []
+    let rows = items.map(\.number).filter { seen.insert($0).inserted }.map { number in
+      let parts = items.filter { $0.number == number }
+      return ActionList.Row(id: number, lines: parts.flatMap(\.rows), actions: actions(for: parts))
     }
     let idle: [TerminalText] = rows.isEmpty ? ["  \("Nothing is waiting or running", .dim)"] : []
-    return ActionList(heading: reports.map(\.status.heading) + idle, rows: rows)
+    return ActionList(heading: reports.filter(\.status.isReceiver).map(\.status.heading) + idle, rows: rows)
+  }
+
+  private static func actions(for parts: [StatusItem]) -> [Choice] {
+    for part in parts {
+      if part.transfer?.state == .waiting { return [.accept, .decline, .look] }
+      if case .watch(let watch) = part, watch.heldRemovals > 0 { return [.accept, .cancel, .look] }
+    }
+    return [.cancel, .look]
   }
 }
 

@@ -43,7 +43,7 @@ struct PairCommand: Sendable {
     guard running.isEmpty else { return try await confirmPairing(at: running) }
     let device = try await invocation.setup.device()
     let receiver = invocation.setup.pairingReceiver(as: device)
-    let control = ReceiverControl(of: receiver, as: device, started: nil, by: output)
+    let control = ProgramControl(of: receiver, as: device, started: nil, by: output)
     let server = try ControlServer(for: control, in: invocation.setup.settings)
     try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask { await server.serve() }
@@ -58,7 +58,7 @@ struct PairCommand: Sendable {
     }
   }
 
-  private func confirmPairing(at reports: [RunningReceiver.Report]) async throws {
+  private func confirmPairing(at reports: [RunningProgram.Report]) async throws {
     let reachable = reports.filter { $0.status.visible != Receiver.Visibility.off.rawValue }
     guard !reachable.isEmpty else {
       throw NearbyError(.unreachable, "no device can reach this one; first run: nearpeer visible trusted")
@@ -68,7 +68,7 @@ struct PairCommand: Sendable {
       try await cancelling {
         try await confirmFirstPairing(among: latest)
       } when: {
-        await reachable.map(\.receiver).follow(ControlRequest(.pair), into: latest)
+        await reachable.map(\.program).follow(ControlRequest(.pair), into: latest)
       }
     } catch is CancellationError where !Task.isCancelled {
       throw NearbyError.noReceiver
@@ -85,7 +85,7 @@ struct PairCommand: Sendable {
       }
       let number = reports.flatMap(\.status.transfers).first { $0.kind == .pair && $0.state == .waiting }?
         .number
-      guard let (receiver, pairing) = number.flatMap(latest.find) else { continue }
+      guard let (receiver, item) = number.flatMap(latest.find), let pairing = item.transfer else { continue }
       let wasTrusted = try await trusts(pairing.peer)
       guard let isConfirmed = try await answer(to: pairing, among: latest) else {
         // It may have been confirmed in a notification, or at the receiver's own prompt.
@@ -99,7 +99,7 @@ struct PairCommand: Sendable {
           .declined, "not paired with \(pairing.peer.device): the code was not confirmed here")
       }
       let request = ControlRequest(.accept, number: number, code: pairing.code)
-      return try await AnswerCommand.send(request, about: pairing, to: receiver, output: output)
+      return try await AnswerCommand.send(request, about: item, to: receiver, output: output)
     }
     throw CancellationError()
   }
@@ -119,7 +119,9 @@ struct PairCommand: Sendable {
         try await output.console.agrees(
           to: .pairing(with: peer, details: pairing.lines.map(TerminalText.init(sentence:))))
       } when: {
-        for await _ in latest.changes where latest.find(pairing.number)?.transfer.state != .waiting { return }
+        for await _ in latest.changes where latest.find(pairing.number)?.item.transfer?.state != .waiting {
+          return
+        }
       }
     } catch is CancellationError where !Task.isCancelled {
       return nil

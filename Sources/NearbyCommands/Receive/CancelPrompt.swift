@@ -39,7 +39,7 @@ struct CancelPrompt: Sendable {
         seen.withLock { $0 = contents.revision }
         return contents.entries.filter(\.isRunning).map { entry in
           PickerItem(
-            entry.transfer, id: "\(entry.number)", title: entry.transfer.headline,
+            entry.transfer, id: "\(entry.number ?? 0)", title: entry.transfer.headline,
             detail: "from \(entry.transfer.peer.text)")
         }
       }

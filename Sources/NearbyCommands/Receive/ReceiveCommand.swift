@@ -33,7 +33,7 @@ struct ReceiveCommand: Sendable {
       }
     let printer = EventPrinter(invocation, as: device, receiving: request)
     let prompt = OfferPrompt(receiver: receiver, output: output, holdsOffers: request.holdsOffers)
-    let control = ReceiverControl(of: receiver, as: device, started: request, by: output)
+    let control = ProgramControl(of: receiver, as: device, started: request, by: output)
     var askers: [Receiver.Asker] = [prompt.ask, control.ask]
     if request.holdsOffers || output.console.canAsk { askers.append(notifier.ask) }
     let server = Result { try ControlServer(for: control, in: invocation.setup.settings) }
@@ -71,7 +71,7 @@ struct ReceiveCommand: Sendable {
 
   /// Runs the control socket. Its notices wait until the receiver has started, so that a failure is one line.
   private func serve(
-    _ server: Result<ControlServer, any Error>, for control: ReceiverControl, named name: String,
+    _ server: Result<ControlServer, any Error>, for control: ProgramControl, named name: String,
     openTo visibility: Receiver.Visibility
   ) async {
     async let serving: Void? = try? server.get().serve()

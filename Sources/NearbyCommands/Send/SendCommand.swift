@@ -19,6 +19,10 @@ struct SendCommand: Sendable {
 
   func run() async throws -> ExitStatus {
     CurrentProcess.raiseDescriptorLimit()
+    return try await running(act) { await request.alarm?.close() }
+  }
+
+  private func act() async throws -> ExitStatus {
     switch request.action {
     case .list(let time):
       return try await list(within: time)
@@ -33,15 +37,17 @@ struct SendCommand: Sendable {
       let source = try await source(of: payload)
       // A page may run for days, so this comes first.
       let listing = await output.summingUp(source) { .success }
-      let status = try await sending(as: invocation.setup.diallingDevice()) { sender, printer in
+      let status = try await sending(as: invocation.setup.diallingDevice(), lasting: true) {
+        sender, printer, board in
         printer.expect(serving: source.makeOffer())
+        board.note(sharing: source.makeOffer().names)
         try await sender.serve(source)
         return []
       }
       return status == .success ? listing : status
     case .watch(let payload, let wanted):
       try checkForTerminal(sending: payload, to: wanted)
-      return try await sending(as: invocation.setup.diallingDevice()) { sender, _ in
+      return try await sending(as: invocation.setup.diallingDevice(), lasting: true) { sender, _, _ in
         let recipients = try await output.console.recipients(of: sender, wanted)
         return try await sender.watch(payload.items(), listedBy: payload.listing, toEach: recipients)
       }
@@ -58,54 +64,60 @@ struct SendCommand: Sendable {
   }
 
   /// Sends, and asks whether to send again by force to those who have kept their own work.
-  private func send(_ source: Source, as device: LocalDevice, to find: (Sender) async throws -> [Recipient])
-    async throws
-    -> ExitStatus
-  {
-    var (options, ended): (Sender.Options, [Transfer]) = (request.options, [])
-    func round(to find: (Sender) async throws -> [Recipient]) async throws -> ExitStatus {
-      try await sending(as: device, options: options) { sender, printer in
+  private func send(
+    _ source: Source, as device: LocalDevice,
+    to find: @escaping @Sendable (Sender) async throws -> [Recipient]
+  ) async throws -> ExitStatus {
+    var options = request.options
+    let ended = Locked<[Transfer]>([])
+    func round(to find: @escaping @Sendable (Sender) async throws -> [Recipient]) async throws -> ExitStatus {
+      try await sending(as: device, options: options) { sender, printer, _ in
         let recipients = try await find(sender)
-        ended += try await printer.printing(source.makeOffer(), to: recipients) {
+        let transfers = try await printer.printing(source.makeOffer(), to: recipients) {
           try await sender.send(source, toEach: recipients)
         }
-        return ended
+        ended.withLock { $0 += transfers }
+        return ended.withLock { $0 }
       }
     }
     let status = try await round(to: find)
-    let keeping = ended.filter { (try? $0.result?.get().keptWorkCount) ?? 0 > 0 }
+    let keeping = ended.withLock { $0 }.filter { (try? $0.result?.get().keptWorkCount) ?? 0 > 0 }
     let place: TerminalText =
       keeping.count == 1 ? "on \(keeping[0].peer.text)" : "on \(keeping.count) devices"
     guard source.streams.isEmpty,
       await invocation.setup.agreesToForce(keeping.compactMap { try? $0.result?.get() }, at: place)
     else { return status }
     options.transfer.features.insert(.force)
-    ended.removeAll { transfer in keeping.contains { $0 === transfer } }
+    ended.withLock { $0.removeAll { transfer in keeping.contains { $0 === transfer } } }
     return try await round { _ in keeping.compactMap(\.recipient) }
   }
 
   private func sending(
-    as device: LocalDevice, options: Sender.Options? = nil,
-    _ body: (Sender, EventPrinter) async throws -> [Transfer]
+    as device: LocalDevice, options: Sender.Options? = nil, lasting: Bool = false,
+    _ body: @escaping @Sendable (Sender, EventPrinter, TransferBoard) async throws -> [Transfer]
   )
     async throws -> ExitStatus
   {
     let printer = EventPrinter(invocation, as: device)
     let keptSource = Locked(false)
-    let transfers = try await withSender(device, options: options ?? request.options) { event in
-      invocation.history?.record(event)
-      printer.print(event)
-      if case .sourceRemoved(let removal) = event { keptSource.withLock { $0 = !removal.kept.isEmpty } }
-    } _: {
-      try await body($0, printer)
+    let transfers = try await invocation.setup.controlled(as: device, lasting: lasting) { control in
+      try await withSender(device, options: options ?? request.options) { event in
+        control.board.note(event)
+        invocation.history?.record(event)
+        request.alarm?.note(event)
+        printer.print(event)
+        if case .sourceRemoved(let removal) = event { keptSource.withLock { $0 = !removal.kept.isEmpty } }
+      } _: {
+        try await body($0, printer, control.board)
+      }
     }
     // Files that arrived but are still here make the status 1: a script must not think that the space is free.
-    return transfers.compactMap(ExitStatus.init).first { $0 != .success }
+    return transfers?.compactMap(ExitStatus.init).first { $0 != .success }
       ?? (keptSource.withLock { $0 } ? .failure : .success)
   }
 
   private func list(within time: Duration) async throws -> ExitStatus {
-    try await sending(as: invocation.setup.diallingDevice()) { sender, _ in
+    try await sending(as: invocation.setup.diallingDevice()) { sender, _, _ in
       let devices = try await sender.nearby(within: time)
       output.list(devices)
       if devices.isEmpty {

@@ -23,18 +23,24 @@ struct ShareCommand: Sendable {
     }
     let printer = EventPrinter(invocation, as: device)
     printer.expect(sharing: sharer.tree.names)
-    let note: ServiceEvent.Handler = { event in
-      invocation.history?.record(event)
-      printer.print(event)
-    }
     try await running {
-      try await withThrowingTaskGroup(of: Void.self) { group in
-        group.addTask { try await sharer.run(askers: [ask, notifier.ask], onEvent: note) }
-        if let page = request.page {
-          group.addTask { try await sharer.serve(page: page, onEvent: note) }
+      _ = try await invocation.setup.controlled(as: device, lasting: true, holdsQuestions: notifier.notifies)
+      {
+        control in
+        control.board.note(sharing: sharer.tree.names)
+        let note: ServiceEvent.Handler = { event in
+          control.board.note(event)
+          invocation.history?.record(event)
+          printer.print(event)
         }
-        defer { group.cancelAll() }
-        try await group.next()
+        try await withThrowingTaskGroup(of: Void.self) { group in
+          group.addTask { try await sharer.run(askers: [ask, control.ask, notifier.ask], onEvent: note) }
+          if let page = request.page {
+            group.addTask { try await sharer.serve(page: page, onEvent: note) }
+          }
+          defer { group.cancelAll() }
+          try await group.next()
+        }
       }
     } thenAlways: {
       await notifier.close()

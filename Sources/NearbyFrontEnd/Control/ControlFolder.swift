@@ -3,11 +3,15 @@ import NearbySystem
 
 /// A folder of control sockets, which only this user can enter.
 struct ControlFolder: Sendable {
-  private static let suffix: [UInt8] = Array(".sock".utf8)
+  /// Whose a socket is, by the end of its name. What is meant for receivers then waits for no sender.
+  enum Owner: String, CaseIterable {
+    case receiver = ".sock"
+    case sender = ".send"
+  }
 
   private let folder: Folder
 
-  /// Where a receiver puts its socket, the preferred first. A client looks in all.
+  /// Where a program puts its socket, the preferred first. A client looks in all.
   static func places(in settings: SettingsFolder) -> [BytePath] {
     [settings.runtimeFolder, settings.stateFolder].compactMap { $0 }
   }
@@ -27,9 +31,9 @@ struct ControlFolder: Sendable {
   }
 
   /// Makes a socket. It gets its name only once it listens, since one that refuses is taken for a leftover.
-  func listen() throws -> (socket: LocalSocket, name: BytePath) {
+  func listen(as owner: Owner) throws -> (socket: LocalSocket, name: BytePath) {
     let draft = BytePath([UInt8].random(count: 8).hex)
-    let name = BytePath(draft.bytes + Self.suffix)
+    let name = BytePath(draft.bytes + owner.rawValue.utf8)
     let socket = try LocalSocket(listeningAs: draft, in: folder)
     defer { remove(draft) }
     try folder.setPermissions(of: draft, to: 0o600)
@@ -39,11 +43,11 @@ struct ControlFolder: Sendable {
 
   func remove(_ name: BytePath) { try? folder.removeFile(name) }
 
-  func socketNames() throws -> [BytePath] {
-    try folder.names().filter { $0.bytes.suffix(Self.suffix.count).elementsEqual(Self.suffix) }
+  func socketNames(of owner: Owner) throws -> [BytePath] {
+    try folder.names().filter { $0.bytes.reversed().starts(with: owner.rawValue.utf8.reversed()) }
   }
 
-  /// Nil when the receiver has ended. The socket that a killed one has left is removed.
+  /// Nil when the program has ended. The socket that a killed one has left is removed.
   func connect(to name: BytePath) throws -> LocalSocket? {
     guard
       let socket = try ignoring(

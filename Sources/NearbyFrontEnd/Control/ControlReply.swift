@@ -1,17 +1,18 @@
 package import Nearby
 package import NearbyService
+package import NearbySystem
 import NearbyTerminal
 import NearbyTransfer
 
-/// How a receiver stands, which is its answer to every request that succeeds.
-package struct ReceiverStatus: Codable, Sendable {
+/// How a receiver or a sender stands, which is its answer to every request that succeeds.
+package struct ProgramStatus: Codable, Sendable {
   package let name: String
   package let id: String
   package var port: UInt16?
   /// Nil where nothing is saved.
   package var folder: String?
-  /// Who can reach it, by its options and `nearpeer visible` together.
-  package var visible: String
+  /// Who can reach it, by its options and `nearpeer visible` together. Nil for a sender.
+  package var visible: String?
   /// The option that keeps strangers out, if one does.
   var limitedBy: String?
   /// Until `visible` changes back.
@@ -19,6 +20,67 @@ package struct ReceiverStatus: Codable, Sendable {
   package var transfers: [TransferStatus] = []
   /// The last devices whose offers were not taken, oldest first.
   var declined: [PeerStatus] = []
+  /// One for each recipient, all with one number.
+  package var watches: [WatchStatus]?
+  package var share: ShareStatus?
+
+  package var isReceiver: Bool { visible != nil }
+
+  /// All in it that has a number.
+  package var items: [StatusItem] {
+    (watches ?? []).map(StatusItem.watch) + [share].compactMap { $0.map(StatusItem.share) }
+      + transfers.map(StatusItem.transfer)
+  }
+}
+
+/// Something that `nearpeer` lists, and acts on by its number.
+package enum StatusItem: Sendable {
+  case transfer(TransferStatus)
+  case watch(WatchStatus)
+  case share(ShareStatus)
+
+  package var number: Int {
+    switch self {
+    case .transfer(let transfer): transfer.number
+    case .watch(let watch): watch.number
+    case .share(let share): share.number
+    }
+  }
+
+  package var transfer: TransferStatus? { if case .transfer(let transfer) = self { transfer } else { nil } }
+}
+
+/// How one copy stands.
+package struct WatchStatus: Codable, Sendable {
+  package let number: Int
+  package let peer: PeerStatus
+  package let names: [String]
+  package let state: String
+  /// In seconds since 1970.
+  var lastCurrent: Int64?
+  package var heldRemovals: Int = 0
+
+  package var lastCurrentTime: Timestamp? { lastCurrent.map { Timestamp(seconds: $0) } }
+}
+
+extension WatchStatus {
+  init(_ watch: Watch, number: Int) {
+    let status = watch.status
+    self.init(
+      number: number, peer: PeerStatus(watch.peer), names: watch.names.map(\.asText),
+      state: status.state.description, lastCurrent: status.lastCurrentTime?.seconds,
+      heldRemovals: status.heldRemovals)
+  }
+}
+
+/// What others may fetch, from a share or a page.
+package struct ShareStatus: Codable, Sendable {
+  package let number: Int
+  package let names: [String]
+}
+
+extension FileName {
+  var asText: String { String(decoding: bytes, as: UTF8.self) }
 }
 
 struct ControlReply: ControlMessage {
@@ -28,16 +90,25 @@ struct ControlReply: ControlMessage {
   }
 
   var version: Int = Self.currentVersion
-  var receiver: ReceiverStatus?
+  var receiver: ProgramStatus?
+  var sender: ProgramStatus?
   var error: Failure?
 
-  /// The status, or else the receiver's error.
-  var status: ReceiverStatus {
+  /// The status, or else the program's error.
+  var status: ProgramStatus {
     get throws {
       if let error { throw NearbyError(NearbyError.Code(rawValue: error.code), error.message) }
-      guard let receiver else { throw NearbyError(.protocolViolation, "a receiver's answer is empty") }
-      return receiver
+      guard let status = receiver ?? sender else {
+        throw NearbyError(.protocolViolation, "an answer is empty")
+      }
+      return status
     }
+  }
+}
+
+extension ControlReply {
+  init(_ status: ProgramStatus) {
+    self.init(receiver: status.isReceiver ? status : nil, sender: status.isReceiver ? nil : status)
   }
 }
 
@@ -53,7 +124,7 @@ package struct PeerStatus: Codable, Equatable, Sendable {
 /// An offer that waits, or a transfer that runs.
 package struct TransferStatus: Codable, Sendable {
   package enum State: String, Codable, Sendable { case waiting, running }
-  package enum Kind: String, Codable, Sendable { case files, text, pair }
+  package enum Kind: String, Codable, Sendable { case files, text, pair, read }
 
   package let number: Int
   package let state: State
@@ -74,13 +145,13 @@ package struct TransferStatus: Codable, Sendable {
 
   init(_ entry: TransferBoard.Entry, inFull: Bool) {
     let (transfer, offer) = (entry.transfer, entry.transfer.offer)
-    number = entry.number
+    number = entry.number ?? 0
     state = entry.isRunning ? .running : .waiting
-    kind = transfer.isPairing ? .pair : offer.names.isEmpty && offer.text != nil ? .text : .files
+    kind =
+      transfer.isPairing
+      ? .pair : transfer.isReadRequest ? .read : offer.names.isEmpty && offer.text != nil ? .text : .files
     peer = PeerStatus(transfer.peer)
-    names = offer.names.prefix(inFull ? .max : FrontEndLimits.namesShown).map {
-      String(decoding: $0.bytes, as: UTF8.self)
-    }
+    names = offer.names.prefix(inFull ? .max : FrontEndLimits.namesShown).map(\.asText)
     otherNames = offer.names.count - names.count + offer.otherNameCount
     intent = offer.intent.description
     (features, isWatch) = (offer.features.words, offer.isWatch)
@@ -102,6 +173,8 @@ extension NearbyError.Code {
 
 extension NearbyError {
   package static func unknownTransfer(_ number: Int) -> NearbyError {
-    NearbyError(.unknownTransfer, "no offer or transfer has the number \(number) now; see 'nearpeer status'")
+    NearbyError(
+      .unknownTransfer,
+      "no offer, transfer, watch or share has the number \(number) now; see 'nearpeer status'")
   }
 }

@@ -29,7 +29,7 @@ extension ControlMessage {
   }
 }
 
-/// What a client asks of a receiver.
+/// What a client asks of a receiver or a sender.
 package struct ControlRequest: ControlMessage, Equatable {
   package enum Verb: String, Codable, Sendable { case status, watch, pair, accept, decline, cancel, visible }
 
@@ -58,6 +58,12 @@ extension ControlRequest {
     self.init(request: verb, number: number, full: inFull, code: code)
   }
 
+  /// Refuses what only a yes to an offer or a pairing can carry.
+  func checkIsPlain(for subject: String) throws(UsageError) {
+    guard always == true || folder != nil || code != nil else { return }
+    throw UsageError("this is \(subject); accept it without --always, --dir or --code")
+  }
+
   /// Reads a client's line, and refuses whatever could not be carried out as it stands.
   init(checking line: [UInt8]) throws {
     struct Header: ControlMessage {
@@ -68,7 +74,7 @@ extension ControlRequest {
     }
     guard try Header(line: line).version == Self.currentVersion else {
       throw NearbyError(
-        .unsupported, "this receiver speaks version \(Self.currentVersion) of nearby-control(7); restart it")
+        .unsupported, "this program speaks version \(Self.currentVersion) of nearby-control(7); restart it")
     }
     try self.init(line: line)
     try require(number != nil || ![.accept, .decline, .cancel].contains(request), "the number is missing")

@@ -2,21 +2,21 @@ import Nearby
 import NearbyService
 package import NearbySystem
 
-/// A receiver's control socket. Each client has a task of its own, and one request.
+/// A program's control socket. Each client has a task of its own, and one request.
 package struct ControlServer: Sendable {
-  private let control: ReceiverControl
+  private let control: ProgramControl
   private let folder: ControlFolder
   private let socket: LocalSocket
   private let name: BytePath
 
   /// Makes the socket, at which clients wait until `serve` is called.
-  package init(for control: ReceiverControl, in settings: SettingsFolder) throws {
+  package init(for control: ProgramControl, in settings: SettingsFolder) throws {
     self.control = control
     var problems: [String] = []
     for place in ControlFolder.places(in: settings) {
       do {
         let folder = try ControlFolder(making: place)
-        (socket, name) = try folder.listen()
+        (socket, name) = try folder.listen(as: control.reach == nil ? .sender : .receiver)
         self.folder = folder
         return
       } catch {
@@ -28,8 +28,8 @@ package struct ControlServer: Sendable {
   }
 
   /// The other receivers of this user.
-  package func others(in settings: SettingsFolder) -> [RunningReceiver] {
-    RunningReceiver.all(in: settings).filter { $0.socketName != name }
+  package func others(in settings: SettingsFolder) -> [RunningProgram] {
+    RunningProgram.all(.receiver, in: settings).filter { $0.socketName != name }
   }
 
   /// Answers clients until the task is cancelled, and then removes the socket.
@@ -65,10 +65,10 @@ package struct ControlServer: Sendable {
       guard let line = try await lines.next() else { return }
       let request = try ControlRequest(checking: line)
       try await control.perform(request)
-      switch request.request {
-      case .watch: await stream(request, to: client)
-      case .pair: await control.receiver.expectingPairing { await stream(request, to: client) }
-      default: try await client.send(ControlReply(receiver: control.status(for: request)).line)
+      switch (request.request, control.reach?.receiver) {
+      case (.pair, let receiver?): await receiver.expectingPairing { await stream(request, to: client) }
+      case (.watch, _): await stream(request, to: client)
+      default: try await client.send(ControlReply(control.status(for: request)).line)
       }
     } catch {
       let failure = NearbyError(reporting: error)
@@ -82,7 +82,7 @@ package struct ControlServer: Sendable {
     try? await cancelling { [control] in
       while true {
         let revision = control.board.contents.revision
-        try await client.send(ControlReply(receiver: control.status(for: request)).line)
+        try await client.send(ControlReply(control.status(for: request)).line)
         try await Task.sleep(for: FrontEndLimits.watchPause)
         try await control.board.contents { $0.revision != revision }
       }

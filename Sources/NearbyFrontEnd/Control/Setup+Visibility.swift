@@ -7,14 +7,14 @@ extension Setup {
   ///
   /// - Returns: The reports of those that run.
   /// - Throws: `NearbyError` unless it holds for all of them.
-  package func changeVisibility(by request: ControlRequest) async throws -> [RunningReceiver.Report] {
+  package func changeVisibility(by request: ControlRequest) async throws -> [RunningProgram.Report] {
     let (visibility, time) = (request.visibility ?? .everyone, request.seconds.map { Duration.seconds($0) })
     // First, so that a receiver which starts now either reads it or is told. Those that run are told even if it fails.
     let storing = await Result(awaiting: {
       try await StoredVisibility.store(visibility, for: time, in: settings)
     })
     let failure = Locked<String?>(nil)
-    let reports = await RunningReceiver.all(in: settings).reports(for: request) { problem in
+    let reports = await RunningProgram.all(.receiver, in: settings).reports(for: request) { problem in
       failure.withLock { $0 = problem }
     }
     if let problem = failure.withLock({ $0 }) {
@@ -35,7 +35,7 @@ extension Setup {
     let stored = try await StoredVisibility.load(from: settings)
     let interval = stored.interval(at: .now)
     guard let visibility = interval?.visibility ?? stored.lasting else { return nil }
-    var status = ReceiverStatus(name: name, id: "", visible: visibility.rawValue)
+    var status = ProgramStatus(name: name, id: "", visible: visibility.rawValue)
     status.secondsLeft = interval?.timeLeft.seconds
     return status.reach
   }

@@ -1,6 +1,6 @@
 import NearbySystem
 
-/// Numbers incoming transfers, from one file that all of a user's receivers share.
+/// Numbers transfers, watches and shares, from one file that all of a user's programs use.
 ///
 /// The file is one line: `nearby-transfer-number 1 LAST`.
 struct TransferCounter: Sendable {

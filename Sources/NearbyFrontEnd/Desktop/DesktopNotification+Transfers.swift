@@ -4,7 +4,7 @@ import NearbySystem
 import NearbyTerminal
 import NearbyTransfer
 
-/// The wording of a receiver's notifications. A desktop cuts off the end, so what a click rests on comes first.
+/// The wording of notifications. A desktop cuts off the end, so what a click rests on comes first.
 extension DesktopNotification {
   init(askingAbout transfer: Transfer) {
     let who = transfer.peer.briefText + (transfer.code.map { ", code \($0)" } ?? "")
@@ -51,6 +51,24 @@ extension DesktopNotification {
       title: "Not received",
       lines: [
         "\(transfer.offer.headline.brief) from \(transfer.peer.text)", TerminalText(sentence: error.message),
+      ])
+  }
+
+  init(behind watch: Watch) {
+    let status = watch.status
+    let since = status.behindSinceTime?.localText.map { " since \($0)" } ?? ""
+    let held = "\(Quantity.count(status.heldRemovals, "removal")) held back"
+    self.init(
+      title: "A copy is behind",
+      lines: ["\(watch.names.title().brief) on \(watch.peer.briefText)\(since)"]
+        + (status.heldRemovals > 0 ? ["\(held)"] : []) + ["See: nearpeer status"], isStanding: true)
+  }
+
+  init(endOf transfer: Transfer, _ error: NearbyError) {
+    self.init(
+      title: "A copy is no longer kept current",
+      lines: [
+        "\(transfer.offer.title.brief) on \(transfer.peer.briefText)", TerminalText(sentence: error.message),
       ])
   }
 

@@ -20,7 +20,8 @@ package final class Notifier: Sendable {
     var lastCopy: Promise<Void>?
   }
 
-  private let notifies: Bool
+  /// Whether there may be a desktop to ask on.
+  package let notifies: Bool
   /// Whether a trusted sender's message goes to the clipboard.
   private let copies: Bool
   /// False when the process ends with the transfer, so that nothing would answer an arrival's buttons.
@@ -78,13 +79,7 @@ package final class Notifier: Sendable {
   }
 
   /// Withdraws whatever has buttons, and waits a moment for the desktop to hear of it.
-  package func close() async {
-    let closed = Promise<Void>()
-    Task { closed.succeed(await tasks.close()) }
-    await withoutCancellation {
-      _ = try? await withTimeout(DesktopLimits.exitWait) { try await closed.value }
-    }
-  }
+  package func close() async { await tasks.closeSoon() }
 
   // MARK: Standing notifications
 
@@ -195,5 +190,16 @@ package final class Notifier: Sendable {
 
   private func startToEnd(_ body: @escaping @Sendable () async -> Void) {
     tasks.run { await withoutCancellation(body) }
+  }
+}
+
+extension TaskScope {
+  /// Ends the tasks, but does not wait long for a desktop.
+  func closeSoon() async {
+    let closed = Promise<Void>()
+    Task { closed.succeed(await close()) }
+    await withoutCancellation {
+      _ = try? await withTimeout(DesktopLimits.exitWait) { try await closed.value }
+    }
   }
 }

@@ -27,6 +27,8 @@ package struct SendRequest: Sendable {
 
   package let action: Action
   package private(set) var options: Sender.Options
+  /// Nil unless it is a watch that may use the desktop.
+  package let alarm: WatchAlarm?
 
   /// It reads the clipboard, if that is what is sent.
   package init(_ setup: Setup, input: StandardInput) async throws {
@@ -36,6 +38,9 @@ package struct SendRequest: Sendable {
     guard given.has(.share) || !given.withoutDefaults.has(.sharePort) else {
       throw UsageError("--port is for --share; to reach a receiver on another port, use --to HOST:PORT")
     }
+    let warnsAfter = given.time(.warnAfter) ?? FrontEndLimits.behindTime
+    let warns = given.has(.watchPaths) && !given.has(.noNotify) && warnsAfter < TimeSpan.forever
+    alarm = warns && DesktopSession.mayHaveBus ? WatchAlarm(after: warnsAfter) : nil
     options = setup.askingOptions
     options.protocols = setup.waysOut
     if given.has(.list) {
@@ -92,6 +97,7 @@ package struct SharerRequest: Sendable {
       given.port(.sharePort), setup.discovery, payload.transfer
     )
     options.selection = payload.listing
+    options.nextNumber = TransferCounter(folder: setup.settings.stateFolder).next
   }
 
   package func sharer(on device: LocalDevice) async throws -> Sharer {

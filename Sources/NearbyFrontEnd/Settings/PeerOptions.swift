@@ -37,10 +37,11 @@ extension OptionTable {
     operandValue: .peer,
     subcommands: [
       Subcommand(name: "id", operand: "", help: "Print this device's ID"),
-      Subcommand(name: "status", operand: "", help: "List this user's receivers, offers and transfers"),
-      Subcommand(name: "accept", operand: "N", help: "Accept the offer with that number", words: []),
+      Subcommand(name: "status", operand: "", help: "List receivers, offers, transfers, watches and shares"),
+      Subcommand(
+        name: "accept", operand: "N", help: "Accept that offer, or a watch's held removals", words: []),
       Subcommand(name: "decline", operand: "N", help: "Decline it", words: []),
-      Subcommand(name: "cancel", operand: "N", help: "Stop that transfer", words: []),
+      Subcommand(name: "cancel", operand: "N", help: "Stop that transfer, watch or share", words: []),
       Subcommand(
         name: "visible", operand: "[everyone|trusted|off]",
         help: "Show or change who can reach the receivers",

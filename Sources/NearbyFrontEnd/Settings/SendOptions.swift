@@ -46,6 +46,9 @@ extension Option {
     "watch", help: "With --update or --mirror: keep running, and send changes as they happen",
     rivals: ["check", "remove-source", "files-from", "text", "clipboard", "as", "web", "share", "dry-run"],
     scope: .commandLine)
+  static let warnAfter: Option = Option(
+    "warn-after", value: .time, help: "Say on the desktop when a watch is behind for so long (default: 1h)",
+    scope: .section)
   static let archive: Option = Option(
     "archive", "a", help: "Also keep hard links, user.* attributes, ACLs, and modes without the umask")
   static let backup: Option = Option(
@@ -109,7 +112,10 @@ extension OptionTable {
         ]
       ),
       ("What happens to it", [.into, .update, .force, .check, .removeSource, .limit, .compress, .noHistory]),
-      ("Keeping a copy current", [.mirror, .watchPaths, .archive, .backup, .keepNewer, .checksum]),
+      (
+        "Keeping a copy current",
+        [.mirror, .watchPaths, .warnAfter, .archive, .backup, .keepNewer, .checksum]
+      ),
       ("For others to fetch", [.share, .sharePort, .noNotify.inSection]),
       (
         "To a phone or a browser",

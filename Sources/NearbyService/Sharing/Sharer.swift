@@ -20,6 +20,8 @@ public final class Sharer: Sendable {
     public var selection: Source.Options = Source.Options()
     /// The compression, and the rate limit of each fetch. The rest is the fetcher's choice.
     public var transfer: OutgoingTransfer.Options = OutgoingTransfer.Options()
+    /// Gives each request to read its ``Transfer/number``, before any event or asker sees it.
+    public var nextNumber: @Sendable () async -> Int? = { nil }
 
     /// Options that ask about every fetcher.
     public init() {}
@@ -52,7 +54,9 @@ public final class Sharer: Sendable {
     async throws
   {
     let room = Room(for: ServiceLimits.runningRequests, ofOneDevice: ServiceLimits.requestsOfOneDevice)
-    let gate = Gate(of: .sharer, on: device, room: room, askers: askers, events: EventSink(onEvent))
+    let gate = Gate(
+      of: .sharer, on: device, room: room, askers: askers, events: EventSink(onEvent),
+      nextNumber: options.nextNumber)
     let server = ShareServer(of: tree, behind: gate, options: options)
     try await gate.listen(
       on: options.port, isVisible: true, discovery: options.discovery, taking: server.take

@@ -1,11 +1,11 @@
-"""Steps for the tests of a receiver that is run through its control socket."""
+"""Steps for the tests of programs that are run through their control sockets."""
 
 import json
 import os
 import socket
 from pathlib import Path
 
-from lab import PATIENCE, Host, Process
+from lab import PATIENCE, Host, Process, wait_until
 
 
 def hold(receiver: Process, sender: Host, to: Host, *arguments) -> tuple[Process, int]:
@@ -16,6 +16,18 @@ def hold(receiver: Process, sender: Host, to: Host, *arguments) -> tuple[Process
 
 def transfers(host: Host) -> list[dict]:
     return host.run("nearpeer", "status", "--json").events("transfer")
+
+
+def listed(host: Host, event: str, **how) -> list[dict]:
+    return host.run("nearpeer", "status", "--json", status=None, **how).events(event)
+
+
+def await_watch(host: Host, *states: str, **how) -> dict:
+    """The one watch of this host's user, once it is in one of these states."""
+    (watch,) = wait_until(
+        lambda: [w for w in listed(host, "watch", **how) if w["state"] in states], str(states)
+    )
+    return watch
 
 
 def sockets(host: Host) -> list[Path]:

@@ -2,32 +2,37 @@ package import Nearby
 import NearbyService
 package import NearbySystem
 
-/// One of this user's receivers, as a client of its control socket sees it.
-package struct RunningReceiver: Sendable {
-  package typealias Report = (receiver: RunningReceiver, status: ReceiverStatus)
+/// One of this user's receivers or senders, as a client of its control socket sees it.
+package struct RunningProgram: Sendable {
+  package typealias Report = (program: RunningProgram, status: ProgramStatus)
 
   private let folder: ControlFolder
   let socketName: BytePath
+  package let isReceiver: Bool
 
   /// One for each socket, though some may have ended.
-  package static func all(in settings: SettingsFolder) -> [RunningReceiver] {
+  package static func all(in settings: SettingsFolder) -> [RunningProgram] {
+    ControlFolder.Owner.allCases.flatMap { all($0, in: settings) }
+  }
+
+  static func all(_ owner: ControlFolder.Owner, in settings: SettingsFolder) -> [RunningProgram] {
     let folders = ControlFolder.places(in: settings).compactMap { try? ControlFolder(opening: $0) }
     var seen: Set<BytePath> = []
     return folders.flatMap { folder in
-      ((try? folder.socketNames()) ?? []).filter { seen.insert($0).inserted }.map {
-        RunningReceiver(folder: folder, socketName: $0)
+      ((try? folder.socketNames(of: owner)) ?? []).filter { seen.insert($0).inserted }.map {
+        RunningProgram(folder: folder, socketName: $0, isReceiver: owner == .receiver)
       }
     }
   }
 
-  /// The first answer to `request`, or nil when the receiver has ended.
-  package func send(_ request: ControlRequest) async throws -> ReceiverStatus? {
+  /// The first answer to `request`, or nil when the program has ended.
+  package func send(_ request: ControlRequest) async throws -> ProgramStatus? {
     var replies = try await replies(to: request)
     return try await replies?.next().map { try ControlReply(line: $0).status }
   }
 
-  /// Passes on each answer to `request`, until the receiver ends.
-  func follow(_ request: ControlRequest, _ body: (ReceiverStatus) -> Void) async throws {
+  /// Passes on each answer to `request`, until the program ends.
+  func follow(_ request: ControlRequest, _ body: (ProgramStatus) -> Void) async throws {
     var replies = try await replies(to: request)
     while let line = try await replies?.next() { body(try ControlReply(line: line).status) }
   }
@@ -39,12 +44,12 @@ package struct RunningReceiver: Sendable {
   }
 }
 
-extension [RunningReceiver] {
+extension [RunningProgram] {
   /// Puts `request` to all at once. Those that fail, or are stopped, are left out, and `onFailure` hears why.
   package func reports(
     for request: ControlRequest = ControlRequest(.status), onFailure: (String) -> Void = { _ in }
-  ) async -> [RunningReceiver.Report] {
-    await withTaskGroup(of: Result<RunningReceiver.Report?, any Error>.self) { group in
+  ) async -> [RunningProgram.Report] {
+    await withTaskGroup(of: Result<RunningProgram.Report?, any Error>.self) { group in
       for receiver in self {
         group.addTask {
           await Result(awaiting: {
@@ -56,11 +61,12 @@ extension [RunningReceiver] {
           })
         }
       }
-      var reports: [RunningReceiver.Report] = []
+      var reports: [RunningProgram.Report] = []
       for await result in group {
         switch result {
         case .success(let report): if let report { reports.append(report) }
-        case .failure(let error): if !Task.isCancelled { onFailure("a receiver does not answer: \(error)") }
+        case .failure(let error):
+          if !Task.isCancelled { onFailure("a receiver or a sender does not answer: \(error)") }
         }
       }
       return reports.sorted(by: precedes)
@@ -80,18 +86,21 @@ extension [RunningReceiver] {
   }
 }
 
-private func precedes(_ left: RunningReceiver.Report, _ right: RunningReceiver.Report) -> Bool {
-  (left.status.name, left.status.port ?? 0) < (right.status.name, right.status.port ?? 0)
+private func precedes(_ left: RunningProgram.Report, _ right: RunningProgram.Report) -> Bool {
+  func rank(_ status: ProgramStatus) -> (Int, String, UInt16) {
+    (status.isReceiver ? 0 : status.items.first?.number ?? .max, status.name, status.port ?? 0)
+  }
+  return rank(left.status) < rank(right.status)
 }
 
-/// The last word of each receiver that is followed.
+/// The last word of each program that is followed.
 package final class LatestReports: Sendable {
-  private let state: Monitor<(reports: [RunningReceiver.Report], revision: Int)> = Monitor(([], 0))
+  private let state: Monitor<(reports: [RunningProgram.Report], revision: Int)> = Monitor(([], 0))
 
   package init() {}
 
   /// The reports as they are, once there are any, and then after each change.
-  package var changes: AsyncStream<[RunningReceiver.Report]> {
+  package var changes: AsyncStream<[RunningProgram.Report]> {
     let seen = Locked(0)
     return AsyncStream { [state] in
       let last = seen.withLock { $0 }
@@ -102,16 +111,16 @@ package final class LatestReports: Sendable {
     }
   }
 
-  /// The transfer with that number, and whose it is.
-  package func find(_ number: Int) -> (receiver: RunningReceiver, transfer: TransferStatus)? {
+  /// What has that number, and whose it is.
+  package func find(_ number: Int) -> (program: RunningProgram, item: StatusItem)? {
     state.read { $0.reports }.lazy.compactMap { report in
-      report.status.transfers.first { $0.number == number }.map { (report.receiver, $0) }
+      report.status.items.first { $0.number == number }.map { (report.program, $0) }
     }.first
   }
 
-  fileprivate func set(_ status: ReceiverStatus?, of receiver: RunningReceiver) {
+  fileprivate func set(_ status: ProgramStatus?, of receiver: RunningProgram) {
     state.update { state in
-      let others = state.reports.filter { $0.receiver.socketName != receiver.socketName }
+      let others = state.reports.filter { $0.program.socketName != receiver.socketName }
       state = ((others + (status.map { [(receiver, $0)] } ?? [])).sorted(by: precedes), state.revision + 1)
     }
   }
@@ -120,9 +129,14 @@ package final class LatestReports: Sendable {
 extension Setup {
   /// What this user's receivers answer to `request`, with a notice for each that does not.
   package func receiverReports(for request: ControlRequest = ControlRequest(.status)) async
-    -> [RunningReceiver.Report]
+    -> [RunningProgram.Report]
   {
-    await RunningReceiver.all(in: settings).reports(for: request) { user.warn($0) }
+    await RunningProgram.all(.receiver, in: settings).reports(for: request) { user.warn($0) }
+  }
+
+  /// The same of receivers and senders.
+  package func reports(for request: ControlRequest) async -> [RunningProgram.Report] {
+    await RunningProgram.all(in: settings).reports(for: request) { user.warn($0) }
   }
 }
 

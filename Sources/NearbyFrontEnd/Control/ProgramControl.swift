@@ -4,33 +4,34 @@ package import NearbySystem
 import NearbyTerminal
 import NearbyTransfer
 
-/// Carries out control requests on one receiver, to which it is one more asker and one more reader of events.
-package final class ReceiverControl: Sendable {
-  /// A visibility that holds for a time.
-  private struct Interval {
-    let end: ContinuousClock.Instant
-    let after: Receiver.Visibility
-    let timer: Task<Void, Never>
-  }
-
-  package let board: TransferBoard = TransferBoard()
-  let receiver: Receiver
+/// Carries out control requests on one receiver or sender, to which it is one more asker and reader of events.
+package final class ProgramControl: Sendable {
+  package let board: TransferBoard
+  /// Nil for a sender.
+  let reach: ReceiverReach?
+  /// Kept when a watch or a share is to end.
+  let stopping: Promise<Void> = Promise()
 
   private let user: any User
   private let holdsOffers: Bool
   /// What never changes.
-  private let basics: ReceiverStatus
-  private let interval: Locked<Interval?> = Locked(nil)
+  private let basics: ProgramStatus
 
   /// `request` is nil for a receiver that takes only pairings.
   package init(
     of receiver: Receiver, as device: LocalDevice, started request: ReceiveRequest?, by user: any User
   ) {
-    (self.receiver, self.user, holdsOffers) = (receiver, user, request?.holdsOffers ?? false)
-    basics = ReceiverStatus(
+    (board, self.user, holdsOffers) = (TransferBoard(), user, request?.holdsOffers ?? false)
+    reach = ReceiverReach(of: receiver, onChange: board.touch)
+    basics = ProgramStatus(
       name: device.name, id: device.id.description, folder: request?.folder?.absolute.description,
-      visible: "",
       limitedBy: request?.limitedBy)
+  }
+
+  init(sendingAs device: LocalDevice, by setup: Setup, holdsQuestions: Bool) {
+    board = TransferBoard(numberedBy: TransferCounter(folder: setup.settings.stateFolder).next)
+    (reach, user, holdsOffers) = (nil, setup.user, holdsQuestions)
+    basics = ProgramStatus(name: device.name, id: device.id.description)
   }
 
   /// Takes over what `nearpeer visible` has stored. Call it once the control socket exists, so that no change is missed.
@@ -38,50 +39,73 @@ package final class ReceiverControl: Sendable {
   /// - Throws: `NearbyError` when that cannot be read, since it may have been meant to keep everyone out.
   package func restoreVisibility(from settings: SettingsFolder) async throws {
     let stored = try await StoredVisibility.load(from: settings)
-    setVisibility(stored.lasting ?? .everyone, for: nil)
-    if let interval = stored.interval(at: .now) { setVisibility(interval.visibility, for: interval.timeLeft) }
+    reach?.set(stored.lasting ?? .everyone, for: nil)
+    if let interval = stored.interval(at: .now) { reach?.set(interval.visibility, for: interval.timeLeft) }
   }
 
-  /// Holds an offer for `nearpeer` wherever somebody may answer. Otherwise it is declined at once.
+  /// Holds a request for `nearpeer` wherever somebody may answer. Otherwise it is declined at once.
   @Sendable package func ask(about transfer: Transfer) async -> Answer? {
-    guard let entry = board.entry(transfer.number) else { return nil }
+    guard let entry = board.entry(transfer.number), let number = entry.number else { return nil }
     if !user.canAsk {
-      guard holdsOffers || (transfer.isPairing && receiver.expectsPairing) else {
-        return nil
-      }
+      guard holdsOffers || (transfer.isPairing && reach?.receiver.expectsPairing == true) else { return nil }
       user.tell(
-        "Holding \(transfer.headline) from \(transfer.peer.text) as number \(entry.number); see 'nearpeer status'"
-      )
+        "Holding \(transfer.headline) from \(transfer.peer.text) as number \(number); see 'nearpeer status'")
     }
     return try? await entry.answer.value
   }
 
-  func status(for request: ControlRequest) -> ReceiverStatus {
-    let (contents, visibility) = (board.contents, receiver.visibility)
+  func status(for request: ControlRequest) async -> ProgramStatus {
+    func isWanted(_ number: Int?) -> Bool { number != nil && request.number ?? number == number }
+    let contents = await board.numberedContents()
     var status = basics
     (status.port, status.declined) = (contents.port, contents.declined)
-    status.visible = (visibility == .everyone && basics.limitedBy != nil ? .trusted : visibility).rawValue
-    status.secondsLeft = interval.withLock { $0.map { max(0, ($0.end - .now).seconds).rounded(.up) } }
-    status.transfers = contents.entries.filter { request.number ?? $0.number == $0.number }.map {
+    if let reach {
+      let visibility = reach.receiver.visibility
+      status.visible = (visibility == .everyone && basics.limitedBy != nil ? .trusted : visibility).rawValue
+      status.secondsLeft = reach.secondsLeft
+    }
+    status.transfers = contents.entries.filter { isWanted($0.number) }.map {
       TransferStatus($0, inFull: request.full == true)
     }
+    guard let number = contents.number, isWanted(number) else { return status }
+    status.watches = contents.watches.map { WatchStatus($0, number: number) }
+    status.share = contents.shared.map { ShareStatus(number: number, names: $0.map(\.asText)) }
     return status
   }
 
   /// Returns once the request has had its effect.
   func perform(_ request: ControlRequest) async throws {
+    if let number = request.number, number == board.contents.number { return try await steer(by: request) }
     switch request.request {
     case .status, .watch, .pair: break
-    case .visible: setVisibility(request.visibility ?? .everyone, for: request.seconds.map { .seconds($0) })
+    case .visible: reach?.set(request.visibility ?? .everyone, for: request.seconds.map { .seconds($0) })
     case .accept: try await accept(waitingEntry(for: request), as: request)
     case .decline:
       let entry = try waitingEntry(for: request)
       entry.answer.succeed(.decline)
-      if case .accepted = try await entry.verdict.value { throw Self.alreadyAccepted(entry) }
+      if case .accepted = try await entry.verdict.value { throw Self.asksNothing(request) }
     case .cancel:
       let entry = try entry(for: request)
       entry.transfer.cancel()
-      _ = try await withTimeout(FrontEndLimits.controlWait) { try await entry.ending.value }
+      // The program may end with its transfer.
+      _ = try? await withTimeout(FrontEndLimits.controlWait) { try await entry.ending.value }
+    }
+  }
+
+  /// Carries out a request about the watch or the share itself.
+  private func steer(by request: ControlRequest) async throws {
+    switch request.request {
+    case .status, .watch, .pair, .visible: break
+    case .decline: throw Self.asksNothing(request)
+    case .accept:
+      try request.checkIsPlain(for: "a watch")
+      let holding = board.contents.watches.filter { $0.status.heldRemovals > 0 }
+      guard !holding.isEmpty else { throw Self.asksNothing(request) }
+      for watch in holding { watch.releaseRemovals() }
+    case .cancel:
+      stopping.succeed(())
+      // The server is cancelled once the work has stopped.
+      try? await Promise<Void>().value
     }
   }
 
@@ -94,13 +118,14 @@ package final class ReceiverControl: Sendable {
 
   private func waitingEntry(for request: ControlRequest) throws -> TransferBoard.Entry {
     let entry = try entry(for: request)
-    guard !entry.isRunning else { throw Self.alreadyAccepted(entry) }
+    guard !entry.isRunning else { throw Self.asksNothing(request) }
     return entry
   }
 
-  private static func alreadyAccepted(_ entry: TransferBoard.Entry) -> NearbyError {
-    NearbyError(
-      .unknownTransfer, "\(entry.number) has been accepted; to stop it: nearpeer cancel \(entry.number)")
+  private static func asksNothing(_ request: ControlRequest) -> NearbyError {
+    let number = request.number ?? 0
+    return NearbyError(
+      .unknownTransfer, "\(number) has been accepted, and runs; to stop it: nearpeer cancel \(number)")
   }
 
   private func accept(_ entry: TransferBoard.Entry, as request: ControlRequest) async throws {
@@ -130,36 +155,14 @@ package final class ReceiverControl: Sendable {
   }
 
   private func consent(to transfer: Transfer, by request: ControlRequest) async throws -> Answer {
+    if transfer.isReadRequest { try request.checkIsPlain(for: "a request to read") }
     if request.code != nil { throw UsageError("--code goes with a pairing, and this is an offer") }
     if request.always == true, transfer.peer.id == nil {
       throw UsageError("\(transfer.peer) has no ID to trust; accept without --always")
     }
     let folder = request.folder.map(LocalPath.init(raw:))
-    if let folder { try await receiver.prepare(folder) }
+    if let folder { try await reach?.receiver.prepare(folder) }
     return .accept(allowing: transfer.offer.permission, into: folder, always: request.always == true)
-  }
-
-  /// After `time`, the last setting that had no time holds again.
-  private func setVisibility(_ visibility: Receiver.Visibility, for time: Duration?) {
-    interval.withLock { interval in
-      let lasting = interval?.after ?? receiver.visibility
-      interval.take()?.timer.cancel()
-      receiver.visibility = visibility
-      guard let time, time < TimeSpan.forever else { return }
-      let timer = Task {
-        _ = try? await withTimeout(time) { try await Promise<Void>().value }
-        self.endInterval()
-      }
-      interval = Interval(end: .now + time, after: lasting, timer: timer)
-    }
-    board.touch()
-  }
-
-  private func endInterval() {
-    interval.withLock { interval in
-      if !Task.isCancelled, let ended = interval.take() { receiver.visibility = ended.after }
-    }
-    board.touch()
   }
 }
 
