@@ -235,7 +235,8 @@ class TrashRound(Round):
                 self._ledger.note_absence(path)
             for send in step.sends.values():
                 sent = send.files.get(path)
-                if new and sent and new.contents.startswith(sent.contents):
+                # A source that has grown meanwhile may have arrived so.
+                if new and sent and new.contents[: None if is_sure else len(sent.contents)] == sent.contents:
                     self._ledger.note_arrival(send, path, old, new, is_sure)
                 if sent and not is_sure:
                     # It may have been saved and recorded, and then changed.
