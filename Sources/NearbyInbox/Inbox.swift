@@ -50,6 +50,8 @@ public final class Inbox: Sendable {
     public var forgetsMissingDisks: Bool = false
     /// Whether each file whose stamps match gets an event. They cost as much as the rest of such a transfer.
     package var namesUnchangedFiles: Bool = true
+    /// False for a restore, which reads from the trash.
+    package var expiresTrash: Bool = true
 
     /// Options that keep everything, and flush it.
     public init() {}
@@ -139,7 +141,7 @@ public final class Inbox: Sendable {
 
   /// Expires the trash before a transfer. One that has no use for the record and no trash beside it pays nothing.
   func tendTrash(in root: Folder, at location: BytePath, record: RecordFile?, before rules: Rules) {
-    guard rules.isRecorded || TrashFolder(in: root) != nil else { return }
+    guard options.expiresTrash, rules.isRecorded || TrashFolder(in: root) != nil else { return }
     if let record { TrashKeeper(record, now: .now).tend() }
     // Whoever filled a TIME that the index lacks may have meant it to last longer, so a plain fetch leaves it alone.
     let isDue = lastSweep.withLock { last in

@@ -57,6 +57,8 @@ enum InboxLimits {
   static let versionsShare: UInt64 = 10
   /// How often the whole trash is looked at, and how often the whole record.
   static let tendingInterval: Duration = .seconds(3600)
+  /// For how long a restore can name the files whose versions have left the trash.
+  static let gapLifetime: Duration = .seconds(365 * 86_400)
   static let pruningInterval: Duration = .seconds(12 * 3600)
   /// What a file needs on its disk besides its contents.
   static let roomMargin: UInt64 = 64 << 10

@@ -162,7 +162,8 @@ final class InboxWriter: Sendable {
     for trash in trashes {
       let filling: TrashFilling?
       do { filling = try trash.settle(flushing: inbox.options.flushes) } catch { throw failure(error) }
-      guard let filling, let record else { continue }
+      guard var filling, let record else { continue }
+      filling.began = began.milliseconds
       TrashKeeper(record, now: .now).add(
         filling, of: reception.sender, inbox: location, for: inbox.options.trashLifetime)
     }

@@ -51,6 +51,8 @@ enum TransferLimits {
 
   /// A fetcher's request: room for `offeredNames` paths of a usual length.
   static let requestBytes: Int = 512 << 10
+  /// The memory for one listing of a receiver's trash: about two million versions.
+  static let versionListBytes: Int = 256 << 20
 
   // MARK: The inbox
 

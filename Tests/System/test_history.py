@@ -118,7 +118,7 @@ def test_a_history_that_cannot_be_written_troubles_no_transfer(alice, bob, troub
     start_receiver(bob, "--yes")
     with closing(sqlite3.connect(restore(alice), isolation_level=None)) as database:
         database.execute(
-            {"locked": "BEGIN EXCLUSIVE", "later format": "PRAGMA user_version = 2"}.get(trouble, "")
+            {"locked": "BEGIN EXCLUSIVE", "later format": "PRAGMA user_version = 3"}.get(trouble, "")
         )
         if trouble == "full disk":
             (alice.mount(file_of(alice).parent, "4k") / "filler").write_bytes(bytes(4096))

@@ -147,7 +147,8 @@ def test_one_yes_covers_the_passes_of_one_watch(terminal, alice, bob, tree):
         for name in os.listdir(tree):
             becomes_same(tree / name, bob.home / "in" / name)
     assert len(sender.stdout.splitlines()) < 5
-    assert len(bob.run("nearpeer", "history", "--json").events()) == 1
+    # The first pass, and a stretch of the others, which ends on the hour.
+    assert len(bob.run("nearpeer", "history", "--json").events()) <= 3
 
     (tree / "unheard-of").write_text("")
     prompt.shows(r"offers unheard-of[\s\S]*Accept\?")

@@ -26,6 +26,7 @@ struct PeerCommand: Sendable {
     case .ping(let peer, let count): try await PingCommand(invocation: invocation).ping(peer, count: count)
     case .history(let filter, clears: true): try await History().remove(matching: filter)
     case .history(let filter, clears: false): try await HistoryCommand(output: output).list(filter)
+    case .undo(let request): return try await UndoCommand(invocation: invocation, request: request).run()
     case .doctor(let wait): return try await DoctorCommand(invocation: invocation).run(lookingFor: wait)
     }
     try output.checkNothingLost()

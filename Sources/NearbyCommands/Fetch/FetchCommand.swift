@@ -9,7 +9,6 @@ import NearbyTransfer
 struct FetchCommand: Sendable {
   private let invocation: Invocation
   private let request: FetchRequest
-  /// That of the last request to end, whose events have said all that there is to say.
   private let lastFailure: Locked<ExitStatus?> = Locked(nil)
 
   private var output: CommandOutput { invocation.output }
@@ -45,22 +44,8 @@ struct FetchCommand: Sendable {
   }
 
   private func connected(_ body: (Fetcher) async throws -> ExitStatus) async throws -> ExitStatus {
-    CurrentProcess.raiseDescriptorLimit()
-    let device = try await invocation.setup.diallingDevice()
-    let printer = EventPrinter(invocation, as: device)
-    do {
-      return try await withFetcher(device, options: request.options) { event in
-        invocation.history?.record(event)
-        printer.print(event)
-        guard case .transfer(let transfer, let step) = event, step.isLast else { return }
-        lastFailure.withLock { $0 = ExitStatus(of: transfer) }
-      } _: { fetcher in
-        try await body(fetcher)
-      }
-    } catch {
-      guard let status = lastFailure.withLock({ $0 }) else { throw error }
-      return status
-    }
+    try await invocation.withFetcher(
+      calling: .sharer, options: request.options, lastFailure: lastFailure, body)
   }
 
   private func fetch(_ named: [RelativePath]?, from given: Recipient?, by fetcher: Fetcher) async throws

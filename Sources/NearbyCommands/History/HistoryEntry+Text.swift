@@ -15,11 +15,16 @@ extension HistoryEntry {
       case .failed: "\("Failed", .failure)"
       }
     let what = paths.isEmpty ? "a message" : Quantity.bytes(bytes)
-    var lines: [TerminalText] = ["\(time.localText ?? "", .dim)  \(result) \(what) \(way) \(peer.text)"]
+    let changes = [(replacedCount, "replaced"), (removedCount, "removed")].filter { $0.0 > 0 }
+      .map { ", \(NumberText.grouped($0)) \($1)" }.joined()
+    var lines: [TerminalText] = [
+      "\(time.localText ?? "", .dim)  \(result) \(what) \(way) \(peer.text)\(changes)"
+    ]
     let shown = paths.prefix(FrontEndLimits.namesShown)
     lines += shown.map { "  \(bytes: $0.bytes)" }
     let others = paths.count - shown.count + otherPathCount
     if others > 0 { lines.append("  \("and \(others) more", .dim)") }
+    if let reason { lines.append("  \("Why:", .dim) \(TerminalText(sentence: reason))") }
     // The mark keeps a message from passing for a path or another entry.
     lines += (text ?? "").split(whereSeparator: \.isNewline).map {
       "  \("|", .dim) \(TerminalText(verbatim: String($0)))"
@@ -42,5 +47,8 @@ extension JSONLine {
     add("other_paths", entry.otherPathCount)
     add("bytes", entry.bytes)
     add("text", entry.text)
+    add("replaced", entry.replacedCount)
+    add("removed", entry.removedCount)
+    add("reason", entry.reason)
   }
 }

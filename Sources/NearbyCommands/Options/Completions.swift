@@ -45,11 +45,15 @@ private enum BashCompletion {
     }
     var operand = action(Candidates(table.operandValue), table)
     if !table.subcommands.isEmpty {
-      let taking = table.subcommands.filter { !$0.operand.isEmpty && $0.words == nil }.map(\.name).joined(
+      let taking = table.subcommands.filter { !$0.operand.isEmpty && $0.words == nil && !$0.takesPath }.map(
+        \.name
+      ).joined(
         separator: " | ")
       let names = action(.words(table.subcommands.map(\.name)), table)
       let others = table.subcommands.compactMap { subcommand in
-        subcommand.words.map { "\(subcommand.name)) \(action(.words($0), table)) ;; " }
+        (subcommand.takesPath ? .files : subcommand.words.map(Candidates.words)).map {
+          "\(subcommand.name)) \(action($0, table)) ;; "
+        }
       }
       operand = "case $previous in \(taking)) \(operand) ;; \(others.joined())*) \(names) ;; esac"
     }
@@ -111,7 +115,11 @@ private enum ZshCompletion {
     if !table.subcommands.isEmpty {
       specifications.append("1:command:" + action(.words(table.subcommands.map(\.name))))
     }
-    specifications.append("*:operand:" + action(Candidates(table.operandValue)))
+    var operand = action(Candidates(table.operandValue))
+    if case let names = table.subcommands.filter(\.takesPath).map(\.name), !names.isEmpty {
+      operand = "{if [[ $line[1] == (\(names.joined(separator: "|"))) ]]; then _files; else \(operand); fi}"
+    }
+    specifications.append("*:operand:" + operand)
     let lines = specifications.map { "  " + shellQuoted($0) }.joined(separator: " \\\n")
     return "#compdef \(table.command)\n_arguments -s -S \\\n" + lines
   }
@@ -145,6 +153,9 @@ private enum FishCompletion {
     for subcommand in table.subcommands {
       lines.append(
         "\(start) -f -n __fish_use_subcommand -a \(subcommand.name) -d \(shellQuoted(subcommand.help))")
+      if subcommand.takesPath {
+        lines.append("\(start) -F -n '__fish_seen_subcommand_from \(subcommand.name)'")
+      }
     }
     let condition = table.subcommands.isEmpty ? "" : " -n 'not __fish_use_subcommand'"
     return (lines + [start + condition + action(Candidates(table.operandValue))]).joined(separator: "\n")

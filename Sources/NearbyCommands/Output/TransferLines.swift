@@ -82,7 +82,7 @@ final class TransferLines {
   private func print(_ grounds: Transfer.Acceptance) {
     let peer = transfer.peer
     if transfer.isReadRequest {
-      if !transfer.isOwn { output.step("\(peer.text) may read the share") }
+      if !transfer.isOwn { output.step("\(peer.text) may read") }
     } else if grounds == .newTrust {
       output.message("\(peer.text) is now trusted; to undo that: nearpeer forget \(peer.tag)")
     } else if grounds == .options, output.console.isLive {

@@ -28,7 +28,8 @@ struct OfferPrompt: Sendable {
 
   private func answer(to transfer: Transfer) async throws -> Answer {
     let offer = transfer.offer
-    let choices: [Choice] = transfer.peer.id == nil ? [.yes, .no] : [.yes, .no, .always]
+    let choices: [Choice] =
+      transfer.peer.id == nil || transfer.isReadRequest ? [.yes, .no] : [.yes, .no, .always]
     var question = Question("Accept?", details: transfer.consentDetails, choices: choices)
     if !offer.names.isEmpty {
       question.otherChoices = [(.look, "see what is inside")]

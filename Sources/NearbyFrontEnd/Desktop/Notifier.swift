@@ -60,7 +60,7 @@ package final class Notifier: Sendable {
   package func note(_ event: ServiceEvent) {
     guard case .transfer(let transfer, let step) = event else { return }
     if case .text(let text) = step, copies, transfer.peer.isTrusted { copy(text) }
-    guard notifies, !transfer.isLaterPass else { return }
+    guard notifies, !transfer.isLaterPass, !transfer.isFetch else { return }
     let ended = step.isLast ? state.withLock { $0.running.removeValue(forKey: transfer.id) } : nil
     ended?.end.succeed(())
     switch step {

@@ -20,12 +20,16 @@ package enum PeerRequest: Sendable {
   case forget(PeerSelector)
   case ping(PeerSelector, count: Int)
   case history(History.Filter, clears: Bool)
+  case undo(UndoRequest)
   case doctor(wait: Duration)
 
-  /// The options that only one subcommand takes.
-  private static let owners: [(Option, String)] = [
-    (.renew, "id"), (.watchStatus, "status"), (.always, "accept"), (.acceptInto, "accept"), (.code, "accept"),
-    (.visibleFor, "visible"), (.since, "history"), (.historyPeer, "history"), (.clear, "history"),
+  /// The options that only some subcommands take.
+  private static let owners: [(Option, [String])] = [
+    (.renew, ["id"]), (.watchStatus, ["status"]), (.always, ["accept"]),
+    (.acceptInto, ["accept", "restore"]),
+    (.code, ["accept"]), (.visibleFor, ["visible"]), (.since, ["history"]), (.historyPeer, ["history"]),
+    (.clear, ["history"]), (.undoFrom, ["trash", "restore"]), (.at, ["restore"]), (.empty, ["trash"]),
+    (.surely, ["trash"]),
   ]
 
   package init(_ setup: Setup) throws {
@@ -38,11 +42,12 @@ package enum PeerRequest: Sendable {
       throw UsageError("usage: nearpeer \(name) \(subcommand.operand)".trimmed)
     }
     let peer = word.flatMap(PeerSelector.init)
-    guard word == nil || peer != nil || subcommand.words != nil else {
+    guard word == nil || peer != nil || subcommand.words != nil || subcommand.takesPath else {
       throw UsageError("'\(words[1])' is neither a name, an ID nor an address")
     }
-    for (option, owner) in Self.owners where owner != name && options.has(option) {
-      throw UsageError("--\(option.name) goes with 'nearpeer \(owner)'")
+    for (option, owners) in Self.owners where !owners.contains(name) && options.has(option) {
+      throw UsageError(
+        "--\(option.name) goes with " + owners.map { "'nearpeer \($0)'" }.joined(separator: " or "))
     }
     self =
       switch (name, peer) {
@@ -61,6 +66,7 @@ package enum PeerRequest: Sendable {
       case ("ping", let peer?):
         .ping(peer, count: options.text(.count).flatMap { Int($0) } ?? FrontEndLimits.defaultPings)
       case ("history", _): .history(try Self.filter(by: options), clears: options.has(.clear))
+      case ("trash", _), ("restore", _): .undo(try UndoRequest(setup, restores: name == "restore"))
       case ("doctor", _): .doctor(wait: setup.lookingTime(usually: FrontEndLimits.doctorWait))
       default: throw UsageError("unknown command '\(name)'; see 'nearpeer --help'")
       }
@@ -101,7 +107,7 @@ package enum PeerRequest: Sendable {
 
   private static func filter(by options: OptionValues) throws -> History.Filter {
     var filter = History.Filter()
-    filter.since = try options.text(.since).map(Timestamp.moment)
+    filter.since = try options.text(.since).map { try Timestamp.moment(typedAs: $0, for: .since) }
     filter.peer = options.text(.historyPeer).flatMap(PeerSelector.init)
     return filter
   }

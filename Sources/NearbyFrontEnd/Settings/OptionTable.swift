@@ -7,6 +7,8 @@ package struct OptionTable: Sendable {
     package let help: String
     /// What a shell completes the operand from, where that is not the table's `operandValue`.
     package var words: [String]?
+
+    package var takesPath: Bool { operand.contains("PATH") }
   }
 
   package let command: String

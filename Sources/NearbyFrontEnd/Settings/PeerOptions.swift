@@ -14,7 +14,7 @@ extension Option {
   static let always: Option = Option(
     "always", help: "With accept: trust the sender from now on", scope: .commandLine)
   static let acceptInto: Option = Option(
-    "dir", value: .folder, help: "With accept: save this transfer there", scope: .commandLine)
+    "dir", value: .folder, help: "With accept or restore: save it there", scope: .commandLine)
   static let code: Option = Option(
     "code", value: .text("DIGITS"), help: "With accept, for a pairing: the code that the other device shows",
     scope: .commandLine)
@@ -27,6 +27,14 @@ extension Option {
     "peer", value: .peer, help: "With history: only this device", scope: .commandLine)
   static let clear: Option = Option(
     "clear", help: "With history: forget the entries, rather than list them", scope: .commandLine)
+  static let undoFrom: Option = Option(
+    "from", value: .peer, help: "With trash or restore: this device's own earlier copies at that receiver",
+    scope: .commandLine)
+  static let at: Option = Option(
+    "at", value: .text("TIME|DATE"), help: "With restore: as it was then, as in 2h, 1w or yesterday",
+    scope: .commandLine)
+  static let empty: Option = Option("empty", help: "With trash: delete that for good", scope: .commandLine)
+  static let surely: Option = Option("yes", "y", help: "With --empty: do not ask", scope: .commandLine)
 }
 
 extension OptionTable {
@@ -54,13 +62,15 @@ extension OptionTable {
       Subcommand(name: "known", operand: "", help: "List the stored devices"),
       Subcommand(name: "names", operand: "", help: "Print the names of known and nearby peers, one a line"),
       Subcommand(name: "history", operand: "", help: "List what was sent, received and declined"),
+      Subcommand(name: "trash", operand: "[PATH]", help: "List the earlier versions of a file or folder"),
+      Subcommand(name: "restore", operand: "PATH", help: "Bring it back as it was before its last change"),
       Subcommand(name: "ping", operand: "PEER", help: "Print round-trip times to a receiver"),
       Subcommand(name: "doctor", operand: "", help: "Say why peers cannot be seen or reached"),
     ],
     groups: [
       ("Running a receiver", [.watchStatus, .always, .acceptInto, .code, .visibleFor]),
       ("Options", [.renew, .count, .peerWait]),
-      ("Looking back", [.since, .historyPeer, .clear]),
+      ("Looking back", [.since, .historyPeer, .clear, .undoFrom, .at, .empty, .surely]),
       ("Common options", Option.common),
     ],
     examples: [

@@ -16,6 +16,7 @@ extension NearbyError {
     if let advice = peerReason?.advice { self.init(code, "\(message); \(advice)") }
     if let lack = cause as? Offer.Unhonoured { self.init(code, lack.sentence(prefix: "--")) }
     if code == .outdatedPeer { self.init(code, "\(message), or send with --force") }
+    if code == .notInTrash { self.init(code, "\(message); 'nearpeer trash' lists what there is") }
     if code == .diskMissing { self.init(code, "\(message), or start with --force if it is gone for good") }
     if cause is UnencryptedDevice { self.init(code, "\(message), or send with --no-https", cause: cause) }
     guard let cause = cause as? FailureCause else { return }
@@ -113,7 +114,8 @@ extension NearbyError.Code {
     case .notTrusted: "it needs \(trust)"
     case .nobodyToAsk: "it needs --yes, or \(trust)"
     case .notAReader: "it needs --yes, or --to with this device's ID"
-    case .mirrorNotAllowed: "for --mirror unasked, it needs 'nearrecv --allow-mirror' and \(trust)"
+    case .mirrorNotAllowed:
+      "for --mirror or a restore unasked, it needs 'nearrecv --allow-mirror' and \(trust)"
     case .checkNotAllowed: "for --check, it needs \(trust)"
     case .updateNotAllowed: "for --update, it needs \(trust)"
     case .archiveNotAllowed: "for --archive, it needs \(trust)"

@@ -81,6 +81,7 @@ extension Transfer {
   /// What the peer asks, after its name: `offers photos (3 files, 1.50 MB)`.
   var wish: TerminalText {
     guard let offer = kind.offer else {
+      if case .restoring = kind { return "wants to get back files that it has sent here" }
       return isPairing ? "wants to pair" : "wants to read \(kind.names.title())"
     }
     let verbs: [Offer.Intent: String] = [

@@ -59,6 +59,7 @@ extension Transfer {
 
   /// What a sender says while it waits for the answer.
   package var offering: TerminalText {
+    if case .restoring = kind { return "Asking \(peer.text) for earlier copies" }
     guard !isFetch else { return "Asking to read the share of \(peer.text)" }
     return "Offering \(offer.headline) to \(peer.text)\(peer.protocolName.title.map { " by " + $0 } ?? "")"
   }

@@ -88,8 +88,11 @@ package final class Extras {
       try folder.whileWritable { try trash.take(thing, from: folder, disposal, reason: .removed) }
     }
     if changed.count <= InboxLimits.singleFlushes { changed.append(folder) }
-    writer.fileRecord?.forget(node.name, in: thing.folder, isFolder: node.isFolder)
-    if node.isFolder { writer.stamps?.forget(allIn: thing.folder.appending(node.name)) }
+    if node.isFolder {
+      writer.stamps?.forget(allIn: thing.folder.appending(node.name))
+    } else {
+      writer.fileRecord?.forget(node.name, in: thing.folder)
+    }
     return true
   }
 
@@ -105,10 +108,11 @@ package final class Extras {
           .notFound, .accessDenied, from: { try cursor.open(outer).status(of: node.name.raw) }) ?? nil
       else { return whole.map { ($0, .unknown) } }
       let (provenance, since) = writer.provenance(of: status, named: node.name, in: outer, stamp: .none)
-      let thing = TrashedThing(name: node.name, folder: outer, status, since: since)
-      if whole == nil { whole = thing } else { whole?.size &+= thing.size }
+      let thing = TrashedThing(name: node.name, folder: outer, status, since: since, isOwn: false)
+      if whole == nil { whole = thing } else { whole?.add(thing) }
       guard node.isFolder || provenance == .sendersCopy else { return whole.map { ($0, provenance) } }
     }
+    whole?.isOwn = true
     return whole.map { ($0, .sendersCopy) }
   }
 }

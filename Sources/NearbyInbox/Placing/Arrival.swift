@@ -46,6 +46,8 @@ struct Placement: Sendable {
   var status: FileStatus?
   /// Since when it has, in milliseconds.
   var since: Int64 = 0
+  /// Whether it is the sender's own copy.
+  var isOwn: Bool = false
 }
 
 /// What the inbox held for a file or link when that was announced.

@@ -133,7 +133,9 @@ final class FolderMaker {
     return try writer.changing(parent, of: outer) {
       if case .replace(let disposal) = placement.fate, let status = placement.status {
         try outer.facts.trash.take(
-          TrashedThing(name: placement.name, folder: outer.savedPath(), status, since: placement.since),
+          TrashedThing(
+            name: placement.name, folder: outer.savedPath(), status, since: placement.since,
+            isOwn: placement.isOwn),
           from: parent, disposal, reason: .replaced)
       }
       // The owner's own bits stay on until the end, or nothing could be put in it.

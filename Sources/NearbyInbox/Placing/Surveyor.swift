@@ -105,7 +105,7 @@ final class Surveyor {
     if isReplaceable, status.kind != .folder || !isNamesake {
       occupant.isInUse =
         (isTwin && !isNamesake) || writer.inbox.writers.isConfirmed(status, as: name, in: target)
-      let stamp = counter == 1 ? arrival.evidence.on(status) : .none
+      let stamp = counter == 1 && status.kind == .file ? arrival.evidence.on(status) : .none
       (occupant.provenance, since) = writer.provenance(
         of: status, named: name, in: target.savedPath(), stamp: stamp)
       if case .publication(let earlier) = moment {
@@ -121,7 +121,9 @@ final class Surveyor {
       if try contents.areIn(name, status, isCandidate), isCandidate { occupant = same }
     }
     var result = placement(.occupant(occupant))
-    (result.status, result.since) = (status, since)
+    (result.status, result.since, result.isOwn) = (
+      status, since, [.sendersCopy, .touchedCopy].contains(occupant.provenance)
+    )
     return (result, isNamesake)
   }
 

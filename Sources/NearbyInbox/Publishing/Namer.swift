@@ -112,7 +112,9 @@ struct Namer {
     guard let seen = placement.status else { return nil }
     return try writer.inbox.writers.replacing.withLock { _ in
       guard !writer.inbox.writers.isConfirmed(seen, as: placement.name, in: target) else { return nil }
-      let old = TrashedThing(name: placement.name, folder: target.savedPath(), seen, since: placement.since)
+      let old = TrashedThing(
+        name: placement.name, folder: target.savedPath(), seen, since: placement.since, isOwn: placement.isOwn
+      )
       guard
         let disposal = try trash.replace(
           old, in: folder, with: item, disposal, sparesEdits: writer.rules.conflict == .update)

@@ -4,7 +4,8 @@ import NearbySystem
 
 /// Whose each file is: the size and time with which a sender's transfer saved or found it. It blocks.
 ///
-/// It goes by absolute paths, so it holds whichever inbox a folder is reached from.
+/// It goes by absolute paths, so it holds whichever inbox a folder is reached from. A folder that a transfer has made
+/// is noted under the empty name in itself.
 struct FileRecord {
   /// A file as a transfer leaves it.
   struct Version {
@@ -12,6 +13,8 @@ struct FileRecord {
     let status: FileStatus
     /// Whose notes on other versions under that name are outdated.
     var outdates: Outdated = .nobodys
+    /// Since when it has stood there, in milliseconds, if that was before the transfer.
+    var since: Int64?
   }
 
   enum Outdated { case nobodys, thisSenders, everyones }
@@ -32,14 +35,20 @@ struct FileRecord {
   }
 
   func notes(on name: FileName, in folder: RelativePath) -> [Provenance.Note] {
-    var notes: [Provenance.Note] = []
+    notes(inFolder: BytePath(absolute(folder)), named: name.raw)[name.raw] ?? []
+  }
+
+  /// The notes on one name in a folder, or on all, by name. The folder's path is absolute.
+  func notes(inFolder folder: BytePath, named name: BytePath?) -> [BytePath: [Provenance.Note]] {
+    var notes: [BytePath: [Provenance.Note]] = [:]
     file.using {
       try $0.run(
-        "SELECT size, modified, sender, is_moved, since FROM files "
-          + "WHERE folder = (SELECT id FROM folders WHERE path = ?) AND name = ?",
-        [key(folder), .blob(name.bytes)]
+        "SELECT size, modified, sender, is_moved, since, name FROM files "
+          + "WHERE folder = (SELECT id FROM folders WHERE path = ?)" + (name == nil ? "" : " AND name = ?"),
+        [.blob((folder == "/" ? [] : folder.bytes) + [BytePath.separator])]
+          + (name.map { [.blob($0.bytes)] } ?? [])
       ) { row in
-        notes.append(
+        notes[BytePath(row.blob(5) ?? []), default: []].append(
           Provenance.Note(
             size: UInt64(bitPattern: row.integer(0)), modified: UInt64(bitPattern: row.integer(1)),
             isOfThisSender: row.integer(2) == sender, isMoved: row.integer(3) != 0, since: row.integer(4)))
@@ -48,13 +57,23 @@ struct FileRecord {
     return notes
   }
 
+  func add(madeFolders paths: [RelativePath], at time: Timestamp) {
+    guard !paths.isEmpty else { return }
+    file.changing { database in
+      for path in paths {
+        try database.run(
+          "INSERT OR REPLACE INTO files VALUES (?, x'', 0, 0, ?, 0, ?)",
+          [.integer(try id(of: path, in: database)), .integer(sender), .integer(time.milliseconds)])
+      }
+    }
+  }
+
   /// Notes files. Without a time, they are only about to be saved.
   func add(_ folders: [(path: RelativePath, versions: [Version])], areMoved: Bool, at time: Timestamp?) {
     guard !folders.isEmpty else { return }
     file.changing { database in
       for (path, versions) in folders {
-        try database.run("INSERT OR IGNORE INTO folders (path) VALUES (?)", [key(path)])
-        let folder = try database.integer("SELECT id FROM folders WHERE path = ?", [key(path)])
+        let folder = try id(of: path, in: database)
         for version in versions {
           let values: [Database.Value] = [
             .integer(folder), .blob(version.name.bytes), .bits(version.status.size),
@@ -64,25 +83,28 @@ struct FileRecord {
             try database.run(Self.outdating, values + [.integer(version.outdates == .everyones ? 1 : 0)])
           }
           try database.run(
-            Self.noting, values + [.integer(areMoved ? 1 : 0), .integer(time?.milliseconds ?? 0)])
+            Self.noting,
+            values + [.integer(areMoved ? 1 : 0), .integer(version.since ?? time?.milliseconds ?? 0)])
         }
       }
     }
   }
 
-  /// Forgets what had a name, with all below it.
-  func forget(_ name: FileName, in folder: RelativePath, isFolder: Bool) {
-    file.using { database in
-      guard isFolder else {
-        return try database.run(
-          "DELETE FROM files WHERE folder = (SELECT id FROM folders WHERE path = ?) AND name = ?",
-          [key(folder), .blob(name.bytes)])
-      }
-      let bounds = Database.Value.bounds(of: absolute(folder.appending(name)))
-      try database.run(
-        "DELETE FROM files WHERE folder IN (SELECT id FROM folders WHERE path >= ? AND path < ?)", bounds)
-      try database.run("DELETE FROM folders WHERE path >= ? AND path < ?", bounds)
+  func forget(_ name: FileName, in folder: RelativePath) {
+    file.using {
+      try $0.run(
+        "DELETE FROM files WHERE folder = (SELECT id FROM folders WHERE path = ?) AND name = ?",
+        [key(folder), .blob(name.bytes)])
     }
+  }
+
+  /// Has the notes on all in a folder follow it into the trash. Both paths are absolute.
+  static func move(folder: BytePath, to location: BytePath, in database: Database) throws {
+    try database.run(
+      "UPDATE OR REPLACE folders SET path = CAST(?3 || substr(path, ?4) AS BLOB) WHERE path >= ?1 AND path < ?2",
+      Database.Value.bounds(of: folder.bytes) + [
+        .blob(location.bytes), .integer(Int64(folder.bytes.count + 1)),
+      ])
   }
 
   /// Forgets the names below the inbox that are gone, unless they lie on one of the disks that are `away`.
@@ -129,6 +151,11 @@ struct FileRecord {
   private static let noting: String =
     "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?6, ?7) ON CONFLICT (folder, name, size, modified, sender) "
     + "DO UPDATE SET is_moved = CASE ?7 WHEN 0 THEN is_moved ELSE ?6 END, since = CASE since WHEN 0 THEN ?7 ELSE since END"
+
+  private func id(of folder: RelativePath, in database: Database) throws -> Int64 {
+    try database.run("INSERT OR IGNORE INTO folders (path) VALUES (?)", [key(folder)])
+    return try database.integer("SELECT id FROM folders WHERE path = ?", [key(folder)])
+  }
 
   private func absolute(_ folder: RelativePath) -> [UInt8] {
     (inbox.components + folder.components.map(\.raw)).flatMap { [BytePath.separator] + $0.bytes }

@@ -29,11 +29,16 @@ struct Recorder {
     var (versions, stamps) = (ByFolder<FileRecord.Version>(), ByFolder<Stamp>())
     var cursor = FolderCursor(root: writer.root)
     let makesStamps = writer.stamps != nil && writer.inbox.options.flushes
+    var made: [RelativePath] = []
     for (pending, holding) in held {
+      if holding.status == nil { made.append(pending.target.savedPath(of: holding.name)) }
       guard let status = holding.status, status.kind != .folder else { continue }
       let (target, name) = (pending.target, holding.name)
       var version = FileRecord.Version(name: name, status: status)
       if !target.facts.isNew { version.outdates = holding.isFound ? .thisSenders : .everyones }
+      if holding.isFound, let found = pending.survey?.placement, found.name == name, found.since != 0 {
+        version.since = found.since
+      }
       versions.append(version, in: target)
       guard makesStamps, let original = pending.original, holding.isProven, target.hasStamps,
         name == pending.arrival.destination.name, let found = try? cursor.open(target).status(of: name.raw),
@@ -41,6 +46,7 @@ struct Recorder {
       else { continue }
       stamps.append(Stamp(name: name, copy: Stamp.copy(found), original: original), in: target)
     }
+    record.add(madeFolders: made, at: named)
     record.add(versions.folders, areMoved: writer.rules.isMove, at: named)
     writer.stamps?.add(stamps.folders)
   }

@@ -10,14 +10,19 @@ struct TrashedThing: Sendable {
   let folder: RelativePath
   let status: FileStatus
   /// Since when it has stood there, in milliseconds.
-  let since: Int64
+  var since: Int64
+  /// Whether it is the sender's own copy.
+  var isOwn: Bool
   /// What deleting it would free.
   var size: UInt64
 
-  init(name: FileName, folder: RelativePath, _ status: FileStatus, since: Int64) {
-    (self.name, self.folder, self.status, self.since) = (name, folder, status, since)
+  init(name: FileName, folder: RelativePath, _ status: FileStatus, since: Int64, isOwn: Bool) {
+    (self.name, self.folder, self.status, self.since, self.isOwn) = (name, folder, status, since, isOwn)
     size = status.kind == .file && status.nameCount == 1 ? status.dataSize : 0
   }
+
+  /// Counts something that this folder holds.
+  mutating func add(_ inner: TrashedThing) { (size, since) = (size &+ inner.size, min(since, inner.since)) }
 }
 
 /// What one trash has taken since it was last asked.
@@ -27,6 +32,8 @@ struct TrashFilling {
   /// The folder that holds the trash, below the inbox.
   let holder: RelativePath
   let items: [Item]
+  /// When their transfer began, in milliseconds.
+  var began: Int64 = 0
 }
 
 /// One transfer's part of one disk's `.nearby-trash/TIME/PATH`, which is made at first use. All of it blocks.
@@ -134,7 +141,7 @@ final class Trash: Sendable {
     let size = TrashFolder(in: holder)?.size ?? 0
     guard size > 0 else { return "" }
     return
-      " (its trash holds \(NumberText.bytes(Double(size))); deleting '\(path.raw.appending(FileName.trashFolder))' there empties it)"
+      " (its trash holds \(NumberText.bytes(Double(size))); 'nearpeer trash --empty' there empties it)"
   }
 
   /// Returns whether `item` has taken the name in the same step. It goes by way of the trash, since what came out

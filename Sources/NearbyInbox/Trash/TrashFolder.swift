@@ -16,6 +16,11 @@ struct TrashFolder {
     (self.holder, self.folder) = (holder, folder)
   }
 
+  init?(at holder: BytePath) {
+    guard let folder = try? Folder.current.enterFolder(holder) else { return nil }
+    self.init(in: folder)
+  }
+
   init(making holder: Folder) throws {
     let isNew =
       try ignoring(.exists) { try holder.createFolder(FileName.trashFolder, permissions: 0o700) } != nil

@@ -26,11 +26,13 @@ struct TrashIndex {
 
   static let schema: [String] = [
     "CREATE TABLE IF NOT EXISTS trash_times (id INTEGER PRIMARY KEY AUTOINCREMENT, holder BLOB, name BLOB, disk BLOB, "
-      + "inbox BLOB, filled INTEGER, delay INTEGER DEFAULT 0, due INTEGER, UNIQUE (holder, name))",
+      + "inbox BLOB, began INTEGER, filled INTEGER, delay INTEGER DEFAULT 0, due INTEGER, UNIQUE (holder, name))",
     "CREATE INDEX IF NOT EXISTS trash_times_by_due ON trash_times (due)",
     "CREATE TABLE IF NOT EXISTS trash_items (id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER, origin BLOB, "
       + "sender TEXT, is_removed INTEGER, is_expendable INTEGER, is_folder INTEGER, size INTEGER, modified INTEGER, "
-      + "room INTEGER, since INTEGER, trashed INTEGER)",
+      + "room INTEGER, since INTEGER, trashed INTEGER, is_own INTEGER)",
+    "CREATE TABLE IF NOT EXISTS trash_gaps (origin BLOB, sender TEXT, is_folder INTEGER, since INTEGER, "
+      + "began INTEGER, trashed INTEGER, PRIMARY KEY (origin, sender)) WITHOUT ROWID",
     "CREATE INDEX IF NOT EXISTS trash_items_by_time ON trash_items (time)",
     "CREATE INDEX IF NOT EXISTS trash_items_by_origin ON trash_items (origin)",
     "CREATE INDEX IF NOT EXISTS trash_versions ON trash_items (room) WHERE is_expendable AND NOT is_removed",
@@ -48,20 +50,28 @@ struct TrashIndex {
       for (time, items) in Dictionary(grouping: filling.items, by: \.time) {
         let key: [Database.Value] = [.blob(holder.bytes), .blob(time.bytes)]
         try database.run(
-          "INSERT INTO trash_times (holder, name, disk, inbox, filled, due) VALUES (?, ?, ?, ?, ?5, ?6) "
+          "INSERT INTO trash_times (holder, name, disk, inbox, filled, due, began) VALUES (?, ?, ?, ?, ?5, ?6, ?7) "
             + "ON CONFLICT (holder, name) DO UPDATE SET filled = ?5, due = ?6 + delay",
-          key + [.blob(disk.bytes), .blob(inbox.bytes), .integer(now), .integer(now + lifetime)])
+          key + [
+            .blob(disk.bytes), .blob(inbox.bytes), .integer(now), .integer(now + lifetime),
+            .integer(filling.began),
+          ])
         let id = try database.integer("SELECT id FROM trash_times WHERE holder = ? AND name = ?", key)
         for (_, thing, disposal, reason) in items {
           let origin = inbox.appending(thing.folder.appending(thing.name).raw)
           try database.run(
-            "INSERT INTO trash_items VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO trash_items VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
               .integer(id), .blob(origin.bytes), .text(sender), .integer(reason.rawValue),
               .integer(disposal == .sendersCopy ? 1 : 0), .integer(thing.status.kind == .folder ? 1 : 0),
               .bits(thing.status.size), .bits(thing.status.modified.wrappingNanoseconds), .bits(thing.size),
               .integer(thing.since), .integer(now),
+              .integer(thing.isOwn && disposal != .receiversWork ? 1 : 0),
             ])
+          if thing.status.kind == .folder {
+            let spot = TrashSpot(holder: holder, time: time, origin: origin)
+            try FileRecord.move(folder: origin, to: spot.location, in: database)
+          }
           if disposal == .sendersCopy, reason == .replaced { origins.append(origin) }
         }
       }
@@ -102,10 +112,37 @@ struct TrashIndex {
     guard !times.isEmpty else { return }
     file.changing { database in
       for time in times {
-        try database.run("DELETE FROM trash_items WHERE time = ?", [.integer(time.id)])
+        try Self.forgetItems(where: "time", is: time.id, in: database)
         try database.run("DELETE FROM trash_times WHERE id = ?", [.integer(time.id)])
       }
     }
+  }
+
+  func names(ofTimesIn holder: BytePath) -> Set<BytePath> {
+    var names: Set<BytePath> = []
+    file.using {
+      try $0.run("SELECT name FROM trash_times WHERE holder = ?", [.blob(holder.bytes)]) {
+        names.insert(BytePath($0.blob(0) ?? []))
+      }
+    }
+    return names
+  }
+
+  // MARK: Gaps
+
+  func forgetGaps(before time: Int64) {
+    file.using { try $0.run("DELETE FROM trash_gaps WHERE trashed < ?", [.integer(time)]) }
+  }
+
+  /// Leaves one row for each name, by which a restore knows that something is gone.
+  private static func forgetItems(where column: String, is value: Int64, in database: Database) throws {
+    try database.run(
+      "INSERT INTO trash_gaps SELECT origin, CASE WHEN is_own THEN sender ELSE '' END, is_folder, since, began, trashed "
+        + "FROM trash_items item JOIN trash_times ON trash_times.id = time WHERE item.\(column) = ? "
+        + "ON CONFLICT (origin, sender) DO UPDATE SET is_folder = max(is_folder, excluded.is_folder), "
+        + "since = min(since, excluded.since), began = max(began, excluded.began), "
+        + "trashed = max(trashed, excluded.trashed)", [.integer(value)])
+    try database.run("DELETE FROM trash_items WHERE \(column) = ?", [.integer(value)])
   }
 
   // MARK: Expendable things
@@ -131,12 +168,12 @@ struct TrashIndex {
   }
 
   /// Forgets what is `gone`, and has what is `changed` stay its full time.
-  func update(gone: [Row], changed: [Row]) {
+  func update(gone: [Int64], changed: [Int64]) {
     guard !gone.isEmpty || !changed.isEmpty else { return }
     file.changing { database in
-      for row in gone { try database.run("DELETE FROM trash_items WHERE id = ?", [.integer(row.item.id)]) }
-      for row in changed {
-        try database.run("UPDATE trash_items SET is_expendable = 0 WHERE id = ?", [.integer(row.item.id)])
+      for id in gone { try Self.forgetItems(where: "id", is: id, in: database) }
+      for id in changed {
+        try database.run("UPDATE trash_items SET is_expendable = 0 WHERE id = ?", [.integer(id)])
       }
     }
   }

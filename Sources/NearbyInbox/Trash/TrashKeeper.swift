@@ -29,6 +29,7 @@ struct TrashKeeper {
     if let gap = index.file.claim(chore: "trash", every: InboxLimits.tendingInterval, now: now) {
       // So long a gap may be the clock being set right, and no time at all.
       if gap > Retention.day { index.delay(by: gap) }
+      index.forgetGaps(before: now.milliseconds - Self.milliseconds(in: InboxLimits.gapLifetime))
       for disk in Set(forgetVanished().map(\.disk)) {
         let byFile = Dictionary(grouping: index.versions(on: disk), by: \.item.origin)
         delete(byFile.values.flatMap { choose(from: $0, by: retention.thinned) })
@@ -37,7 +38,7 @@ struct TrashKeeper {
       }
     }
     let due = index.times(dueBy: now.milliseconds).filter { KnownDisks.isMounted($0.disk) == true }
-    for time in due { Self.trash(at: time.holder)?.delete(time: time.name) }
+    for time in due { TrashFolder(at: time.holder)?.delete(time: time.name) }
     if !Task.isCancelled { index.forget(due) }
   }
 
@@ -47,8 +48,8 @@ struct TrashKeeper {
 
   /// The TIMEs that the index has of one trash. Nil if it cannot say.
   func times(in holder: BytePath) -> Set<BytePath>? {
-    let times = index.times().filter { $0.holder == holder }
-    return index.file.open() == nil ? Set(times.map(\.name)) : nil
+    let names = index.names(ofTimesIn: holder)
+    return index.file.open() == nil ? names : nil
   }
 
   // MARK: Making room
@@ -62,9 +63,9 @@ struct TrashKeeper {
   }
 
   func delete(_ rows: [TrashIndex.Row]) {
-    var (gone, changed): ([TrashIndex.Row], [TrashIndex.Row]) = ([], [])
+    var (gone, changed): ([Int64], [Int64]) = ([], [])
     for (holder, rows) in Dictionary(grouping: rows, by: \.time.holder) {
-      guard let trash = Self.trash(at: holder) else { continue }
+      guard let trash = TrashFolder(at: holder) else { continue }
       for row in rows {
         let names = row.item.origin.components.dropFirst(holder.components.count)
         guard let path = try? RelativePath(components: names.map { try FileName(bytes: $0.bytes) }) else {
@@ -74,7 +75,7 @@ struct TrashKeeper {
           row.version.map { $0 != (found.size, found.modified.wrappingNanoseconds) }
             ?? (found.kind != .folder)
         }
-        if isGone { gone.append(row) } else { changed.append(row) }
+        if isGone { gone.append(row.item.id) } else { changed.append(row.item.id) }
       }
     }
     index.update(gone: gone, changed: changed)
@@ -86,7 +87,7 @@ struct TrashKeeper {
     var (present, vanished): ([TrashIndex.Time], [TrashIndex.Time]) = ([], [])
     for (holder, times) in Dictionary(grouping: index.times(), by: \.holder)
     where KnownDisks.isMounted(times[0].disk) == true {
-      guard let names = Self.trash(at: holder).map({ $0.times.map(Set.init) }) ?? [] else { continue }
+      guard let names = TrashFolder(at: holder).map({ $0.times.map(Set.init) }) ?? [] else { continue }
       present += times.filter { names.contains($0.name) }
       vanished += times.filter { !names.contains($0.name) }
     }
@@ -101,10 +102,6 @@ struct TrashKeeper {
     guard !chosen.isEmpty else { return [] }
     let byID = Dictionary(uniqueKeysWithValues: rows.map { ($0.item.id, $0) })
     return chosen.compactMap { byID[$0.id] }
-  }
-
-  private static func trash(at holder: BytePath) -> TrashFolder? {
-    (try? Folder.current.enterFolder(holder)).flatMap(TrashFolder.init(in:))
   }
 
   private static func bound(on disk: BytePath) -> UInt64? {

@@ -16,13 +16,15 @@ extension Transfer {
     case wanting([FileName], Offer.Intent)
     /// To take what a sharer offers in answer to a fetch.
     case fetch(Offer)
+    /// To list or fetch a sender's own earlier copies at a receiver. That needs the consent of a mirror.
+    case restoring
 
     /// The offer, if one has been made. Setting it changes an offer that is there, and adds none.
     public package(set) var offer: Offer? {
       get {
         switch self {
         case .send(let offer), .laterPass(let offer), .fetch(let offer): offer
-        case .pairing, .reading, .wanting: nil
+        case .pairing, .reading, .wanting, .restoring: nil
         }
       }
       set {
@@ -45,7 +47,18 @@ extension Transfer {
 
     /// What is to be done with the files. Nil where none are to move.
     public var intent: Offer.Intent? {
-      if case .wanting(_, let intent) = self { intent } else { offer?.intent }
+      switch self {
+      case .wanting(_, let intent): intent
+      case .restoring: .mirror
+      default: offer?.intent
+      }
+    }
+
+    var isFetch: Bool {
+      switch self {
+      case .reading, .wanting, .fetch, .restoring: true
+      case .send, .laterPass, .pairing: false
+      }
     }
   }
 
@@ -60,16 +73,16 @@ extension Transfer {
 
   /// Whether it is a ``Kind/pairing``.
   public var isPairing: Bool { if case .pairing = kind { true } else { false } }
-  /// Whether it is a ``Kind/reading(_:)``.
-  public var isReadRequest: Bool { if case .reading = kind { true } else { false } }
+  /// Whether it is a ``Kind/reading(_:)`` or a ``Kind/restoring``.
+  public var isReadRequest: Bool {
+    switch kind {
+    case .reading, .restoring: true
+    default: false
+    }
+  }
   /// Whether it is a ``Kind/laterPass(_:)``.
   public var isLaterPass: Bool { if case .laterPass = kind { true } else { false } }
 
   /// Whether the receiving end began it, by asking a ``Sharer``.
-  public var isFetch: Bool {
-    switch kind {
-    case .reading, .wanting, .fetch: true
-    case .send, .laterPass, .pairing: false
-    }
-  }
+  public var isFetch: Bool { kind.isFetch }
 }

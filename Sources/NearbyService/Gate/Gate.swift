@@ -44,7 +44,7 @@ final class Gate: Sendable {
     var details = proposed
     details.peer = await recognising(proposed.peer)
     details.number = await number
-    let transfer = Transfer(role == .receiver ? .incoming : .outgoing, details, events: events)
+    let transfer = Transfer(details.kind.isFetch ? .outgoing : .incoming, details, events: events)
     transfer.report(.offered)
     let reason = Promise<NearbyError>()
     do {

@@ -19,14 +19,25 @@ package struct HistoryEntry: Sendable {
   /// What the receiver got, or for a declined offer what it would have got.
   package var bytes: UInt64
   package var text: String?
+  /// How many files went to the receiver's trash, in either way.
+  package var replacedCount: Int = 0
+  package var removedCount: Int = 0
+  /// Why it is not done.
+  package var reason: String?
+  /// Of a watch's later pass. Those of one stretch add up to one entry.
+  var stretch: String?
 }
 
 extension HistoryEntry {
-  /// Nil unless `event` ends a transfer that was to move something. `text` is the message that was received.
-  init?(of transfer: Transfer, endedBy event: Transfer.Event, wasAccepted: Bool, text: String?) {
+  /// Nil unless `event` ends a transfer that was to move something. `text` is the message that was received,
+  /// and `trouble` what became of the first file that did not arrive.
+  init?(
+    of transfer: Transfer, endedBy event: Transfer.Event, wasAccepted: Bool, text: String?,
+    trouble: String? = nil
+  ) {
     let (kind, offer) = (transfer.kind, transfer.kind.offer)
     // A listing that failed was to move nothing.
-    if case .reading = kind, transfer.direction == .incoming { return nil }
+    if transfer.isReadRequest, transfer.direction == .incoming { return nil }
     guard kind.intent?.onlyCompares != true, let outcome = Outcome(event, going: transfer.direction) else {
       return nil
     }
@@ -36,8 +47,20 @@ extension HistoryEntry {
       paths: kind.names.map { BytePath($0.bytes) }, otherPathCount: offer?.otherNameCount ?? 0,
       bytes: outcome == .declined ? offer?.byteCount ?? 0 : transfer.furthest,
       text: transfer.direction == .outgoing ? offer?.text : text)
+    switch event {
+    case .failed(let error, _), .withdrawn(let error): reason = error.message
+    case .declined(let refusal): reason = refusal.reason(from: transfer.isFetch ? .sharer : .receiver).message
+    default: reason = outcome == .done ? nil : trouble
+    }
+    reason = reason.map { String($0.unicodeScalars.prefix(HistoryLimits.reasonLength)) }
+    if transfer.isLaterPass, let watch = offer?.watchID {
+      let period = time.seconds / HistoryLimits.stretchSeconds
+      stretch = "\(watch.hex) \(peer.id?.description ?? "") \(direction) \(outcome) \(period)"
+    }
     if case .finished(let summary) = event {
-      bytes = summary.byteCount
+      (replacedCount, removedCount) = (summary.replacedCount, summary.count(of: .removed))
+      if stretch != nil, outcome == .done, summary.count(of: .saved) + removedCount == 0 { return nil }
+      bytes = summary.byteCount - (stretch == nil ? 0 : min(summary.reusedByteCount, summary.byteCount))
       if case let saved = transfer.savedPaths(in: summary), !saved.isEmpty {
         (paths, otherPathCount) = (saved, 0)
       }

@@ -10,18 +10,25 @@ struct HistoryFile {
     let description: String = "it was written by a later version of Nearby"
   }
 
-  /// SQLite's `user_version`. A later format must bring this one's entries along.
-  private static let version: Int64 = 1
-  private static let schema: [String] = [
-    """
-    CREATE TABLE transfers (
-      id INTEGER PRIMARY KEY, milliseconds INTEGER NOT NULL, direction TEXT NOT NULL, outcome TEXT NOT NULL,
-      accepted INTEGER NOT NULL, protocol TEXT NOT NULL, peer_name TEXT NOT NULL,
-      peer_id TEXT, peer_host TEXT, bytes INTEGER NOT NULL, other_paths INTEGER NOT NULL,
-      paths BLOB NOT NULL, text TEXT)
-    """,
-    "CREATE INDEX unaccepted ON transfers (id) WHERE NOT accepted",
-    "PRAGMA user_version = \(version)",
+  /// The statements that lead to each version from the one before. The version is SQLite's `user_version`.
+  private static let steps: [[String]] = [
+    [
+      """
+      CREATE TABLE transfers (
+        id INTEGER PRIMARY KEY, milliseconds INTEGER NOT NULL, direction TEXT NOT NULL, outcome TEXT NOT NULL,
+        accepted INTEGER NOT NULL, protocol TEXT NOT NULL, peer_name TEXT NOT NULL,
+        peer_id TEXT, peer_host TEXT, bytes INTEGER NOT NULL, other_paths INTEGER NOT NULL,
+        paths BLOB NOT NULL, text TEXT)
+      """,
+      "CREATE INDEX unaccepted ON transfers (id) WHERE NOT accepted",
+    ],
+    [
+      "ALTER TABLE transfers ADD COLUMN replaced INTEGER NOT NULL DEFAULT 0",
+      "ALTER TABLE transfers ADD COLUMN removed INTEGER NOT NULL DEFAULT 0",
+      "ALTER TABLE transfers ADD COLUMN reason TEXT",
+      "ALTER TABLE transfers ADD COLUMN stretch TEXT",
+      "CREATE UNIQUE INDEX stretches ON transfers (stretch) WHERE stretch IS NOT NULL",
+    ],
   ]
 
   private let database: Database
@@ -29,12 +36,14 @@ struct HistoryFile {
   init(at path: BytePath) throws {
     database = try Database(at: path, lockWait: HistoryLimits.lockWait)
     try database.run("PRAGMA synchronous = OFF")
-    if try storedVersion == 0 {
+    if try storedVersion < Self.steps.count {
       try database.transaction {
-        if try storedVersion == 0 { for statement in Self.schema { try database.run(statement) } }
+        for (index, step) in try Self.steps.enumerated().dropFirst(Int(max(0, storedVersion))) {
+          for statement in step + ["PRAGMA user_version = \(index + 1)"] { try database.run(statement) }
+        }
       }
     }
-    guard try storedVersion == Self.version else { throw TooNew() }
+    guard try storedVersion == Self.steps.count else { throw TooNew() }
   }
 
   private var storedVersion: Int64 {
@@ -62,23 +71,23 @@ struct HistoryFile {
     let (condition, values) = try condition(for: filter)
     try database.run(
       """
-      SELECT milliseconds, direction, outcome, accepted, protocol, peer_name, peer_id, bytes, other_paths, paths, text
-      FROM transfers WHERE \(condition) ORDER BY id DESC LIMIT ?
+      SELECT milliseconds, direction, outcome, accepted, protocol, peer_name, peer_id, bytes, other_paths, paths, text,
+      replaced, removed, reason FROM transfers WHERE \(condition) ORDER BY id DESC LIMIT ?
       """, values + [.integer(Int64(limit ?? -1))]
     ) { row in
-      let milliseconds = max(0, row.integer(0))
       let peer = RemoteDevice(
         name: row.text(5) ?? "", id: row.text(6).flatMap { DeviceID($0) },
         protocolName: ProtocolName(rawValue: row.text(4) ?? ""))
       entries.append(
         HistoryEntry(
-          time: Timestamp(seconds: milliseconds / 1000, nanoseconds: UInt32(milliseconds % 1000) * 1_000_000),
+          time: Timestamp(milliseconds: row.integer(0)),
           direction: row.text(1) == "in" ? .incoming : .outgoing, peer: peer,
           outcome: row.text(2).flatMap(HistoryEntry.Outcome.init) ?? .failed,
           wasAccepted: row.integer(3) != 0,
           paths: (row.blob(9) ?? []).split(separator: 0).map(BytePath.init),
           otherPathCount: Int(Int32(clamping: row.integer(8))), bytes: UInt64(clamping: row.integer(7)),
-          text: row.text(10)))
+          text: row.text(10), replacedCount: Int(clamping: row.integer(11)),
+          removedCount: Int(clamping: row.integer(12)), reason: row.text(13)))
     }
     return entries.reversed()
   }
@@ -100,14 +109,20 @@ struct HistoryFile {
   private func insert(_ entry: HistoryEntry) throws {
     let peer = entry.peer
     try database.run(
-      "INSERT INTO transfers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      """
+      INSERT INTO transfers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+      ON CONFLICT (stretch) WHERE stretch IS NOT NULL DO UPDATE SET
+      id = (SELECT max(id) + 1 FROM transfers), milliseconds = excluded.milliseconds, reason = excluded.reason,
+      bytes = bytes + excluded.bytes, replaced = replaced + excluded.replaced, removed = removed + excluded.removed
+      """,
       [
         .integer(entry.time.milliseconds), .text(entry.direction == .incoming ? "in" : "out"),
         .text(entry.outcome.rawValue), .integer(entry.wasAccepted ? 1 : 0), .text(peer.protocolName.rawValue),
         .text(peer.name), .text(peer.id?.description),
         .text(peer.addresses.first?.host), .integer(Int64(clamping: entry.bytes)),
         .integer(Int64(entry.otherPathCount)), .blob(Array(entry.paths.map(\.bytes).joined(separator: [0]))),
-        .text(entry.text),
+        .text(entry.text), .integer(Int64(entry.replacedCount)), .integer(Int64(entry.removedCount)),
+        .text(entry.reason), .text(entry.stretch),
       ])
   }
 

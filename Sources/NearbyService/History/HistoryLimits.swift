@@ -10,6 +10,10 @@ enum HistoryLimits {
   static let paths: Int = 1000
   static let unacceptedPaths: Int = 8
 
+  static let reasonLength: Int = 500
+  /// A watch's passes within one hour of the clock make one entry for each outcome.
+  static let stretchSeconds: Int64 = 3600
+
   /// Entries that wait to be written, each with a text of up to 128 KiB. More are dropped.
   static let backlog: Int = 256
   /// Other writers hold the lock for a millisecond, and readers for a fraction of a second.

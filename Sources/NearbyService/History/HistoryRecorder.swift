@@ -1,3 +1,4 @@
+import NearbyFiles
 import NearbySQLite
 import NearbySystem
 
@@ -6,6 +7,7 @@ package final class HistoryRecorder: Sendable {
   private struct State {
     var accepted: Set<Transfer.ID> = []
     var texts: [Transfer.ID: String] = [:]
+    var troubles: [Transfer.ID: String] = [:]
     var isWriting: Bool = false
   }
 
@@ -22,11 +24,10 @@ package final class HistoryRecorder: Sendable {
   }
 
   package func record(_ event: ServiceEvent) {
-    guard case .transfer(let transfer, let step) = event, !transfer.isPairing, !transfer.isLaterPass else {
-      return
-    }
+    guard case .transfer(let transfer, let step) = event, !transfer.isPairing else { return }
     switch step {
-    case .file, .progress: return
+    case .file(let file) where file.status.isWhole || file.status == .removed: return
+    case .progress: return
     default: state.withLock { note(step, of: transfer, in: &$0) }
     }
   }
@@ -44,10 +45,14 @@ package final class HistoryRecorder: Sendable {
     if !exchange(&state.isWriting, with: true) { startWriting() }
     if case .accepted = event { state.accepted.insert(transfer.id) }
     if case .text(let text) = event { state.texts[transfer.id] = text }
+    if case .file(let file) = event, state.troubles[transfer.id] == nil {
+      state.troubles[transfer.id] = "\(file.path): \(file.reason ?? file.status.description)"
+    }
     guard event.isLast else { return }
     let entry = HistoryEntry(
       of: transfer, endedBy: event, wasAccepted: state.accepted.remove(transfer.id) != nil,
-      text: state.texts.removeValue(forKey: transfer.id))
+      text: state.texts.removeValue(forKey: transfer.id),
+      trouble: state.troubles.removeValue(forKey: transfer.id))
     if let entry { backlog.offer(entry) }
   }
 

@@ -6,12 +6,15 @@ import NearbyTransfer
 final class InvitationListener: OfferListener {
   private let port: UInt16?
   private let context: ReceivingContext
+  private let restores: ShelfServer
   private let visits: Visits<ReceiveJob> = Visits(
     mostWaiting: ServiceLimits.waitingTransfers, longestWait: ServiceLimits.longestConsent)
 
   init(port: UInt16?, context: ReceivingContext) {
     self.port = port
     self.context = context
+    restores = ShelfServer(
+      behind: context.gate, discovery: context.options.discovery, options: OutgoingTransfer.Options())
   }
 
   func listen(while body: () async throws -> Void) async throws {
@@ -24,6 +27,7 @@ final class InvitationListener: OfferListener {
     switch request {
     case .offer(let offer, let folderTag): try await receive(offer, begunIn: folderTag, by: invitation)
     case .pairing: try await pair(by: invitation)
+    case .restore: try await restores.serve(context.admitRestore(by: invitation), to: invitation)
     case .fetch: throw NearbyError(.notASharer, "it takes files, and shares none")
     }
   }

@@ -65,6 +65,29 @@ package final class ReceivingContext: Sendable {
     }
   }
 
+  /// Decides on a request for earlier copies as on a mirror, and returns the copies that the sender may have.
+  ///
+  /// - Throws: As `admit` does.
+  func admitRestore(by invitation: Invitation) async throws -> EarlierCopies {
+    let details = Transfer.Details(.restoring, with: invitation.caller, code: invitation.code)
+    return try await gate.consider(details, withdrawal: invitation.withdrawal) { [self] transfer in
+      let (offer, sender) = (transfer.offer, transfer.peer)
+      var grounds = Transfer.Acceptance.answer
+      switch policy.decide(offer, from: sender) {
+      case .decline(let refusal): throw refusal
+      case .accept(let reason): grounds = reason
+      case .ask(let otherwise):
+        let answer = try await gate.ask(about: transfer, otherwise: otherwise)
+        if let refusal = policy.refusal(of: offer, given: answer) { throw refusal }
+      }
+      guard let inbox = target.inbox else { throw Refusal.notOneFile }
+      let folder = options.groupsBySender ? try RelativePath(SaveTarget.folderName(for: sender)) : .top
+      transfer.report(.accepted(grounds))
+      transfer.report(.admitted)
+      return EarlierCopies(inbox: inbox, folder: folder, sender: invitation.peer.id)
+    }
+  }
+
   func shutDown() {
     // In this order, a sender hears that the receiver may be back, and not of a plain cancellation.
     gate.isShuttingDown.withLock { $0 = true }

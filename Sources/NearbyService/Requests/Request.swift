@@ -13,6 +13,8 @@ enum Request: Hashable, Sendable {
   /// To read a share. What is to be listed or fetched is said only after consent. Without `mayAsk`, a sharer that
   /// would have to ask its user declines.
   case fetch(mayAsk: Bool)
+  /// To read its own earlier copies at a receiver, as it would a share.
+  case restore
 
   /// The fields that are added to those of an offer.
   private enum Field: UInt64 { case folderTag = 64 }
@@ -20,6 +22,7 @@ enum Request: Hashable, Sendable {
   /// An offer's field `intent` alone, with values that no offer has.
   private static let pairingMark: [UInt8] = [10, 1, 64]
   private static let fetchMark: [UInt8] = [10, 1, 65]
+  private static let restoreMark: [UInt8] = [10, 1, 66]
   /// The empty field 27.
   private static let unaskedMark: [UInt8] = [27, 0]
 
@@ -27,6 +30,8 @@ enum Request: Hashable, Sendable {
   init(decoding context: [UInt8]) throws {
     if context.starts(with: Self.pairingMark) {
       self = .pairing
+    } else if context.starts(with: Self.restoreMark) {
+      self = .restore
     } else if context.starts(with: Self.fetchMark) {
       self = .fetch(mayAsk: !context.starts(with: Self.fetchMark + Self.unaskedMark))
     } else {
@@ -42,6 +47,7 @@ enum Request: Hashable, Sendable {
     case .offer(let offer, let tag):
       offer.invitationContext + ByteWriter { if let tag { $0.field(Field.folderTag, tag) } }.bytes
     case .pairing: Self.pairingMark
+    case .restore: Self.restoreMark
     case .fetch(let mayAsk): Self.fetchMark + (mayAsk ? [] : Self.unaskedMark)
     }
   }

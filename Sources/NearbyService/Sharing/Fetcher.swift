@@ -19,9 +19,17 @@ public func withFetcher<Value>(
   onEvent: @escaping ServiceEvent.Handler = { _ in }, isolation: isolated (any Actor)? = #isolation,
   _ body: (Fetcher) async throws -> Value
 ) async throws -> Value {
+  try await withFetcher(device, calling: .sharer, options: options, onEvent: onEvent, body)
+}
+
+/// The same for either role. A receiver shares with each sender that sender's own earlier copies.
+package func withFetcher<Value>(
+  _ device: LocalDevice, calling role: Role, options: Sender.Options, onEvent: @escaping ServiceEvent.Handler,
+  isolation: isolated (any Actor)? = #isolation, _ body: (Fetcher) async throws -> Value
+) async throws -> Value {
   var options = options
   options.protocols = [.nearby]
-  let context = SendingContext(device: device, options: options, calling: .sharer, events: EventSink(onEvent))
+  let context = SendingContext(device: device, options: options, calling: role, events: EventSink(onEvent))
   return try await running {
     try await body(Fetcher(context))
   } thenAlways: {
@@ -41,7 +49,7 @@ public final class Fetcher: Sendable {
   /// What has been settled with each sharer that has let it in.
   private let standings: Locked<[Recipient: Call.Standing]> = Locked([:])
 
-  private var context: SendingContext { directory.context }
+  var context: SendingContext { directory.context }
 
   fileprivate init(_ context: SendingContext) {
     directory = DeviceDirectory([(.nearby, SharerFinder(context: context))], context: context)
@@ -97,12 +105,20 @@ public final class Fetcher: Sendable {
     var terms = context.options.transfer
     terms.features.formUnion(features)
     let request = try ShareRequest(fetching: paths, options: terms)
+    return try await fetch(
+      request, as: .wanting(request.names, terms.intent), from: sharer, into: folder, options: options)
+  }
+
+  func fetch(
+    _ request: ShareRequest, as kind: Transfer.Kind, from sharer: Recipient, into folder: LocalPath,
+    options: Inbox.Options
+  ) async throws -> TransferSummary {
     var settings = options
     settings.protectedPaths += context.device.privateFolders
     let inbox = try await Inbox(folder, options: settings)
     try await inbox.checkWritable()
     let intake = FetchIntake(for: request, into: inbox)
-    let transfer = transfer(.wanting(request.names, context.options.transfer.intent), from: sharer)
+    let transfer = transfer(kind, from: sharer)
     transfer.update { $0.folder = folder }
     let summary = try await ask(request, of: sharer, as: transfer, mayAsk: true) { stream, session, peer in
       try await stream.waitForTransfer()
@@ -115,13 +131,13 @@ public final class Fetcher: Sendable {
   /// The device that has answered for `sharer`, if one has.
   package func host(for sharer: Recipient) -> RemoteDevice? { standings.withLock { $0[sharer]?.chosen } }
 
-  private func transfer(_ kind: Transfer.Kind, from sharer: Recipient) -> Transfer {
+  func transfer(_ kind: Transfer.Kind, from sharer: Recipient) -> Transfer {
     Transfer(
       .incoming, Transfer.Details(kind, with: host(for: sharer) ?? sharer.device), events: context.events)
   }
 
   /// Has `take` hear the sharer's answer on each link. A failure is reported as well as thrown.
-  private func ask<Value: Sendable>(
+  func ask<Value: Sendable>(
     _ request: ShareRequest, of sharer: Recipient, as transfer: Transfer, mayAsk: Bool,
     take: @escaping @Sendable (ShareStream, Session, Peer) async throws -> Value
   ) async throws -> Value {
@@ -133,7 +149,8 @@ public final class Fetcher: Sendable {
     do {
       try await context.refresh()
       return try await call.run { dial in
-        try await call.make(.fetch(mayAsk: mayAsk), by: dial) { session, peer in
+        try await call.make(self.context.role == .sharer ? .fetch(mayAsk: mayAsk) : .restore, by: dial) {
+          session, peer in
           self.standings.withLock { $0[sharer] = call.standing }
           return try await take(ShareStream(asking: request, of: peer, in: session), session, peer)
         }

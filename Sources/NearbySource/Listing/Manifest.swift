@@ -52,7 +52,7 @@ package struct Manifest: Sendable {
 
   package private(set) var records: [Record] = []
   private(set) var details: [Int: Detail] = [:]
-  /// Where the top-level entries lie on this machine.
+  /// Where the top-level entries lie on this machine, and any others that do not lie in their folders.
   package var origins: [Int: BytePath] = [:]
   /// Nil unless the source is an archive or a move.
   private(set) var archive: ArchiveListing?

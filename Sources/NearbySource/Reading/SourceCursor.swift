@@ -46,7 +46,7 @@ package struct SourceCursor {
   /// The open folder that holds an entry, and its name there.
   mutating func locate(_ index: Int) throws -> (Folder, BytePath) {
     let parent = Int(manifest.records[index].parent)
-    guard parent >= 0 else {
+    guard parent >= 0, !manifest.isConfined || manifest.origins[index] == nil else {
       let origin = manifest.origins[index] ?? ""
       return manifest.isConfined ? try Folder.holding(linkFree: origin) : (.current, origin)
     }

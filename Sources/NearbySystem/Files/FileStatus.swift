@@ -11,6 +11,12 @@ package struct Timestamp: Hashable, Comparable, Sendable {
     self.nanoseconds = min(nanoseconds, 999_999_999)
   }
 
+  /// Times before 1970 count as then.
+  package init(milliseconds: Int64) {
+    let (seconds, rest) = max(0, milliseconds).quotientAndRemainder(dividingBy: 1000)
+    self.init(seconds: seconds, nanoseconds: UInt32(rest) * 1_000_000)
+  }
+
   init(_ time: timespec) { self.init(seconds: Int64(time.tv_sec), nanoseconds: UInt32(time.tv_nsec)) }
 
   package static var now: Timestamp {

@@ -57,6 +57,7 @@ package enum TimeSpan {
     case "m", "min", "mins", "minute", "minutes": 60
     case "h", "hr", "hour", "hours": 3600
     case "d", "day", "days": 86_400
+    case "w", "week", "weeks": 604_800
     default: nil
     }
   }

@@ -62,7 +62,7 @@ final class EntryReceiver {
       reporter.endContents()
     case .keep(let numbers): for number in numbers { extras?.keep(number) }
     case .release: isFinished = true
-    case .offer: throw Violation(outOfPlace: message)
+    case .offer, .version: throw Violation(outOfPlace: message)
     }
   }
 

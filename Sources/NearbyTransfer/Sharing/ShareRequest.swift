@@ -1,5 +1,5 @@
 import Nearby
-import NearbySystem
+package import NearbySystem
 
 /// What a fetcher asks of a sharer, once it has been let in. nearby-transfer(7) specifies it.
 package struct ShareRequest: Hashable, Sendable {
@@ -7,6 +7,7 @@ package struct ShareRequest: Hashable, Sendable {
   private enum Field: UInt64 {
     case path = 25
     case lists = 26
+    case time = 28
   }
 
   /// An offer of nothing, with the intent and the options that the real one must have. Its ID names the
@@ -16,6 +17,8 @@ package struct ShareRequest: Hashable, Sendable {
   package let paths: [RelativePath]
   /// Whether it asks for a listing of its one path, and not for a transfer.
   package let lists: Bool
+  /// In a restore: the time that is wanted, unless that is before the last change.
+  package var time: Timestamp?
 
   package init(listing path: RelativePath?) {
     (terms, paths, lists) = (Offer(), path.flatMap { $0 == .top ? nil : [$0] } ?? [], true)
@@ -35,12 +38,17 @@ package struct ShareRequest: Hashable, Sendable {
 
   package init(decoding bytes: [UInt8]) throws {
     var (paths, lists): ([RelativePath], Bool) = ([], false)
+    var time: Timestamp?
     try ByteReader.reading(bytes) { reader in
       try reader.fields { (field: Field, value) in
-        if field == .lists { lists = true } else { paths.append(try value.relativePath()) }
+        switch field {
+        case .path: paths.append(try value.relativePath())
+        case .lists: lists = true
+        case .time: time = Timestamp(milliseconds: Int64(try value.size()))
+        }
       }
     }
-    (terms, self.paths, self.lists) = (try Offer(decoding: bytes), paths, lists)
+    (terms, self.paths, self.lists, self.time) = (try Offer(decoding: bytes), paths, lists, time)
     if let fault { throw MalformedData(fault) }
   }
 
@@ -49,6 +57,7 @@ package struct ShareRequest: Hashable, Sendable {
       + ByteWriter { writer in
         for path in paths { writer.field(Field.path, path.bytes) }
         if lists { writer.field(Field.lists, []) }
+        if let time { writer.field(Field.time, number: UInt64(clamping: time.milliseconds)) }
       }.bytes
   }
 

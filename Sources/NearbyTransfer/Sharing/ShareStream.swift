@@ -31,6 +31,24 @@ package struct ShareStream: Sendable {
     }
   }
 
+  /// What a receiver's trash holds of `path`.
+  package func versions(of path: RelativePath) async throws -> [EarlierVersion] {
+    try await hearing {
+      var reader = MessageReader<SenderMessage>()
+      var (versions, room): ([EarlierVersion], Int) = ([], TransferLimits.versionListBytes)
+      while room > 0 {
+        switch try await reader.next(from: stream, reporter: nil) {
+        case .version(let version) where version.path.components.starts(with: path.raw.components):
+          versions.append(version)
+          room -= version.path.bytes.count + MemoryLayout<EarlierVersion>.stride
+        case .finish: return versions
+        case let message: throw Violation(outOfPlace: message)
+        }
+      }
+      throw NearbyError(.limitExceeded, "there are too many versions to list; name a folder")
+    }
+  }
+
   /// Returns when the sharer has found what is to be fetched. Its transfer follows.
   package func waitForTransfer() async throws {
     try await hearing {
@@ -43,9 +61,12 @@ package struct ShareStream: Sendable {
   private func hearing<Value>(_ body: () async throws -> Value) async throws -> Value {
     do {
       return try await body()
-    } catch let error as NearbyError where (error.cause as? NearbyError)?.code == .notShared {
-      throw NearbyError(.notShared, "\(stream.peer.name): \((error.cause as? NearbyError ?? error).message)")
     } catch {
+      if let reason = (error as? NearbyError)?.cause as? NearbyError,
+        [.notShared, .notInTrash].contains(reason.code)
+      {
+        throw NearbyError(reason.code, "\(stream.peer.name): \(reason.message)")
+      }
       try Task.checkCancellation()
       throw NearbyError(endingTransferWith: stream.peer, error)
     }
@@ -86,12 +107,25 @@ package struct ShareStream: Sendable {
     stream.finish()
   }
 
+  package func send(_ versions: [EarlierVersion]) async throws {
+    var block = MessageBlock()
+    for version in versions {
+      block.append(SenderMessage.version(version))
+      guard block.isFull else { continue }
+      try await stream.write(block.bytes)
+      block.removeAll()
+    }
+    block.append(SenderMessage.finish)
+    try await stream.write(block.bytes)
+    stream.finish()
+  }
+
   package func announceTransfer() { stream.finish() }
 
   /// Tells the fetcher why not, in words that hold no path of this machine.
   package func refuse(because error: any Error) {
     var reason = NearbyError(endingTransferWith: stream.peer, error)
-    if ![.notShared, .limitExceeded, .protocolViolation, .cancelled].contains(reason.code) {
+    if ![.notShared, .notInTrash, .limitExceeded, .protocolViolation, .cancelled].contains(reason.code) {
       reason = NearbyError(.unreadableSource, (error as? SystemError)?.description ?? "it cannot read that")
     }
     stream.cancel(reason: reason)

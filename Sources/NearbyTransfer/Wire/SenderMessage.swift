@@ -18,6 +18,7 @@ enum SenderMessage: TransferMessage {
     case release = 19
     case revision = 24
     case unproven = 25
+    case version = 26
   }
 
   /// How a run begins, once the offer is accepted.
@@ -53,6 +54,8 @@ enum SenderMessage: TransferMessage {
   case keep([Int])
   /// All other extras may go.
   case release
+  /// In a listing of the trash.
+  case version(EarlierVersion)
 
   private enum StartField: UInt64 {
     case secret = 1
@@ -80,6 +83,7 @@ enum SenderMessage: TransferMessage {
     case .hole(let length), .reuse(let length): writer.varint(length)
     case .end(let problem): if let problem { writer.raw(problem.utf8) }
     case .keep(let numbers): for number in numbers { writer.varint(UInt64(number)) }
+    case .version(let version): version.write(to: &writer)
     case .unproven, .finish, .release: break
     }
     return kind.rawValue
@@ -105,6 +109,7 @@ enum SenderMessage: TransferMessage {
       while !payload.isAtEnd { numbers.append(try payload.index()) }
       self = .keep(numbers)
     case .release: self = .release
+    case .version: self = .version(try EarlierVersion(from: &payload))
     case nil: return nil
     }
   }
@@ -126,6 +131,7 @@ enum SenderMessage: TransferMessage {
     case .finish: .finish
     case .keep: .keep
     case .release: .release
+    case .version: .version
     }
   }
 

@@ -129,6 +129,7 @@ private struct Conversation {
       }
       try Parser.require(entry.size <= (sizes[file.key] ?? 0) + audit.growthAllowance, "growth is bounded")
       open[entry.index]?.size = entry.size
+    case .version: throw Parser.Fault(broken: "a transfer lists no versions")
     case .offer, .start: break
     }
     let limit = offer.byteCount ?? (offer.intent == .check ? FileLimits.bytes : Self.sizeLimit)

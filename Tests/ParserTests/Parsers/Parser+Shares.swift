@@ -10,14 +10,32 @@ extension Parser {
     let paths = try ["films/a.mkv", "b"].map { try RelativePath($0) }
     var options = OutgoingTransfer.Options()
     (options.intent, options.features, options.retryTime) = (.update, .backup, .seconds(60))
+    var restore = try ShareRequest(fetching: [paths[0]], options: OutgoingTransfer.Options())
+    restore.time = Timestamp(seconds: 1_800_000_000)
     return [
-      ShareRequest(listing: paths[0]).encoded, try ShareRequest(fetching: paths, options: options).encoded,
+      restore.encoded, ShareRequest(listing: paths[0]).encoded,
+      try ShareRequest(fetching: paths, options: options).encoded,
     ]
   } read: { input in
     let request = try ShareRequest(decoding: input)
     try requireConfined(request.paths.flatMap(\.components))
     try require(Set(request.names).count == request.paths.count, "each path has a last name of its own")
     try require(ShareRequest(decoding: request.encoded) == request, "a request is written as it was read")
+  }
+
+  static let versionListing: Parser = Parser(name: "version-listing") {
+    [false, true].map {
+      SenderMessage.version(
+        EarlierVersion(path: "films/a", time: Timestamp(seconds: 1_800_000_000), size: 9, isRemoved: $0)
+      ).encoded
+    }
+  } read: { input in
+    try readMessages(from: input) { (message: SenderMessage) in
+      guard case .version(let version) = message else { return }
+      try requireConfined(RelativePath(bytes: version.path.bytes).components)
+      try require(version.time.milliseconds >= 0, "a time keeps its sign")
+      _ = (version.time.rfc3339, version.time.text("%F %T", isLocal: true))
+    }
   }
 
   static let shareListing: Parser = Parser(name: "share-listing") {

@@ -8,7 +8,7 @@ struct Parser: Sendable, CustomStringConvertible {
   static let all: [Parser] = [
     .dns, .discovery, .advertisement, .frames, .connectionData, .identity, .offer, .senderMessages, .audit,
     .receiverMessages,
-    .shareRequest, .shareListing,
+    .shareRequest, .shareListing, .versionListing,
     .exclusions, .knownDevices, .visibility, .config, .localSendOffer, .localSendCertificate, .time,
     .webRequest,
     .webOffer, .webToken, .controlRequest, .stampRow, .trashName, .wifiDetails,

@@ -104,13 +104,15 @@ def export(exporter_secret: bytes, label: bytes, context: bytes, length: int) ->
 
 
 class Link:
-    """Frames over TLS, under a new identity. A `futuristic` link adds what no version knows."""
+    """Frames over TLS, under a new identity or that in a folder. A `futuristic` link adds what no version knows."""
 
-    def __init__(self, host: str, port: int, futuristic: bool) -> None:
+    def __init__(self, host: str, port: int, futuristic: bool, identity: Path | None = None) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            key, certificate, key_log = (Path(scratch, name) for name in ("key", "certificate", "log"))
+            key, certificate = (Path(identity or scratch, name) for name in ("key", "certificate"))
+            key_log = Path(scratch, "log")
             request = "req -x509 -newkey ed25519 -nodes -subj /CN=anyone".split()
-            openssl(*request, "-keyout", key, "-out", certificate)
+            if not key.exists():
+                openssl(*request, "-keyout", key, "-out", certificate)
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             context.minimum_version = ssl.TLSVersion.TLSv1_3
             context.check_hostname = False

@@ -1,0 +1,106 @@
+import Nearby
+import NearbyFrontEnd
+import NearbyService
+import NearbySystem
+import NearbyTerminal
+import NearbyTransfer
+
+/// `nearpeer trash` and `restore`, on this machine or at a receiver.
+struct UndoCommand: Sendable {
+  let invocation: Invocation
+  let request: UndoRequest
+
+  private var output: CommandOutput { invocation.output }
+
+  func run() async throws -> ExitStatus {
+    let known = try await invocation.setup.settings.knownDevices.devices.map(RemoteDevice.init)
+    let listing = VersionListing(output: output, known: known)
+    switch (request.place, request.action) {
+    case (.here(let past), .list):
+      try listing.print(try await versions(in: past), of: past.path)
+    case (.here(let past), .empty(let asks)):
+      try await empty(past, asking: asks)
+    case (.here(let past), .restore(let time, let folder)):
+      return try await restore(LocalRestore(of: past, at: time, into: folder), naming: listing)
+    case (.receiver(let receiver, let path), .restore(let time, let folder)):
+      return try await invocation.withFetcher(calling: .receiver, options: request.options) { fetcher in
+        let summary = try await fetcher.restore(
+          path, at: time, from: receiver, into: LocalPath(raw: folder ?? "."), options: request.inbox)
+        return summary.isComplete ? .success : ExitStatus(.incomplete)
+      }
+    case (.receiver(let receiver, let path), _):
+      return try await invocation.withFetcher(calling: .receiver, options: request.options) { fetcher in
+        let versions = try await fetcher.versions(of: path, at: receiver)
+        try listing.print(versions, of: path.raw, at: fetcher.host(for: receiver))
+        return .success
+      }
+    }
+    return .success
+  }
+
+  private func versions(in past: Past) async throws -> [EarlierVersion] {
+    try await withOwnThread(named: "nearby-list") { try past.listing() }
+  }
+
+  private func empty(_ past: Past, asking asks: Bool) async throws {
+    let held = try await versions(in: past)
+    if asks, !held.isEmpty {
+      let question = Question(
+        "Delete \(held.amount) for good?",
+        details: ["That is all that the trash holds of \(bytes: past.path.bytes, .bold)."])
+      guard try await output.agrees(to: question) else {
+        throw NearbyError(.cancelled, "nothing was deleted")
+      }
+    }
+    try await withOwnThread(named: "nearby-trash") { past.empty() }
+    let left = try await versions(in: past)
+    guard left.isEmpty else {
+      throw NearbyError(
+        .incomplete, "\(left.amount) cannot be deleted by this user, such as that of '\(left[0].path)'")
+    }
+    output.success(
+      held.isEmpty ? "The trash holds nothing of \(bytes: past.path.bytes)" : "Deleted \(held.amount)")
+  }
+
+  private func restore(_ restore: LocalRestore, naming listing: VersionListing) async throws -> ExitStatus {
+    let offer = restore.offer
+    let bar = Locked(
+      output.isChatty ? TransferBar(title: offer.title, offer: offer, on: output.console) : nil)
+    let outcome = await Result(awaiting: {
+      try await restore.run(with: request.inbox) { event in
+        switch event {
+        case .progress(let progress): bar.withLock { $0?.show(progress) }
+        case .notice(let sentence): output.notice(sentence)
+        case .file(let file):
+          output.event("file") { $0.add(file) }
+          if !file.status.isWhole {
+            output.complain("\(file.path): \(file.reason ?? file.status.description)")
+          }
+        }
+      }
+    })
+    bar.withLock { $0?.remove() }
+    let (summary, state) = (try outcome.get(), restore.restoration.state)
+    output.event("done") { $0.add(summary) }
+    if let saved = summary.savedPaths.first {
+      let place = restore.folder.appending(saved.raw)
+      let figures = "\(Quantity.count(summary.fileCount, "file")), \(Quantity.bytes(summary.byteCount))"
+      let trashed = summary.replacedCount > 0 ? "; what stood there is in the trash" : ""
+      output.success(
+        "Restored \(bytes: place.bytes, .bold) as of \(state.time.localText ?? ""): \(figures)\(trashed)")
+      if state.laterCount > 0 {
+        output.notice("left out, as from a later time: \(Quantity.count(state.laterCount, "file"))")
+      }
+      if let (id, path) = restore.rival, let sender = listing.device(id) {
+        output.notice(
+          "if \(sender) mirrors this, its next pass will undo the restore; to get it back there, run on that machine: "
+            + "nearpeer restore --from \(shellQuoted(invocation.setup.name)) \(shellQuoted(path.description))"
+        )
+      }
+    }
+    guard summary.isComplete else {
+      throw NearbyError(.incomplete, "not everything was restored: \(summary.count(of: .failed)) failed")
+    }
+    return .success
+  }
+}

@@ -1,0 +1,70 @@
+import Nearby
+package import NearbyService
+package import NearbySystem
+import NearbyTerminal
+package import NearbyTransfer
+
+/// What `nearpeer trash` or `restore` is asked to do, checked for sense.
+package struct UndoRequest: Sendable {
+  package enum Action: Sendable {
+    case list
+    case empty(asks: Bool)
+    /// With no time, as it was before its last change.
+    case restore(at: Timestamp?, into: BytePath?)
+  }
+
+  package enum Place: Sendable {
+    case here(Past)
+    /// The path is as it was sent.
+    case receiver(Recipient, RelativePath)
+  }
+
+  package let action: Action
+  package let place: Place
+  package let options: Sender.Options
+  /// How to save what is restored.
+  package private(set) var inbox: Inbox.Options
+
+  init(_ setup: Setup, restores: Bool) throws {
+    let given = setup.options
+    let (path, receiver) = (given.operands.dropFirst().first, given.text(.undoFrom))
+    try UsageError.checking([
+      (path == [], "PATH is empty"),
+      (given.bytes(.acceptInto) == [], "DIR is empty; give a folder, or leave it out"),
+      (given.has(.empty) && receiver != nil, "a trash can be emptied only on its own machine"),
+      (given.has(.surely) && !given.has(.empty), "--yes goes with --empty"),
+      (
+        given.has(.empty) && !given.has(.surely) && !setup.user.canAsk,
+        "--empty deletes for good, and there is no terminal to ask on; add --yes"
+      ),
+    ])
+    (options, inbox) = (setup.askingOptions, setup.inbox)
+    inbox.expiresTrash = false
+    if restores {
+      let time = try given.text(.at).map { try Timestamp.moment(typedAs: $0, for: .at) }
+      action = .restore(at: time, into: given.bytes(.acceptInto).map(BytePath.init))
+    } else {
+      action = given.has(.empty) ? .empty(asks: !given.has(.surely)) : .list
+    }
+    guard let receiver else {
+      let chosen = try path.map(BytePath.init) ?? setup.receivingFolder
+      place = .here(Past(of: chosen.absolute, recordedIn: inbox.stampFile))
+      return
+    }
+    do {
+      place = .receiver(Recipient(receiver), try RelativePath(asTyped: path ?? []))
+    } catch {
+      throw UsageError("the PATH \(BytePath(path ?? [])) will not do: \(error); give it as it was sent")
+    }
+  }
+}
+
+extension Setup {
+  /// Where `nearrecv` saves when it is given no folder.
+  fileprivate var receivingFolder: BytePath {
+    get throws {
+      let stored = options.has(.noConfig) ? nil : try settings.defaults(for: .nearrecv).bytes(.dir)
+      return stored.map(BytePath.init) ?? settings.downloadFolder.appending("Nearby")
+    }
+  }
+}
