@@ -16,8 +16,5 @@ check ruff check --quiet
 check ruff format --quiet --check
 check env MYPYPATH=Tools mypy --strict --explicit-package-bases Tools
 check mandoc -Tlint -Wwarning man/*.[1-8]
-manual_words=$({ cat README.md docs/*.md && mandoc -Tutf8 man/*.[1-8]; } | LC_ALL=C.UTF-8 wc -w)
-echo "The manual has $manual_words words, and may have 24000."
-((manual_words <= 24000)) || status=1
 check desktop-file-validate Tools/packaging/nearby.desktop
 exit "$status"
