@@ -1,5 +1,5 @@
 import NearbyFiles
-import NearbySystem
+package import NearbySystem
 
 /// The mount points at which inboxes have been written to. One that is a plain folder now stands for a disk that is
 /// away, and what was saved there would vanish below the disk when that is back. It blocks.
@@ -70,7 +70,7 @@ extension BytePath {
   func holds(_ other: BytePath) -> Bool { other.components.starts(with: components) }
 
   /// The absolute path, resolved as far as it exists.
-  var resolvedInPart: BytePath {
+  package var resolvedInPart: BytePath {
     (try? resolved()) ?? lastComponent.flatMap { parent == self ? nil : parent.resolvedInPart.appending($0) }
       ?? self
   }

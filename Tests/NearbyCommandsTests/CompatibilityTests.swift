@@ -1,6 +1,7 @@
 import Nearby
 import NearbyService
 import NearbySystem
+import NearbyTransfer
 import Testing
 
 @testable import NearbyFrontEnd
@@ -23,6 +24,13 @@ import Testing
       KnownDevice(id: deviceID(0x33), isTrusted: true),
     ]
     #expect(try await settings.knownDevices.devices == expected)
+  }
+
+  @Test func devicesKeepTheirFoldersAndRights() async throws {
+    let store = KnownDeviceStore(folder: BytePath(repository + "/fixtures/compatibility/folders-1/nearby"))
+    let odd = LocalPath(bytes: "/srv/Anna's 100%\ncaf".utf8 + [0xE9])
+    #expect(
+      try await store.devices.map(\.ownFolder) == [.init(odd, allowsMirrors: true), .init("/srv/phone")])
   }
 
   @Test func theConfigKeepsItsMeaning() throws {

@@ -9,10 +9,11 @@ struct TrustCommand {
 
   private var output: CommandOutput { invocation.output }
 
-  func trust(_ selector: PeerSelector) async throws {
-    let entries = try await invocation.setup.trust(selector, probing: probe, confirming: confirms)
+  func trust(_ request: TrustRequest) async throws {
+    let entries = try await invocation.setup.trust(request, probing: probe, confirming: confirms)
     entries.map(RemoteDevice.init).forEach(output.peerEvent)
-    output.success("Offers from \(Self.text(for: entries)) are now accepted without asking")
+    let place: TerminalText = entries.first?.ownFolder.map { ", \(TerminalText(sentence: $0.words))" } ?? ""
+    output.success("Offers from \(Self.text(for: entries)) are now accepted without asking\(place)")
   }
 
   func forget(_ selector: PeerSelector) async throws {

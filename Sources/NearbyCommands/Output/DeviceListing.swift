@@ -2,6 +2,7 @@ import Nearby
 import NearbyFrontEnd
 import NearbyService
 import NearbyTerminal
+import NearbyTransfer
 
 extension CommandOutput {
   /// Prints `peer` events, or a table with a row for each device.
@@ -32,6 +33,9 @@ extension CommandOutput {
       $0.add("via", device.ways.first)
       $0.add("trusted", device.isTrusted)
       $0.add("protocol", device.protocolName.rawValue)
+      guard let folder = device.ownFolder else { return }
+      $0.add("folder", path: folder.path.bytes, exactKey: "folder_hex")
+      $0.add("allow_mirror", folder.allowsMirrors)
     }
   }
 }

@@ -1,24 +1,45 @@
 import Nearby
 package import NearbyService
+import NearbySystem
+import NearbyTransfer
+
+/// Whom `nearpeer trust` is to trust, and with what.
+package struct TrustRequest: Sendable {
+  fileprivate let selector: PeerSelector
+  fileprivate let folder: BytePath?
+  fileprivate let allowsMirrors: Bool
+
+  init(of selector: PeerSelector, by options: OptionValues) {
+    (self.selector, allowsMirrors) = (selector, options.has(.grantMirror))
+    folder = options.bytes(.acceptInto).map { BytePath($0).absolute }
+  }
+}
 
 /// Which device a user's word means, when trust is given or taken back.
 extension Setup {
   /// Trusts a device, and returns its entries. Unless its whole ID is given, `confirm` is asked about it first.
   /// `probe` finds a receiver nearby.
   package func trust(
-    _ selector: PeerSelector, probing probe: (PeerSelector) async throws -> KnownDevice,
+    _ request: TrustRequest, probing probe: (PeerSelector) async throws -> KnownDevice,
     confirming confirm: (KnownDevice) async throws -> Bool
   ) async throws -> [KnownDevice] {
-    let store = settings.knownDevices
+    let (store, selector) = (settings.knownDevices, request.selector)
     if let title = try await store.load().matching(selector).first?.protocolName.title {
       throw UsageError(
         "'\(selector)' is a \(title) device, and those cannot be trusted; see 'nearrecv --yes'")
     }
     let device = if let id = selector.wholeID { KnownDevice(id: id) } else { try await find(selector, probe) }
+    let folder = try Self.ownFolder(of: device.id, by: request, among: try await store.load())
     if selector.wholeID == nil, try await !confirm(device) {
       throw NearbyError(.declined, "nothing was trusted")
     }
-    try await store.trust(device.id, named: device.name)
+    if let folder {
+      // Opening it makes it, and has its disk remembered.
+      _ = try await Inbox(folder.path, options: inbox)
+      try await store.trust(device.id, named: device.name, in: folder)
+    } else {
+      try await store.trust(device.id, named: device.name)
+    }
     return try await store.devices.filter { $0.id == device.id }
   }
 
@@ -44,6 +65,24 @@ extension Setup {
         .peerNotFound, "no known device has answered at \(selector); 'nearpeer known' lists them")
     }
     return holders
+  }
+
+  /// Nil where the request leaves the device's folder as it is.
+  private static func ownFolder(of id: DeviceID, by request: TrustRequest, among known: KnownDevices) throws
+    -> KnownDevice.OwnFolder?
+  {
+    guard request.folder != nil || request.allowsMirrors else { return nil }
+    guard let path = request.folder ?? known.ownFolder(of: id)?.path.raw else {
+      throw UsageError("--allow-mirror holds only in the device's own folder, so it needs --dir")
+    }
+    let names = path.resolvedInPart.components
+    for other in known.entries where other.id != id {
+      guard let taken = known.ownFolder(of: other.id)?.path,
+        zip(taken.raw.resolvedInPart.components, names).allSatisfy(==)
+      else { continue }
+      throw UsageError("'\(taken)' is for \(RemoteDevice(other)) alone; choose a folder beside it")
+    }
+    return KnownDevice.OwnFolder(LocalPath(raw: path), allowsMirrors: request.allowsMirrors)
   }
 
   /// A known device, one that was just declined, or a receiver nearby.

@@ -16,7 +16,7 @@ package enum PeerRequest: Sendable {
   /// With the name of the only receiver that is to take it, if one was given.
   case awaitPairing(as: String?)
   case known, names
-  case trust(PeerSelector)
+  case trust(TrustRequest)
   case forget(PeerSelector)
   case ping(PeerSelector, count: Int)
   case history(History.Filter, clears: Bool)
@@ -26,7 +26,7 @@ package enum PeerRequest: Sendable {
   /// The options that only some subcommands take.
   private static let owners: [(Option, [String])] = [
     (.renew, ["id"]), (.watchStatus, ["status"]), (.always, ["accept"]),
-    (.acceptInto, ["accept", "restore"]),
+    (.acceptInto, ["accept", "restore", "trust"]), (.grantMirror, ["trust"]),
     (.code, ["accept"]), (.visibleFor, ["visible"]), (.since, ["history"]), (.historyPeer, ["history"]),
     (.clear, ["history"]), (.undoFrom, ["trash", "restore"]), (.at, ["restore"]), (.empty, ["trash"]),
     (.surely, ["trash"]),
@@ -61,7 +61,7 @@ package enum PeerRequest: Sendable {
       case ("pair", _): .pair(with: Recipient(words[1]))
       case ("known", _): .known
       case ("names", _): .names
-      case ("trust", let peer?): .trust(peer)
+      case ("trust", let peer?): .trust(TrustRequest(of: peer, by: options))
       case ("forget", let peer?): .forget(peer)
       case ("ping", let peer?):
         .ping(peer, count: options.text(.count).flatMap { Int($0) } ?? FrontEndLimits.defaultPings)

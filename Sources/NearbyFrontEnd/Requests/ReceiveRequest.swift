@@ -52,6 +52,7 @@ package struct ReceiveRequest: Sendable {
     options.inbox = setup.inbox
     options.inbox.createsParents = chosen == nil
     options.groupsBySender = given.has(.bySender)
+    options.usesDeviceFolders = given.operands.isEmpty && given.withoutDefaults.bytes(.dir) == nil
     options.nextNumber = TransferCounter(folder: setup.settings.stateFolder).next
   }
 }

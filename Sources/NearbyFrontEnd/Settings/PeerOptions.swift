@@ -14,7 +14,10 @@ extension Option {
   static let always: Option = Option(
     "always", help: "With accept: trust the sender from now on", scope: .commandLine)
   static let acceptInto: Option = Option(
-    "dir", value: .folder, help: "With accept or restore: save it there", scope: .commandLine)
+    "dir", value: .folder, help: "With accept or restore: save it there; with trust: the device's own folder",
+    scope: .commandLine)
+  static let grantMirror: Option = Option(
+    "allow-mirror", help: "With trust: let it mirror unasked, in its own --dir alone", scope: .commandLine)
   static let code: Option = Option(
     "code", value: .text("DIGITS"), help: "With accept, for a pairing: the code that the other device shows",
     scope: .commandLine)
@@ -68,7 +71,7 @@ extension OptionTable {
       Subcommand(name: "doctor", operand: "", help: "Say why peers cannot be seen or reached"),
     ],
     groups: [
-      ("Running a receiver", [.watchStatus, .always, .acceptInto, .code, .visibleFor]),
+      ("Running a receiver", [.watchStatus, .always, .acceptInto, .grantMirror, .code, .visibleFor]),
       ("Options", [.renew, .count, .peerWait]),
       ("Looking back", [.since, .historyPeer, .clear, .undoFrom, .at, .empty, .surely]),
       ("Common options", Option.common),

@@ -92,7 +92,7 @@ extension Refusal {
       "there is no terminal to ask on; use --yes" + (id.map { ", or --to \($0)" } ?? "")
     case .nobodyToAsk: "there is no terminal to ask on; use --yes or --ask\(trust)"
     case .notAllowed(.mirror), .notAllowed(.preview):
-      "a mirror needs your yes, or --allow-mirror and a trusted sender"
+      "a mirror needs your yes" + (id.map { ", or: nearpeer trust \($0) --dir DIR --allow-mirror" } ?? "")
     case .notAllowed: "it would replace files; use --on-conflict overwrite\(trust)"
     case .archiveNotAllowed: "it would set modes and ACLs; use --on-conflict overwrite\(trust)"
     case .tooLarge(let limit): "it is over the --max-size of \(Quantity.bytes(limit))"
@@ -115,7 +115,7 @@ extension NearbyError.Code {
     case .nobodyToAsk: "it needs --yes, or \(trust)"
     case .notAReader: "it needs --yes, or --to with this device's ID"
     case .mirrorNotAllowed:
-      "for --mirror or a restore unasked, it needs 'nearrecv --allow-mirror' and \(trust)"
+      "for --mirror or a restore unasked, it needs \(trust), --dir DIR and --allow-mirror"
     case .checkNotAllowed: "for --check, it needs \(trust)"
     case .updateNotAllowed: "for --update, it needs \(trust)"
     case .archiveNotAllowed: "for --archive, it needs \(trust)"

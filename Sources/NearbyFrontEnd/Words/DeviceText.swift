@@ -2,6 +2,7 @@ import Nearby
 import NearbyLocalSend
 package import NearbyService
 package import NearbyTerminal
+import NearbyTransfer
 
 extension RemoteDevice {
   package var text: TerminalText { "\(name, .bold) \("(" + tag + ")", .dim)" }
@@ -19,9 +20,14 @@ extension RemoteDevice {
       : rememberedNamesake != nil ? "not the remembered key" : isTrusted ? "trusted" : isKnown ? "known" : nil
     // A network alone goes without saying.
     let via = addresses.allSatisfy { $0.socketAddress != nil } ? nil : "via " + ways.joined(separator: " or ")
-    let remarks = [via, protocolName.title, id == nil ? "not encrypted" : nil, standing].compactMap { $0 }
+    let remarks = [via, protocolName.title, id == nil ? "not encrypted" : nil, standing, ownFolder?.words]
+      .compactMap { $0 }
     return remarks.isEmpty ? nil : remarks.joined(separator: ", ")
   }
+}
+
+extension KnownDevice.OwnFolder {
+  package var words: String { "into \(path)" + (allowsMirrors ? ", where it may mirror" : "") }
 }
 
 extension ProtocolName {

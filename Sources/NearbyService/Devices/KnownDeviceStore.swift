@@ -1,5 +1,6 @@
 public import Nearby
 package import NearbySystem
+import NearbyTransfer
 
 /// The devices that a user has sent to or trusts.
 ///
@@ -29,6 +30,15 @@ public struct KnownDeviceStore: Sendable {
   /// Has that device's offers accepted without asking. Without a name, it gets its own when it is first met.
   public func trust(_ id: DeviceID, named name: String? = nil) async throws {
     try await update { $0.trust(id, named: name) }
+  }
+
+  /// Trusts that device, and gives it a folder of its own in place of any that it had.
+  public func trust(_ id: DeviceID, named name: String? = nil, in folder: KnownDevice.OwnFolder) async throws
+  {
+    guard folder.path.raw.isAbsolute else {
+      throw NearbyError(.invalidArgument, "a device's folder must be an absolute path")
+    }
+    try await update { $0.trust(id, named: name, in: folder) }
   }
 
   /// Drops a key, its names and any trust in it.

@@ -1,13 +1,29 @@
 public import Nearby
+public import NearbyTransfer
 
 /// A name, and the key that was met behind it.
 public struct KnownDevice: Hashable, Sendable {
+  /// A folder for one trusted device alone.
+  public struct OwnFolder: Hashable, Sendable {
+    /// An absolute path.
+    public let path: LocalPath
+    /// Whether the device may mirror unasked, there and nowhere else.
+    public let allowsMirrors: Bool
+
+    /// Makes one, for ``KnownDeviceStore/trust(_:named:in:)``.
+    public init(_ path: LocalPath, allowsMirrors: Bool = false) {
+      (self.path, self.allowsMirrors) = (path, allowsMirrors)
+    }
+  }
+
   /// The hash of its key.
   public let id: DeviceID
   /// Nil for a device that was trusted by its ID and has not been met yet.
   public internal(set) var name: String?
   /// Whether its offers are accepted without asking.
   public internal(set) var isTrusted: Bool
+  /// Where a receiver with ``Receiver/Options/usesDeviceFolders`` saves what it sends.
+  public internal(set) var ownFolder: OwnFolder?
   /// Where it last took a transfer.
   public internal(set) var address: PeerAddress?
   /// The protocol by which it showed the key. Only our own proves a sender's, so no other is ever trusted.
@@ -71,9 +87,15 @@ package struct KnownDevices: Equatable, Sendable {
     }
   }
 
-  mutating func trust(_ id: DeviceID, named name: String?) {
+  mutating func trust(_ id: DeviceID, named name: String?, in folder: KnownDevice.OwnFolder? = nil) {
     if name != nil || !entries.contains(where: { $0.id == id }) { _ = entry(for: id, named: name) }
-    for index in entries.indices where entries[index].id == id { entries[index].isTrusted = true }
+    for index in entries.indices where entries[index].id == id {
+      (entries[index].isTrusted, entries[index].ownFolder) = (true, folder ?? entries[index].ownFolder)
+    }
+  }
+
+  package func ownFolder(of id: DeviceID?) -> KnownDevice.OwnFolder? {
+    entries.lazy.filter { $0.id == id && $0.isTrusted }.compactMap(\.ownFolder).first
   }
 
   mutating func forget(_ id: DeviceID) { entries.removeAll { $0.id == id } }
@@ -95,6 +117,7 @@ package struct KnownDevices: Equatable, Sendable {
     if let name, let index = entries.firstIndex(where: { $0.id == id && $0.isNamed(name) }) { return index }
     // An entry that gains a name moves to the end, so that it cannot take the name from an older owner.
     var entry = KnownDevice(id: id, isTrusted: trusts(id))
+    entry.ownFolder = ownFolder(of: id)
     if let index = entries.firstIndex(where: { $0.id == id && $0.name == nil }) {
       entry = entries.remove(at: index)
     }

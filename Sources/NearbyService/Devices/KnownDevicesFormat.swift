@@ -1,10 +1,12 @@
 import Nearby
 import NearbySystem
+import NearbyTransfer
 
 /// The stored form: a version line, then a line for each entry with its ID and `key=value` fields.
 ///
 ///     nearby-known-devices 1
 ///     3f2a…9c name=Anna's%20laptop trusted=yes address=10.0.0.7:24816 answered=anna.lan:24816
+///     77b0…e1 trusted=yes folder=/srv/backup mirror=yes
 extension KnownDevices: StoredText {
   static let heading: String = "nearby-known-devices"
   static let version: Int = 1
@@ -22,6 +24,7 @@ extension KnownDevice {
   fileprivate init?(words: [String]) {
     guard let id = DeviceID(words[0]) else { return nil }
     self.init(id: id)
+    var (folder, mirrors): (BytePath?, Bool) = (nil, false)
     for word in words.dropFirst() {
       let parts = word.utf8.split(separator: UInt8(ascii: "="), maxSplits: 1)
       // Zeroed bytes are damage, and would otherwise pass for a later version's field.
@@ -36,6 +39,12 @@ extension KnownDevice {
       case "trusted":
         guard value == "yes" || value == "no" else { return nil }
         isTrusted = value == "yes"
+      case "folder":
+        folder = BytePath(PercentCoding.decode(value.utf8))
+        guard folder?.isAbsolute == true, folder?.bytes.contains(0) == false else { return nil }
+      case "mirror":
+        guard value == "yes" || value == "no" else { return nil }
+        mirrors = value == "yes"
       case "address":
         // Only a hint, and unreadable while the interface of a link-local address is unplugged.
         address = PeerAddress(value)
@@ -47,19 +56,24 @@ extension KnownDevice {
         otherFields.append(word)
       }
     }
+    ownFolder = folder.map { OwnFolder(LocalPath(raw: $0), allowsMirrors: mirrors) }
   }
 
   fileprivate var words: [String] {
     var words = [id.description]
-    if let name { words.append("name=" + Self.escaped(name)) }
+    if let name { words.append("name=" + Self.escaped(name.utf8)) }
     words.append(isTrusted ? "trusted=yes" : "trusted=no")
+    if let ownFolder {
+      words +=
+        ["folder=" + Self.escaped(ownFolder.path.bytes)] + (ownFolder.allowsMirrors ? ["mirror=yes"] : [])
+    }
     if let address { words.append("address=\(address)") }
     if protocolName != .nearby { words.append("protocol=\(protocolName)") }
     return words + places.map { "answered=" + $0 } + otherFields
   }
 
-  private static func escaped(_ name: String) -> String {
-    name.utf8.map { byte in
+  private static func escaped(_ bytes: some Sequence<UInt8>) -> String {
+    bytes.map { byte in
       byte > 0x20 && byte < 0x7F && byte != UInt8(ascii: "%")
         ? String(Unicode.Scalar(byte)) : "%" + [byte].hex
     }.joined()

@@ -16,6 +16,8 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
   public internal(set) var isKnown: Bool = false
   /// Whether its offers are accepted without asking.
   public internal(set) var isTrusted: Bool = false
+  /// The folder that it has been given with its trust, if any.
+  public internal(set) var ownFolder: KnownDevice.OwnFolder?
   /// Whether it has this device's own key.
   public internal(set) var isThisDevice: Bool = false
   /// The key that is remembered under its name, when that is not its own. Warn the user of it.
@@ -52,7 +54,7 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
     self.init(
       name: known.name ?? "", id: known.id, protocolName: known.protocolName,
       addresses: known.address.map { [$0] } ?? [])
-    (isKnown, isTrusted) = (true, known.isTrusted)
+    (isKnown, isTrusted, ownFolder) = (true, known.isTrusted, known.isTrusted ? known.ownFolder : nil)
   }
 
   /// What tells it from others of its name: its short ID, or else its protocol.
@@ -91,6 +93,7 @@ extension KnownDevices {
     let bearers = entries.filter { $0.isNamed(device.name) }
     device.isKnown = entries.contains(where: isItsKey)
     device.isTrusted = entries.contains { isItsKey($0) && $0.isTrusted }
+    device.ownFolder = device.isTrusted ? ownFolder(of: device.id) : nil
     device.awaitsName = entries.contains { isItsKey($0) && $0.name == nil }
     device.isThisDevice = device.protocolName == .nearby && device.id != nil && device.id == ownID
     device.rememberedNamesake = bearers.contains(where: isItsKey) ? nil : bearers.first?.id

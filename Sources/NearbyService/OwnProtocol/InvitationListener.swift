@@ -47,7 +47,9 @@ final class InvitationListener: OfferListener {
   private func admit(_ offer: Offer, begunIn folderTag: [UInt8]?, by invitation: Invitation) async throws
     -> Visit<ReceiveJob>
   {
-    guard folderTag == nil || folderTag == context.target.tag else {
+    if let folderTag,
+      try await folderTag != context.targets.target(for: context.gate.recognising(invitation.caller)).tag
+    {
       throw NearbyError(.otherFolder, "the transfer began in another folder")
     }
     for old in visits.all where old.work.isRepeated(by: offer, from: invitation.peer.id) {

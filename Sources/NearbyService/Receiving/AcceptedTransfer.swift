@@ -26,9 +26,7 @@ package final class AcceptedTransfer: Sendable {
     options.startupFiles = startupFiles
     options.sizeLimit = context.options.sizeLimit
     options.folderTag = target.tag
-    if context.options.groupsBySender {
-      options.folder = try RelativePath(SaveTarget.folderName(for: transfer.peer))
-    }
+    options.folder = try target.folder(for: transfer.peer)
     guard let place = context.gate.room.place(for: transfer.peer.id) else { throw Refusal.busy }
     self.place = place
     self.transfer = transfer

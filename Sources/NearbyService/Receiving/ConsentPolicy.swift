@@ -29,7 +29,7 @@ struct ConsentPolicy: Sendable {
       return .decline(.tooLarge(limit: limit))
     }
     if writesToSink, !fitsSink(offer) { return .decline(.notOneFile) }
-    if sender.isTrusted, !offer.intent.isMirroring || options.allowsMirrors { return .accept(.trust) }
+    if sender.isTrusted, !offer.intent.isMirroring || mayMirror(sender) { return .accept(.trust) }
     let refusal = Self.refusal(toAllow: offer)
     guard isExpected || options.strangers == .accept else {
       guard options.strangers == .ask else { return .decline(refusal) }
@@ -50,6 +50,11 @@ struct ConsentPolicy: Sendable {
     guard !writesToSink, !offer.names.isEmpty, !offer.intent.onlyCompares else { return false }
     let policy = options.inbox.conflictPolicy
     return policy == .overwrite || (offer.intent.replaces && policy != .skip)
+  }
+
+  /// A device's own right holds only in its own folder, which ``SaveTargets`` then gives it.
+  private func mayMirror(_ sender: RemoteDevice) -> Bool {
+    options.allowsMirrors || (options.usesDeviceFolders && sender.ownFolder?.allowsMirrors == true)
   }
 
   private static func refusal(toAllow offer: Offer) -> Refusal {

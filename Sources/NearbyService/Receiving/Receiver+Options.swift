@@ -41,6 +41,8 @@ extension Receiver {
     public var inbox: Inbox.Options = Inbox.Options()
     /// Whether each sender gets a folder of its own, named by its name and ``RemoteDevice/tag``.
     public var groupsBySender: Bool = false
+    /// Whether a device that has a ``KnownDevice/ownFolder`` is served there, with the rights that come with that.
+    public var usesDeviceFolders: Bool = false
     /// Runs after each transfer that has finished. Until it returns, the transfer counts as running.
     public var afterTransfer: @Sendable (Transfer, TransferSummary) async -> Void = { _, _ in }
     /// Gives each offer its ``Transfer/number``, before any event or asker sees it. The offer waits for it.

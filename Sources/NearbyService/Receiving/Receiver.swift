@@ -61,9 +61,11 @@ public final class Receiver: Sendable {
     for make in options.protocols.compactMap(\.makeListener) { listeners.append(try await make(context)) }
     try await Self.listen(on: listeners[...]) {
       await sweep(telling: context.events)
+      await context.targets.sweepOwn()
       // The trash keeps time by being looked at.
       while try await withTimeout(ServiceLimits.sweepInterval, { try await gate.closing.value }) == nil {
         _ = try? await target.inbox?.sweep()
+        await context.targets.sweepOwn()
       }
     }
   }

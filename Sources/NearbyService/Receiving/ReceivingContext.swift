@@ -7,7 +7,7 @@ package final class ReceivingContext: Sendable {
   package let options: Receiver.Options
 
   let gate: Gate
-  let target: SaveTarget
+  let targets: SaveTargets
 
   private let policy: ConsentPolicy
   private let running: Locked<[Transfer.ID: Transfer]> = Locked([:])
@@ -17,7 +17,8 @@ package final class ReceivingContext: Sendable {
   package var events: EventSink { gate.events }
 
   init(behind gate: Gate, options: Receiver.Options, target: SaveTarget) {
-    (self.gate, self.options, self.target) = (gate, options, target)
+    (self.gate, self.options) = (gate, options)
+    targets = SaveTargets(common: target, of: gate.device, options: options)
     policy = ConsentPolicy(options: options, writesToSink: target.inbox == nil)
   }
 
@@ -39,6 +40,7 @@ package final class ReceivingContext: Sendable {
     let isLaterPass = watches.withLock { $0.consent(covering: offer, from: sender, at: .now) } != nil
     var details = Transfer.Details(
       isLaterPass ? .laterPass(offer.asInvited) : .send(offer.asInvited), with: sender, code: code)
+    let target = targets.common
     details.folder = target.inbox?.folder
     details.replacesFiles = policy.replacesFiles(offer)
     details.storesStartupFiles =
@@ -80,8 +82,9 @@ package final class ReceivingContext: Sendable {
         let answer = try await gate.ask(about: transfer, otherwise: otherwise)
         if let refusal = policy.refusal(of: offer, given: answer) { throw refusal }
       }
+      let target = try await targets.target(for: sender)
       guard let inbox = target.inbox else { throw Refusal.notOneFile }
-      let folder = options.groupsBySender ? try RelativePath(SaveTarget.folderName(for: sender)) : .top
+      let folder = try target.folder(for: sender) ?? .top
       transfer.report(.accepted(grounds))
       transfer.report(.admitted)
       return EarlierCopies(inbox: inbox, folder: folder, sender: invitation.peer.id)
@@ -111,7 +114,8 @@ package final class ReceivingContext: Sendable {
     guard !gate.room.isFull else { throw Refusal.busy }
     let (offer, sender) = (transfer.offer, transfer.peer)
     let watch = watches.withLock { $0.consent(covering: offer, from: sender, at: .now) }
-    var (grounds, target): (Transfer.Acceptance, SaveTarget) = (.answer, watch?.target ?? target)
+    var grounds = Transfer.Acceptance.answer
+    var target = try await targets.own(of: sender) ?? watch?.target ?? targets.common
     transfer.update { [target] in $0.folder = target.inbox?.folder }
     var startupFiles = IncomingTransfer.Options.StartupFiles.refused
     switch policy.decide(offer, from: sender) {
@@ -121,7 +125,8 @@ package final class ReceivingContext: Sendable {
       grounds = reason
       if reason == .trust, sender.awaitsName { await learnName(of: sender) }
     case .ask where watch?.isAnswered == true:
-      startupFiles = watch?.startupFiles ?? .refused
+      (startupFiles, target) = (watch?.startupFiles ?? .refused, watch?.target ?? target)
+      transfer.update { [target] in $0.folder = target.inbox?.folder }
     case .ask(let otherwise):
       transfer.treatAsNew()
       let answer = try await gate.ask(about: transfer, otherwise: otherwise)

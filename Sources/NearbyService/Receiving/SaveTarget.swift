@@ -8,6 +8,8 @@ struct SaveTarget: Sendable {
   /// Tells this folder from any other of the same device, also after a restart, and discloses nothing of it.
   private(set) var tag: [UInt8]?
 
+  private var groupsBySender: Bool = false
+
   var inbox: Inbox? { if case .inbox(let inbox) = kind { inbox } else { nil } }
 
   init(sink: @escaping IncomingTransfer.Sink) { kind = .sink(sink) }
@@ -17,8 +19,13 @@ struct SaveTarget: Sendable {
     var settings = options.inbox
     settings.protectedPaths += device.privateFolders
     let inbox = try await Inbox(folder, options: settings)
-    kind = .inbox(inbox)
+    (kind, groupsBySender) = (.inbox(inbox), options.groupsBySender)
     tag = try device.identity.tag(for: inbox.location.bytes + [0, options.groupsBySender ? 1 : 0])
+  }
+
+  /// The folder below it in which that sender's things are kept apart, if they are.
+  func folder(for sender: RemoteDevice) throws -> RelativePath? {
+    groupsBySender ? try RelativePath(Self.folderName(for: sender)) : nil
   }
 
   /// `Anna (3f2a9c01)`. The sender chose the name, so it is made into one plain, visible file name.
