@@ -25,6 +25,10 @@ package enum FrontEndLimits {
   static let briefSend: Duration = .milliseconds(250)
   /// How long a watch may be behind before the desktop says so.
   static let behindTime: Duration = .seconds(3600)
+  /// How long a new background watch has to show that it runs.
+  static let unitStartWait: Duration = .seconds(20)
+  /// While all is well, how seldom a background watch stores when its copy was last current.
+  static let lastCurrentSeconds: Int64 = 600
   /// How many declined devices a receiver remembers for `nearpeer trust NAME`.
   static let declinedDevices: Int = 32
 

@@ -12,6 +12,7 @@ It needs iproute2, util-linux and root (see Tools/as-lab-root.sh), and has no ro
 from .cable import Cable
 from .host import Host
 from .lab import Lab, why_unavailable
+from .login import Login
 from .network import Network
 from .process import PATIENCE, Process, wait_until
 from .trees import differences
@@ -21,6 +22,7 @@ __all__ = [
     "Cable",
     "Host",
     "Lab",
+    "Login",
     "Network",
     "Process",
     "differences",

@@ -10,6 +10,11 @@ struct AnswerCommand: Sendable {
 
   func run(_ request: ControlRequest) async throws {
     let number = request.number ?? 0
+    if request.request == .cancel,
+      let watch = try await BackgroundWatches(in: invocation.setup.settings).remove(number)
+    {
+      return invocation.output.success("Removed \(number, .bold), \(watch.subject(isIncoming: false))")
+    }
     for report in await invocation.setup.reports(for: ControlRequest(.status, number: number)) {
       guard let item = report.status.items.first else { continue }
       return try await Self.send(request, about: item, to: report.program, output: invocation.output)

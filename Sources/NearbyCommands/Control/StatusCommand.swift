@@ -14,10 +14,14 @@ struct StatusCommand: Sendable {
   func status(watching watches: Bool) async throws {
     if watches { return try await watch() }
     let reports = await invocation.setup.reports(for: ControlRequest(.status, inFull: wantsAllNames))
-    guard !reports.isEmpty else { throw NearbyError.noReceiver }
+    let stopped = BackgroundWatches(in: invocation.setup.settings).stopped(besides: reports)
+    guard !reports.isEmpty || !stopped.isEmpty else { throw NearbyError.noReceiver }
     output.list(reports)
+    for watch in stopped { output.list(watch) }
     let transfers = reports.flatMap(\.status.transfers)
-    if reports.allSatisfy(\.status.items.isEmpty) { output.message("Nothing is waiting or running.") }
+    if stopped.isEmpty, reports.allSatisfy(\.status.items.isEmpty) {
+      output.message("Nothing is waiting or running.")
+    }
     guard let first = transfers.first(where: { $0.state == .waiting }) else { return }
     let accept = "nearpeer accept \(first.number)" + (first.kind == .pair ? " --code DIGITS" : "")
     output.message("To answer: \(accept, .accent), or \("nearpeer decline \(first.number)", .accent)")

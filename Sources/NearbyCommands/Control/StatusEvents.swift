@@ -57,6 +57,8 @@ extension CommandOutput {
         $0.add("state", watch.state)
         $0.add("last_current", watch.lastCurrentTime?.rfc3339)
         $0.add("held_removals", watch.heldRemovals)
+        $0.add("unit", watch.unit)
+        $0.add("running", watch.running)
       }
     case .share(let share):
       event("share") {

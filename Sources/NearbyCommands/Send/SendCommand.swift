@@ -49,8 +49,29 @@ struct SendCommand: Sendable {
       try checkForTerminal(sending: payload, to: wanted)
       return try await sending(as: invocation.setup.diallingDevice(), lasting: true) { sender, _, _ in
         let recipients = try await output.console.recipients(of: sender, wanted)
-        return try await sender.watch(payload.items(), listedBy: payload.listing, toEach: recipients)
+        let ended = try await sender.watch(
+          payload.items(), listedBy: payload.listing, toEach: recipients,
+          waitsForRecipients: request.job != nil)
+        guard request.job != nil, let last = ended.first else { return ended }
+        await request.alarm?.announce(endOf: last)
+        // Its unit is not restarted after this status.
+        throw NearbyError(.declined, "the background watch has stopped")
       }
+    case .background(let payload, let wanted, let background):
+      try checkForTerminal(sending: payload, to: wanted)
+      let (source, device) = try await (source(of: payload), invocation.setup.device())
+      let passes = Locked<[Transfer]>([])
+      let status = try await output.summingUp(source) {
+        try await send(source, as: device, noting: passes) {
+          try await output.console.recipients(of: $0, wanted)
+        }
+      }
+      for pass in passes.withLock({ $0 }) {
+        guard let watch = try await background.start(after: pass) else { continue }
+        output.list(watch)
+        output.message("It goes on at each login. To end it: \("nearpeer cancel \(watch.number)", .accent)")
+      }
+      return status
     case .send(let payload, let wanted):
       try checkForTerminal(sending: payload, to: wanted)
       // Loading the key and setting up TLS take as long as listing a small source.
@@ -65,11 +86,10 @@ struct SendCommand: Sendable {
 
   /// Sends, and asks whether to send again by force to those who have kept their own work.
   private func send(
-    _ source: Source, as device: LocalDevice,
+    _ source: Source, as device: LocalDevice, noting ended: Locked<[Transfer]> = Locked([]),
     to find: @escaping @Sendable (Sender) async throws -> [Recipient]
   ) async throws -> ExitStatus {
     var options = request.options
-    let ended = Locked<[Transfer]>([])
     func round(to find: @escaping @Sendable (Sender) async throws -> [Recipient]) async throws -> ExitStatus {
       try await sending(as: device, options: options) { sender, printer, _ in
         let recipients = try await find(sender)
@@ -100,11 +120,13 @@ struct SendCommand: Sendable {
   {
     let printer = EventPrinter(invocation, as: device)
     let keptSource = Locked(false)
-    let transfers = try await invocation.setup.controlled(as: device, lasting: lasting) { control in
+    let transfers = try await invocation.setup.controlled(as: device, lasting: lasting, job: request.job) {
+      control in
       try await withSender(device, options: options ?? request.options) { event in
         control.board.note(event)
         invocation.history?.record(event)
         request.alarm?.note(event)
+        request.job?.note(event)
         printer.print(event)
         if case .sourceRemoved(let removal) = event { keptSource.withLock { $0 = !removal.kept.isEmpty } }
       } _: {

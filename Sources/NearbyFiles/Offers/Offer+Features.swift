@@ -19,6 +19,8 @@ extension Offer {
     public static let force: Features = Features(rawValue: 1 << 4)
     /// The sender will delete what has arrived, so the receiver treats its copies as the only ones.
     public static let move: Features = Features(rawValue: 1 << 5)
+    /// Nobody attends the sender, so it needs a right that lasts: a receiver that would have to ask its user declines.
+    public static let unattended: Features = Features(rawValue: 1 << 8)
 
     /// The bits, as they travel.
     public let rawValue: UInt64
@@ -27,7 +29,9 @@ extension Offer {
     public init(rawValue: UInt64) { self.rawValue = rawValue }
 
     /// What an inbox of this version honours.
-    package static let ofInbox: Features = [.backup, .keepNewer, .archive, .checksum, .force, .move]
+    package static let ofInbox: Features = [
+      .backup, .keepNewer, .archive, .checksum, .force, .move, .unattended,
+    ]
 
     /// Those that a receiver has to announce. Nothing is lost by ignoring the others.
     package var binding: Features { subtracting([.checksum, .force, .move]) }
@@ -37,7 +41,7 @@ extension Offer {
 
     private static let words: [(feature: Features, word: String)] = [
       (.backup, "backup"), (.keepNewer, "keep-newer"), (.archive, "archive"), (.checksum, "checksum"),
-      (.force, "force"), (.move, "move"),
+      (.force, "force"), (.move, "move"), (.unattended, "background"),
     ]
   }
 

@@ -59,17 +59,31 @@ package struct WatchStatus: Codable, Sendable {
   /// In seconds since 1970.
   var lastCurrent: Int64?
   package var heldRemovals: Int = 0
+  /// The systemd unit of a background watch.
+  package var unit: String?
+  package var running: Bool = true
 
   package var lastCurrentTime: Timestamp? { lastCurrent.map { Timestamp(seconds: $0) } }
 }
 
 extension WatchStatus {
-  init(_ watch: Watch, number: Int) {
+  init(_ watch: Watch, number: Int, as job: RunningJob?) {
     let status = watch.status
     self.init(
-      number: number, peer: PeerStatus(watch.peer), names: watch.names.map(\.asText),
-      state: status.state.description, lastCurrent: status.lastCurrentTime?.seconds,
-      heldRemovals: status.heldRemovals)
+      number: number, peer: (watch.peer.id == nil ? job?.peer : nil) ?? PeerStatus(watch.peer),
+      names: watch.names.map(\.asText),
+      state: status.state.description, lastCurrent: status.lastCurrentTime?.seconds ?? job?.earlierCurrent,
+      heldRemovals: status.heldRemovals, unit: job.map { BackgroundWatch.unitName(of: $0.number) })
+  }
+
+  /// `watch` is nil if its unit cannot be read.
+  init(stopped watch: BackgroundWatch?, number: Int, lastCurrent: Int64?) {
+    self.init(
+      number: number, peer: watch?.peer ?? PeerStatus(RemoteDevice(name: "?", id: nil)),
+      names: watch?.names ?? ["?"],
+      state: Watch.State.behind.description, lastCurrent: lastCurrent,
+      unit: BackgroundWatch.unitName(of: number),
+      running: false)
   }
 }
 

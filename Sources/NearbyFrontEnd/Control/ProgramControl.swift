@@ -14,6 +14,7 @@ package final class ProgramControl: Sendable {
 
   private let user: any User
   private let holdsOffers: Bool
+  private let job: RunningJob?
   /// What never changes.
   private let basics: ProgramStatus
 
@@ -22,15 +23,15 @@ package final class ProgramControl: Sendable {
     of receiver: Receiver, as device: LocalDevice, started request: ReceiveRequest?, by user: any User
   ) {
     (board, self.user, holdsOffers) = (TransferBoard(), user, request?.holdsOffers ?? false)
-    reach = ReceiverReach(of: receiver, onChange: board.touch)
+    (reach, job) = (ReceiverReach(of: receiver, onChange: board.touch), nil)
     basics = ProgramStatus(
       name: device.name, id: device.id.description, folder: request?.folder?.absolute.description,
       limitedBy: request?.limitedBy)
   }
 
-  init(sendingAs device: LocalDevice, by setup: Setup, holdsQuestions: Bool) {
-    board = TransferBoard(numberedBy: TransferCounter(folder: setup.settings.stateFolder).next)
-    (reach, user, holdsOffers) = (nil, setup.user, holdsQuestions)
+  init(sendingAs device: LocalDevice, by setup: Setup, holdsQuestions: Bool, job: RunningJob?) {
+    board = TransferBoard(numberedBy: TransferCounter(in: setup.settings).next, having: job?.number)
+    (reach, user, holdsOffers, self.job) = (nil, setup.user, holdsQuestions, job)
     basics = ProgramStatus(name: device.name, id: device.id.description)
   }
 
@@ -68,7 +69,7 @@ package final class ProgramControl: Sendable {
       TransferStatus($0, inFull: request.full == true)
     }
     guard let number = contents.number, isWanted(number) else { return status }
-    status.watches = contents.watches.map { WatchStatus($0, number: number) }
+    status.watches = contents.watches.map { WatchStatus($0, number: number, as: job) }
     status.share = contents.shared.map { ShareStatus(number: number, names: $0.map(\.asText)) }
     return status
   }

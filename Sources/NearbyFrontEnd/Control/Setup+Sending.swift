@@ -9,10 +9,10 @@ extension Setup {
   ///
   /// - Returns: Nil if it was stopped as a whole.
   package func controlled<Value: Sendable>(
-    as device: LocalDevice, lasting: Bool, holdsQuestions: Bool = false,
+    as device: LocalDevice, lasting: Bool, holdsQuestions: Bool = false, job: RunningJob? = nil,
     _ body: @escaping @Sendable (ProgramControl) async throws -> Value
   ) async throws -> Value? {
-    let control = ProgramControl(sendingAs: device, by: self, holdsQuestions: holdsQuestions)
+    let control = ProgramControl(sendingAs: device, by: self, holdsQuestions: holdsQuestions, job: job)
     async let _: Void = {
       if !lasting, (try? await Task.sleep(for: FrontEndLimits.briefSend)) == nil { return }
       do {
@@ -28,6 +28,7 @@ extension Setup {
         try await control.stopping.value
       }
     } catch is CancellationError where control.stopping.result != nil {
+      if let job { _ = try await job.watches.remove(job.number, stopping: false) }
       user.tell("Stopped by 'nearpeer cancel'")
       return nil
     }

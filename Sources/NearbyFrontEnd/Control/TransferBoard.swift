@@ -32,11 +32,13 @@ package final class TransferBoard: Sendable {
     package var revision: UInt64 = 0
   }
 
-  private let state: Monitor<Contents> = Monitor(Contents())
+  private let state: Monitor<Contents>
   private let nextNumber: (@Sendable () async -> Int)?
 
   /// A gate numbers what it asks about. `nextNumber` is for the rest, and is called only once somebody looks.
-  init(numberedBy nextNumber: (@Sendable () async -> Int)? = nil) { self.nextNumber = nextNumber }
+  init(numberedBy nextNumber: (@Sendable () async -> Int)? = nil, having number: Int? = nil) {
+    (self.nextNumber, state) = (nextNumber, Monitor(Contents(number: number)))
+  }
 
   var contents: Contents { state.read { $0 } }
 

@@ -53,7 +53,7 @@ package struct ReceiveRequest: Sendable {
     options.inbox.createsParents = chosen == nil
     options.groupsBySender = given.has(.bySender)
     options.usesDeviceFolders = given.operands.isEmpty && given.withoutDefaults.bytes(.dir) == nil
-    options.nextNumber = TransferCounter(folder: setup.settings.stateFolder).next
+    options.nextNumber = TransferCounter(in: setup.settings).next
   }
 }
 
@@ -62,7 +62,7 @@ extension Setup {
   package func pairingReceiver(as device: LocalDevice) -> Receiver {
     var options = Receiver.Options()
     (options.discovery, options.takesOnlyPairings) = (discovery, true)
-    options.nextNumber = TransferCounter(folder: settings.stateFolder).next
+    options.nextNumber = TransferCounter(in: settings).next
     return Receiver(device, writingTo: { _ in }, options: options)
   }
 }

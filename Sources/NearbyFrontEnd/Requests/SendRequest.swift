@@ -14,6 +14,8 @@ package struct SendRequest: Sendable {
     case describe(Payload)
     case send(Payload, to: Recipients)
     case watch(Payload, to: Recipients)
+    /// Sends it, and leaves the rest of the watch to systemd.
+    case background(Payload, to: Recipients, BackgroundRequest)
     /// Offers it on a page.
     case serve(Payload)
     case share(SharerRequest)
@@ -29,17 +31,21 @@ package struct SendRequest: Sendable {
   package private(set) var options: Sender.Options
   /// Nil unless it is a watch that may use the desktop.
   package let alarm: WatchAlarm?
+  /// Nil unless this process is a background watch.
+  package let job: RunningJob?
 
   /// It reads the clipboard, if that is what is sent.
   package init(_ setup: Setup, input: StandardInput) async throws {
+    let setup = try setup.addingPublicFolder()
     let given = setup.options
+    job = RunningJob(setup)
     try setup.checkPageOptions(
       [.oneDownload, .keepAddress, .renewAddress], canKeepAddress: given.has(.share))
     guard given.has(.share) || !given.withoutDefaults.has(.sharePort) else {
       throw UsageError("--port is for --share; to reach a receiver on another port, use --to HOST:PORT")
     }
     let warnsAfter = given.time(.warnAfter) ?? FrontEndLimits.behindTime
-    let warns = given.has(.watchPaths) && !given.has(.noNotify) && warnsAfter < TimeSpan.forever
+    let warns = given.has(.watchPaths) && !given.has(.noNotify)
     alarm = warns && DesktopSession.mayHaveBus ? WatchAlarm(after: warnsAfter) : nil
     options = setup.askingOptions
     options.protocols = setup.waysOut
@@ -49,13 +55,16 @@ package struct SendRequest: Sendable {
       return
     }
     try given.refuseRemoteOperandsOfSend()
+    let background = given.has(.background) ? try await BackgroundRequest(setup) : nil
     let payload = try await Payload(given, input: input)
     options.transfer = payload.transfer
     (options.outlastsShutdown, options.removesSource) = (given.has(.retry), given.has(.removeSource))
-    action = try Self.action(for: payload, by: setup)
+    if background != nil || job != nil { options.transfer.features.insert(.unattended) }
+    action = try Self.action(for: payload, by: setup, then: background)
   }
 
-  private static func action(for payload: Payload, by setup: Setup) throws
+  private static func action(for payload: Payload, by setup: Setup, then background: BackgroundRequest?)
+    throws
     -> Action
   {
     let given = setup.options
@@ -70,7 +79,18 @@ package struct SendRequest: Sendable {
     group.looksThroughout = given.time(.wait).map { $0 < TimeSpan.forever } ?? false
     if given.has(.unconfirmed) { group.consent = .everyone }
     let recipients: Recipients = group.takesAll || !group.texts.isEmpty ? .named(group) : .picked
+    if let background { return .background(payload, to: recipients, background) }
     return given.has(.watchPaths) ? .watch(payload, to: recipients) : .send(payload, to: recipients)
+  }
+}
+
+extension Setup {
+  fileprivate func addingPublicFolder() throws(UsageError) -> Setup {
+    guard options.has(.publicFolder) else { return self }
+    guard options.has(.share) else { throw UsageError("--public is a folder to share, so it needs --share") }
+    var options = options
+    options.operands.append(try settings.publicFolder.bytes)
+    return Setup(options, in: settings, for: user)
   }
 }
 
@@ -97,7 +117,7 @@ package struct SharerRequest: Sendable {
       given.port(.sharePort), setup.discovery, payload.transfer
     )
     options.selection = payload.listing
-    options.nextNumber = TransferCounter(folder: setup.settings.stateFolder).next
+    options.nextNumber = TransferCounter(in: setup.settings).next
   }
 
   package func sharer(on device: LocalDevice) async throws -> Sharer {

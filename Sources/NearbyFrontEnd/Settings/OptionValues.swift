@@ -78,14 +78,21 @@ package struct OptionValues: Sendable {
   )
     -> String
   {
-    let kept = withoutDefaults.entries.filter { !dropped.map(\.name).contains($0.option.name) }
-    let words = (added.map { Entry(option: $0, bytes: $1, isOn: true) } + kept).flatMap { entry in
-      let name = entry.isOn ? entry.option.name : entry.option.oppositeName ?? entry.option.name
-      return [Array("--\(name)".utf8)] + (entry.option.value == nil ? [] : [entry.bytes])
-    }
+    let words =
+      added.flatMap { [Array("--\($0.name)".utf8)] + ($0.value == nil ? [] : [$1]) }
+      + typedWords(without: dropped.map(\.name)) { $1 }
     let needsDashes = operands.contains { $0.count > 1 && $0[0] == UInt8(ascii: "-") }
     let arguments = words + (needsDashes ? [Array("--".utf8)] : []) + operands
     return ([table.command] + arguments.map(shellWord)).joined(separator: " ")
+  }
+
+  /// The options that were typed, by their long names, and each value as `rewrite` makes it.
+  func typedWords(without dropped: [String], rewriting rewrite: (Option, [UInt8]) -> [UInt8]) -> [[UInt8]] {
+    withoutDefaults.entries.filter { !dropped.contains($0.option.name) }.flatMap { entry in
+      let name = entry.isOn ? entry.option.name : entry.option.oppositeName ?? entry.option.name
+      return [Array("--\(name)".utf8)]
+        + (entry.option.value == nil ? [] : [rewrite(entry.option, entry.bytes)])
+    }
   }
 
   package func has(_ option: Option) -> Bool {

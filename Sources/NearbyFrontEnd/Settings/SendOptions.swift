@@ -46,6 +46,9 @@ extension Option {
     "watch", help: "With --update or --mirror: keep running, and send changes as they happen",
     rivals: ["check", "remove-source", "files-from", "text", "clipboard", "as", "web", "share", "dry-run"],
     scope: .commandLine)
+  static let background: Option = Option(
+    "background", help: "With --watch: after a first pass, go on as a systemd user unit, at each login too",
+    scope: .commandLine)
   static let warnAfter: Option = Option(
     "warn-after", value: .time, help: "Say on the desktop when a watch is behind for so long (default: 1h)",
     scope: .section)
@@ -88,6 +91,8 @@ extension Option {
       "follow-links",
       "mirror", "backup", "keep-newer", "checksum", "archive", "watch", "contents", "files-from",
     ], scope: .commandLine)
+  static let publicFolder: Option = Option(
+    "public", help: "With --share: also share the desktop's Public folder", scope: .commandLine)
   static let sharePort: Option = Option(
     "port", value: .port, help: "The share's port (default: 24818, or any free one if that is taken)",
     scope: .section)
@@ -114,9 +119,9 @@ extension OptionTable {
       ("What happens to it", [.into, .update, .force, .check, .removeSource, .limit, .compress, .noHistory]),
       (
         "Keeping a copy current",
-        [.mirror, .watchPaths, .warnAfter, .archive, .backup, .keepNewer, .checksum]
+        [.mirror, .watchPaths, .background, .warnAfter, .archive, .backup, .keepNewer, .checksum]
       ),
-      ("For others to fetch", [.share, .sharePort, .noNotify.inSection]),
+      ("For others to fetch", [.share, .publicFolder, .sharePort, .noNotify.inSection]),
       (
         "To a phone or a browser",
         [.webDownloads, .webPort, .noHTTPS, .oneDownload, .keepAddress, .renewAddress]

@@ -32,17 +32,35 @@ extension SettingsFolder {
   }
 
   /// The folder that the desktop calls Downloads, in whatever language.
-  var downloadFolder: BytePath {
-    let variable = "XDG_DOWNLOAD_DIR"
+  var downloadFolder: BytePath { userFolder("XDG_DOWNLOAD_DIR") ?? home.appending("Downloads") }
+
+  /// The same for Public.
+  var publicFolder: BytePath {
+    get throws(UsageError) {
+      let folder = userFolder("XDG_PUBLICSHARE_DIR") ?? home.appending("Public")
+      let advice = "or set XDG_PUBLICSHARE_DIR in \(configHome.appending("user-dirs.dirs"))"
+      guard OptionValues.kind(of: folder.bytes) == .folder else {
+        throw UsageError("there is no Public folder at '\(folder)'; make it, \(advice)")
+      }
+      // A desktop names the home folder to say that there is none.
+      guard (try? folder.resolved()) != (try? home.resolved()) else {
+        throw UsageError("this desktop has no Public folder; name another PATH, \(advice)")
+      }
+      return folder
+    }
+  }
+
+  private func userFolder(_ variable: String) -> BytePath? {
     if let folder = CurrentProcess.environment(variable) { return BytePath(folder) }
     let contents = (try? SmallFile(configHome.appending("user-dirs.dirs")).read()) ?? []
     for line in TextFile(decoding: contents).lines.reversed() where line.bytes.starts(with: variable.utf8) {
       guard case .setting(_, let value?) = try? ConfigLine(String(decoding: line.bytes, as: UTF8.self)) else {
         continue
       }
+      if value == "$HOME" { return home }
       if value.hasPrefix("$HOME/") { return home.appending(BytePath(value.utf8.dropFirst("$HOME/".count))) }
       if value.hasPrefix("/") { return BytePath(value) }
     }
-    return home.appending("Downloads")
+    return nil
   }
 }

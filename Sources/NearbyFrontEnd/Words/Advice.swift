@@ -95,6 +95,11 @@ extension Refusal {
       "a mirror needs your yes" + (id.map { ", or: nearpeer trust \($0) --dir DIR --allow-mirror" } ?? "")
     case .notAllowed: "it would replace files; use --on-conflict overwrite\(trust)"
     case .archiveNotAllowed: "it would set modes and ACLs; use --on-conflict overwrite\(trust)"
+    case .noLastingRight:
+      "a background watch needs a right that lasts"
+        + (id.map {
+          ": nearpeer trust \($0)" + (transfer.offer.intent.isMirroring ? " --dir DIR --allow-mirror" : "")
+        } ?? "")
     case .tooLarge(let limit): "it is over the --max-size of \(Quantity.bytes(limit))"
     case .notOneFile: "--stdout takes only one file or stream"
     case .busy: "no more transfers can run; --once takes just one"
@@ -116,6 +121,7 @@ extension NearbyError.Code {
     case .notAReader: "it needs --yes, or --to with this device's ID"
     case .mirrorNotAllowed:
       "for --mirror or a restore unasked, it needs \(trust), --dir DIR and --allow-mirror"
+    case .noLastingRight: "for --background, it needs \(trust), and for a mirror --dir DIR --allow-mirror"
     case .checkNotAllowed: "for --check, it needs \(trust)"
     case .updateNotAllowed: "for --update, it needs \(trust)"
     case .archiveNotAllowed: "for --archive, it needs \(trust)"

@@ -58,7 +58,7 @@ extension WatchStatus {
   fileprivate var rows: [TerminalText] {
     let isWell = [Watch.State.current, .sending].contains { $0.description == state }
     let heading: TerminalText =
-      "\(number, .bold)  \(state, isWell ? .success : .warning)  \(names.title) to \(peer.device.text)"
+      "\(number, .bold)  \(state, isWell ? .success : .warning)  \(names.title) to \(peer.device.text)\(unit == nil ? "" : ", in the background")"
     return [heading] + remarks.map { "  " + $0 }
   }
 
@@ -67,6 +67,10 @@ extension WatchStatus {
     guard state != Watch.State.current.description else { return [] }
     var lines: [TerminalText] = lastCurrentTime?.localText.map { ["Last current at \($0)"] } ?? []
     if state == Watch.State.waiting.description { lines.append("The receiver is away") }
+    if let unit, !running {
+      lines.append("It does not run. To see why: \("journalctl --user -u \(unit)", .accent)")
+      lines.append("To start it: \("systemctl --user start \(unit)", .accent)")
+    }
     if heldRemovals > 0 {
       lines.append(
         "\(Quantity.count(heldRemovals, "removal")) held back; to let them go: \("nearpeer accept \(number)", .accent)"

@@ -20,6 +20,12 @@ struct ConsentPolicy: Sendable {
   }
 
   func decide(_ offer: Offer, from sender: RemoteDevice) -> Decision {
+    let decision = decideAttended(offer, from: sender)
+    guard case .ask = decision, offer.features.contains(.unattended) else { return decision }
+    return .decline(.noLastingRight)
+  }
+
+  private func decideAttended(_ offer: Offer, from sender: RemoteDevice) -> Decision {
     if options.takesOnlyPairings { return .decline(.notAPairing) }
     let isExpected = sender.id.map(options.onlyFrom.contains) ?? false
     // Who is asked first, so that a stranger learns nothing of the receiver's limits.

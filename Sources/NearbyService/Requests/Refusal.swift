@@ -15,6 +15,8 @@ public enum Refusal: Error, Hashable, Sendable {
   case notAllowed(Offer.Intent)
   /// The offer is an archive, which needs what an update needs.
   case archiveNotAllowed
+  /// It would have asked, and the offer has the feature `unattended`.
+  case noLastingRight
   /// The offer is over ``Receiver/Options/sizeLimit``.
   case tooLarge(limit: UInt64)
   /// It writes to a sink, which takes one file.
@@ -43,6 +45,7 @@ public enum Refusal: Error, Hashable, Sendable {
       case .notAllowed(.check): (.checkNotAllowed, "it takes a check from trusted devices only")
       case .notAllowed: (.updateNotAllowed, "it takes an update from trusted devices only")
       case .archiveNotAllowed: (.archiveNotAllowed, "it takes an archive from trusted devices only")
+      case .noLastingRight: (.noLastingRight, "it would have to ask its user each time")
       case .tooLarge(let limit): (.declined, "it takes at most \(NumberText.bytes(Double(limit)))")
       case .notOneFile: (.declined, "it writes to standard output, so it takes only one file or stream")
       case .busy: (.declined, "it is busy with other transfers")
@@ -71,6 +74,8 @@ extension NearbyError.Code {
   public static let updateNotAllowed: Self = Self(rawValue: "update_not_allowed")
   /// An archive needs what an update needs.
   public static let archiveNotAllowed: Self = Self(rawValue: "archive_not_allowed")
+  /// An unattended sender needs trust, and to mirror also the right to that.
+  public static let noLastingRight: Self = Self(rawValue: "no_lasting_right")
   /// The receiver's visibility keeps this device out.
   public static let notVisible: Self = Self(rawValue: "not_visible")
   /// Nobody there could confirm a pairing.
