@@ -120,6 +120,7 @@ public final class Inbox: Sendable {
         TrashKeeper(record, now: .now).tend()
         if record.claim(chore: "record \(location)", every: InboxLimits.pruningInterval, now: .now) != nil {
           FileRecord(in: record, inbox: location, sender: "").prune(besides: away)
+          StampRecord.prune(in: record, inbox: location, besides: away)
         }
       }
       expireUnindexed(in: root, at: location, record: record)

@@ -181,7 +181,7 @@ final class InboxWriter: Sendable {
     if isFinished {
       var cursor = FolderCursor(root: root)
       folderAttributes.withLock { $0 }.forEachInnermostFirst { path, attributes in
-        if let folder = try? cursor.open(path) { apply(attributes, to: folder) }
+        if let folder = try? cursor.open(path) { apply(attributes, to: folder, at: path) }
       }
     }
     rootArea.close(keepingFiles: keepsFiles)
@@ -208,13 +208,13 @@ final class InboxWriter: Sendable {
     return try inbox.writers.unlocking.withLock { _ in try folder.whileWritable(change) }
   }
 
-  private func apply(_ attributes: AttributeChanges, to folder: Folder) {
+  private func apply(_ attributes: AttributeChanges, to folder: Folder, at path: RelativePath) {
     // Setting what a folder has already would have it written out all the same.
     let held = rules.updatesAttributes ? try? folder.status() : nil
     if let modified = attributes.modified, modified != held?.modified {
       settingAttributes { try folder.setModified(modified) }
     }
-    if let archived = attributes.traits { traits.apply(archived, to: folder) }
+    if let archived = attributes.traits { traits.apply(archived, to: folder, at: path) }
     guard attributes.traits?.mode == nil, let permissions = attributes.permissions,
       permissions != held?.permissions
     else { return }

@@ -76,6 +76,9 @@ import Testing
         let isFolder = occupant.kind == .folder
         return (isFolder || occupant.hasSameContents)
           && !(updates && (tried.policy == .skip || (!isFolder && occupant.needsNewFile)))
+      case .respell:
+        return intent == .mirror && tried.newcomer.isInListedFolder && tried.newcomer.kind == .folder
+          && tried.occupant?.kind == .folder && tried.occupant?.isInUse == false
       case .number: return intent != .mirror
       case .keep, .refuse: return true
       case .replace(let kind), .remove(let kind): disposal = kind

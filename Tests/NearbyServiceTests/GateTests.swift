@@ -10,14 +10,15 @@ import Testing
     #expect(Request.pairing.encoded == [10, 1, 64])
     #expect(Request.fetch(mayAsk: true).encoded == [10, 1, 65])
     #expect(Request.fetch(mayAsk: false).encoded == [10, 1, 65, 27, 0])
+    #expect(Request.restore.encoded == [10, 1, 66])
     let offer = Offer(names: [try FileName("a")], byteCount: 1)
     #expect(Request.offer(offer, folderTag: [7]).encoded == offer.invitationContext + [64, 1, 7])
     let requests: [Request] = [
-      .pairing, .fetch(mayAsk: true), .fetch(mayAsk: false), .offer(offer, folderTag: nil),
+      .pairing, .restore, .fetch(mayAsk: true), .fetch(mayAsk: false), .offer(offer, folderTag: nil),
       .offer(offer, folderTag: [7]),
     ]
     #expect(try requests.map { try Request(decoding: $0.encoded) } == requests)
-    #expect(throws: NearbyError.self) { try Request(decoding: [10, 1, 66]) }
+    #expect(throws: NearbyError.self) { try Request(decoding: [10, 1, 67]) }
   }
 
   @Test(arguments: Role.allCases)

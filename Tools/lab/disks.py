@@ -31,6 +31,7 @@ KINDS: dict[str, tuple[list[str], str]] = {
         "mkdir -p $store/lower $store/upper $store/work;"
         "exec fuse-overlayfs -f -o lowerdir=$store/lower,upperdir=$store/upper,workdir=$store/work $at",
     ),
+    "rclone": (["rclone"], "mkdir -p $store; exec rclone mount $store $at"),
     # The SFTP server is run directly, in place of ssh.
     "sshfs": (
         ["sshfs", "/usr/lib/openssh/sftp-server"],

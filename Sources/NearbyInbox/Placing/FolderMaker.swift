@@ -114,6 +114,10 @@ final class FolderMaker {
         }
       } else {
         if let verdict { throw EntryRefusal(outcome: verdict) }
+        if placement.fate == .respell {
+          try respell(as: name, in: outer)
+          continue
+        }
         guard try make(placement, at: path, for: arrival, isMarked: keepsAttributes) else { continue }
         if keepsAttributes { setLast(arrival.attributes, of: path, in: outer.area, isNew: true) }
       }
@@ -143,6 +147,20 @@ final class FolderMaker {
       return try ignoring(.exists) { try parent.createFolder(placement.name.raw, permissions: permissions) }
         != nil
     }
+  }
+
+  /// Goes by way of a third name, since such a file system may take the rename for one that changes nothing.
+  private func respell(as name: FileName, in outer: TargetFolder) throws {
+    let parent = try surveyor.cursor.open(outer)
+    guard let old = try outer.withSpellings(in: parent, { $0.spelling(of: name) }) ?? nil, old != name else {
+      throw EntryRefusal(outcome: .nameTaken)
+    }
+    let between = BytePath("renamed-" + [UInt8].random(count: 8).hex)
+    try writer.changing(parent, of: outer) {
+      try parent.move(old.raw, to: between, in: parent)
+      try parent.move(between, to: name.raw, in: parent)
+    }
+    try outer.withSpellings(in: parent) { $0.note(old, respeltAs: name) }
   }
 
   /// Takes in the facts of a folder that is there.

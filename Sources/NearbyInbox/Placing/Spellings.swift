@@ -5,7 +5,7 @@ import NearbySystem
 ///
 /// There, that a name finds a file does not make it the file of that name, and inode numbers cannot tell either.
 struct Spellings {
-  private let listed: Set<BytePath>
+  private var listed: Set<BytePath>
   /// The entry that each listed name belongs to, for file systems that list all in one letter case.
   private var owners: [BytePath: FileName] = [:]
   /// The first entry of each `folded` name.
@@ -34,6 +34,12 @@ struct Spellings {
     let first = entries[entry.raw.folded] ?? entry
     entries[entry.raw.folded] = first
     return first != entry
+  }
+
+  /// Takes note that what was listed as `old` now has `name`.
+  mutating func note(_ old: FileName, respeltAs name: FileName) {
+    listed.remove(old.raw)
+    listed.insert(name.raw)
   }
 
   /// The listed name that `name` is, or is another spelling of.

@@ -10,6 +10,8 @@ enum Fate: Hashable, Sendable {
   case replace(Disposal)
   /// What stands there goes to the trash when the mirror ends, if the sender agrees.
   case remove(Disposal)
+  /// A folder that is there under another spelling takes this one.
+  case respell
   /// The name is another's, so the next numbered one is tried.
   case number
   /// What stands there stays, and the entry does not arrive.
@@ -42,7 +44,7 @@ enum Fate: Hashable, Sendable {
     case .refuse(.protected): return .protected
     case .keep(.keepNewer): return Outcome(.skipped, reason: "the receiver's copy is newer")
     case _ where !isCarriedOut: return Outcome(self == .create && !isRenamed ? .missing : .different)
-    case .create, .replace, .remove, .number: return nil
+    case .create, .replace, .remove, .respell, .number: return nil
     case .keep(.policy): return Outcome(.skipped, reason: "the receiver keeps a different file of that name")
     case .keep(.changed): return .work("has been changed there")
     case .keep(.newer): return .work("is newer")
@@ -51,7 +53,9 @@ enum Fate: Hashable, Sendable {
     case .refuse(.inUse):
       return Outcome(
         .failed,
-        reason: "its name is taken by another file that is arriving, or that differs only in spelling")
+        reason:
+          "another file is arriving under its name; send it again when that is done, unless the two differ only in spelling"
+      )
     }
   }
 }

@@ -77,7 +77,7 @@ extension Rules {
     if occupant.isInUse { return .refuse(.inUse) }
     guard newcomer.isInListedFolder else { return .refuse(.nameTaken) }
     guard occupant.kind == .folder else { return replacement(of: occupant) }
-    return newcomer.kind == .folder ? .refuse(.nameTaken) : .remove(.fullTime)
+    return newcomer.kind == .folder ? .respell : .remove(.fullTime)
   }
 
   private func replacement(of occupant: Occupant) -> Fate {

@@ -72,7 +72,8 @@ struct Namer {
           guard let marks = try replace(placement, disposal, with: item, in: folder, of: target, trash: trash)
           else { continue }
           holding.marks = marks
-        case .keep, .refuse, .number: throw EntryRefusal(outcome: writer.outcome(of: placement) ?? .nameTaken)
+        case .keep, .refuse, .respell, .number:
+          throw EntryRefusal(outcome: writer.outcome(of: placement) ?? .nameTaken)
         }
         // Some FUSE file systems give a file the time of its renaming.
         if !item.area.isNative { try? folder.setModified(of: holding.name.raw, to: item.status.modified) }

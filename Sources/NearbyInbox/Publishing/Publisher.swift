@@ -169,7 +169,7 @@ final class Publisher {
     }
     if let traits = arrival.attributes.traits, found.kind == .file, let file = try? folder.openFile(name.raw)
     {
-      writer.traits.apply(traits, to: file)
+      writer.traits.apply(traits, to: file, at: arrival.destination.sentPath)
     }
     if arrival.attributes.traits?.mode == nil, let permissions = changes.permissions {
       writer.settingAttributes { try folder.openFile(name.raw).setPermissions(permissions) }

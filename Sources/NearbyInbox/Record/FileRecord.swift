@@ -125,14 +125,7 @@ struct FileRecord {
           names.append(BytePath($0.blob(0) ?? []))
         }
       }
-      let gone = names.filter { name in
-        do {
-          return try ignoring(.notAFolder) { try Folder.current.status(of: path.appending(name)) != nil }
-            != true
-        } catch {
-          return false
-        }
-      }
+      let gone = names.filter { path.appending($0).isGone }
       guard !gone.isEmpty else { continue }
       file.changing { database in
         for name in gone {
@@ -163,5 +156,14 @@ struct FileRecord {
 
   private func key(_ folder: RelativePath) -> Database.Value {
     .blob(absolute(folder) + [BytePath.separator])
+  }
+}
+
+extension BytePath {
+  /// False also where that cannot be told. It blocks.
+  var isGone: Bool {
+    do { return try ignoring(.notAFolder) { try Folder.current.status(of: self) != nil } != true } catch {
+      return false
+    }
   }
 }

@@ -19,6 +19,7 @@ final class RecordFile: Sendable {
     [
       "CREATE TABLE IF NOT EXISTS stamps (id INTEGER PRIMARY KEY, scope INTEGER, folder BLOB, files BLOB)",
       "CREATE INDEX IF NOT EXISTS stamps_by_folder ON stamps (scope, folder)",
+      "CREATE TABLE IF NOT EXISTS scopes (scope INTEGER PRIMARY KEY, inbox BLOB)",
       "CREATE TABLE IF NOT EXISTS chores (name TEXT PRIMARY KEY, done INTEGER)",
     ] + FileRecord.schema + TrashIndex.schema
 

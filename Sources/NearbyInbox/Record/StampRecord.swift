@@ -11,9 +11,11 @@ struct StampRecord: Sendable {
   private let file: RecordFile
   /// Stands for the sender and the inbox.
   private let scope: Database.Value
+  private let inbox: BytePath
 
   init(in file: RecordFile, owner: String, inbox: BytePath) {
     (self.file, scope) = (file, .bits(NameDigest(owner.utf8 + [0] + inbox.bytes).low))
+    self.inbox = inbox
   }
 
   /// Passes the rows of one folder to `visit`, oldest first.
@@ -57,6 +59,7 @@ struct StampRecord: Sendable {
   func add(_ folders: [(path: RelativePath, stamps: [Stamp])], replacing outdated: [RowID] = []) {
     guard !folders.isEmpty else { return }
     file.changing { database in
+      try database.run("INSERT OR IGNORE INTO scopes VALUES (?, ?)", [scope, .blob(inbox.bytes)])
       for id in outdated {
         try database.run("DELETE FROM stamps WHERE scope = ? AND id = ?", [scope, .integer(id)])
       }
@@ -73,6 +76,26 @@ struct StampRecord: Sendable {
 
   func forget(allIn folder: RelativePath) {
     file.using { try $0.run("DELETE FROM stamps WHERE \(Self.within)", bounds(of: folder)) }
+  }
+
+  /// Forgets every sender's stamps of the folders that are gone from an inbox, but for those on disks that are `away`.
+  static func prune(in file: RecordFile, inbox: BytePath, besides away: Set<RelativePath>) {
+    var folders: [(scope: Int64, key: BytePath)] = []
+    file.using {
+      try $0.run(
+        "SELECT DISTINCT scope, folder FROM stamps WHERE scope IN (SELECT scope FROM scopes WHERE inbox = ?)",
+        [.blob(inbox.bytes)]
+      ) { folders.append(($0.integer(0), BytePath($0.blob(1) ?? []))) }
+    }
+    let gone = folders.filter { _, key in
+      !Task.isCancelled && !away.contains { $0.raw.holds(key) } && inbox.appending(key).isGone
+    }
+    file.changing { database in
+      for (scope, key) in gone {
+        try database.run(
+          "DELETE FROM stamps WHERE scope = ? AND folder = ?", [.integer(scope), .blob(key.bytes)])
+      }
+    }
   }
 
   private static let within: String = "scope = ? AND folder >= ? AND folder < ?"

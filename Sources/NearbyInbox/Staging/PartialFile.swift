@@ -11,6 +11,7 @@ final class PartialFile {
   private let area: StagingArea
   private let file: File
   private let attributes: Attributes
+  private let destination: EntryDestination?
   private let isAdopted: Bool
   private let writer: InboxWriter
   /// How much of the end is a hole that the file does not have yet.
@@ -23,10 +24,10 @@ final class PartialFile {
   init(
     _ file: File, key: BytePath, in stagedFolder: StagedFolder? = nil, of area: StagingArea,
     adopting kept: UInt64? = nil,
-    attributes: Attributes, writer: InboxWriter
+    attributes: Attributes, for destination: EntryDestination? = nil, writer: InboxWriter
   ) {
     (self.file, self.key, self.area, self.stagedFolder) = (file, key, area, stagedFolder)
-    (self.attributes, self.writer) = (attributes, writer)
+    (self.attributes, self.destination, self.writer) = (attributes, destination, writer)
     (length, writtenBack, isAdopted) = (kept ?? 0, kept ?? 0, kept != nil)
   }
 
@@ -38,12 +39,13 @@ final class PartialFile {
       let file = try ignoring(
         .exists, from: { try staging.createFile(key, permissions: attributes.permissions) })
     {
-      self.init(file, key: key, in: folder, of: area, attributes: attributes, writer: writer)
+      self.init(
+        file, key: key, in: folder, of: area, attributes: attributes, for: destination, writer: writer)
     } else {
       let key = destination.stagingKey()
       self.init(
         try staging.createFile(key, permissions: attributes.permissions), key: key, of: area,
-        attributes: attributes, writer: writer)
+        attributes: attributes, for: destination, writer: writer)
     }
   }
 
@@ -72,7 +74,7 @@ final class PartialFile {
   func finish() throws -> StagedItem {
     if holeLength > 0 { try makeHole { try file.resize(to: length) } }
     if let modified = attributes.modified { writer.settingAttributes { try file.setModified(modified) } }
-    if let traits = attributes.traits { writer.traits.apply(traits, to: file) }
+    if let traits = attributes.traits { writer.traits.apply(traits, to: file, at: destination?.sentPath) }
     if isAdopted, attributes.traits?.mode == nil {
       writer.settingAttributes { try file.setPermissions(attributes.permissions & ~area.withheldPermissions) }
     }
@@ -96,7 +98,9 @@ final class PartialFile {
   @discardableResult
   private func makeHole(by call: () throws -> Void) throws -> Bool {
     defer { holeLength = 0 }
-    guard try ignoring(.notPermitted, .invalidArgument, .unsupported, .notImplemented, from: call) == nil
+    guard
+      try ignoring(.notPermitted, .invalidArgument, .unsupported, .notImplemented, .illegalSeek, from: call)
+        == nil
     else {
       return true
     }

@@ -116,7 +116,7 @@ final class Stager {
     if kept < partialSize { try file.resize(to: kept) }
     return PartialFile(
       file, key: key, of: target.area, adopting: min(kept, partialSize), attributes: arrival.attributes,
-      writer: writer)
+      for: arrival.destination, writer: writer)
   }
 
   /// Stages a small file that has come whole. Any thread may.

@@ -43,8 +43,9 @@ final class TraitWriter: Sendable {
       && [traits.accessList, traits.defaultList].allSatisfy { list(of: $0).entries.count == $0.count }
   }
 
-  /// Changes only what differs, since any change would spoil a stamp.
-  func apply(_ traits: Traits, to item: some OpenItem) {
+  /// Changes only what differs, since any change would spoil a stamp. A notice calls it `path`.
+  func apply(_ traits: Traits, to item: some OpenItem, at path: @autoclosure () -> RelativePath?) {
+    func detail(_ reason: String) -> String { path().map { "first for '\($0)': \(reason)" } ?? reason }
     guard let before = try? item.status().mode else { return }
     let held = (try? Self.values(on: item)) ?? [:]
     let wanted = values(for: traits, over: held)
@@ -60,7 +61,13 @@ final class TraitWriter: Sendable {
             try item.removeAttribute(name)
           }
         } catch {
-          note(name.bytes.starts(with: Traits.userPrefix) ? .attributes : .accessLists, "\(error)")
+          // ext4 says that the disk is full when an inode's one block for attributes is.
+          let isTooLarge = error.code == .noSpace
+          let reason =
+            "this file system has no room for one of \(NumberText.bytes(Double(wanted[name]?.count ?? 0))) on a file"
+          note(
+            name.bytes.starts(with: Traits.userPrefix) ? .attributes : .accessLists,
+            detail(isTooLarge ? reason : "\(error)"))
           guard name == AccessList.attribute else { continue }
           let list = AccessList(traits.accessList.map { AccessList.Entry(tag: $0.tag, rights: $0.rights) })
           mode = mode & 0o7000 | list.narrowing(mode)
@@ -69,7 +76,7 @@ final class TraitWriter: Sendable {
     } else if before == mode {
       return
     }
-    do { try item.setPermissions(mode) } catch { note(.modes, "\(error)") }
+    do { try item.setPermissions(mode) } catch { note(.modes, detail("\(error)")) }
   }
 
   /// The extended attributes that an archive is about, by name.

@@ -22,7 +22,7 @@ final class UnorderedIntake: Sendable {
 
   /// Begins a file, and runs `body` on it as `using` does.
   func begin(_ node: Int, _ body: (any IntakeFile) throws -> Void) throws -> FileResult? {
-    try using { state in
+    try publishing { state in
       let folder = try folder(contents.nodes[node].parent, in: &state)
       // Under the lock, so that no file is confirmed while another thread still flushes its folder.
       _ = try state.intake.takeBatch().publish()
@@ -31,11 +31,11 @@ final class UnorderedIntake: Sendable {
   }
 
   /// Runs calls on a file other than appending. If they have ended it, returns its result once that is on the disk.
-  func using(_ body: () throws -> Void) throws -> FileResult? { try using { (_: inout State) in try body() } }
+  func using(_ body: () throws -> Void) throws -> FileResult? { try publishing { _ in try body() } }
 
   /// Makes the folders that no file has needed.
   func enterRemainingFolders() throws {
-    _ = try using { state in
+    _ = try publishing { state in
       for node in contents.nodes.indices where contents.nodes[node].kind == .folder {
         try Task.checkCancellation()
         _ = try folder(node, in: &state)
@@ -45,7 +45,7 @@ final class UnorderedIntake: Sendable {
 
   func close(resumable: Bool) { state.withLock { $0.intake.close(resumable: resumable) } }
 
-  private func using(_ body: (inout State) throws -> Void) throws -> FileResult? {
+  private func publishing(_ body: (inout State) throws -> Void) throws -> FileResult? {
     let batch = try state.withLock { state in
       try body(&state)
       return state.intake.takeBatch()

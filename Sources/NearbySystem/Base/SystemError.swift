@@ -33,6 +33,7 @@ package struct SystemError: Error, Hashable, CustomStringConvertible {
     package static let noSuchAddress: Code = Code(rawValue: ENXIO)
     package static let badDescriptor: Code = Code(rawValue: EBADF)
     package static let brokenPipe: Code = Code(rawValue: EPIPE)
+    package static let illegalSeek: Code = Code(rawValue: ESPIPE)
   }
 
   package let call: String

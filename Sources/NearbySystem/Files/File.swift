@@ -42,8 +42,9 @@ package struct File: OpenItem {
       let run = runs[0].lowerBound <= runs[1].lowerBound ? runs[0] : runs[1]
       for start in stride(from: run.lowerBound, to: run.upperBound, by: own.capacity) {
         try Task.checkCancellation()
-        let count = try read(into: own.bytes, at: start)
-        guard try other.read(into: others.bytes, at: start) == count,
+        let piece = 0..<Int(min(UInt64(own.capacity), run.upperBound - start))
+        let count = try read(into: own[piece], at: start)
+        guard try other.read(into: others[piece], at: start) == count,
           memcmp(own.bytes.baseAddress!, others.bytes.baseAddress!, count) == 0
         else { return false }
       }

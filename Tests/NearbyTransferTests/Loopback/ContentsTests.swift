@@ -200,6 +200,24 @@ import Testing
     }
   }
 
+  @Test func comparingSmallExtentsReadsNoMoreThanThem() throws {
+    let (extents, step) = (100, 1 << 17)
+    let files = try ["a", "b"].map { name in
+      try disk.write(name, "")
+      for extent in 0..<extents { try disk.patch(name, at: UInt64(extent * step), [1]) }
+      return try Folder.current.openFile(BytePath(disk[name]))
+    }
+    func bytesRead() throws -> Int {
+      try #require(
+        Int(
+          String(contentsOfFile: "/proc/thread-self/io", encoding: .utf8).split(
+            whereSeparator: \.isWhitespace)[1]))
+    }
+    let before = try bytesRead()
+    #expect(try files[0].hasSameContents(as: files[1], size: files[0].status().size))
+    #expect(try bytesRead() - before < 3 * extents * 4096)
+  }
+
   @Test func comparingSparseFilesSkipsTheirCommonHoles() throws {
     let files = try ["a", "b"].map { name in
       try disk.write(name, "start")

@@ -100,6 +100,20 @@ import Testing
     #expect(try await send("three").results() == ["d/f: saved"])
   }
 
+  @Test func stampsOfFoldersThatAreGoneAreForgotten() throws {
+    let (file, inbox) = (RecordFile(at: BytePath(disk["record"])), BytePath(disk["to"]))
+    let stamps = StampRecord(in: file, owner: "alice", inbox: inbox)
+    let entry = Entry(
+      index: 0, depth: 1, name: try FileName("f"), kind: .file(size: 1),
+      attributes: Attributes(permissions: 0o644, modified: nil))
+    let folders = try ["there", "away/d", "gone"].map { try RelativePath($0) }
+    try disk.write("to/there/f", "")
+    stamps.add(
+      folders.map { ($0, [Stamp(name: entry.name, copy: 1, original: .init(of: entry, isArchive: false))]) })
+    StampRecord.prune(in: file, inbox: inbox, besides: [try RelativePath("away")])
+    #expect(folders.map(stamps.hasRows) == [true, true, false])
+  }
+
   @Test func theRecordForgetsNamesThatAreGone() async throws {
     try await send("one")
     let record = FileRecord(

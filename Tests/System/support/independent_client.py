@@ -104,7 +104,10 @@ def export(exporter_secret: bytes, label: bytes, context: bytes, length: int) ->
 
 
 class Link:
-    """Frames over TLS, under a new identity or that in a folder. A `futuristic` link adds what no version knows."""
+    """Frames over TLS, under a new identity or that in a folder.
+
+    A `futuristic` link adds what no version knows.
+    """
 
     def __init__(self, host: str, port: int, futuristic: bool, identity: Path | None = None) -> None:
         with tempfile.TemporaryDirectory() as scratch:
