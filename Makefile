@@ -84,7 +84,7 @@ fuzz: ## Give each parser 10 million inputs (RUNS=N for another number; ARGS nam
 	@$(NEED) build
 	nice Tools/Fuzz/run.sh $(ARGS)
 
-soak: build ## Interrupt 1,000 transfers and 1,000 mirrors at random and check each (as root; ARGS=--help)
+soak: build ## Disturb transfers, mirrors and watches at random and check each (as root; ARGS=--help)
 	@$(NEED) test
 	$(RUN_TOOL) soak --programs $(BIN) $(ARGS)
 

@@ -23,6 +23,8 @@ package enum FileLimits {
 
   /// The random bytes that name a watch.
   package static let watchIDBytes: Int = 8
+  /// The names that one folder's entry says are gone. For more, the folder is listed whole.
+  package static let lostNames: Int = 256
 
   // MARK: Offers
 

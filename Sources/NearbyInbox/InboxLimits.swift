@@ -72,4 +72,17 @@ enum InboxLimits {
   static let heldOldCopies: Int = 256
   /// Places at which a moved file is looked for, newest first. The older ones are most likely gone.
   static let formerPlaces: Int = 4
+
+  // MARK: Mirrors and watches
+
+  /// So much may go from any copy, and a watch's removals count for so long.
+  static let brakeFiles: UInt64 = 100
+  static let brakeBytes: UInt64 = 1_000_000_000
+  static let brakeMinutes: UInt64 = 60
+  /// The entries of a watched copy that are looked at before each pass, and the copies for which that is done. Past
+  /// it, the watch that has been silent longest lists everything.
+  static let witnesses: Int = 128
+  static let watchedCopies: Int = 256
+  /// A watch's file that was written so lately is not looked for under another name.
+  static let freshFileSeconds: Int64 = 60
 }

@@ -24,8 +24,8 @@ final class InboxWriter: Sendable {
   let isDense: Bool
   let folderAttributes: Locked<FolderAttributes> = Locked(FolderAttributes())
   let traits: TraitWriter
-  /// What a mirror's end depends on: the entries that wait for a folder to go, and whether any has failed.
-  let unsettled: Locked<(waiting: [PendingEntry], hasFailures: Bool)> = Locked(([], false))
+  /// The entries that wait for a mirror's end, when the folders that have their names are gone.
+  let waiting: Locked<[PendingEntry]> = Locked([])
   /// Whether the offer is larger than the free space, and whether removed files have given way to it.
   let room: Locked<(isShort: Bool, notice: String?)> = Locked((false, nil))
 

@@ -39,10 +39,6 @@ package enum ServiceLimits {
 
   /// How long a watch's later pass looks for its receiver, before it lists everything anew and looks again.
   static let passSearchTime: Duration = .seconds(60)
-  /// A watch's pause after a pass has failed: the first if the receiver is away, the last for any other reason.
-  static let passPauses: ClosedRange<Duration> = .seconds(1)...(.seconds(15))
-  /// How often in a row a watch sends the paths of an incomplete pass again.
-  static let repeatedPasses: Int = 3
 
   // MARK: Receiving
 

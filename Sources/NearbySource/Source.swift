@@ -40,6 +40,15 @@ public struct Source: Sendable {
     /// A file in a folder that has the contents of one is left out, with a notice. A top-level one is sent.
     /// The default is the keys of the commands.
     public var keyFiles: [LocalPath] = SettingsFolder().keyFiles.map(LocalPath.init(raw:))
+    /// A file that remembers the disks that have been listed, and the links to folders that have been followed.
+    ///
+    /// A folder whose disk or link target has gone since then fails, so that a mirror leaves its copy alone. Without
+    /// the file, that holds only within one watch or share.
+    public var diskFile: LocalPath?
+    /// Whether the disks and link targets that are missing now are forgotten.
+    public var forgetsMissingDisks: Bool = false
+    /// Whether missing disks are listed as they are, since the source is for no mirror.
+    package var onlyLearnsDisks: Bool = false
     /// ``exclusions``, by where they were given.
     package var patternLists: [PatternList] = []
     /// Whether ``obeysGitignore`` is a standing setting, and was not chosen for this source.
@@ -50,8 +59,14 @@ public struct Source: Sendable {
     var ruleFiles: RuleFiles?
     /// How many paths the user has named, where only a part of them is listed. A pattern then need not match.
     var namedPathCount: Int?
-    /// Called before each folder is listed whole, with the path of its item, its own path and its status.
-    var beforeListing: (@Sendable (_ root: BytePath, _ folder: BytePath, FileStatus) -> Void)?
+    /// In place of ``diskFile``, for listings that follow each other.
+    var knownDisks: KnownDisks?
+    /// Those who have to know of each folder before it is listed whole, and of each link before it is followed.
+    var watcher: (log: ChangeLog, lookout: Lookout)?
+    /// Larger files are passed over without a word. A mirror of such a listing removes nothing.
+    var largestFile: UInt64?
+    /// Folders that are passed over without a word, by the paths on which a walk meets them.
+    var leftOut: Set<BytePath> = []
 
     /// Options that send everything, links as links.
     public init() {}
@@ -71,7 +86,8 @@ public struct Source: Sendable {
   /// False when all that the items' selections chose is excluded.
   let holdsChoice: Bool
 
-  /// Lists `items`. Two of one name are both sent, the later under a numbered name.
+  /// Lists `items`. Two of one name are both sent, the later under a numbered name. Of the contents of several
+  /// folders, though, folders of one name are merged, and equal files are sent once.
   ///
   /// - Throws: `NearbyError` with the code `unreadableSource` when a path does not exist or git cannot say
   ///   what it ignores, or `limitExceeded` when there is too much. Anything else that cannot be read fails on
@@ -102,6 +118,7 @@ public struct Source: Sendable {
   /// Holds what `list` walks. That is called again if the rules change while the source is in use. It blocks.
   init(text: String? = nil, listedBy list: @escaping @Sendable () throws -> TreeWalker) async throws {
     var walker = try list()
+    while walker.disks?.finish() == false { walker = try list() }
     await walker.finish()
     (manifest, options, self.text) = (walker.manifest, walker.options, text)
     (notices, omissions, holdsChoice) = (walker.notices, walker.omissions, walker.metChoice)

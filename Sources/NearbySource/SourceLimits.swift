@@ -28,6 +28,8 @@ enum SourceLimits {
 
   /// Before each further try, a file is given so long since its last change.
   static let revisionPauses: [Duration] = [.milliseconds(50), .milliseconds(250), .seconds(1)]
+  /// A watch takes only the first of those, since it comes back to the file anyway.
+  static let watchRevisions: Int = 1
 
   // MARK: Watching
 
@@ -37,8 +39,21 @@ enum SourceLimits {
   static let longestBurst: Duration = .seconds(1)
   /// Pages of events that are taken in at a time: a full queue's worth, so that a busy tree cannot keep a pass from starting.
   static let eventPages: Int = 256
-  /// How often a root is looked at that is away or lacks watches, and a file of rules outside it.
-  static let watchPoll: Duration = .seconds(2)
+  /// How long events gather between two looks at them, well within the pause of a burst.
+  static let eventPause: Duration = .milliseconds(15)
+  /// How often all is looked at that inotify says nothing of.
+  static let watchPoll: Duration = .seconds(1)
+  /// The pauses before what has failed is tried again, and between calls to a receiver that is away.
+  static let retryPauses: ClosedRange<Duration> = .seconds(1)...(.seconds(16))
+  /// The pauses after which an idle watch asks whether its copy is still there.
+  static let probePauses: ClosedRange<Duration> = .seconds(4)...(.seconds(30))
+  /// A receiver that has not answered for so long counts as away.
+  static let callPatience: Duration = .seconds(2)
+  /// When a pass does not fit, its files of up to this share of the largest one go ahead, unless that is small itself.
+  static let largeFileRatio: UInt64 = 8
+  static let smallestLargeFile: UInt64 = 1 << 20
+  /// How often a watch lists everything, whatever it has heard.
+  static let listingInterval: Duration = .seconds(3600)
   /// A tree that lacks watches rests for so many times as long as its walk took, and so does a check of its rules.
   static let scanPauses: Int = 20
   /// Notices that a watch remembers, so as to give each once. It gives no more.

@@ -209,8 +209,8 @@ def test_a_mount_point_stays_and_each_disk_has_its_own_trash(alice, bob, tree, c
     start_mirror_receiver(bob, alice)
     results = statuses(mirror(alice, bob, status=5))
     assert {path for path in results if results[path] == "failed"} == {"p/old/disk"}
-    assert (copy / "old/disk/x").exists() and trash(bob) == {"p/old/x": "x"}
-    assert [path.read_text() for path in copy.glob("d/.nearby-trash/*/x")] == ["x"]
+    assert (disks[1] / "x").exists() and trash(bob) == {"p/old/x": "x"}
+    assert [path.read_text() for path in disks[0].glob(".nearby-trash/*/x")] == ["x"]
 
 
 def test_read_only_folders_are_mirrored_and_expire(alice, bob, tree):

@@ -41,6 +41,13 @@ def test_a_mirror_survives_random_edits_kills_and_a_damaged_record(namespaces):
     )
 
 
+def test_a_watch_converges_after_random_trouble(namespaces):
+    require("rsync", "setfacl", "setpriv")
+    assert "soak: 4 passed, 0 failed" in run(
+        sys.executable, "-m", "soak", "--programs", PROGRAMS, "--scenario=watches", "--rounds=4"
+    )
+
+
 def test_two_senders_and_a_user_in_one_folder_lose_nothing(namespaces):
     require("mkfs.exfat", "mount.exfat-fuse")
     require_disks()

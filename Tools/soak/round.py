@@ -51,6 +51,9 @@ class Round(ABC):
     """The seed fixes the files, the steps and their moments; the scheduler adds the rest."""
 
     USES_EXFAT: bool = True
+    ROUNDS: int = 1000
+    # How many run at once, each on machines of its own.
+    SIDE_BY_SIDE: int = 1
 
     def __init__(self, seed: int, machines: Machines) -> None:
         self._generator: random.Random = random.Random(seed)

@@ -61,6 +61,9 @@ struct FetchCommand: Sendable {
     if await invocation.setup.agreesToForce([summary], at: "here") {
       summary = try await fetcher.fetch(
         paths, from: sharer, into: request.folder, options: request.inbox, adding: .force)
+    } else if let limit = await invocation.setup.agreedRemovals([summary], at: "here") {
+      summary = try await fetcher.fetch(
+        paths, from: sharer, into: request.folder, options: request.inbox, adding: [], removing: limit)
     }
     return summary.isComplete ? .success : ExitStatus(.incomplete)
   }

@@ -23,7 +23,7 @@ final class PassLines: Sendable {
 
   func print(_ event: Transfer.Event, of transfer: Transfer) {
     switch event {
-    case .file(let file) where file.status != .identical:
+    case .file(let file) where ![.identical, .extra].contains(file.status):
       let count = state.withLock { state in
         if [.saved, .removed].contains(file.status) { state.latest = file.path }
         state.counts[file.status, default: 0] += 1
@@ -41,7 +41,8 @@ final class PassLines: Sendable {
       } else {
         output.fail(error)
       }
-    case .finished:
+    case .finished(let summary):
+      if let hold = OutcomeText(of: transfer, summary: summary).hold { once(hold) { output.notice($0) } }
       let isDue = state.withLock { state in
         state.failure = nil
         return !state.counts.isEmpty && !exchange(&state.isWaiting, with: true)

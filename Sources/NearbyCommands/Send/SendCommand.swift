@@ -84,7 +84,8 @@ struct SendCommand: Sendable {
     }
   }
 
-  /// Sends, and asks whether to send again by force to those who have kept their own work.
+  /// Sends, and asks whether to send again by force to those who have kept their own work, or to remove
+  /// what a mirror has held back.
   private func send(
     _ source: Source, as device: LocalDevice, noting ended: Locked<[Transfer]> = Locked([]),
     to find: @escaping @Sendable (Sender) async throws -> [Recipient]
@@ -101,13 +102,19 @@ struct SendCommand: Sendable {
       }
     }
     let status = try await round(to: find)
-    let keeping = ended.withLock { $0 }.filter { (try? $0.result?.get().keptWorkCount) ?? 0 > 0 }
+    let keeping = ended.withLock { $0 }.filter {
+      (try? $0.result?.get()).map { $0.keptWorkCount + $0.heldRemovalCount > 0 } == true
+    }
     let place: TerminalText =
       keeping.count == 1 ? "on \(keeping[0].peer.text)" : "on \(keeping.count) devices"
-    guard source.streams.isEmpty,
-      await invocation.setup.agreesToForce(keeping.compactMap { try? $0.result?.get() }, at: place)
-    else { return status }
-    options.transfer.features.insert(.force)
+    let summaries = keeping.compactMap { try? $0.result?.get() }
+    guard source.streams.isEmpty else { return status }
+    if let limit = await invocation.setup.agreedRemovals(summaries, at: place) {
+      options.transfer.removalLimit = limit
+    } else {
+      guard await invocation.setup.agreesToForce(summaries, at: place) else { return status }
+      options.transfer.features.insert(.force)
+    }
     ended.withLock { $0.removeAll { transfer in keeping.contains { $0 === transfer } } }
     return try await round { _ in keeping.compactMap(\.recipient) }
   }

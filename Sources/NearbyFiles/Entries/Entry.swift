@@ -39,6 +39,11 @@ package struct Entry: Hashable, Sendable {
   /// Of a folder in a mirror: the entries in it are all that the sender has there, so what else it holds is extra.
   /// The top level is never listed whole. To mirror onto a folder, send one of that name.
   package var isListedWhole: Bool = false
+  /// Of a folder in a watch's pass that is not listed whole: the names that the sender has lost or replaced there. In
+  /// a mirror, those that are not among its entries are extra.
+  package var lostNames: [FileName]?
+  /// Of an entry that is unavailable: it is a folder whose disk or link target has gone.
+  package var isAway: Bool = false
   /// In an archive or a move, of a file with several names: the index of the entry that has the first.
   package var firstName: Int?
 
@@ -85,6 +90,9 @@ extension Entry {
     case changed = 14
     case traits = 16
     case firstName = 17
+    case listedInPart = 18
+    case lostName = 19
+    case away = 20
   }
 
   package func write(to writer: inout ByteWriter) {
@@ -100,6 +108,11 @@ extension Entry {
     }
     writer.field(Field.permissions, number: attributes.permissions)
     if isListedWhole { writer.field(Field.listedWhole, []) }
+    if let lostNames {
+      writer.field(Field.listedInPart, [])
+      for name in lostNames { writer.field(Field.lostName, name.bytes) }
+    }
+    if isAway { writer.field(Field.away, []) }
     if let inode { writer.field(Field.inode, number: inode) }
     if let changed { writer.field(Field.changed, number: changed) }
     if let traits = attributes.traits { writer.field(Field.traits, traits.wireForm) }
@@ -115,7 +128,8 @@ extension Entry {
     var kind = Kind.unavailable(reason: "only a newer version can receive this kind of entry")
     var permissions: UInt16?
     var seconds: Int64?
-    var isListedWhole = false
+    var (isListedWhole, isListedInPart, isAway) = (false, false, false)
+    var lostNames: [FileName] = []
     var (inode, changed): (UInt64?, UInt64?) = (nil, nil)
     var (traits, firstName): ([UInt8]?, Int?) = (nil, nil)
     try reader.fields { (field: Field, value) in
@@ -140,6 +154,13 @@ extension Entry {
       case .inode: inode = try value.varint()
       case .changed: changed = try value.varint()
       case .listedWhole: isListedWhole = true
+      case .listedInPart: isListedInPart = true
+      case .lostName:
+        guard lostNames.count < FileLimits.lostNames else {
+          throw MalformedData("a folder has lost too many names")
+        }
+        lostNames.append(try value.fileName())
+      case .away: isAway = true
       }
     }
     guard let name else { throw MalformedData("an entry has no name") }
@@ -151,5 +172,7 @@ extension Entry {
     self.attributes.traits = try traits.map { try Traits(decoding: $0, isFolder: kind == .folder) }
     self.firstName = firstName
     self.isListedWhole = isListedWhole && kind == .folder
+    if isListedInPart, !isListedWhole, kind == .folder { self.lostNames = lostNames }
+    if case .unavailable = kind { self.isAway = isAway }
   }
 }

@@ -91,5 +91,8 @@ public struct Offer: Hashable, Sendable {
   /// What a yes has to allow: the ``intent``, except that ``Features/archive`` needs as much as an update.
   public var permission: Intent { intent == .save && features.contains(.archive) ? .update : intent }
 
+  /// Whether it is a watch's pass of nothing, which asks whether the copy is still the one that was built on.
+  package var isProbe: Bool { isWatch && intent.replaces && entryCount == 0 && text == nil }
+
   package var entryCount: Int { fileCount + folderCount }
 }

@@ -17,6 +17,7 @@ package final class Reporter: Sendable {
     var nextEvent: ContinuousClock.Instant = .now
   }
 
+  private let isMirror: Bool
   private let state: Locked<State>
   /// A lock of its own keeps calls apart, so the handler never runs under the state's.
   private let handler: Locked<Handler>
@@ -24,6 +25,7 @@ package final class Reporter: Sendable {
   package init(offer: Offer, onEvent: @escaping @Sendable (TransferEvent) -> Void) {
     state = Locked(
       State(progress: TransferProgress(totalBytes: offer.byteCount, totalFiles: offer.fileCount)))
+    isMirror = offer.intent == .mirror
     handler = Locked(Handler(call: onEvent))
   }
 
@@ -136,9 +138,17 @@ package final class Reporter: Sendable {
 
   /// Counts and delivers what became of something that only the receiver has, in the folder sent as `folder`.
   package func report(_ extra: Extra, _ outcome: Outcome, in folder: RelativePath) {
-    state.withLock { $0.results.summary.counts[outcome.status] += 1 }
+    state.withLock { state in
+      state.results.summary.counts[outcome.status] += 1
+      if isMirror, outcome.status == .extra, !extra.isFolder { state.results.summary.heldRemovalCount += 1 }
+    }
     deliver(
       .file(FileResult(outcome, path: folder.appending(extra.path), savedAs: nil, isFolder: extra.isFolder)))
+  }
+
+  /// The status and the marks of the entry at `index`, if it has a result.
+  package func outcome(at index: Int) -> Outcome? {
+    state.withLock { $0.results[index] }.map { Outcome($0.status, marks: $0.marks) }
   }
 
   /// How many entries have a result.

@@ -7,6 +7,8 @@ struct ResultCounter {
   private(set) var settledCount: Int = 0
   private var standings: [Standing?] = []
 
+  subscript(index: Int) -> Standing? { index < standings.count ? standings[index] : nil }
+
   /// Returns what stands, and whether it is news. A folder that simply arrived is none.
   mutating func record(_ result: FileResult, at index: Int, size: UInt64) -> (Standing, Bool) {
     let standing = (result.status, result.outcome.marks)

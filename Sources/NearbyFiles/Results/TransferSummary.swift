@@ -6,6 +6,9 @@ public struct TransferSummary: Hashable, Sendable {
   public internal(set) var replacedCount: Int = 0
   /// The files that an update skipped, since the receiver has its own work under their names.
   public internal(set) var keptWorkCount: Int = 0
+  /// The files and links that a mirror has not removed, since that would pass its ``RemovalLimit``. They have the
+  /// status `extra`.
+  public internal(set) var heldRemovalCount: Int = 0
   /// The size of the files that the receiver holds whole.
   public internal(set) var byteCount: UInt64 = 0
   /// Bytes that were not sent, because the receiver had them.

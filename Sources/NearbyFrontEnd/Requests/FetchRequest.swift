@@ -25,6 +25,7 @@ package struct FetchRequest: Sendable {
     folder = LocalPath(bytes: given.bytes(.fetchFolder) ?? Array(".".utf8))
     (options, inbox) = (setup.askingOptions, setup.inbox)
     (options.transfer.intent, options.transfer.features) = (given.intent, given.features)
+    options.transfer.removalLimit = given.removalLimit
     if let retry = given.time(.retry) { options.transfer.retryTime = retry }
 
     if let line = given.bytes(.complete) {
@@ -49,6 +50,7 @@ package struct FetchRequest: Sendable {
     let rules: [(isBroken: Bool, message: String)] = [
       (lists && picks && !options.operands.isEmpty, "--list needs --from to know whose PATH is meant"),
       (lists && options.operands.count > 1, "--list takes one PATH at most"),
+      options.removalLimitRule,
       (options.operands.contains([]), "a PATH is empty; leave it out to fetch everything"),
       (options.time(.timeout) == .zero, "--timeout must be more than 0; 'forever' sets no limit"),
       (

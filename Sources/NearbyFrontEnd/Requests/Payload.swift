@@ -55,6 +55,7 @@ package struct Payload: Sendable {
         "--contents with --mirror takes one folder"
       ),
       (streams > 0 && options.has(.share), "standard input cannot be shared; save it as a file"),
+      options.removalLimitRule,
       (streams > 1, "standard input can be sent only once"),
       (namesPipe && pipes.count != 1, "--as names standard input, so it needs the PATH -, or one pipe"),
       (streams > 0 && options.has(.check), "--check cannot compare standard input"),
@@ -93,6 +94,7 @@ package struct Payload: Sendable {
     let methods: [String?: Compression] = ["off": .off, "zstd": .zstd, "deflate": .deflate]
     transfer.folder = folder
     transfer.compression = methods[options.choice(.compress)] ?? .automatic
+    transfer.removalLimit = options.removalLimit
     transfer.rateLimit = options.size(.limit)
     transfer.retryTime = options.time(.retry) ?? ServiceLimits.retryTime
     transfer.namesUnchangedFiles = Reporting(options).namesEveryFile
@@ -103,6 +105,7 @@ package struct Payload: Sendable {
     listing.followsLinks = options.has(.followLinks)
     listing.isArchive = options.has(.archive)
     listing.isMove = options.has(.removeSource)
+    options.rememberDisks(in: &listing)
   }
 
   /// Whether it is a message, and so needs no walk.

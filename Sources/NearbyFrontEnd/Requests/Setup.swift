@@ -95,6 +95,17 @@ package struct Setup: Sendable {
     return (try? await user.agrees(to: question)) == true
   }
 
+  /// Asks whether to run a mirror again, and remove what these have held back. Returns the limit that lets just that go.
+  package func agreedRemovals(_ summaries: [TransferSummary], at place: TerminalText) async -> RemovalLimit? {
+    guard let count = summaries.map(\.heldRemovalCount).max(), count > 0, user.canAsk, !options.has(.json),
+      options.removalLimit == .half
+    else { return nil }
+    let question = Question(
+      "Remove \(Quantity.count(count, "file")) \(place) all the same?",
+      details: ["What is removed goes to the trash."])
+    return (try? await user.agrees(to: question)) == true ? .files(count) : nil
+  }
+
   /// The command that was typed, for just these recipients.
   package func commandLine(sendingTo names: [String]) -> String {
     options.commandLine(of: .nearsend, adding: names.map { (.to, Array($0.utf8)) }, without: [.to, .all])

@@ -44,7 +44,7 @@ extension OptionTable {
           .check.saying(
             "Write nothing; name the files that are missing or different here", rivals: ["update"]),
           .mirror.saying("Make each folder the same as there, moving what else it holds to the trash"),
-          .archive, .backup.saying("Have every version stay in the trash for the full time"),
+          .maxDelete, .archive, .backup.saying("Have every version stay in the trash for the full time"),
           .keepNewer.saying("Leave alone files that are newer here"), .checksum,
         ]
       ),

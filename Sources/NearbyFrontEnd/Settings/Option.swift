@@ -19,6 +19,7 @@ package struct Option: Sendable {
     case time
     case port
     case count
+    case countOrAll
     case choice([String])
   }
 
@@ -99,6 +100,7 @@ extension Option.Value {
     case .size: "SIZE"
     case .time: "TIME"
     case .port, .count: "N"
+    case .countOrAll: "N|all"
     case .choice(let words): words.joined(separator: "|")
     }
   }
@@ -124,6 +126,8 @@ extension Option.Value {
       return UInt16(text) == nil ? "a port from 0 to 65535" : nil
     case .count:
       return (Int(text) ?? 0) < 1 ? "a whole number from 1 up" : nil
+    case .countOrAll:
+      return (Int(text) ?? -1) < 0 && text.lowercased() != "all" ? "a number of files, or all" : nil
     case .choice(let words):
       return words.contains(text.lowercased()) ? nil : "one of " + words.joined(separator: ", ")
     }

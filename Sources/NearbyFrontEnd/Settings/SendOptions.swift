@@ -37,11 +37,16 @@ extension Option {
   static let update: Option = Option(
     "update", "u", help: "Replace files that differ, but not the receiver's own work")
   static let force: Option = Option(
-    "force", help: "Replace that too; with --remove-source, also remove what arrived without its attributes",
+    "force",
+    help: "Replace that too, take a missing disk for gone, and remove sources whose copies lack attributes",
     scope: .commandLine)
   static let mirror: Option = Option(
     "mirror", help: "Make each folder there the same as here, moving what else it holds to the trash",
     rivals: ["remove-source", "text", "clipboard", "web"], scope: .commandLine)
+  static let maxDelete: Option = Option(
+    "max-delete", value: .countOrAll,
+    help: "With --mirror: remove nothing if over N files would go (default: half of the copy)",
+    scope: .commandLine)
   static let watchPaths: Option = Option(
     "watch", help: "With --update or --mirror: keep running, and send changes as they happen",
     rivals: ["check", "remove-source", "files-from", "text", "clipboard", "as", "web", "share", "dry-run"],
@@ -87,7 +92,7 @@ extension Option {
     "share",
     help: "Let others fetch the PATHs with nearget until stopped; ask, unless --to or --yes lets them in",
     rivals: [
-      "list", "text", "clipboard", "as", "into", "update", "force", "check", "remove-source", "verify",
+      "list", "text", "clipboard", "as", "into", "update", "max-delete", "check", "remove-source", "verify",
       "follow-links",
       "mirror", "backup", "keep-newer", "checksum", "archive", "watch", "contents", "files-from",
     ], scope: .commandLine)
@@ -119,7 +124,7 @@ extension OptionTable {
       ("What happens to it", [.into, .update, .force, .check, .removeSource, .limit, .compress, .noHistory]),
       (
         "Keeping a copy current",
-        [.mirror, .watchPaths, .background, .warnAfter, .archive, .backup, .keepNewer, .checksum]
+        [.mirror, .maxDelete, .watchPaths, .background, .warnAfter, .archive, .backup, .keepNewer, .checksum]
       ),
       ("For others to fetch", [.share, .publicFolder, .sharePort, .noNotify.inSection]),
       (

@@ -35,6 +35,7 @@ package struct OutcomeText {
   /// Why the status is 5, if it is.
   package var shortfall: String? {
     guard !summary.isComplete else { return nil }
+    if let hold, summary.count(of: .failed) + summary.count(of: .skipped) == 0 { return hold }
     let counts = [FileResult.Status.missing, .different, .extra, .skipped, .failed].compactMap { status in
       summary.count(of: status) > 0 ? "\(summary.count(of: status)) \(status)" : nil
     }.joined(separator: ", ")
@@ -52,12 +53,24 @@ package struct OutcomeText {
       advice =
         keepsNewer ? "; --keep-newer leaves newer files" : "; the receiver is set to keep files that differ"
     }
-    if offer.intent == .mirror, summary.count(of: .failed) > 0, summary.count(of: .removed) == 0 {
+    if let hold {
+      advice += "; \(hold)"
+    } else if offer.intent == .mirror, summary.count(of: .failed) > 0, summary.count(of: .removed) == 0 {
       advice += "; nothing was removed"
     }
     let way = direction == .outgoing ? "at" : "from"
     return
       "not everything arrived \(way) \(peer): \(counts), \(whole) whole\(changes)\(advice)"
+  }
+
+  /// What a mirror has held back, and how to let it go.
+  package var hold: String? {
+    guard summary.heldRemovalCount > 0 else { return nil }
+    let isOwn = isFetch == (direction == .incoming)
+    let step = offer.isWatch ? "'nearpeer accept'" : "--max-delete \(summary.heldRemovalCount)"
+    return "held back the removal of \(Quantity.count(summary.heldRemovalCount, "file")) "
+      + "\(direction == .outgoing ? "at \(peer)" : "here"), as too many; if that is meant, "
+      + "\(step) \(isOwn ? "" : "on \(peer.name) ")lets it go to the trash"
   }
 
   package func hint(aboutRenames count: Int) -> String? {

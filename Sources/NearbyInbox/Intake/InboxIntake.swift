@@ -20,6 +20,10 @@ final class InboxIntake: Intake {
   private let matcher: StampMatcher?
   /// Nil unless it is a mirror or its preview.
   private var extraFinder: ExtraFinder?
+  /// Nil unless it is a mirror that is carried out.
+  private let census: Census?
+  /// Nil unless it is a pass of a watch.
+  private let copy: WatchedCopy?
   /// The folders of a move whose sender has to know whether they got their traits.
   private var movedFolders: [(index: Int, target: TargetFolder, traits: Traits)] = []
   private var isClosed: Bool = false
@@ -35,6 +39,7 @@ final class InboxIntake: Intake {
     var terms = IntakeTerms(
       flushes: writer.inbox.options.flushes, features: offer.features.intersection(.ofInbox))
     do {
+      copy = try WatchedCopy(writer)
       base = try folders.base(writer.reception.folder)
       terms.asksFirst = try folders.needsAsking(in: base)
     } catch {
@@ -42,7 +47,11 @@ final class InboxIntake: Intake {
       throw writer.failure(error)
     }
     (terms.folder, terms.room) = (base.savedPath(), base.area.root.freeSpace() ?? .max)
-    if terms.asksFirst, rules.isCarriedOut { terms.landmark = try? base.area.landmark() }
+    if terms.asksFirst || offer.isWatch, rules.isCarriedOut, !offer.isProbe {
+      terms.landmark = try? base.area.landmark()
+    }
+    terms.isCopyInDoubt = copy?.hasChanged == true
+    census = rules.isMirror && rules.isCarriedOut ? Census(writer) : nil
     (self.terms, top) = (terms, IntakeFolder(target: base))
     extraFinder = rules.isMirror ? ExtraFinder(root: writer.root) : nil
     matcher = writer.stamps.map { StampMatcher($0, in: writer, base: base) }
@@ -57,7 +66,9 @@ final class InboxIntake: Intake {
     let arrival = Arrival(entry, at: destination(of: entry, in: folder))
     // Where entries run ahead of their contents, a staged folder's batch would end before its files came.
     let (target, state) = try folders.enter(arrival, stagingFor: terms.asksFirst ? nil : batch.number)
+    if entry.lostNames != nil { target.notes.withLock { $0.isListedInPart = true } }
     extraFinder?.enter(target, of: entry)
+    census?.enter(target, of: entry)
     var pending = PendingEntry(arrival, state)
     pending.isFlushed = matcher?.enter(target, depth: entry.depth) == true && writer.rules.trustsStamps
     batch.add(pending)
@@ -71,6 +82,7 @@ final class InboxIntake: Intake {
 
   func begin(_ entry: Entry, in folder: IntakeFolder) throws -> (any IntakeFile)? {
     let destination = destination(of: entry, in: folder)
+    census?.note(entry)
     switch entry.kind {
     case .file:
       return try begin(file: entry, at: destination)
@@ -90,18 +102,24 @@ final class InboxIntake: Intake {
 
   func extras() throws -> Extras? {
     extraFinder?.leave(to: 0)
-    guard let finds = extraFinder?.finds,
-      !writer.rules.isCarriedOut || !writer.unsettled.withLock(\.hasFailures)
-    else { return nil }
-    do { return try Extras(finds, in: writer) } catch { throw writer.failure(error) }
+    guard let finds = extraFinder?.finds else { return nil }
+    // A watch tries again what has failed, and keeps only the earlier names of those files.
+    if let census, copy == nil, writer.reporter.summary.count(of: .failed) > census.awayCount { return nil }
+    census?.endEntries(expectingExtras: !finds.isEmpty)
+    do {
+      if let extras = try Extras(finds, in: writer, census: census, copy: copy) { return extras }
+    } catch { throw writer.failure(error) }
+    _ = census?.holds(under: .half)
+    return nil
   }
 
   func finish() throws -> (results: [Receipt], notices: [String]) {
     matcher?.finish()
-    let waiting = writer.unsettled.withLock { exchange(&$0.waiting, with: []) }
+    let waiting = writer.waiting.withLock { exchange(&$0, with: []) }
     var results = try Publisher(writer, mayWait: false).publish(waiting)
     isClosed = true
     writer.close(isFinished: true)
+    copy?.finish()
     for (index, target, traits) in movedFolders
     where (try? writer.traits.holds(traits, surveyor.cursor.open(target))) != true {
       let outcome = Outcome(.saved, marks: .lacksTraits)
@@ -119,6 +137,7 @@ final class InboxIntake: Intake {
   private func destination(of entry: Entry, in folder: IntakeFolder) -> EntryDestination {
     guard let target = folder.target else { preconditionFailure("the folder is another intake's") }
     extraFinder?.note(entry)
+    copy?.note(entry, in: target)
     return target.destination(for: entry.name)
   }
 

@@ -88,6 +88,8 @@ package struct IntakeTerms: Sendable {
   package var folder: RelativePath?
   /// A name in the hidden folder there, by which a sender can tell that it sees this very place.
   package var landmark: FileName?
+  /// For a watch: the copy is not known to be as its last pass left it.
+  package var isCopyInDoubt: Bool = false
   /// By how much files may outgrow the offer. Nil if it takes no revisions.
   package var room: UInt64?
   /// Those of the offer's that it honours.

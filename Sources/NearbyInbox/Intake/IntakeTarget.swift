@@ -20,6 +20,8 @@ public struct ReceivingOptions: Sendable {
   public var sizeLimit: UInt64?
   /// What may be stored among the home folder's settings and programs.
   public var startupFiles: StartupFiles = .refused
+  /// How much a mirror may remove. Nil leaves that to the sender.
+  public var removalLimit: RemovalLimit?
   /// Names the inbox to the sender, so that after a lost link it carries on in no other.
   package var folderTag: [UInt8]?
 
@@ -60,7 +62,7 @@ package enum IntakeTarget: Sendable {
   /// - Throws: `declined`, `unwritableDestination`, or `noSpace` when the offer cannot fit.
   package func open(_ reception: Reception, workers: WorkerPool?) async throws -> any Intake {
     switch self {
-    case .inbox(let inbox) where reception.offer.entryCount > 0:
+    case .inbox(let inbox) where reception.offer.entryCount > 0 || reception.offer.isProbe:
       try InboxIntake(try await InboxWriter(reception, into: inbox), workers: workers)
     case .inbox: try SinkIntake(reception) { _ in }
     case .sink(let sink): try SinkIntake(reception, into: sink)

@@ -1,7 +1,8 @@
 import NearbyFiles
 import NearbySystem
 
-/// Finds the names that only the inbox has in the folders that a mirror lists whole, as the entries go by.
+/// Finds the names that only the inbox has in the folders that a mirror lists whole, or that a watch says it has
+/// lost, as the entries go by.
 struct ExtraFinder {
   /// A folder that has such names, or unfinished data.
   struct Find: Sendable {
@@ -43,7 +44,9 @@ struct ExtraFinder {
 
   /// Takes the folder of the last entry.
   mutating func enter(_ target: TargetFolder, of entry: Entry) {
-    guard entry.isListedWhole, !target.facts.isNew, target.facts.absence == nil else { return }
+    guard entry.isListedWhole || entry.lostNames?.isEmpty == false, !target.facts.isNew,
+      target.facts.absence == nil
+    else { return }
     target.notes.withLock { $0.isListedWhole = true }
     levels.append(
       Level(target: target, entry: entry, folds: (try? cursor.open(target).keepsNamesApart) != true))
@@ -54,7 +57,7 @@ struct ExtraFinder {
     while let level = levels.last, level.entry.depth >= depth {
       levels.removeLast()
       // An empty source is an error, whatever the sender makes of it.
-      if level.entry.depth == 0, level.sent.isEmpty { continue }
+      if level.entry.depth == 0, level.entry.isListedWhole, level.sent.isEmpty { continue }
       let unsent = try? unsentNames(in: level)
       let find = Find(
         target: level.target, index: level.entry.index,
@@ -67,6 +70,14 @@ struct ExtraFinder {
   private mutating func unsentNames(in level: Level) throws -> [BytePath] {
     var sent = Set(level.sent)
     sent.subtract(level.target.notes.withLock { $0.foldersInTheWay }.map { level.key(of: $0.raw) })
-    return try cursor.open(level.target).names().filter { !sent.contains(level.key(of: $0)) }
+    let folder = try cursor.open(level.target)
+    guard let lost = level.entry.lostNames.map({ Set($0.map(\.raw)) }) else {
+      return try folder.names().filter { !sent.contains(level.key(of: $0)) }
+    }
+    // Where names fold, a lost one may find a file that the sender still has under another spelling.
+    let present =
+      try level.folds
+      ? folder.names().filter(lost.contains) : lost.filter { try folder.status(of: $0) != nil }.sorted()
+    return present.filter { !sent.contains(level.key(of: $0)) }
   }
 }

@@ -14,6 +14,8 @@ struct ExtraTree {
     /// The first node that does not lie in it.
     var end: Int32 = 0
     let isFolder: Bool
+    let size: UInt64
+    let modified: Timestamp
     /// The sender wants it left, with all that it holds.
     var isKept: Bool = false
     /// Something in it stays, so it cannot go as a whole.
@@ -78,7 +80,10 @@ struct ExtraTree {
       !trails.contains(where: { $0.isEmpty || !isFolder })
     else { return pin(place.node) }
     let number = nodes.count
-    nodes.append(Node(name: name, find: place.find, parent: place.node, isFolder: isFolder))
+    nodes.append(
+      Node(
+        name: name, find: place.find, parent: place.node, isFolder: isFolder,
+        size: status.kind == .file ? status.size : 0, modified: status.modified))
     defer { nodes[number].end = Int32(nodes.count) }
     guard isFolder else { return }
     var inner = place
@@ -119,7 +124,7 @@ struct ExtraTree {
     }
   }
 
-  private mutating func hold(_ number: Int, _ problem: String) {
+  mutating func hold(_ number: Int, _ problem: String) {
     problems[number] = problem
     pin(nodes[number].parent)
   }

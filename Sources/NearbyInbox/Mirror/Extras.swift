@@ -2,17 +2,21 @@ package import NearbyFiles
 import NearbySystem
 
 /// What only the inbox has in a mirror's folders, numbered from 0. All that the sender does not keep goes to the trash:
-/// each folder with one rename, where all of it may go. In a preview it is only named. It blocks.
+/// each folder with one rename, where all of it may go. In a preview, or past the limit, it is only named. It blocks.
 package final class Extras {
   private var tree: ExtraTree
   private let writer: InboxWriter
+  private let census: Census?
+  private let copy: WatchedCopy?
+  private var removes: Bool = false
   private var cursor: FolderCursor
   private var position: Int = 0
   /// The folders that the first few moves have changed.
   private var changed: [Folder] = []
 
   /// Nil if there are none.
-  init?(_ finds: [ExtraFinder.Find], in writer: InboxWriter) throws {
+  init?(_ finds: [ExtraFinder.Find], in writer: InboxWriter, census: Census?, copy: WatchedCopy?) throws {
+    (self.census, self.copy) = (census, copy)
     var cursor = FolderCursor(root: writer.root)
     for find in finds {
       if find.names == nil {
@@ -37,6 +41,28 @@ package final class Extras {
   /// Takes the sender's word that one has to stay, with all that it holds.
   package func keep(_ number: Int) { tree.keep(number) }
 
+  /// Takes the sender's word that the others may go, within a limit.
+  package func release(under limit: RemovalLimit) {
+    guard let census else { return }
+    let isInGit = tree.finds.map { $0.target.sentPath().components.contains(where: \.isOfGit) }
+    var number = 0
+    while number < tree.nodes.count {
+      let node = tree.nodes[number]
+      guard !node.isKept, !node.name.isOfGit, !isInGit[Int(node.find)] else {
+        number = Int(node.end)
+        continue
+      }
+      if !node.isFolder,
+        census.count(extraOf: node.size, modified: node.modified, below: tree.finds[Int(node.find)].index)
+          == .awaited
+      {
+        tree.hold(number, "it has moved, and has not arrived under its new name")
+      }
+      number += 1
+    }
+    removes = !census.holds(under: limit)
+  }
+
   /// Deals with the next that is not held back, and reports it and those that went with it. At the end it puts the
   /// moves on the disk, and returns nil.
   package func removeNext() throws -> (numbers: Range<Int>, outcome: Outcome)? {
@@ -47,13 +73,13 @@ package final class Extras {
       position = node.isKept || problem != nil || !node.isPinned ? Int(node.end) : number + 1
       if node.isKept || (node.isPinned && problem == nil) { continue }
       do {
-        if problem == nil, writer.rules.isCarriedOut, try !remove(number) { continue }
+        if problem == nil, removes, try !remove(number) { continue }
       } catch let error as SystemError {
         problem = "it cannot be moved to the trash: \(error)"
       }
       let outcome =
         problem.map { Outcome(.failed, reason: "only the receiver has it, and it stays: \($0)") }
-        ?? Outcome(writer.rules.isCarriedOut ? .removed : .extra)
+        ?? Outcome(removes ? .removed : .extra)
       let numbers = number..<(problem == nil ? position : number + 1)
       let folder = tree.finds[Int(node.find)].target.sentPath()
       for number in numbers { writer.reporter.report(self[number], outcome, in: folder) }
@@ -88,6 +114,7 @@ package final class Extras {
       try folder.whileWritable { try trash.take(thing, from: folder, disposal, reason: .removed) }
     }
     if changed.count <= InboxLimits.singleFlushes { changed.append(folder) }
+    copy?.forget(thing.folder.appending(node.name))
     if node.isFolder {
       writer.stamps?.forget(allIn: thing.folder.appending(node.name))
     } else {

@@ -31,8 +31,10 @@ final class TargetFolder: Sendable {
     var isKnownWritable: Bool = false
     /// The last counter given out, by the `folded` first numbered name, which many entries may share.
     var lastCounters: [String: Int] = [:]
-    /// A mirror names all that the sender has here.
+    /// A mirror names all that the sender has here, or all that it has lost.
     var isListedWhole: Bool = false
+    /// A watch sends only what has changed here.
+    var isListedInPart: Bool = false
     /// The folders here that have the name of one of a mirror's files or links.
     var foldersInTheWay: [FileName] = []
   }

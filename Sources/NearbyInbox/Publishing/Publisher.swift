@@ -50,9 +50,6 @@ final class Publisher {
     try writer.settleTrash()
     try flusher.flushNames(of: held.filter { !$0.pending.isFlushed })
     recorder?.record(held, named: named)
-    if outcomes.contains(where: { $0?.status == .failed }) {
-      writer.unsettled.withLock { $0.hasFailures = true }
-    }
     return zip(entries, outcomes).compactMap { pending, outcome in
       let (arrival, size) = (pending.arrival, pending.size)
       return outcome.map {
@@ -97,7 +94,7 @@ final class Publisher {
 
   private func wait(_ pending: PendingEntry) {
     pending.linkedFile?.isWaiting.withLock { $0 = true }
-    writer.unsettled.withLock { $0.waiting.append(pending) }
+    writer.waiting.withLock { $0.append(pending) }
   }
 
   private func outcome(of pending: PendingEntry, _ holding: Holding) -> Outcome {

@@ -39,7 +39,12 @@ final class MovedFiles {
     let isThere = survey.placement.status.map {
       $0.size == arrival.size && $0.modified == arrival.attributes.modified
     }
-    guard arrival.destination.parent.facts.isNew || isWorthReuse, isThere != true,
+    // A save under a watch must not cost a look at every stamp.
+    let isSave =
+      arrival.destination.parent.notes.withLock(\.isListedInPart)
+      && (isThere != nil
+        || arrival.attributes.modified?.seconds ?? 0 > writer.began.seconds - InboxLimits.freshFileSeconds)
+    guard arrival.destination.parent.facts.isNew || isWorthReuse, isThere != true, !isSave,
       let old = oldCopy(of: original)
     else {
       return nil

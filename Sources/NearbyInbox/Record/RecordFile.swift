@@ -21,7 +21,7 @@ final class RecordFile: Sendable {
       "CREATE INDEX IF NOT EXISTS stamps_by_folder ON stamps (scope, folder)",
       "CREATE TABLE IF NOT EXISTS scopes (scope INTEGER PRIMARY KEY, inbox BLOB)",
       "CREATE TABLE IF NOT EXISTS chores (name TEXT PRIMARY KEY, done INTEGER)",
-    ] + FileRecord.schema + TrashIndex.schema
+    ] + FileRecord.schema + Census.schema + TrashIndex.schema
 
   private let path: BytePath
   private let state: Locked<State> = Locked(.unopened)

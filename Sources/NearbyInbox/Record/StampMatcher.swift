@@ -34,6 +34,8 @@ final class StampMatcher {
     defer { levels.append(level) }
     guard target.hasStamps, !target.facts.isNew else { return false }
     let path = target.savedPath()
+    // What a watch sends of a folder has changed, so no stamp would match.
+    guard !target.notes.withLock(\.isListedInPart) else { return record.hasRows(below: path) }
     record.rows(of: path) { _, row in
       level.rows.append(row)
       level.originals.reserveCapacity(level.originals.count + row.count / Stamp.leastBytes)

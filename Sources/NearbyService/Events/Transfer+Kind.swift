@@ -83,6 +83,9 @@ extension Transfer {
   /// Whether it is a ``Kind/laterPass(_:)``.
   public var isLaterPass: Bool { if case .laterPass = kind { true } else { false } }
 
+  /// Whether it is a pass that only asks how the copy stands. No handler hears of those.
+  var isProbe: Bool { kind.offer?.isProbe == true }
+
   /// Whether the receiving end began it, by asking a ``Sharer``.
   public var isFetch: Bool { kind.isFetch }
 }

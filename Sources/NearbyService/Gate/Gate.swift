@@ -40,11 +40,13 @@ final class Gate: Sendable {
     _ proposed: Transfer.Details, withdrawal: @escaping Withdrawal,
     by decide: @escaping @Sendable (Transfer) async throws -> Consent
   ) async throws -> Consent {
-    async let number = nextNumber()
+    let isProbe = proposed.kind.offer?.isProbe == true
+    async let number = isProbe ? nil : nextNumber()
     var details = proposed
     details.peer = await recognising(proposed.peer)
     details.number = await number
-    let transfer = Transfer(details.kind.isFetch ? .outgoing : .incoming, details, events: events)
+    let transfer = Transfer(
+      details.kind.isFetch ? .outgoing : .incoming, details, events: isProbe ? EventSink { _ in } : events)
     transfer.report(.offered)
     let reason = Promise<NearbyError>()
     do {

@@ -114,6 +114,8 @@ package final class ReceivingContext: Sendable {
     guard !gate.room.isFull else { throw Refusal.busy }
     let (offer, sender) = (transfer.offer, transfer.peer)
     let watch = watches.withLock { $0.consent(covering: offer, from: sender, at: .now) }
+    // Its watch comes back with an offer that says what it is about.
+    guard watch != nil || !offer.isProbe else { throw Refusal.busy }
     var grounds = Transfer.Acceptance.answer
     var target = try await targets.own(of: sender) ?? watch?.target ?? targets.common
     transfer.update { [target] in $0.folder = target.inbox?.folder }
@@ -127,6 +129,8 @@ package final class ReceivingContext: Sendable {
     case .ask where watch?.isAnswered == true:
       (startupFiles, target) = (watch?.startupFiles ?? .refused, watch?.target ?? target)
       transfer.update { [target] in $0.folder = target.inbox?.folder }
+    case .ask where offer.isProbe:
+      throw Refusal.busy
     case .ask(let otherwise):
       transfer.treatAsNew()
       let answer = try await gate.ask(about: transfer, otherwise: otherwise)

@@ -18,17 +18,19 @@ package struct SendJob: Sendable {
 
   package var transfer: Transfer { call.transfer }
 
-  /// The jobs of one send share `reached`, to find out that two of their recipients are one.
+  /// The jobs of one send share `reached`, to find out that two of their recipients are one. A watch's pass
+  /// goes to the very device that has accepted the `earlierPass`.
   init(
     of source: Source, options: OutgoingTransfer.Options, to recipient: Recipient, from sender: Sender,
-    among reached: Locked<[RemoteDevice]>, after earlierPass: Call? = nil
+    among reached: Locked<[RemoteDevice]>, after earlierPass: Call? = nil,
+    as kind: (Offer) -> Transfer.Kind = Transfer.Kind.send, events: EventSink? = nil
   ) {
     let offer = OutgoingTransfer.offer(of: source, options: options)
     var details = Transfer.Details(
-      earlierPass == nil ? .send(offer) : .laterPass(offer),
+      kind(offer),
       with: earlierPass?.standing.chosen ?? recipient.device)
     details.recipient = recipient
-    let transfer = Transfer(.outgoing, details, events: sender.context.events)
+    let transfer = Transfer(.outgoing, details, events: events ?? sender.context.events)
     var terms = Call.Terms(sender.context.options)
     if earlierPass != nil { terms.searchTime = ServiceLimits.passSearchTime }
     terms.redialling?.isResumable = offer.isResumable
@@ -47,18 +49,9 @@ package struct SendJob: Sendable {
     (self.source, self.options, self.recipient, self.sender) = (source, options, recipient, sender)
   }
 
-  /// The next pass of a watch, which goes to the very device that has accepted this one.
-  func followed(by source: Source) -> SendJob {
-    guard call.standing.wasAccepted else {
-      return SendJob(of: source, options: options, to: recipient, from: sender, among: Locked([]))
-    }
-    var options = options
-    options.features.remove(.force)
-    return SendJob(of: source, options: options, to: recipient, from: sender, among: Locked([]), after: call)
-  }
-
   /// Runs and reports the transfer.
-  func run() async {
+  @discardableResult
+  func run() async -> Result<TransferSummary, any Error> {
     let outcome = await Result(awaiting: {
       try await call.run { dial in
         guard let way = sender.senders[dial.protocolName] else {
@@ -67,9 +60,15 @@ package struct SendJob: Sendable {
         return try await way.send(self, by: dial)
       }
     })
-    guard case .failure(is Duplicate) = outcome else { return transfer.end(with: outcome) }
-    transfer.report(
-      .withdrawn(NearbyError(.cancelled, "\(recipient.device.name) is another recipient's name")))
+    switch outcome {
+    case .failure(is Duplicate):
+      transfer.report(
+        .withdrawn(NearbyError(.cancelled, "\(recipient.device.name) is another recipient's name")))
+    case .failure(let error as NearbyError) where error.code == .holdsInbox:
+      transfer.report(.withdrawn(NearbyError(.cancelled, error.message)))
+    default: transfer.end(with: outcome)
+    }
+    return outcome
   }
 }
 

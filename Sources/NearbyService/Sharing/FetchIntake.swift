@@ -6,10 +6,13 @@ import NearbyTransfer
 final class FetchIntake: Sendable {
   private let request: ShareRequest
   private let inbox: Inbox
+  private let removalLimit: RemovalLimit
   /// It carries on over a new link, unless the sharer has forgotten it and offers anew.
   private let latest: Locked<IncomingTransfer?> = Locked(nil)
 
-  init(for request: ShareRequest, into inbox: Inbox) { (self.request, self.inbox) = (request, inbox) }
+  init(for request: ShareRequest, into inbox: Inbox, removalLimit: RemovalLimit) {
+    (self.request, self.inbox, self.removalLimit) = (request, inbox, removalLimit)
+  }
 
   func receive(from peer: Peer, in session: Session, as transfer: Transfer) async throws -> TransferSummary {
     guard let offered = await session.transferRequests(from: peer).first(where: { _ in true }) else {
@@ -29,6 +32,7 @@ final class FetchIntake: Sendable {
 
   private func begin(_ offer: Offer, from peer: Peer, as transfer: Transfer) -> IncomingTransfer {
     var options = IncomingTransfer.Options()
+    options.removalLimit = removalLimit
     // With paths, the offer has just the names that were asked for.
     options.startupFiles = request.paths.isEmpty ? .refused : .offered
     let incoming = IncomingTransfer(

@@ -97,27 +97,28 @@ public final class Fetcher: Sendable {
     try await fetch(paths, from: sharer, into: folder, options: options, adding: [])
   }
 
-  /// The same, with `features` besides those of the fetcher's options.
+  /// The same, with `features` besides those of the fetcher's options, and `limit` in place of theirs.
   package func fetch(
     _ paths: [RelativePath], from sharer: Recipient, into folder: LocalPath, options: Inbox.Options,
-    adding features: Offer.Features
+    adding features: Offer.Features, removing limit: RemovalLimit? = nil
   ) async throws -> TransferSummary {
     var terms = context.options.transfer
     terms.features.formUnion(features)
     let request = try ShareRequest(fetching: paths, options: terms)
     return try await fetch(
-      request, as: .wanting(request.names, terms.intent), from: sharer, into: folder, options: options)
+      request, as: .wanting(request.names, terms.intent), from: sharer, into: folder, options: options,
+      removing: limit ?? terms.removalLimit)
   }
 
   func fetch(
     _ request: ShareRequest, as kind: Transfer.Kind, from sharer: Recipient, into folder: LocalPath,
-    options: Inbox.Options
+    options: Inbox.Options, removing limit: RemovalLimit = .half
   ) async throws -> TransferSummary {
     var settings = options
     settings.protectedPaths += context.device.privateFolders
     let inbox = try await Inbox(folder, options: settings)
     try await inbox.checkWritable()
-    let intake = FetchIntake(for: request, into: inbox)
+    let intake = FetchIntake(for: request, into: inbox, removalLimit: limit)
     let transfer = transfer(kind, from: sharer)
     transfer.update { $0.folder = folder }
     let summary = try await ask(request, of: sharer, as: transfer, mayAsk: true) { stream, session, peer in

@@ -14,7 +14,9 @@ extension SharedTree: Shelf {
   }
 
   func source(for request: ShareRequest) async throws -> Source {
-    try await source(of: request.paths, asArchive: request.terms.features.contains(.archive))
+    try await source(
+      of: request.paths, asArchive: request.terms.features.contains(.archive),
+      heedingDisks: request.terms.intent.isMirroring && !request.terms.features.contains(.force))
   }
 }
 

@@ -20,8 +20,8 @@ package struct Manifest: Sendable {
     package var kind: Kind = .other
     /// It was reached through a link, which opening it has to follow again.
     var isFollowed: Bool = false
-    /// Of a folder: only some of what it holds is listed, so a mirror removes nothing from it.
-    var isPartial: Bool = false
+    /// Of a folder: only some of what it holds is listed, so a mirror removes only its `lostNames`.
+    package var isPartial: Bool = false
 
     /// Of a file: its place in `devices`, or `UInt8.max` past their limit.
     var device: UInt8 = .max
@@ -47,6 +47,8 @@ package struct Manifest: Sendable {
   enum Detail {
     case link(BytePath)
     case unavailable(String)
+    /// A folder whose disk or link target has gone.
+    case away(String)
     case content(any Content, size: UInt64?, Attributes)
   }
 
@@ -54,6 +56,14 @@ package struct Manifest: Sendable {
   private(set) var details: [Int: Detail] = [:]
   /// Where the top-level entries lie on this machine, and any others that do not lie in their folders.
   package var origins: [Int: BytePath] = [:]
+  /// Where those entries lie that have been merged into another folder of their folder's name.
+  var detours: [Int: BytePath] = [:]
+  /// For the folders that are listed in part, the names that have been removed or replaced there.
+  private(set) var lostNames: [Int: [FileName]] = [:]
+  /// Whether it is a pass of a watch.
+  var isWatched: Bool = false
+  /// Whether its folders hold more than they seem to, so that nothing may be removed from their copies.
+  var lacksLargeFiles: Bool = false
   /// Nil unless the source is an archive or a move.
   private(set) var archive: ArchiveListing?
   /// Whether some file has more than one name, here or elsewhere.
@@ -83,7 +93,8 @@ package struct Manifest: Sendable {
 
   /// Whether there are entries, and none of them can be sent.
   package var hasOnlyFailures: Bool {
-    !records.isEmpty && indices.allSatisfy { if case .unavailable = details[$0] { true } else { false } }
+    !records.isEmpty
+      && indices.allSatisfy { if case .unavailable = entry(at: $0).kind { true } else { false } }
   }
 
   package func entry(at index: Int) -> Entry { entry(at: index, as: records[index]) }
@@ -94,12 +105,13 @@ package struct Manifest: Sendable {
     var kind: Entry.Kind = record.kind == .folder ? .folder : .file(size: record.size)
     switch record.kind == .other ? details[index] : nil {
     case .link(let target): kind = .link(target: target)
-    case .unavailable(let reason): kind = .unavailable(reason: reason)
+    case .unavailable(let reason), .away(let reason): kind = .unavailable(reason: reason)
     case .content(_, let size, let own): (kind, attributes) = (.file(size: size), own)
     case nil: break
     }
     var entry = Entry(
       index: index, depth: Int(record.depth), name: name(at: index), kind: kind, attributes: attributes)
+    if record.kind == .other, case .away = details[index] { entry.isAway = true }
     if record.kind != .other { archive?.complete(&entry) }
     return entry
   }
@@ -112,7 +124,9 @@ package struct Manifest: Sendable {
   /// Where an entry lies on this machine.
   func location(of index: Int) -> BytePath {
     let lineage = lineage(of: index)
-    return lineage.dropFirst().reduce(origins[lineage[0]] ?? "") { $0.appending(name(at: $1).raw) }
+    return lineage.dropFirst().reduce(origins[lineage[0]] ?? "") {
+      detours[$1] ?? $0.appending(name(at: $1).raw)
+    }
   }
 
   package func name(at index: Int) -> FileName {
@@ -160,7 +174,10 @@ package struct Manifest: Sendable {
     if archive?.add(index, at: path, status: status) == true { totals.dataByteCount -= status.dataSize }
   }
 
-  mutating func markPartial(at index: Int) { records[index].isPartial = true }
+  mutating func markPartial(at index: Int, lost: [FileName]) {
+    records[index].isPartial = true
+    if !lost.isEmpty { lostNames[index] = lost }
+  }
 
   mutating func setPermissions(_ permissions: UInt16, at index: Int) {
     records[index].permissions = permissions

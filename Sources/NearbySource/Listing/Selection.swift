@@ -2,16 +2,15 @@ package import NearbyFiles
 import NearbySystem
 
 /// Chosen paths below a folder, as a tree. The folders on the way to them are sent too, without their other contents.
-package struct Selection: Sendable {
+package struct Selection: Equatable, Sendable {
   /// What a walk makes of a chosen name that nothing has.
   package enum Absence: Sendable {
     /// The user named it, so it fails. Links on the way to a name are followed.
     case fails
     /// It has been removed, which only its folder's time shows.
     case isIgnored
-    /// It has been removed. For that, or a replacement, all that lies directly in its folder is sent: only in
-    /// such a folder does a mirror make anything go.
-    case listsFolder
+    /// It has been removed. Its folder's entry names that, and a replacement, so that a mirror can make them go.
+    case isNamed
   }
 
   package static let all: Selection = Selection(isAll: true)
@@ -37,11 +36,20 @@ package struct Selection: Sendable {
     children[name, default: Selection()].insert(path.dropFirst(), isReplaced: isReplaced)
   }
 
-  func merging(_ other: Selection) -> Selection {
-    var both = Selection(isAll: isAll || other.isAll)
-    both.isReplaced = isReplaced || other.isReplaced
-    if !both.isAll { both.children = children.merging(other.children) { $0.merging($1) } }
-    return both
+  mutating func add(_ other: Selection) {
+    isReplaced = isReplaced || other.isReplaced
+    if other.isAll { (isAll, children) = (true, [:]) }
+    guard !isAll else { return }
+    for (name, child) in other.children { children[name, default: Selection()].add(child) }
+  }
+
+  /// Takes out all that `other` covers.
+  mutating func remove(_ other: Selection) {
+    if other.isAll { self = Selection() }
+    for (name, child) in other.children {
+      children[name]?.remove(child)
+      if children[name]?.isEmpty == true { children[name] = nil }
+    }
   }
 
   subscript(name: FileName) -> Selection { isAll ? self : children[name] ?? Selection() }

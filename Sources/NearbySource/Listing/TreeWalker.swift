@@ -3,6 +3,8 @@ import NearbySystem
 
 /// Builds a manifest from the disk. It blocks.
 struct TreeWalker {
+  private struct Away: Error { let reason: String }
+
   var manifest: Manifest
   var notices: [String] = []
   private(set) var omissions: [Omission] = []
@@ -11,6 +13,8 @@ struct TreeWalker {
 
   let options: Source.Options
   var filter: ExclusionFilter
+  /// Nil unless disks are remembered.
+  var disks: DiskSurvey?
   /// The item that is being walked.
   var current: Source.Tree = Source.Tree(path: "")
 
@@ -29,6 +33,8 @@ struct TreeWalker {
     filter = try ExclusionFilter(options: options, paths: paths)
     manifest = Manifest(
       features: Offer.Features((options.isArchive ? [.archive] : []) + (options.isMove ? [.move] : [])))
+    (disks, manifest.isWatched) = (DiskSurvey(options), options.watcher != nil)
+    manifest.lacksLargeFiles = options.largestFile != nil
     try addTopLevel(items)
   }
 
@@ -64,18 +70,28 @@ struct TreeWalker {
     _ location: BytePath, in folder: Folder, as name: FileName, parent: Int?, choosing selection: Selection
   ) throws {
     let isNamed = ancestors.isEmpty
-    let ownName = parent == nil && !isNamed && !manifest.isConfined ? FileName(checked: location.bytes) : name
+    let ownName =
+      !isNamed && !manifest.isConfined && location != name.raw ? FileName(checked: location.bytes) : name
     let isDemanded = current.absence == .fails && !selection.isEmpty
     let isOnTheWay = isDemanded && !selection.children.isEmpty
     do {
       guard var status = try folder.status(of: location) else {
+        if disks?.gonePoints(in: ancestors.last?.identity).contains(location) == true {
+          throw Away(reason: DiskSurvey.missingDisk)
+        }
         if isNamed || isDemanded && isListed(ownName) { throw SystemError("fstatat", .notFound) }
         return
       }
       guard hidden?.contains(status) != true else { return }
       var isFollowed = false
       if status.kind == .link, options.followsLinks || isNamed || isOnTheWay {
+        options.watcher?.lookout.post(at: whole(location), below: current.path)
         let target = try? folder.status(of: location, followingLink: true)
+        if target == nil || target?.kind == .folder, case let path = whole(location),
+          let reason = disks?.absence(at: path)
+        {
+          throw Away(reason: reason)
+        }
         if let target, !ancestors.contains(where: { $0.identity == target.identity }) {
           (status, isFollowed) = (target, true)
         } else {
@@ -89,6 +105,9 @@ struct TreeWalker {
       if !isNamed, let cause = try filter.exclusion(of: ownName, isFolder: status.kind == .folder) {
         return omit(for: cause)
       }
+      if status.kind == .folder, !options.leftOut.isEmpty, options.leftOut.contains(whole(location)) {
+        return
+      }
       if isOnTheWay, status.kind != .folder { throw SystemError("openat", .notAFolder) }
       metChoice = metChoice || selection.isAll
       switch status.kind {
@@ -96,11 +115,13 @@ struct TreeWalker {
         notice(name, in: parent, "is left out: it holds this device's key; to send it, name it by itself")
         omit(for: .key)
       case .file:
+        guard status.size <= options.largestFile ?? .max else { return }
         try append(name, at: location, in: parent, status: status, isFollowed: isFollowed)
       case .link:
         try manifest.append(
           name, in: parent, status: status, detail: .link(try folder.linkTarget(of: location)))
       case .folder:
+        if disks?.isBarePoint(status) == true { throw Away(reason: DiskSurvey.missingDisk) }
         let isRenamed = isNamed && current.name != nil
         let walked = try open(
           location, in: folder, named: isRenamed ? Self.find(location).name : ownName, status: status,
@@ -111,14 +132,24 @@ struct TreeWalker {
         notice(name, in: parent, "is left out: it is a \(status.kind)")
         omit(for: .special)
       }
-    } catch let error where error is SystemError || error is SourceProblem {
+    } catch let error where error is SystemError || error is SourceProblem || error is Away {
       if !isNamed, let cause = try filter.exclusion(of: ownName, isFolder: true) {
         return omit(location, isFolder: true, isNamed: isDemanded && isListed(ownName), for: cause)
       }
       metChoice = true
-      try manifest.append(
-        name, in: parent, status: nil, detail: .unavailable(SourceProblem(error).description))
+      guard let away = error as? Away else {
+        try manifest.append(
+          name, in: parent, status: nil, detail: .unavailable(SourceProblem(error).description))
+        return
+      }
+      try add(name, in: parent, at: whole(location), awayFor: away.reason)
     }
+  }
+
+  mutating func add(_ name: FileName, in parent: Int?, at location: BytePath, awayFor reason: String) throws {
+    metChoice = true
+    notices.append("'\(location)' is away: \(reason); if it is gone for good, send once by force")
+    try manifest.append(name, in: parent, status: nil, detail: .away(reason))
   }
 
   /// Whether the selection spells out this name of the current folder. Others may vanish while they are listed.
@@ -136,7 +167,7 @@ struct TreeWalker {
 
   /// Adds a file of the current folder, or a folder by its whole path, and has what `stat` does not tell looked at.
   @discardableResult
-  private mutating func append(
+  mutating func append(
     _ name: FileName, at location: BytePath, in parent: Int?, status: FileStatus, isFollowed: Bool
   ) throws -> Int {
     let folder = status.kind == .folder ? nil : ancestors.last?.location
@@ -163,7 +194,7 @@ struct TreeWalker {
   ) throws -> WalkedFolder {
     let handle = try outer.openFolder(location, followingLink: isFollowed || ancestors.isEmpty)
     try Task.checkCancellation()
-    if selection.isAll { options.beforeListing?(current.path, whole(location), status) }
+    if selection.isAll { options.watcher?.log.watch(whole(location), status: status, below: current.path) }
     let steering: [BytePath] = options.obeysGitignore ? [".git", ".gitignore"] : []
     let listing = try selection.isAll ? handle.names() : steering.filter { try handle.status(of: $0) != nil }
     return WalkedFolder(
@@ -173,6 +204,7 @@ struct TreeWalker {
   mutating func enter(_ folder: WalkedFolder, status: FileStatus) throws {
     keys = keys ?? KeyFiles(options.keyFiles)
     try filter.enter(folder)
+    disks?.enter(folder)
     ancestors.append((status.identity, folder.location))
   }
 
@@ -181,17 +213,22 @@ struct TreeWalker {
     filter.leave()
   }
 
-  /// The names to visit in the folder that has just been entered, and whether it has no others.
+  /// The names to visit in the folder that has just been entered. Unless it has no others, also those that it has
+  /// lost.
   mutating func children(of folder: WalkedFolder, choosing selection: Selection) throws
-    -> (names: [FileName], isWhole: Bool)
+    -> (names: [FileName], lost: [FileName]?)
   {
     var listing = folder.listing
     if !selection.isAll {
       let chosen = Array(selection.children.keys)
-      let hasLostOne = try chosen.contains { try selection[$0].isReplaced && !isExcluded($0, from: folder) }
-      metChoice = metChoice || hasLostOne
-      guard hasLostOne, current.absence == .listsFolder else { return (chosen, false) }
+      let lost = try chosen.filter { try selection[$0].isReplaced && !isExcluded($0, from: folder) }
+      metChoice = metChoice || !lost.isEmpty
+      guard current.absence == .isNamed else { return (chosen, []) }
+      guard lost.count > FileLimits.lostNames else { return (chosen, lost) }
       listing = try folder.handle.names()
+    }
+    if let gone = disks?.gonePoints(in: ancestors.last?.identity), !gone.isEmpty {
+      listing += gone.subtracting(listing)
     }
     var names: [FileName] = []
     for child in listing {
@@ -204,7 +241,7 @@ struct TreeWalker {
         names.append(FileName(checked: child.bytes))
       }
     }
-    return (names, true)
+    return (names, nil)
   }
 
   /// A name that is gone may have been a file's or a folder's.
@@ -222,10 +259,10 @@ struct TreeWalker {
     else { throw SourceProblem("it is more than \(FileLimits.pathDepth - 1) folders deep") }
     try enter(folder, status: status)
     defer { leave() }
-    let (names, isWhole) = try children(of: folder, choosing: selection)
+    let (names, lost) = try children(of: folder, choosing: selection)
     let index = try append(
       name, at: folder.location, in: parent, status: status, isFollowed: folder.isFollowed)
-    if !isWhole { manifest.markPartial(at: index) }
+    if let lost { manifest.markPartial(at: index, lost: lost) }
     for child in FileName.inSendingOrder(names) {
       try visit(child.raw, in: folder.handle, as: child, parent: index, choosing: selection[child])
     }
@@ -240,7 +277,7 @@ struct TreeWalker {
     omissions[index].add(folder?.appending(location) ?? location, isFolder: isFolder, isNamed: isNamed)
   }
 
-  private mutating func notice(_ name: FileName, in parent: Int?, _ text: String) {
+  mutating func notice(_ name: FileName, in parent: Int?, _ text: String) {
     notices.append("'\((parent.map(manifest.path) ?? .top).appending(name))' \(text)")
   }
 }

@@ -27,7 +27,10 @@ package struct ExtraJudge {
 
   /// The path as offered of the folder in which `extra` lies.
   package func folder(of extra: Extra) throws -> RelativePath {
-    guard manifest.indices.contains(extra.folder), manifest.records[extra.folder].isListedWhole else {
+    let lost = manifest.lostNames[extra.folder] ?? []
+    guard manifest.indices.contains(extra.folder),
+      manifest.records[extra.folder].isListedWhole || extra.path.components.first.map(lost.contains) == true
+    else {
       throw Violation("it named an extra in no mirrored folder")
     }
     return manifest.path(at: extra.folder)

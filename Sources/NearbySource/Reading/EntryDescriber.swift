@@ -11,7 +11,7 @@ package struct EntryDescriber {
   /// It blocks.
   package init(_ manifest: Manifest, intent: Offer.Intent) {
     self.manifest = manifest
-    isMirroring = intent.isMirroring
+    isMirroring = intent.isMirroring && !manifest.lacksLargeFiles
     guard intent.replaces else { return }
     var cursor = SourceCursor(manifest)
     isStamped = manifest.devices.map { device in
@@ -26,6 +26,9 @@ package struct EntryDescriber {
     var entry = manifest.entry(at: index)
     let record = manifest.records[index]
     entry.isListedWhole = isMirroring && record.isListedWhole
+    if record.isPartial, manifest.isWatched {
+      entry.lostNames = isMirroring ? manifest.lostNames[index] ?? [] : []
+    }
     guard Int(record.device) < isStamped.count, isStamped[Int(record.device)] else { return entry }
     entry.inode = record.inode
     if manifest.began.isTickAfter(nanoseconds: record.changed) { entry.changed = record.changed }

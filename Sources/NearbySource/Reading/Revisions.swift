@@ -7,6 +7,7 @@ package final class Revisions: Sendable {
   private struct State {
     var records: [Int: Manifest.Record] = [:]
     var tries: [Int: Int] = [:]
+    var beginnings: [Int: Int] = [:]
     var growth: Growth = Growth()
   }
 
@@ -18,6 +19,11 @@ package final class Revisions: Sendable {
   /// The latest look at an entry.
   package func record(at index: Int) -> Manifest.Record {
     state.withLock { $0.records[index] } ?? manifest.records[index]
+  }
+
+  /// Of a file that grows under a watch, as a log does: the digest of what the latest look has of it.
+  package func beginning(at index: Int) -> Int? {
+    state.withLock { $0.records[index] == nil ? nil : $0.beginnings[index] }
   }
 
   /// Begins a run, which announces the entries that are due as they were listed.
@@ -34,7 +40,8 @@ package final class Revisions: Sendable {
   {
     let (listed, tries) = (manifest.records[index], state.withLock { $0.tries[index, default: 0] })
     guard listed.kind == .file else { throw SourceProblem.changed }
-    guard tries < SourceLimits.revisionPauses.count else {
+    guard tries < (manifest.isWatched ? SourceLimits.watchRevisions : SourceLimits.revisionPauses.count)
+    else {
       throw SourceProblem("it kept changing while it was being sent; send it again")
     }
     var status = try Self.status(of: index, through: &cursor, isFollowed: listed.isFollowed)
@@ -48,7 +55,10 @@ package final class Revisions: Sendable {
     guard manifest.archive?.firstNames[index] == nil || record.inode == listed.inode else {
       throw SourceProblem.changed
     }
+    let hasGrown = manifest.isWatched && record.inode == listed.inode && record.size > listed.size
+    let beginning = hasGrown ? try? cursor.beginning(of: index, as: record) : nil
     try state.withLock { state in
+      state.beginnings[index] = beginning
       guard state.growth.admit(index, from: listed.size, to: record.size, allowance: allowance) else {
         throw SourceProblem("it grew past what the receiver agreed to while it was being sent; send it again")
       }

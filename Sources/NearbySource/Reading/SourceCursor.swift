@@ -15,10 +15,19 @@ package struct SourceCursor {
     try await open(index, as: manifest.records[index])
   }
 
-  /// Opens a file that has to be as `record` has it.
-  package mutating func open(_ index: Int, as record: Manifest.Record) async throws -> any ContentReader {
+  /// Opens a file that has to be as `record` has it, or else to have grown from the digest of its `beginning`.
+  package mutating func open(_ index: Int, as record: Manifest.Record, beginning: Int? = nil) async throws
+    -> any ContentReader
+  {
     if let content = content(at: index) { return try await content.open() }
-    return try openOnDisk(index, as: record)
+    let reader = try openOnDisk(index, as: record)
+    reader.beginning = beginning
+    return reader
+  }
+
+  /// The digest of as much of a file as `record` has.
+  mutating func beginning(of index: Int, as record: Manifest.Record) throws -> Int {
+    try openOnDisk(index, as: record).digest()
   }
 
   /// Fills `buffer` with all of a file on the disk, which has to be as `record` has it.
@@ -51,6 +60,7 @@ package struct SourceCursor {
       return manifest.isConfined ? try Folder.holding(linkFree: origin) : (.current, origin)
     }
     while let last = chain.last, last.index > parent { chain.removeLast() }
+    if let detour = manifest.detours[index] { return (.current, detour) }
     if let last = chain.last, last.index == parent { return (last.folder, manifest.name(at: index).raw) }
     let (outer, name) = try locate(parent)
     if manifest.records[parent].parent < 0 { chain.removeAll() }
@@ -69,6 +79,8 @@ package struct SourceCursor {
 }
 
 private final class FileReader: ContentReader {
+  var beginning: Int?
+
   private let file: File
   private let record: Manifest.Record
   private var lastData: Range<UInt64> = 0..<0
@@ -92,8 +104,25 @@ private final class FileReader: ContentReader {
 
   func showsLaterWrites() -> Bool { file.showsLaterWrites() }
 
+  func digest() throws -> Int {
+    let buffer = Buffer(capacity: FileLimits.blockBytes)
+    var (hasher, position): (Hasher, UInt64) = (Hasher(), 0)
+    while position < record.size {
+      try Task.checkCancellation()
+      let count = try file.read(
+        into: buffer[0..<Int(min(UInt64(buffer.capacity), record.size - position))], at: position)
+      guard count > 0 else { throw SourceProblem.changed }
+      hasher.combine(bytes: UnsafeRawBufferPointer(buffer[0..<count]))
+      position += UInt64(count)
+    }
+    return hasher.finalize()
+  }
+
   func checkUnchanged() throws {
-    guard record.matches(try file.status()) else { throw SourceProblem.changed }
+    // Between two equal digests, all that was read is what the file began with.
+    guard try record.matches(file.status()) || (beginning != nil && beginning == digest()) else {
+      throw SourceProblem.changed
+    }
     // Files in /proc claim to be empty.
     guard record.size == 0 else { return }
     var byte: UInt8 = 0

@@ -19,6 +19,7 @@ package struct SharedTree: Sendable {
   {
     var selection = options
     (selection.followsLinks, selection.followsRules, selection.namedPathCount) = (false, true, paths.count)
+    (selection.knownDisks, selection.forgetsMissingDisks) = (KnownDisks(storedAt: options.diskFile), false)
     self.options = selection
     self.protectedPaths = protectedPaths
     (names, roots) = try await withOwnThread(named: "nearby-walk") { [selection] in
@@ -36,6 +37,12 @@ package struct SharedTree: Sendable {
         }
         names.append(name)
       }
+      // A disk may go before anybody has fetched from it.
+      let (mounts, disks) = (MountTable.current, selection.knownDisks)
+      for root in roots.values {
+        if options.forgetsMissingDisks { disks?.forget(disks?.missing(around: root) ?? []) }
+        for place in [root] + mounts.points.filter(root.holds) { disks?.remember(diskOf: place) }
+      }
       return (names, roots)
     }
   }
@@ -43,9 +50,11 @@ package struct SharedTree: Sendable {
   /// Walks `paths`, or all that is shared if there are none. Each becomes a top-level entry.
   ///
   /// - Throws: `NearbyError` with the code `notShared`. Its message may be told to the fetcher.
-  package func source(of paths: [RelativePath], asArchive: Bool = false) async throws -> Source {
+  package func source(of paths: [RelativePath], asArchive: Bool = false, heedingDisks: Bool = false)
+    async throws -> Source
+  {
     var walking = options
-    walking.isArchive = asArchive
+    (walking.isArchive, walking.onlyLearnsDisks) = (asArchive, !heedingDisks)
     let wanted = paths.isEmpty ? names.map(RelativePath.top.appending) : paths
     let byName = Dictionary(wanted.compactMap { path in path.components.last.map { ($0, path) } }) { $1 }
     var source = try await withOwnThread(named: "nearby-walk") { [walking] in
@@ -106,7 +115,15 @@ package struct SharedTree: Sendable {
     var cursor = try makeCursor(options)
     var walker = try TreeWalker(options: options, hiding: cursor.protection)
     for path in FileName.inSendingOrder(Array(paths.keys)).compactMap({ paths[$0] }) {
-      if let place = try locate(path, with: &cursor) {
+      let names = path.components
+      let location = names.first.flatMap { roots[$0] }.map {
+        names.dropFirst().reduce($0) { $0.appending($1.raw) }
+      }
+      if let location, let name = names.last, walker.disks?.absence(at: location) == DiskSurvey.missingDisk,
+        try names.count == 1 || locate(path, with: &cursor) != nil
+      {
+        try walker.manifest.append(name, in: nil, status: nil, detail: .away(DiskSurvey.missingDisk))
+      } else if let place = try locate(path, with: &cursor) {
         try walker.add(place, filteredBy: cursor.filter)
       } else if areDemanded {
         throw NearbyError.notShared(path)

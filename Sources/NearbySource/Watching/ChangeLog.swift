@@ -14,7 +14,7 @@ final class ChangeLog: Sendable {
 
   private struct State {
     var places: [FolderEvents.Watch: Set<Place>] = [:]
-    var changes: [BytePath: Selection] = [:]
+    var changes: Changes = Changes()
     /// The roots below which some folder has no watch, and why.
     var unwatched: [BytePath: SystemError] = [:]
   }
@@ -24,24 +24,19 @@ final class ChangeLog: Sendable {
   private let events: Result<FolderEvents, SystemError> = Result(catching: FolderEvents.init)
   private let state: Locked<State> = Locked(State())
 
-  /// At first, everything counts as changed.
   init(roots: [BytePath], obeysGitignore: Bool) {
     (self.roots, self.obeysGitignore) = (roots, obeysGitignore)
-    noteAll(of: roots)
   }
-
-  var isEmpty: Bool { state.withLock { $0.changes.isEmpty } }
 
   var unwatched: [BytePath: SystemError] { state.withLock { $0.unwatched } }
 
-  func take() -> [BytePath: Selection] { state.withLock { exchange(&$0.changes, with: [:]) } }
+  func take() -> Changes { state.withLock { exchange(&$0.changes, with: Changes()) } }
 
-  func note(_ changes: [BytePath: Selection]) {
-    state.withLock { $0.changes.merge(changes) { $0.merging($1) } }
-  }
+  func noteAll() { state.withLock { $0.changes = Changes(allOf: roots) } }
 
-  func noteAll(of roots: some Sequence<BytePath>) {
-    state.withLock { for root in roots { $0.changes[root] = .all } }
+  /// `location` is the path on which a walk of `root` meets something.
+  func note(_ location: BytePath, below root: BytePath) {
+    state.withLock { Self.note(location.components, below: root, isReplaced: true, in: &$0) }
   }
 
   /// Begins a walk of all of `root`. The folder around it is watched, since it may be a file, or be replaced.
@@ -75,7 +70,7 @@ final class ChangeLog: Sendable {
       pages += 1
       for event in page {
         switch event {
-        case .lost: noteAll(of: roots)
+        case .lost: noteAll()
         case .ended(let watch): state.withLock { $0.places[watch] = nil }
         case .changed(let watch, let name, let isReplaced):
           if checked.insert(watch).inserted { dropMovedPlaces(of: watch, from: events) }
@@ -119,13 +114,19 @@ final class ChangeLog: Sendable {
   /// Without a name, it is the folder that is gone.
   private func note(_ name: BytePath?, isReplaced: Bool, at place: Place, in state: inout State) {
     if let rootName = place.rootName {
-      if name == rootName { state.changes[place.root] = .all }
+      if name == rootName { state.changes.add(Changes(allOf: [place.root])) }
       return
     }
-    var path = place.folder.components.dropFirst(place.root.components.count)
+    var path = place.folder.components
     if let name, !(obeysGitignore && name == ".gitignore") { path.append(name) }
+    Self.note(path, below: place.root, isReplaced: isReplaced, in: &state)
+  }
+
+  private static func note(
+    _ location: [BytePath], below root: BytePath, isReplaced: Bool, in state: inout State
+  ) {
+    let path = location.dropFirst(root.components.count)
     guard path.allSatisfy({ FileName.fault(in: $0.bytes) == nil }) else { return }
-    state.changes[place.root, default: Selection()].insert(
-      path.map { FileName(checked: $0.bytes) }, isReplaced: isReplaced)
+    state.changes.insert(path.map { FileName(checked: $0.bytes) }, below: root, isReplaced: isReplaced)
   }
 }

@@ -1,18 +1,26 @@
 package import NearbyFiles
 import NearbySystem
 
-/// Lists some paths whole, and from then on only what changes in them. One task at a time may use it.
+/// Tells what changes in some paths, and lists just that. One task may observe while another lists.
 package final class SourceWatcher: Sendable {
+  package struct Listing: Sendable {
+    /// Nil if nothing has to be sent, or can be.
+    package var source: Source?
+    /// What it was made of, and what cannot be listed for now.
+    package var changes: Changes = Changes()
+    package var postponed: Changes = Changes()
+    /// How long it took, if it holds all that can be listed.
+    package var wholeListing: Duration?
+  }
+
   private struct State {
-    var isFirst: Bool = true
-    /// What the latest source was made of.
-    var last: [BytePath: Selection] = [:]
-    /// The roots that cannot be sent for now.
+    /// The roots that are away or empty.
     var held: Set<BytePath> = []
-    var mounts: [BytePath: MountGuard] = [:]
-    /// The files of rules for which no event comes.
-    var rules: RuleFiles.Looks = RuleFiles.Looks()
+    /// For each root, a name that shows it not to be empty, which spares listing it.
+    var tokens: [BytePath: BytePath] = [:]
+    var leftOut: Set<BytePath> = []
     var saidNotices: Set<String> = []
+    var nextLook: ContinuousClock.Instant = .now
     /// When the roots that lack watches are next listed whole.
     var nextScan: ContinuousClock.Instant = .now
   }
@@ -24,6 +32,8 @@ package final class SourceWatcher: Sendable {
   private let options: Source.Options
   private let intent: Offer.Intent
   private let log: ChangeLog
+  private let lookout: Lookout = Lookout()
+  private let claims: MirrorClaims?
   private let onNotice: @Sendable (String) -> Void
   private let state: Locked<State> = Locked(State())
 
@@ -34,141 +44,216 @@ package final class SourceWatcher: Sendable {
     _ items: [Source.Item], options: Source.Options, intent: Offer.Intent,
     onNotice: @escaping @Sendable (String) -> Void
   ) throws {
-    var names: Set<FileName> = []
+    var options = options
+    (options.knownDisks, options.onlyLearnsDisks) = (KnownDisks(storedAt: options.diskFile), false)
+    var (names, survey): ([FileName], DiskSurvey?) = ([], DiskSurvey(options))
+    let refusal = NearbyError(.invalidArgument, "only files and folders can be watched")
     trees = try items.map { item in
-      guard case .tree(let tree) = item.kind, case let found = try TreeWalker.find(tree.path),
-        [.file, .folder].contains(found.status.kind)
-      else { throw NearbyError(.invalidArgument, "only files and folders can be watched") }
+      guard case .tree(let tree) = item.kind else { throw refusal }
+      guard
+        try survey?.absence(at: tree.path) != nil
+          || [.file, .folder].contains(TreeWalker.find(tree.path).status.kind)
+      else { throw refusal }
+      let name = try tree.name ?? TreeWalker.name(of: tree.path)
       // A number would depend on which of the two has changed.
-      guard names.insert(tree.name ?? found.name).inserted, !tree.isSpread || items.count == 1 else {
+      guard !names.contains(name), !tree.isSpread || items.count == 1 else {
         throw NearbyError(
           .invalidArgument, "'\(tree.path)' could share a name with another path; watch it by itself")
       }
+      names.append(name)
       return tree
     }
-    self.names = FileName.inSendingOrder(Array(names))
-    (self.options, self.intent, self.onNotice) = (options, intent, onNotice)
+    (self.names, self.options, self.intent, self.onNotice) = (names, options, intent, onNotice)
+    claims = intent == .mirror ? MirrorClaims(beside: options.diskFile) : nil
     log = ChangeLog(roots: trees.map(\.path), obeysGitignore: options.obeysGitignore)
   }
 
-  /// Waits until there is something to send. Only the first call, which lists everything, throws for a path.
-  package func next() async throws -> Source {
+  package var everything: Changes { Changes(allOf: trees.map(\.path)) }
+
+  /// Passes on what changes, until the task is cancelled. `take` is also called every second, with nothing.
+  package func observe(_ take: @escaping @Sendable (Changes) -> Void) async throws {
     try await withOwnThread(named: "nearby-watch") { [self] in
-      let isFirst = state.withLock { $0.isFirst }
-      defer { state.withLock { $0.isFirst = false } }
-      if isFirst { return try await list(log.take()) }
       while true {
-        try await gather()
-        let changes = log.take().filter { isSendable($0.key) }
-        do {
-          if !changes.isEmpty, case let source = try await list(changes), source.holdsChoice { return source }
-        } catch let error as NearbyError {
-          hold(changes.keys, because: error.message)
+        try await withTimeout(SourceLimits.watchPoll, log.wait)
+        let hadEvents = try log.collect()
+        let (start, due) = (ContinuousClock.now, state.withLock { ($0.nextLook, $0.nextScan) })
+        if start >= due.0 {
+          lookout.look(for: log)
+          let rest = max(SourceLimits.watchPoll / 2, (.now - start) * SourceLimits.scanPauses)
+          state.withLock { $0.nextLook = .now + rest }
+        }
+        if start >= due.1, !log.unwatched.isEmpty {
+          // The listing sets the next time.
+          state.withLock { $0.nextScan = start + SourceLimits.listingInterval }
+          log.noteAll()
+        }
+        take(log.take())
+        if hadEvents { try await Task.sleep(for: SourceLimits.eventPause) }
+      }
+    }
+  }
+
+  /// Lists what has changed. Before the receiver has had a pass, `isFirst` has the options count in full.
+  ///
+  /// - Throws: `CancellationError`, and if it `isStrict` for a path that cannot be sent.
+  package func list(_ changes: Changes, isFirst: Bool, isStrict: Bool) async throws -> Listing {
+    try await withOwnThread(named: "nearby-watch") { [self] in
+      guard !changes.isEmpty else { return Listing(source: try await Source([], options: options)) }
+      do {
+        return try await walk(changes, isFirst: isFirst, isStrict: isStrict)
+      } catch let error as NearbyError where !isStrict {
+        say("\(error.message); its copy is left as it is for now")
+        return Listing(postponed: changes)
+      }
+    }
+  }
+
+  /// What a `source` that did not fit holds of far smaller files, if it has any.
+  package func smallerFiles(of source: Source, listedFor changes: Changes) async throws -> Source? {
+    let sizes = source.manifest.records.lazy.filter { $0.kind == .file }.map(\.size)
+    guard let largest = sizes.max(), largest > SourceLimits.smallestLargeFile,
+      case let limit = largest / SourceLimits.largeFileRatio, sizes.contains(where: { $0 <= limit })
+    else { return nil }
+    var options = source.options
+    (options.largestFile, options.forgetsMissingDisks, options.namedPathCount) = (limit, false, trees.count)
+    return try await Source(items(for: changes), options: options)
+  }
+
+  /// Adds to `changes` the path of a result.
+  package func add(_ sent: RelativePath, to changes: inout Changes) {
+    if let tree = trees.first, tree.isSpread, Self.isFolder(tree.path) {
+      changes.insert(sent.components, below: tree.path, isReplaced: true)
+    } else if let index = sent.components.first.flatMap(names.firstIndex) {
+      changes.insert(sent.components.dropFirst(), below: trees[index].path, isReplaced: true)
+    }
+  }
+
+  /// Keeps `peer` from mirroring onto these roots, for as long as the watcher lasts. It blocks.
+  package func claimRoots(to peer: String) {
+    for tree in trees { claims?.claim(tree.path.resolvedInPart, to: peer) }
+  }
+
+  /// From now on leaves out the receiver's folder, if that lies in what `source` has listed. Returns whether it does.
+  /// It blocks.
+  package func leavesOutInbox(of source: Source, markedBy landmark: FileName, savingIn base: RelativePath)
+    -> Bool
+  {
+    let manifest = source.manifest
+    let roots = trees.map { (path: $0.path, place: $0.path.resolvedInPart) }
+    let outer = roots.flatMap { sequence(first: $0.place) { $0.parent == $0 ? nil : $0.parent } }
+    let inner = manifest.indices.lazy.filter { manifest.records[$0].kind == .folder }.map(manifest.location)
+    func isMarked(_ folder: BytePath) -> Bool {
+      (try? Folder.current.status(of: folder.appending(FileName.partialFolder).appending(landmark.raw)))
+        != nil
+    }
+    guard let marked = (outer.first(where: isMarked) ?? inner.first(where: isMarked))?.resolvedInPart else {
+      return false
+    }
+    // The mark is in the inbox, or on the way from there to where it all goes.
+    let steps = base.components.map(\.raw)
+    let taken = (0...steps.count).last {
+      marked.components.reversed().starts(with: steps.prefix($0).reversed())
+    }
+    let target = steps.dropFirst(taken ?? 0).reduce(marked) { $0.appending($1) }
+    let places =
+      [marked, target] + (trees.first?.isSpread == true ? [] : names.map { target.appending($0.raw) })
+    func locations(of places: [BytePath]) -> [BytePath] {
+      roots.compactMap { root in
+        places.first { $0 != root.place && root.place.holds($0) }.map {
+          $0.components.dropFirst(root.place.components.count).reduce(root.path) { $0.appending($1) }
         }
       }
     }
+    let new = Set(locations(of: places)).subtracting(state.withLock { $0.leftOut })
+    for location in new { say("'\(location)' is left out: the receiver saves there") }
+    // Its record changes with every pass, too.
+    let record =
+      new.isEmpty ? [] : locations(of: options.diskFile.map { [$0.raw.parent.resolvedInPart] } ?? [])
+    state.withLock { $0.leftOut.formUnion(new.union(record)) }
+    return !new.isEmpty
   }
 
-  /// Has the next source hold everything.
-  @Sendable package func rescan() { log.noteAll(of: trees.map(\.path)) }
-
-  /// Has the next source hold the last one's paths too, if anything has changed since. Returns whether it has.
-  package func repeatIfOutdated() async throws -> Bool {
-    _ = try await withOwnThread(named: "nearby-watch") { [log] in try log.collect() }
-    guard !log.isEmpty else { return false }
-    log.note(state.withLock { $0.last })
-    return true
-  }
-
-  /// Waits for a change, and then for the rest of its burst.
-  private func gather() async throws {
-    try log.collect()
-    repeat {
-      let (held, nextScan, rules) = state.withLock { ($0.held, $0.nextScan, $0.rules) }
-      let unwatched = log.unwatched.keys
-      if log.isEmpty {
-        try await withTimeout(
-          held.isEmpty && unwatched.isEmpty && rules.isEmpty ? nil : SourceLimits.watchPoll, log.wait)
-        try log.collect()
-      }
-      if rules.areOutdated {
-        state.withLock { $0.rules = RuleFiles.Looks() }
-        rescan()
-      }
-      log.noteAll(of: held)
-      if .now >= nextScan { log.noteAll(of: unwatched) }
-    } while log.isEmpty
-    let deadline = ContinuousClock.now + SourceLimits.longestBurst
-    repeat { try await Task.sleep(for: SourceLimits.burstPause) } while try log.collect() && .now < deadline
-  }
-
-  private func list(_ changes: [BytePath: Selection]) async throws -> Source {
+  private func walk(_ asked: Changes, isFirst: Bool, isStrict: Bool) async throws -> Listing {
     var options = options
-    let isFirst = state.withLock { $0.isFirst }
     (options.followsRules, options.namedPathCount) = (true, isFirst ? nil : trees.count)
-    options.beforeListing = { [self] root, folder, status in
-      log.watch(folder, status: status, below: root)
-      state.withLock { $0.mounts[root, default: MountGuard()].note(folder, status: status) }
-    }
-    let items = trees.compactMap { tree in
-      changes[tree.path].map { selection in
-        var tree = tree
-        (tree.selection, tree.absence) = (selection, intent == .mirror ? .listsFolder : .isIgnored)
-        if selection.isAll { log.watchAround(tree.path) }
-        return Source.Item.tree(tree)
+    options.forgetsMissingDisks = options.forgetsMissingDisks && isFirst
+    (options.watcher, options.leftOut) = ((log, lookout), state.withLock { $0.leftOut })
+    // The receiver can judge removals only by all of the folders together.
+    let wasHeld = state.withLock { $0.held }
+    let isWhole =
+      asked.covers(everything)
+      || asked.byRoot.contains { root, selection in
+        (selection.isAll || wasHeld.contains(root)) && Self.isFolder(root)
+          && hindrance(to: root, options) == nil
       }
+    var listing = Listing()
+    let changes = (isWhole ? everything : asked).filter { root in
+      if isWhole || asked.byRoot[root]?.isAll == true {
+        lookout.post(at: root, below: root)
+        log.watchAround(root)
+      }
+      let hindrance = isStrict ? nil : hindrance(to: root, options)
+      state.withLock { if hindrance == nil { $0.held.remove(root) } else { $0.held.insert(root) } }
+      guard let hindrance else { return true }
+      say("'\(root)' \(hindrance); its copy is left as it is for now")
+      listing.postponed.add(Changes(allOf: [root]))
+      return false
     }
+    let items = items(for: changes)
+    listing.changes = changes
     let start = ContinuousClock.now
     let source = try await Source(items, options: options)
-    if let files = source.options.ruleFiles { state.withLock { $0.rules.add(files.outside) } }
+    if let files = source.options.ruleFiles { lookout.add(files.outside) }
     // A file's other names get no event, and an archive can link only what is sent together.
-    if source.manifest.hasLinkedFiles, changes.count < trees.count || !changes.values.allSatisfy(\.isAll) {
-      let all = trees.map(\.path).filter(isSendable).map { ($0, Selection.all) }
-      if all.count > changes.count || !changes.values.allSatisfy(\.isAll) {
-        return try await list(Dictionary(uniqueKeysWithValues: all))
-      }
+    if source.manifest.hasLinkedFiles, !isWhole {
+      return try await walk(everything, isFirst: isFirst, isStrict: isStrict)
     }
     try source.check(for: intent)
     if isFirst {
       try source.checkSomethingRemains()
       for omission in source.omissions where omission.cause.isRule { say(omission.description) }
     }
-    state.withLock { state in
-      state.last = changes
-      if changes.values.contains(where: \.isAll) {
-        state.nextScan = .now + (.now - start) * SourceLimits.scanPauses
-      }
+    if isWhole {
+      let time = ContinuousClock.now - start
+      listing.wholeListing = time
+      state.withLock { $0.nextScan = .now + max(time * SourceLimits.scanPauses, SourceLimits.watchPoll * 2) }
     }
     for notice in source.notices + log.unwatched.values.map(Self.notice) { say(notice) }
-    return source
+    if isStrict || source.holdsChoice || (isWhole && !items.isEmpty) { listing.source = source }
+    return listing
+  }
+
+  private func items(for changes: Changes) -> [Source.Item] {
+    trees.compactMap { tree in
+      changes.byRoot[tree.path].map { selection in
+        var tree = tree
+        (tree.selection, tree.absence) = (selection, intent == .mirror ? .isNamed : .isIgnored)
+        return Source.Item.tree(tree)
+      }
+    }
+  }
+
+  /// Why a root cannot be sent for now, if it cannot.
+  private func hindrance(to root: BytePath, _ options: Source.Options) -> String? {
+    var survey = DiskSurvey(options)
+    if survey?.absence(at: root) == DiskSurvey.missingDisk { return "is on a disk that is no longer mounted" }
+    guard (try? Folder.current.status(of: root, followingLink: true)) != nil else { return "is gone" }
+    guard intent == .mirror, let folder = try? Folder.current.openFolder(root, followingLink: true) else {
+      return nil
+    }
+    if let token = state.withLock({ $0.tokens[root] }), (try? folder.status(of: token)) != nil { return nil }
+    guard let names = try? folder.names() else { return nil }
+    state.withLock { $0.tokens[root] = names.randomElement() }
+    return names.isEmpty ? "is empty" : nil
+  }
+
+  private static func isFolder(_ root: BytePath) -> Bool {
+    (try? Folder.current.status(of: root, followingLink: true))?.kind == .folder
   }
 
   private static func notice(forLackOfWatches error: SystemError) -> String {
     let cause = error.code == .noSpace ? "fs.inotify.max_user_watches is used up" : "inotify fails: \(error)"
     return "not every folder can be watched (\(cause)), so changes are looked for every few seconds"
-  }
-
-  // MARK: Roots that are away
-
-  private func isSendable(_ root: BytePath) -> Bool {
-    let problem: String? =
-      if let point = state.withLock({ $0.mounts[root] })?.unmounted {
-        "'\(point)' is no longer mounted"
-      } else if (try? Folder.current.status(of: root, followingLink: true)) == nil {
-        "'\(root)' is gone"
-      } else if intent == .mirror, (try? Folder.current.openFolder(root, followingLink: true).names()) == [] {
-        "'\(root)' is empty"
-      } else { nil }
-    if let problem { hold([root], because: problem) }
-    // Its changes meanwhile were dropped, so it comes back only whole.
-    guard problem == nil, state.withLock({ $0.held.remove(root) }) != nil else { return problem == nil }
-    log.noteAll(of: [root])
-    return false
-  }
-
-  private func hold(_ roots: some Sequence<BytePath>, because reason: String) {
-    state.withLock { $0.held.formUnion(roots) }
-    say("\(reason); its copy is left as it is for now")
   }
 
   private func say(_ notice: String) {

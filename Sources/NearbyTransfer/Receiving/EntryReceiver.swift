@@ -61,7 +61,9 @@ final class EntryReceiver {
       isFinished = true
       reporter.endContents()
     case .keep(let numbers): for number in numbers { extras?.keep(number) }
-    case .release: isFinished = true
+    case .release(let limit):
+      extras?.release(under: limit)
+      isFinished = true
     case .offer, .version: throw Violation(outOfPlace: message)
     }
   }

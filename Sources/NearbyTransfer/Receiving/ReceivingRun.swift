@@ -64,7 +64,7 @@ struct ReceivingRun: Sendable {
       continues: reception.reporter.hasStarted && !reception.offer.intent.isMirroring,
       flushes: terms.flushes, codecs: Codec.allCases, folder: terms.folder, landmark: terms.landmark,
       folderTag: terms.folder == nil ? nil : folderTag, features: terms.features,
-      growth: terms.room.map { min($0, growth) }, losesNothing: true)
+      growth: terms.room.map { min($0, growth) }, losesNothing: true, isCopyInDoubt: terms.isCopyInDoubt)
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
   }
 

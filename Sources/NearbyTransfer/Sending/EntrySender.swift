@@ -25,7 +25,7 @@ struct EntrySender {
 
   /// Sends all but the files that earlier runs have `settled`. Folders always go, as they carry the tree, and
   /// so do the files that other names are linked to.
-  func send(settled: [Delivery.Confirmation], asking: Bool) async throws {
+  func send(settled: [Delivery.Confirmation], asking: Bool, removing limit: RemovalLimit) async throws {
     let isDue = { (index: Int) in
       settled[index] == .none || manifest.records[index].kind == .folder
         || manifest.hasFurtherNames(index)
@@ -66,15 +66,17 @@ struct EntrySender {
     try await blocks.send(.finish)
     try await blocks.flush()
     reporter.endContents()
-    if intent.isMirroring, let kept = try await replies.keptExtras.value { try await release(allBut: kept) }
+    if intent.isMirroring, let kept = try await replies.keptExtras.value {
+      try await release(allBut: kept, under: limit)
+    }
   }
 
-  private func release(allBut kept: [Int]) async throws {
+  private func release(allBut kept: [Int], under limit: RemovalLimit) async throws {
     blocks.stopCompressing()
     for start in stride(from: 0, to: kept.count, by: TransferLimits.keptPerMessage) {
       try await blocks.send(.keep(Array(kept[start...].prefix(TransferLimits.keptPerMessage))))
     }
-    try await blocks.send(.release)
+    try await blocks.send(.release(limit))
     try await blocks.flush()
   }
 

@@ -146,11 +146,14 @@ final class FileSender {
   private func open(_ entry: Entry) async throws -> OpenContent {
     if !cursor.isRepeatable(entry.index) { try await blocks.flush() }
     let record = receipts.revisions.record(at: entry.index)
+    let beginning = receipts.revisions.beginning(at: entry.index)
     do {
-      let reader = try await cursor.open(entry.index, as: record)
+      let reader = try await cursor.open(entry.index, as: record, beginning: beginning)
       if entry.changed != nil, !reader.showsLaterWrites() { blocks.block.append(SenderMessage.unproven) }
       // A large file is worth a look before it is read in vain.
-      if record.kind == .file, record.size > FileLimits.blockBytes { try await reader.checkUnchanged() }
+      if record.kind == .file, record.size > FileLimits.blockBytes, beginning == nil {
+        try await reader.checkUnchanged()
+      }
       return OpenContent(reader: reader)
     } catch {
       throw SourceProblem(error)

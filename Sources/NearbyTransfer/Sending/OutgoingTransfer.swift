@@ -11,6 +11,10 @@ public final class OutgoingTransfer: Sendable {
     public var intent: Offer.Intent = .save
     /// What it is asked for besides.
     public var features: Offer.Features = []
+    /// How much a mirror may remove.
+    public var removalLimit: RemovalLimit = .half
+    /// Learns who has accepted, its landmark and where it saves, and throws to stop before any entry. It may block.
+    package var vet: @Sendable (DeviceID, FileName?, RelativePath?) throws -> Void = { _, _, _ in }
     /// Names the watch that it is a pass of.
     package var watchID: [UInt8]?
     /// Whether and how to compress.
@@ -73,6 +77,8 @@ public final class OutgoingTransfer: Sendable {
 
   /// The receiver's name for the inbox in which the transfer has begun, if it gave one.
   package var folderTag: [UInt8]? { receipts.acceptance.folderTag }
+  /// Whether a watch's pass has shown that the copy may lack what earlier ones brought.
+  package var isCopyInDoubt: Bool { receipts.isCopyInDoubt }
   /// Whether a receiver has begun, and saves the files rather than passing their bytes on.
   package var receiverKeepsFiles: Bool { receipts.acceptance.folder != nil }
 
@@ -146,11 +152,14 @@ public final class OutgoingTransfer: Sendable {
               "\(stream.peer.name) runs an older Nearby, which destroys the files that it replaces, so nothing was sent; upgrade it"
             )
           }
+          try options.vet(stream.peer.id, acceptance.landmark, acceptance.folder)
           blocks.compress(options.compression, among: acceptance.codecs, within: share)
           try await EntrySender(
             manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,
             intent: offer.intent
-          ).send(settled: receipts.delivery.confirmations, asking: acceptance.answersFirst)
+          ).send(
+            settled: receipts.delivery.confirmations, asking: acceptance.answersFirst,
+            removing: options.removalLimit)
         } catch is BlockWriter.StreamEnded {
           // The reader meets the same end, after the results that came before it.
         }

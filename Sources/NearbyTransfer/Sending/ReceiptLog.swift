@@ -16,6 +16,7 @@ final class ReceiptLog: Sendable {
   private let reporter: Reporter
   private let namesUnchangedFiles: Bool
   private let state: Locked<State>
+  private let hasDoubt: Locked<Bool> = Locked(false)
   private let streamSizes: Locked<[Int: UInt64]> = Locked([:])
 
   init(manifest: Manifest, reporter: Reporter, namesUnchangedFiles: Bool = true) {
@@ -31,11 +32,14 @@ final class ReceiptLog: Sendable {
   /// The receiver's answer to the latest run that got one.
   var acceptance: ReceiverMessage.Acceptance { state.withLock { $0.acceptance } }
 
+  var isCopyInDoubt: Bool { hasDoubt.withLock { $0 } }
+
   func noteDone() { state.withLock { $0.delivery.isDone = true } }
 
   /// Begins a run. A restarted receiver may have another folder, or have lost what it had not flushed,
   /// so it has to confirm everything afresh.
   func begin(_ acceptance: ReceiverMessage.Acceptance) {
+    if acceptance.isCopyInDoubt { hasDoubt.withLock { $0 = true } }
     let sharedOrigins = manifest.origins(inFolderOf: acceptance)
     state.withLock { state in
       if !acceptance.continues {
@@ -49,6 +53,8 @@ final class ReceiptLog: Sendable {
   func record(_ outcome: Outcome, at index: Int) throws {
     guard manifest.indices.contains(index) else { throw Violation("it gave a result for no offered file") }
     let record = revisions.record(at: index)
+    // A folder that is sent in part should have been there.
+    if record.isPartial, outcome.status == .saved { hasDoubt.withLock { $0 = true } }
     let lineage = manifest.lineage(of: index)
     let path = RelativePath(components: lineage.map(manifest.name))
     let savedAs: RelativePath? = state.withLock { state in

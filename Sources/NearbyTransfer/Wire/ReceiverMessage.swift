@@ -37,6 +37,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
     var growth: UInt64?
     /// It loses nothing: what it replaces goes to its trash, and an update leaves its own work.
     var losesNothing: Bool = false
+    /// For a watch: the copy is not known to be as the last pass left it.
+    var isCopyInDoubt: Bool = false
   }
 
   /// The reply to a file's entry, and again to its chunk list.
@@ -74,6 +76,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case features = 8
     case growth = 14
     case losesNothing = 15
+    case copyInDoubt = 16
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -91,6 +94,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       }
       if let growth = acceptance.growth { writer.field(AcceptField.growth, number: growth) }
       if acceptance.losesNothing { writer.field(AcceptField.losesNothing, []) }
+      if acceptance.isCopyInDoubt { writer.field(AcceptField.copyInDoubt, []) }
       return Kind.accept.rawValue
     case .answer(let index, let answer):
       writer.varint(UInt64(index))
@@ -173,6 +177,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       case .features: acceptance.features = Offer.Features(rawValue: try value.varint())
       case .growth: acceptance.growth = try value.size()
       case .losesNothing: acceptance.losesNothing = true
+      case .copyInDoubt: acceptance.isCopyInDoubt = true
       case .codec:
         if let codec = Codec(rawValue: UInt8(clamping: try value.varint())) {
           acceptance.codecs.append(codec)

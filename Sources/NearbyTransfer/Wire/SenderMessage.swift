@@ -52,8 +52,8 @@ enum SenderMessage: TransferMessage {
   case finish
   /// The numbers of extras that have to stay.
   case keep([Int])
-  /// All other extras may go.
-  case release
+  /// All other extras may go, unless they come to more than the limit.
+  case release(RemovalLimit)
   /// In a listing of the trash.
   case version(EarlierVersion)
 
@@ -61,6 +61,11 @@ enum SenderMessage: TransferMessage {
     case secret = 1
     case doneFiles = 2
     case doneBytes = 3
+  }
+
+  private enum ReleaseField: UInt64 {
+    case half = 1
+    case files = 2
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -84,7 +89,10 @@ enum SenderMessage: TransferMessage {
     case .end(let problem): if let problem { writer.raw(problem.utf8) }
     case .keep(let numbers): for number in numbers { writer.varint(UInt64(number)) }
     case .version(let version): version.write(to: &writer)
-    case .unproven, .finish, .release: break
+    case .release(let limit):
+      if limit == .half { writer.field(ReleaseField.half, []) }
+      if case .files(let count) = limit.kind { writer.field(ReleaseField.files, number: count) }
+    case .unproven, .finish: break
     }
     return kind.rawValue
   }
@@ -108,7 +116,12 @@ enum SenderMessage: TransferMessage {
       var numbers: [Int] = []
       while !payload.isAtEnd { numbers.append(try payload.index()) }
       self = .keep(numbers)
-    case .release: self = .release
+    case .release:
+      var limit = RemovalLimit.all
+      try payload.fields { (field: ReleaseField, value) in
+        limit = field == .half ? .half : .files(try value.count(upTo: FileLimits.entries))
+      }
+      self = .release(limit)
     case .version: self = .version(try EarlierVersion(from: &payload))
     case nil: return nil
     }

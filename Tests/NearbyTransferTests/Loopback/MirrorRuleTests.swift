@@ -33,7 +33,7 @@ import Testing
   func play(
     _ script: [[UInt8]], folders: Int = 2, as intent: Offer.Intent = .mirror,
     allowing allowed: Offer.Intent = .mirror,
-    verdict: [SenderMessage] = [.release]
+    verdict: [SenderMessage] = [.release(.all)]
   ) async throws -> (side: Side, extras: [String]) {
     let offer = Offer(
       names: [try FileName("d")], fileCount: 0, folderCount: folders, byteCount: 0, intent: intent)
@@ -98,7 +98,8 @@ import Testing
   @Test func nothingGoesWithoutAWholeListAndTheSendersLastWord() async throws {
     #expect(try await play(Self.honest, verdict: []).side.error?.code == .protocolViolation)
     #expect(
-      try await play(Self.honest, verdict: [.keep([2]), .release]).side.error?.code == .protocolViolation)
+      try await play(Self.honest, verdict: [.keep([2]), .release(.all)]).side.error?.code
+        == .protocolViolation)
     #expect(try await play(Self.honest, folders: 3).side.error?.code == .protocolViolation)
     #expect(try await play(Self.honest, as: .preview, allowing: .preview).extras == ["extra", "way"])
     #expect(try await play([Self.whole(0, "d")], folders: 1).extras == [])

@@ -86,7 +86,7 @@ private struct Conversation {
       extraCount = Int(step[2])
       audit.awaitVerdict(on: Int(step[2]))
     case 12 where step[1] == 2: try send(.keep([Int(step[2])]))
-    case 12 where step[1] == 3: try send(.release)
+    case 12 where step[1] == 3: try send(.release(.half))
     case 12: try send(.finish)
     case 13 where current == nil:
       audit.close(index)
