@@ -72,6 +72,7 @@ final class InboxWriter: Sendable {
     home =
       CurrentProcess.homeFolder.flatMap { try? Folder.current.status(of: $0, followingLink: true) }?.identity
     guard rules.isCarriedOut else { return }
+    if let fileRecord { stamps?.noteStampedFiles(in: fileRecord, below: root) }
     inbox.tendTrash(in: root, at: location, record: record, before: rules)
     do { try checkSpace() } catch {
       close(isFinished: false)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import PROGRAMS, assert_same, make_file, start_receiver
-from support.commands import MIB, await_bytes, device_id, read_tree, settings, trust, write_tree
+from support.commands import MIB, await_bytes, device_id, let_the_clock_tick, read_tree, settings, trust, write_tree
 
 VERSIONS = {"old": Path(os.environ["NEARBY_RELEASED_BIN"]).resolve(), "new": PROGRAMS}
 BOTH_WAYS = [("old", "new"), ("new", "old")]
@@ -132,3 +132,27 @@ def test_a_sender_redials_a_receiver_that_comes_back_as_the_other_version(alice,
     assert start_receiver(bob, "--yes").event("done")["reused_bytes"] >= 4 * MIB
     assert sender.wait() == 0
     assert_same(film, bob.home / "in/film")
+
+
+def test_the_release_says_that_a_restore_needs_a_newer_version(alice, bob):
+    install(bob, "old")
+    trust(bob, alice)
+    start_receiver(bob, "--allow-mirror")
+    assert "newer version" in alice.run("nearpeer", "restore", "--from", "bob", "p", status=None).stderr
+
+
+def test_a_mirror_that_the_release_received_is_restored_to_its_sender(alice, bob):
+    tree = write_tree(alice.home / "p", {"a": "one", "d/b": "two"})
+    let_the_clock_tick()
+    for version in "old", "new":
+        install(alice, version)
+        install(bob, version)
+        trust(bob, alice)
+        receiver = start_receiver(bob, "--allow-mirror")
+        alice.run("nearsend", "--to", "bob", "--mirror", "p")
+        if version == "old":
+            receiver.stop()
+    shutil.rmtree(tree / "d")
+    alice.run("nearsend", "--to", "bob", "--mirror", "p")
+    alice.run("nearpeer", "restore", "--from", "bob", "p", "--dir", "was")
+    assert read_tree(alice.home / "was/p") == {"a": "one", "d/b": "two"}

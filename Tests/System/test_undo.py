@@ -66,10 +66,19 @@ def test_the_trash_is_listed_on_both_ends(alice, bob, changed):
     assert versions(bob, "in/p/d/e/") == versions(alice, "--from", bob.address, "./p/d/e") == held[2:]
     assert versions(bob, "in/p/keep") == []
     assert bob.run("nearpeer", "trash", "--json", "in").event("version")["peer"]["name"] == "alice"
-    (settings(bob) / "config").write_text("[nearrecv]\ndir = ~/in\n")
     listing = bob.run("nearpeer", "trash")
     assert len(listing.stdout.splitlines()) == 3
     assert "3 versions (11 B) in all" in listing.stderr
+
+
+def test_with_no_receiver_running_the_trash_is_that_of_the_folder_in_the_config(alice, bob, tree):
+    write_tree(bob.home / "in/p", {"a": "old"})
+    receiver = start_mirror_receiver(bob, alice)
+    mirror(alice, bob)
+    receiver.stop()
+    assert "nothing of " + str(bob.home / "Downloads/Nearby") in bob.run("nearpeer", "trash").stderr
+    (settings(bob) / "config").write_text("[nearrecv]\ndir = ~/in\n")
+    assert versions(bob) == [("p/a", "replaced", 3)]
 
 
 def test_a_file_goes_back_in_place_and_that_can_be_undone_too(alice, bob, changed):

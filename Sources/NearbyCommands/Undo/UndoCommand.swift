@@ -16,11 +16,13 @@ struct UndoCommand: Sendable {
     let known = try await invocation.setup.settings.knownDevices.devices.map(RemoteDevice.init)
     let listing = VersionListing(output: output, known: known)
     switch (request.place, request.action) {
-    case (.here(let past), .list):
+    case (.here(let path), .list):
+      let past = try await invocation.setup.past(of: path)
       try listing.print(try await versions(in: past), of: past.path)
-    case (.here(let past), .empty(let asks)):
-      try await empty(past, asking: asks)
-    case (.here(let past), .restore(let time, let folder)):
+    case (.here(let path), .empty(let asks)):
+      try await empty(invocation.setup.past(of: path), asking: asks)
+    case (.here(let path), .restore(let time, let folder)):
+      let past = try await invocation.setup.past(of: path)
       return try await restore(LocalRestore(of: past, at: time, into: folder), naming: listing)
     case (.receiver(let receiver, let path), .restore(let time, let folder)):
       return try await invocation.withFetcher(calling: .receiver, options: request.options) { fetcher in

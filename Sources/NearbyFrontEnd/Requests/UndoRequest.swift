@@ -14,7 +14,8 @@ package struct UndoRequest: Sendable {
   }
 
   package enum Place: Sendable {
-    case here(Past)
+    /// Nil is the receiver's folder.
+    case here(BytePath?)
     /// The path is as it was sent.
     case receiver(Recipient, RelativePath)
   }
@@ -47,8 +48,7 @@ package struct UndoRequest: Sendable {
       action = given.has(.empty) ? .empty(asks: !given.has(.surely)) : .list
     }
     guard let receiver else {
-      let chosen = try path.map(BytePath.init) ?? setup.receivingFolder
-      place = .here(Past(of: chosen.absolute, recordedIn: inbox.stampFile))
+      place = .here(path.map(BytePath.init))
       return
     }
     do {
@@ -60,11 +60,16 @@ package struct UndoRequest: Sendable {
 }
 
 extension Setup {
-  /// Where `nearrecv` saves when it is given no folder.
-  fileprivate var receivingFolder: BytePath {
-    get throws {
-      let stored = options.has(.noConfig) ? nil : try settings.defaults(for: .nearrecv).bytes(.dir)
-      return stored.map(BytePath.init) ?? settings.downloadFolder.appending("Nearby")
+  /// The past of `path`, or else of the folder of the receiver that runs, or of one that would be started now.
+  package func past(of path: BytePath?) async throws -> Past {
+    if let path { return Past(of: path.absolute, recordedIn: inbox.stampFile) }
+    let running = Set(await receiverReports().compactMap(\.status.folder))
+    guard running.count <= 1 else {
+      throw UsageError(
+        "receivers run in several folders; name one: \(running.sorted().joined(separator: ", "))")
     }
+    let stored = options.has(.noConfig) ? nil : try settings.defaults(for: .nearrecv).bytes(.dir)
+    let chosen = running.first.map { Array($0.utf8) } ?? stored
+    return try await past(of: chosen.map { BytePath($0) } ?? settings.downloadFolder.appending("Nearby"))
   }
 }

@@ -48,7 +48,8 @@ struct StampRecord: Sendable {
     file.using {
       try $0.run("SELECT folder, files FROM stamps WHERE scope = ? AND id = ?", [scope, .integer(id)]) {
         row in
-        guard let folder = try? RelativePath(bytes: Array((row.blob(0) ?? []).dropLast())) else { return }
+        let path = Array((row.blob(0) ?? []).dropLast())
+        guard let folder = path.isEmpty ? .top : try? RelativePath(bytes: path) else { return }
         found = (folder, Stamp.all(inRow: row.blob(1) ?? []))
       }
     }
@@ -59,7 +60,7 @@ struct StampRecord: Sendable {
   func add(_ folders: [(path: RelativePath, stamps: [Stamp])], replacing outdated: [RowID] = []) {
     guard !folders.isEmpty else { return }
     file.changing { database in
-      try database.run("INSERT OR IGNORE INTO scopes VALUES (?, ?)", [scope, .blob(inbox.bytes)])
+      try register(in: database)
       for id in outdated {
         try database.run("DELETE FROM stamps WHERE scope = ? AND id = ?", [scope, .integer(id)])
       }
@@ -76,6 +77,27 @@ struct StampRecord: Sendable {
 
   func forget(allIn folder: RelativePath) {
     file.using { try $0.run("DELETE FROM stamps WHERE \(Self.within)", bounds(of: folder)) }
+  }
+
+  /// Converts a file of version 0, once for each sender and inbox: what its stamps still match is noted as the sender's.
+  func noteStampedFiles(in record: FileRecord, below root: Folder) {
+    var ids: [RowID] = []
+    file.using { database in
+      guard try database.integer("SELECT count(*) FROM scopes WHERE scope = ?", [scope]) == 0 else { return }
+      try database.run("SELECT id FROM stamps WHERE scope = ?", [scope]) { ids.append($0.integer(0)) }
+    }
+    var cursor = FolderCursor(root: root)
+    for id in ids {
+      guard let (path, stamps) = row(id), let folder = try? cursor.open(path) else { continue }
+      let versions = stamps.compactMap { stamp -> FileRecord.Version? in
+        guard let status = try? folder.status(of: stamp.name.raw), Stamp.copy(status) == stamp.copy else {
+          return nil
+        }
+        return FileRecord.Version(name: stamp.name, status: status, since: status.changed.milliseconds)
+      }
+      record.add([(path, versions)], areMoved: false, at: .now)
+    }
+    if !ids.isEmpty { file.using(register) }
   }
 
   /// Forgets every sender's stamps of the folders that are gone from an inbox, but for those on disks that are `away`.
@@ -96,6 +118,10 @@ struct StampRecord: Sendable {
           "DELETE FROM stamps WHERE scope = ? AND folder = ?", [.integer(scope), .blob(key.bytes)])
       }
     }
+  }
+
+  private func register(in database: Database) throws {
+    try database.run("INSERT OR IGNORE INTO scopes VALUES (?, ?)", [scope, .blob(inbox.bytes)])
   }
 
   private static let within: String = "scope = ? AND folder >= ? AND folder < ?"

@@ -18,7 +18,7 @@ package struct Past: Sendable {
   package let path: BytePath
 
   private let recordFile: BytePath?
-  private let owner: (id: String, inbox: BytePath)?
+  private let owner: String?
 
   /// For this machine's own user, who may see everything.
   package init(of path: BytePath, recordedIn recordFile: LocalPath?) {
@@ -31,9 +31,14 @@ package struct Past: Sendable {
 
   /// For a sender, which may see only its own copies.
   package init(of path: RelativePath, in inbox: Inbox, for sender: String) throws {
-    let location = try inbox.openRoot(forWriting: false).location
+    let (root, location, _) = try inbox.openRoot(forWriting: false)
     self.path = path == .top ? location : location.appending(path.raw)
-    (recordFile, owner) = (inbox.options.stampFile?.raw, (sender, location))
+    (recordFile, owner) = (inbox.options.stampFile?.raw, sender)
+    withRecord { record in
+      guard let record else { return }
+      StampRecord(in: record, owner: sender, inbox: location)
+        .noteStampedFiles(in: FileRecord(in: record, inbox: location, sender: sender), below: root)
+    }
   }
 
   /// The files and links in the trash, by path and then by age.
@@ -51,7 +56,7 @@ package struct Past: Sendable {
       var reader = TenancyReader(record, owner: owner)
       for spot in spots(in: record) { try reader.add(spot) }
       try reader.add(standingAt: path)
-      let known = reader.tenancies + (record.map(TrashIndex.init)?.gaps(around: path, of: owner?.id) ?? [])
+      let known = reader.tenancies + (record.map(TrashIndex.init)?.gaps(around: path, of: owner) ?? [])
       let found =
         time.map {
           ($0.milliseconds, Timeline(root: path, tenancies: known + reader.lost).state(at: $0.milliseconds))
@@ -88,7 +93,7 @@ package struct Past: Sendable {
   }
 
   private func spots(in record: RecordFile?) -> [TrashSpot] {
-    TrashSpot.all(of: path, in: record.map(TrashIndex.init), by: owner?.id)
+    TrashSpot.all(of: path, in: record.map(TrashIndex.init), by: owner)
   }
 
   private func withRecord<Value>(_ body: (RecordFile?) throws -> Value) rethrows -> Value {

@@ -13,15 +13,9 @@ struct TenancyReader {
 
   private let record: FileRecord?
   private let owner: String?
-  /// Those of the owner's files that were saved before there was a record have only their stamps.
-  private let stamps: (record: StampRecord, inbox: BytePath)?
 
-  init(_ file: RecordFile?, owner: (id: String, inbox: BytePath)?) {
-    record = file.map { FileRecord(in: $0, inbox: "/", sender: owner?.id ?? "") }
-    self.owner = owner?.id
-    stamps = owner.flatMap { owner in
-      file.map { (StampRecord(in: $0, owner: owner.id, inbox: owner.inbox), owner.inbox) }
-    }
+  init(_ file: RecordFile?, owner: String?) {
+    (record, self.owner) = (file.map { FileRecord(in: $0, inbox: "/", sender: owner ?? "") }, owner)
   }
 
   mutating func add(standingAt path: BytePath) throws { try add(path, lyingAt: path, end: nil) }
@@ -74,7 +68,6 @@ struct TenancyReader {
   ) throws {
     try Task.checkCancellation()
     let notes = record?.notes(inFolder: place, named: names.count == 1 ? names[0] : nil) ?? [:]
-    lazy var stamped = end == nil ? stampedCopies(in: place) : []
     for name in names where FileName.fault(in: name.bytes) == nil {
       guard let status = try? folder.status(of: name), [.file, .link, .folder].contains(status.kind) else {
         continue
@@ -86,7 +79,7 @@ struct TenancyReader {
         isFolder || ($0.size, $0.modified) == (status.size, status.modified.wrappingNanoseconds)
       }
       let changed = status.changed.milliseconds
-      if owner == nil || !current.isEmpty || (!isFolder && stamped.contains(Stamp.copy(status))) {
+      if owner == nil || !current.isEmpty {
         let since = current.map(\.since).min() ?? (isFolder ? status.modified.milliseconds : changed)
         tenancies.append(
           Tenancy(path: path, since: since, end: end, location: location, status: status, isFolder: isFolder))
@@ -103,15 +96,5 @@ struct TenancyReader {
       }
       try add(children, in: inner, at: location, end: end, depth: depth + 1, origin: path.appending)
     }
-  }
-
-  private func stampedCopies(in folder: BytePath) -> Set<UInt64> {
-    guard let stamps, stamps.inbox.holds(folder) else { return [] }
-    let names = folder.components.dropFirst(stamps.inbox.components.count)
-    var copies: Set<UInt64> = []
-    stamps.record.rows(of: RelativePath(components: names.map { FileName(checked: $0.bytes) })) { _, row in
-      copies.formUnion(Stamp.all(inRow: row).map(\.copy))
-    }
-    return copies
   }
 }

@@ -100,6 +100,21 @@ import Testing
     #expect(try await send("three").results() == ["d/f: saved"])
   }
 
+  @Test func filesThatHaveOnlyStampsBecomeTheSenders() async throws {
+    try await send("one")
+    try await send("one")
+    let file = RecordFile(at: BytePath(disk["record"]))
+    let count = { file.using { try $0.integer("SELECT count(*) FROM files WHERE name = CAST('f' AS BLOB)") } }
+    file.using { for table in ["files", "scopes"] { try $0.run("DELETE FROM \(table)") } }
+    #expect(count() == 0)
+    try disk.write("from/d/g", "other")
+    try FileManager.default.removeItem(atPath: disk["from/d/f"])
+    var (saving, sending) = (Inbox.Options(), OutgoingTransfer.Options())
+    (saving.stampFile, sending.intent) = (disk.path("record"), .update)
+    _ = try await transfer(disk.source("d"), into: Inbox(disk.path("to"), options: saving), options: sending)
+    #expect(count() == 1)
+  }
+
   @Test func stampsOfFoldersThatAreGoneAreForgotten() throws {
     let (file, inbox) = (RecordFile(at: BytePath(disk["record"])), BytePath(disk["to"]))
     let stamps = StampRecord(in: file, owner: "alice", inbox: inbox)
