@@ -79,7 +79,7 @@ def main() -> None:
     )
     parser.add_argument("--programs", type=Path, required=True, help="the folder of the built commands")
     parser.add_argument("--rounds", type=int, help="of each scenario; default 1000, and 300 of watches")
-    parser.add_argument("--jobs", type=int, help="rounds side by side; default 1, and 24 of watches")
+    parser.add_argument("--jobs", type=int, help="rounds side by side; default 1, and 32 of watches")
     parser.add_argument("--scenario", choices=SCENARIOS, help="default: all")
     parser.add_argument("--seed", type=int, default=1, help="of the first round; each next one adds 1")
     parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="where the files are written")

@@ -38,7 +38,7 @@ class WatchRound(Round):
     USES_EXFAT: bool = False
     ROUNDS: int = 300
     # A round mostly waits.
-    SIDE_BY_SIDE: int = 24
+    SIDE_BY_SIDE: int = 32
 
     def __init__(self, seed: int, machines: Machines) -> None:
         super().__init__(seed, machines)
@@ -235,7 +235,6 @@ class WatchRound(Round):
 
     def _start_watch(self) -> None:
         """A watch needs its receiver to begin with."""
-        self._mends.pop("the receiver is killed", None)
         self._start_plain_receiver()
         options = [
             "--to",
@@ -265,7 +264,9 @@ class WatchRound(Round):
         run = subprocess.run(
             list(map(str, self._sender.command(*words))), capture_output=True, text=True, check=False
         )
-        return (run.stdout + run.stderr).splitlines()
+        # rsync says that of a folder which stays for something excluded in it.
+        lines = (run.stdout + run.stderr).splitlines()
+        return [line for line in lines if not line.startswith("cannot delete non-empty directory")]
 
     def _state_of_watch(self) -> object:
         assert self._nearsend and self._nearsend.status is None, "the watch has ended"
