@@ -51,6 +51,8 @@ public struct Source: Sendable {
     package var onlyLearnsDisks: Bool = false
     /// ``exclusions``, by where they were given.
     package var patternLists: [PatternList] = []
+    /// In a share: the patterns of what the fetcher does not want.
+    var fetchExclusions: [[UInt8]] = []
     /// Whether ``obeysGitignore`` is a standing setting, and was not chosen for this source.
     package var isGitignoreDefault: Bool = false
     /// Whether each listing reads the files of rules anew, and holds to later changes in them.

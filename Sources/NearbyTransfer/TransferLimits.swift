@@ -51,6 +51,9 @@ enum TransferLimits {
 
   /// A fetcher's request: room for `offeredNames` paths of a usual length.
   static let requestBytes: Int = 512 << 10
+  /// A sharer holds each name that it walks against a fetcher's patterns, so these bound the work that a peer can cause.
+  static let fetchPatterns: Int = 2000
+  static let fetchPatternBytes: Int = 1024
   /// The memory for one listing of a receiver's trash: about two million versions.
   static let versionListBytes: Int = 256 << 20
 

@@ -6,7 +6,16 @@ from pathlib import Path
 
 import pytest
 from support import PROGRAMS, assert_same, make_file, start_receiver
-from support.commands import MIB, await_bytes, device_id, let_the_clock_tick, read_tree, settings, trust, write_tree
+from support.commands import (
+    MIB,
+    await_bytes,
+    device_id,
+    let_the_clock_tick,
+    read_tree,
+    settings,
+    trust,
+    write_tree,
+)
 
 VERSIONS = {"old": Path(os.environ["NEARBY_RELEASED_BIN"]).resolve(), "new": PROGRAMS}
 BOTH_WAYS = [("old", "new"), ("new", "old")]
@@ -156,3 +165,14 @@ def test_a_mirror_that_the_release_received_is_restored_to_its_sender(alice, bob
     alice.run("nearsend", "--to", "bob", "--mirror", "p")
     alice.run("nearpeer", "restore", "--from", "bob", "p", "--dir", "was")
     assert read_tree(alice.home / "was/p") == {"a": "one", "d/b": "two"}
+
+
+def test_an_old_sharer_is_not_trusted_with_exclusions_or_a_limit(alice, bob):
+    install(bob, "old")
+    share = write_tree(bob.home / "p", {"a": "1", "b.tmp": "2"})
+    bob.start("nearsend", "--json", "--share", "--yes", share).event("ready")
+    for option in "--exclude=*.tmp", "--limit=1M":
+        assert "upgrade" in alice.run("nearget", "--from", "bob", option, "p", status=1).stderr
+    assert not (alice.home / "p").exists()
+    alice.run("nearget", "--from", "bob", "p/*.tmp")
+    assert (alice.home / "b.tmp").read_text() == "2"

@@ -24,8 +24,15 @@ struct FetchCommand: Sendable {
       return await PathCompletion(of: line, at: sharer, in: invocation).run()
     case .fetch(let paths, let sharer):
       return try await connected { try await fetch(paths, from: sharer, by: $0) }
+    case .print(let path, let sharer):
+      return try await connected { try await print(path, from: sharer, by: $0) }
     case .list(let path, let sharer):
-      return try await listing { output.list(try await $0.list(path, at: sharer)) }
+      return try await listing { fetcher in
+        if let matches = try await fetcher.matches(of: path ?? .top, at: sharer) {
+          return output.list(matches)
+        }
+        output.list(try await fetcher.list(path, at: sharer))
+      }
     case .listSharers(let time):
       return try await listing { fetcher in
         let devices = try await fetcher.nearby(within: time)
@@ -48,16 +55,35 @@ struct FetchCommand: Sendable {
       calling: .sharer, options: request.options, lastFailure: lastFailure, body)
   }
 
+  private func sharer(_ given: Recipient?, by fetcher: Fetcher) async throws -> Recipient {
+    if let given { return given }
+    let picker = Picker(title: "Fetch from", placeholder: "Looking for devices that run nearsend --share")
+    return try await console.pickRecipients(listedBy: fetcher.watchNearby, with: picker, noun: "share")[0]
+  }
+
+  private func print(_ path: RelativePath, from given: Recipient?, by fetcher: Fetcher) async throws
+    -> ExitStatus
+  {
+    let sharer = try await sharer(given, by: fetcher)
+    let paths = try await fetcher.choose([path], excluding: [], at: sharer).paths
+    guard paths.count == 1 else {
+      throw UsageError("--stdout takes one file, and '\(path)' matches \(paths.count)")
+    }
+    let summary = try await fetcher.fetch(paths[0], from: sharer) { try CommandOutput.writeData($0) }
+    return summary.isComplete ? .success : ExitStatus(.incomplete)
+  }
+
   private func fetch(_ named: [RelativePath]?, from given: Recipient?, by fetcher: Fetcher) async throws
     -> ExitStatus
   {
-    let picker = Picker(title: "Fetch from", placeholder: "Looking for devices that run nearsend --share")
-    let sharer =
-      if let given { given } else {
-        try await console.pickRecipients(listedBy: fetcher.watchNearby, with: picker, noun: "share")[0]
+    let sharer = try await sharer(given, by: fetcher)
+    let paths =
+      if let named { try await fetcher.choose(named, excluding: request.exclusions, at: sharer) } else {
+        FetchChoice(try await browse(sharer, by: fetcher), excluding: request.exclusions)
       }
-    let paths = if let named { named } else { try await browse(sharer, by: fetcher) }
-    var summary = try await fetcher.fetch(paths, from: sharer, into: request.folder, options: request.inbox)
+    if invocation.setup.reporting.isDryRun { return try await compare(paths, at: sharer, by: fetcher) }
+    var summary = try await fetcher.fetch(
+      paths, from: sharer, into: request.folder, options: request.inbox, adding: [])
     if await invocation.setup.agreesToForce([summary], at: "here") {
       summary = try await fetcher.fetch(
         paths, from: sharer, into: request.folder, options: request.inbox, adding: .force)
@@ -66,6 +92,17 @@ struct FetchCommand: Sendable {
         paths, from: sharer, into: request.folder, options: request.inbox, adding: [], removing: limit)
     }
     return summary.isComplete ? .success : ExitStatus(.incomplete)
+  }
+
+  private func compare(_ choice: FetchChoice, at sharer: Recipient, by fetcher: Fetcher) async throws
+    -> ExitStatus
+  {
+    // Opening the folder makes it.
+    let wasThere = try Folder.current.status(of: request.folder.raw) != nil
+    defer { if !wasThere { try? Folder.current.removeFolder(request.folder.raw) } }
+    let summary = try await fetcher.fetch(
+      choice, from: sharer, into: request.folder, options: request.inbox, adding: [])
+    return summary.count(of: .failed) == 0 ? .success : ExitStatus(.incomplete)
   }
 
   private func browse(_ sharer: Recipient, by fetcher: Fetcher) async throws -> [RelativePath] {

@@ -1,6 +1,7 @@
 import Nearby
 import NearbyFrontEnd
 import NearbyService
+import NearbyTerminal
 import NearbyTransfer
 
 /// Prints one transfer's JSON events, notices and errors, and hands the rest to its lines for people.
@@ -10,12 +11,13 @@ final class TransferReport {
   private let lines: TransferLines
   /// A group's board and tally tell of its waits, progress and end.
   private let isOnBoard: Bool
+  private let isDryRun: Bool
   private var lastProgress: (bytes: UInt64, files: Int) = (0, 0)
 
   init(of transfer: Transfer, invocation: Invocation, isOneOfSeveral: Bool, isOnBoard: Bool = false) {
     self.transfer = transfer
     self.isOnBoard = isOnBoard
-    output = invocation.output
+    (output, isDryRun) = (invocation.output, invocation.setup.reporting.isDryRun)
     lines = TransferLines(of: transfer, invocation: invocation, isOneOfSeveral: isOneOfSeveral)
   }
 
@@ -30,7 +32,11 @@ final class TransferReport {
     case .finished(let summary):
       let outcome = OutcomeText(of: transfer, summary: summary)
       if let hint = outcome.hint(aboutRenames: lines.renames) { notice(hint) }
-      if let shortfall = outcome.shortfall { fail(NearbyError(.incomplete, shortfall)) }
+      guard let shortfall = outcome.shortfall else { return }
+      guard isDryRun, summary.count(of: .failed) == 0 else {
+        return fail(NearbyError(.incomplete, shortfall))
+      }
+      output.message(TerminalText(sentence: shortfall))
     case .failed(let error, let canResume):
       // Whoever sent a signal before anything moved needs no word of it.
       guard !(error.cause is CancellationError) || transfer.furthest > 0 || output.isJSON else { return }

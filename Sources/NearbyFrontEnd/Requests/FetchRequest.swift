@@ -13,10 +13,13 @@ package struct FetchRequest: Sendable {
     case list(RelativePath?, at: Recipient)
     /// No paths are everything, and nil leaves them to the user. So does a nil sharer.
     case fetch([RelativePath]?, from: Recipient?)
+    /// Writes one file to standard output.
+    case print(RelativePath, from: Recipient?)
   }
 
   package let action: Action
   package let folder: LocalPath
+  package private(set) var exclusions: [[UInt8]] = []
   package private(set) var options: Sender.Options
   package private(set) var inbox: Inbox.Options
 
@@ -27,6 +30,11 @@ package struct FetchRequest: Sendable {
     (options.transfer.intent, options.transfer.features) = (given.intent, given.features)
     options.transfer.removalLimit = given.removalLimit
     if let retry = given.time(.retry) { options.transfer.retryTime = retry }
+    options.transfer.rateLimit = given.size(.limit)
+    if given.has(.dryRun) {
+      (options.transfer.intent, inbox.forgetsMissingDisks) = (given.trialIntent, false)
+    }
+    if given.has(.stdout) { (options.transfer.retryTime, options.transfer.features) = (.zero, []) }
 
     if let line = given.bytes(.complete) {
       action = .complete(line: line, sharer: given.text(.sharer))
@@ -39,7 +47,12 @@ package struct FetchRequest: Sendable {
       action =
         sharer.map { .list(paths.first, at: $0) }
         ?? .listSharers(within: setup.lookingTime(usually: FrontEndLimits.defaultListWait))
+    } else if given.has(.stdout) {
+      action = .print(paths[0], from: sharer)
     } else {
+      var listing = Source.Options()
+      try listing.addExclusions(from: given)
+      exclusions = listing.patternLists.flatMap(\.lines).filter { !$0.isEmpty && $0[0] != UInt8(ascii: "#") }
       let browses = paths.isEmpty && setup.user.canAsk && !given.has(.json)
       action = .fetch(browses ? nil : paths.contains(.top) ? [] : paths, from: sharer)
     }
@@ -51,6 +64,8 @@ package struct FetchRequest: Sendable {
       (lists && picks && !options.operands.isEmpty, "--list needs --from to know whose PATH is meant"),
       (lists && options.operands.count > 1, "--list takes one PATH at most"),
       options.removalLimitRule,
+      (options.has(.stdout) && options.operands.count != 1, "--stdout takes the PATH of one file"),
+      (options.size(.limit) == 0, "--limit must be more than 0"),
       (options.operands.contains([]), "a PATH is empty; leave it out to fetch everything"),
       (options.time(.timeout) == .zero, "--timeout must be more than 0; 'forever' sets no limit"),
       (

@@ -20,7 +20,6 @@ extension OptionTable {
     (["--include"], ["--exclude '!PATTERN'"]), (["-f", "--filter"], ["--exclude PATTERN"]),
     (["--ignore-existing"], ["--on-conflict skip"]), (["-i", "--itemize-changes"], ["--verbose"]),
     (["--compress-choice", "--zc"], ["--compress"]), (["--list-only"], ["--dry-run", "--list"]),
-    (["-n", "--dry-run"], ["--check"]),
   ]
 
   private var copiesFiles: Bool { [Self.nearsend.command, Self.nearget.command].contains(command) }

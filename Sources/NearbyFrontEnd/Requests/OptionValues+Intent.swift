@@ -3,6 +3,9 @@ import NearbyTransfer
 
 /// What the options ask of a receiver.
 extension OptionValues {
+  /// What a fetch that changes nothing asks for.
+  var trialIntent: Offer.Intent { has(.mirror) ? .preview : .check }
+
   var intent: Offer.Intent {
     if has(.mirror) { return has(.check) ? .preview : .mirror }
     return has(.check) ? .check : has(.update) ? .update : .save

@@ -7,11 +7,14 @@ package struct Reporting: Sendable {
   /// Whether standard output carries what is received.
   package let isOutputTaken: Bool
   package let keepsHistory: Bool
+  /// Whether differences are what was asked for, and no failure.
+  package let isDryRun: Bool
 
   package init(_ options: OptionValues) {
     (isJSON, isOutputTaken, keepsHistory) = (
       options.has(.json), options.has(.stdout), !options.has(.noHistory)
     )
+    isDryRun = options.has(.dryRun)
     detail = options.has(.quiet) ? .quiet : options.has(.verbose) ? .verbose : .normal
   }
 

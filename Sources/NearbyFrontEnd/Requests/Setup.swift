@@ -20,6 +20,8 @@ package struct Setup: Sendable {
 
   package var name: String { options.text(.name)?.trimmed ?? DeviceName.fitting(CurrentProcess.hostName) }
 
+  package var reporting: Reporting { Reporting(options) }
+
   package var discovery: DiscoveryOptions {
     var discovery = DiscoveryOptions(interfaces: options.allTexts(.interface))
     discovery.usesRadio = options.has(.radio)

@@ -35,7 +35,24 @@ extension OptionTable {
           .verify.saying("Ask for nothing until you have confirmed the comparison code").inSection, .complete,
         ]
       ),
-      ("Where it goes", [.fetchFolder, .onConflict.inSection, .keepTrash, .noSync.inSection, .noHistory]),
+      (
+        "Choosing what to fetch",
+        [
+          .exclude.inSection, .excludeFrom.inSection,
+          .limit.saying("Fetch at most this many bytes a second").inSection,
+          .dryRun.saying("Write nothing; name what would be fetched or removed", rivals: ["list", "check"]),
+        ]
+      ),
+      (
+        "Where it goes",
+        [
+          .fetchFolder,
+          .stdout.saying(
+            "Write the one file to standard output",
+            rivals: ["dir", "list", "dry-run", "update", "check", "mirror", "archive"]),
+          .onConflict.inSection, .keepTrash, .noSync.inSection, .noHistory,
+        ]
+      ),
       (
         "Keeping a copy current",
         [

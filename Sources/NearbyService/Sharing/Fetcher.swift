@@ -7,7 +7,7 @@ public import NearbyTransfer
 /// - Parameters:
 ///   - device: Who fetches.
 ///   - options: How to find sharers, and what to ask of them. The intent in ``Sender/Options/transfer`` says
-///     what is done to the fetcher's own folder. The protocols, the rate limit and the compression do not apply.
+///     what is done to the fetcher's own folder. The protocols and the compression do not apply.
 ///   - onEvent: Takes the events of every request.
 ///   - isolation: The actor on which `body` runs. Leave it out.
 ///   - body: Uses the fetcher.
@@ -94,35 +94,55 @@ public final class Fetcher: Sendable {
     _ paths: [RelativePath] = [], from sharer: Recipient, into folder: LocalPath,
     options: Inbox.Options = Inbox.Options()
   ) async throws -> TransferSummary {
-    try await fetch(paths, from: sharer, into: folder, options: options, adding: [])
+    try await fetch(FetchChoice(paths), from: sharer, into: folder, options: options, adding: [])
   }
 
   /// The same, with `features` besides those of the fetcher's options, and `limit` in place of theirs.
   package func fetch(
-    _ paths: [RelativePath], from sharer: Recipient, into folder: LocalPath, options: Inbox.Options,
+    _ choice: FetchChoice, from sharer: Recipient, into folder: LocalPath, options: Inbox.Options,
     adding features: Offer.Features, removing limit: RemovalLimit? = nil
   ) async throws -> TransferSummary {
     var terms = context.options.transfer
     terms.features.formUnion(features)
-    let request = try ShareRequest(fetching: paths, options: terms)
+    let request = try ShareRequest(fetching: choice.paths, excluding: choice.exclusions, options: terms)
     return try await fetch(
-      request, as: .wanting(request.names, terms.intent), from: sharer, into: folder, options: options,
-      removing: limit ?? terms.removalLimit)
+      request, isSpeltOut: choice.isSpeltOut, as: .wanting(request.names, terms.intent), from: sharer,
+      into: folder, options: options, removing: limit ?? terms.removalLimit)
   }
 
   func fetch(
-    _ request: ShareRequest, as kind: Transfer.Kind, from sharer: Recipient, into folder: LocalPath,
-    options: Inbox.Options, removing limit: RemovalLimit = .half
+    _ request: ShareRequest, isSpeltOut: Bool = true, as kind: Transfer.Kind, from sharer: Recipient,
+    into folder: LocalPath, options: Inbox.Options, removing limit: RemovalLimit = .half
   ) async throws -> TransferSummary {
     var settings = options
     settings.protectedPaths += context.device.privateFolders
     let inbox = try await Inbox(folder, options: settings)
     try await inbox.checkWritable()
-    let intake = FetchIntake(for: request, into: inbox, removalLimit: limit)
+    let intake = FetchIntake(for: request, isSpeltOut: isSpeltOut, into: .inbox(inbox), removalLimit: limit)
     let transfer = transfer(kind, from: sharer)
     transfer.update { $0.folder = folder }
+    return try await take(request, by: intake, from: sharer, as: transfer)
+  }
+
+  /// Hands the bytes of the one file at `path` to `sink`. That cannot resume, so give the fetcher no time to redial.
+  package func fetch(
+    _ path: RelativePath, from sharer: Recipient, writingTo sink: @escaping IncomingTransfer.Sink
+  )
+    async throws -> TransferSummary
+  {
+    let request = try ShareRequest(fetching: [path], options: context.options.transfer)
+    let intake = FetchIntake(for: request, isSpeltOut: true, into: .sink(sink))
+    return try await take(
+      request, by: intake, from: sharer, as: transfer(.wanting(request.names, .save), from: sharer))
+  }
+
+  private func take(
+    _ request: ShareRequest, by intake: FetchIntake, from sharer: Recipient, as transfer: Transfer
+  )
+    async throws -> TransferSummary
+  {
     let summary = try await ask(request, of: sharer, as: transfer, mayAsk: true) { stream, session, peer in
-      try await stream.waitForTransfer()
+      try await stream.waitForTransfer(answering: request)
       return try await intake.receive(from: peer, in: session, as: transfer)
     }
     transfer.end(with: .success(summary))

@@ -15,7 +15,7 @@ extension SharedTree: Shelf {
 
   func source(for request: ShareRequest) async throws -> Source {
     try await source(
-      of: request.paths, asArchive: request.terms.features.contains(.archive),
+      of: request.paths, excluding: request.exclusions, asArchive: request.terms.features.contains(.archive),
       heedingDisks: request.terms.intent.isMirroring && !request.terms.features.contains(.force))
   }
 }
@@ -40,7 +40,9 @@ struct EarlierCopies: Shelf {
   }
 
   func source(for request: ShareRequest) async throws -> Source {
-    guard request.paths.count <= 1, request.terms.intent == .save, request.terms.features.isEmpty else {
+    guard request.paths.count <= 1, request.terms.intent == .save, request.terms.features.isEmpty,
+      request.exclusions.isEmpty
+    else {
       throw MalformedData("a restore takes one path, and saves it")
     }
     let path = request.paths.first ?? .top

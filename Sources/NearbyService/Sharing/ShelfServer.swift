@@ -69,7 +69,7 @@ final class ShelfServer: Sendable {
           // Nobody waits for the walk any more.
           for await _ in session.events where session.connectedPeers.isEmpty { break }
         }
-        stream.announceTransfer()
+        try? await stream.announceTransfer(answering: request)
         return fetch
       }
       let path = request.paths.first ?? .top

@@ -23,6 +23,8 @@ struct ExclusionFilter {
   private var path: [UInt8] = []
   /// For each folder on the way, the length of `path` before it, and whether it is `.git` or in there.
   private var levels: [(start: Int, isInGit: Bool)] = []
+  /// A fetcher's patterns, and how many levels lie outside the folder that they count from.
+  private var unwanted: (patterns: FetchExclusions, depth: Int)?
 
   /// `paths` are the top-level ones.
   init(options: Source.Options, paths: [BytePath]) throws {
@@ -45,8 +47,24 @@ struct ExclusionFilter {
     return nil
   }
 
+  /// Also leaves out what a fetcher does not want within `path` of a share, which lies in the current folder.
+  func narrowed(by patterns: FetchExclusions?, within path: RelativePath) -> ExclusionFilter {
+    var filter = self
+    filter.unwanted = patterns.map { ($0, levels.count) }
+    filter.unwanted?.patterns.enter(path)
+    return filter
+  }
+
   /// Why a name in the current folder is left out, if it is. Outside any folder, none is.
   mutating func exclusion(of name: FileName, isFolder: Bool) throws -> Omission.Cause? {
+    if let cause = try ownExclusion(of: name, isFolder: isFolder) { return cause }
+    guard let depth = unwanted?.depth, levels.count > depth else { return nil }
+    let within = path[(levels.count > depth + 1 ? levels[depth + 1].start : path.count)...] + name.bytes
+    let isInGit = isInGit
+    return unwanted?.patterns.exclusion(of: Array(within), isFolder: isFolder, isInGit: isInGit)
+  }
+
+  private mutating func ownExclusion(of name: FileName, isFolder: Bool) throws -> Omission.Cause? {
     guard !levels.isEmpty, !patterns.isEmpty || gitignore != nil else { return nil }
     let path = path + name.bytes
     if let verdict = patterns.verdict(for: path, isFolder: isFolder, isInGit: isInGit) {

@@ -13,21 +13,23 @@ struct PathPattern {
   private let names: [BytePath]
   private let places: [[BytePath]]
 
-  init?(_ line: [UInt8], position: Int) {
+  /// One that is not local is a path in a share.
+  init?(_ line: [UInt8], position: Int, isLocal: Bool) {
     self.position = position
     sign = Array(line.prefix(1).filter { $0 == UInt8(ascii: "!") })
     var path = BytePath(line.dropFirst(sign.count))
     guard line.first != UInt8(ascii: "#"), path.bytes.dropLast().contains(BytePath.separator) else {
       return nil
     }
-    if let first = path.components.first, !path.isAbsolute, ["~", "$HOME", "${HOME}"].contains(first),
+    if isLocal, let first = path.components.first, !path.isAbsolute,
+      ["~", "$HOME", "${HOME}"].contains(first),
       let home = CurrentProcess.homeFolder
     {
       path = BytePath(home.bytes + path.bytes.dropFirst(first.bytes.count))
     }
     ending = path.bytes.suffix(1).filter { $0 == BytePath.separator }
     names = path.isAbsolute ? [] : path.components.filter { $0 != "." }
-    places = Self.places(of: path)
+    places = isLocal ? Self.places(of: path) : [path.components.filter { $0 != "." }]
   }
 
   /// What it means for the top-level item that has these places and this name.

@@ -29,7 +29,7 @@ package struct PatternList: Sendable {
 
   let origin: Origin
   let critic: Critic
-  private(set) var lines: [[UInt8]]
+  package private(set) var lines: [[UInt8]]
   /// Where the lines can be read again.
   private(set) var file: BytePath?
 

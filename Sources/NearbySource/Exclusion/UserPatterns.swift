@@ -10,6 +10,8 @@ struct UserPatterns {
   typealias Verdict = (excludes: Bool, list: PatternList.Origin)
 
   private let lines: [(text: [UInt8], list: PatternList.Origin)]
+  /// False for a fetcher's, whose paths are those of a share and not of this machine.
+  private let areLocal: Bool
   private let plainRules: ExclusionRules
   private let pathPatterns: [PathPattern]
   /// What `pathPatterns` mean for the current top-level path.
@@ -19,7 +21,8 @@ struct UserPatterns {
   /// The doubted lines that have matched nothing yet.
   private var unmatchedLines: Set<Int>
 
-  init(_ lists: [PatternList]) {
+  init(_ lists: [PatternList], areLocal: Bool = true) {
+    self.areLocal = areLocal
     lines = lists.flatMap { list in list.lines.map { ($0, list.origin) } }
     let found = lists.flatMap { list in list.lines.enumerated().map { list.critic($1, $0 + 1) } }
     doubts = Dictionary(
@@ -29,7 +32,7 @@ struct UserPatterns {
       lines.enumerated().flatMap { position, line in
         Self.spellings(of: line.text).compactMap { ExclusionRule(line: $0, position: position) }
       })
-    pathPatterns = lines.enumerated().compactMap { PathPattern($1.text, position: $0) }
+    pathPatterns = lines.enumerated().compactMap { PathPattern($1.text, position: $0, isLocal: areLocal) }
     intendedRules = ExclusionRules(
       doubts.flatMap { line, doubt in doubt.intended.compactMap { ExclusionRule(line: $0, position: line) } })
   }
@@ -56,7 +59,7 @@ struct UserPatterns {
       if [nil, ".", ".."].contains(path.lastComponent) || isAlone && rule.isAnchored { return true }
       switch rule.lastName {
       case .any: return true
-      case .literal: return (try? Folder.current.status(of: path.appending(name.raw))) != nil
+      case .literal: return areLocal && (try? Folder.current.status(of: path.appending(name.raw))) != nil
       case .wildcard: return false
       }
     }
@@ -109,7 +112,7 @@ struct UserPatterns {
 
   private mutating func adopt(_ path: BytePath, named name: FileName, readings: PathPattern.Readings) {
     guard !pathPatterns.isEmpty else { return }
-    let places = PathPattern.places(of: path)
+    let places = areLocal ? PathPattern.places(of: path) : [path.components]
     pathRules = ExclusionRules(
       pathPatterns.flatMap { $0.rules(forItemAt: places, named: name, readings: readings) })
   }

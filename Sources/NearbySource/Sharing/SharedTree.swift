@@ -50,10 +50,14 @@ package struct SharedTree: Sendable {
   /// Walks `paths`, or all that is shared if there are none. Each becomes a top-level entry.
   ///
   /// - Throws: `NearbyError` with the code `notShared`. Its message may be told to the fetcher.
-  package func source(of paths: [RelativePath], asArchive: Bool = false, heedingDisks: Bool = false)
+  package func source(
+    of paths: [RelativePath], excluding exclusions: [[UInt8]] = [], asArchive: Bool = false,
+    heedingDisks: Bool = false
+  )
     async throws -> Source
   {
     var walking = options
+    walking.fetchExclusions = exclusions
     (walking.isArchive, walking.onlyLearnsDisks) = (asArchive, !heedingDisks)
     let wanted = paths.isEmpty ? names.map(RelativePath.top.appending) : paths
     let byName = Dictionary(wanted.compactMap { path in path.components.last.map { ($0, path) } }) { $1 }
@@ -72,7 +76,7 @@ package struct SharedTree: Sendable {
       guard let path = byName[name], try locate(path, with: &cursor) != nil else {
         throw SourceProblem.changed
       }
-      return cursor.filter
+      return cursor.filter.narrowed(by: exclusions.isEmpty ? nil : FetchExclusions(exclusions), within: path)
     }
     return source
   }
@@ -114,6 +118,7 @@ package struct SharedTree: Sendable {
   {
     var cursor = try makeCursor(options)
     var walker = try TreeWalker(options: options, hiding: cursor.protection)
+    let unwanted = options.fetchExclusions.isEmpty ? nil : FetchExclusions(options.fetchExclusions)
     for path in FileName.inSendingOrder(Array(paths.keys)).compactMap({ paths[$0] }) {
       let names = path.components
       let location = names.first.flatMap { roots[$0] }.map {
@@ -124,7 +129,7 @@ package struct SharedTree: Sendable {
       {
         try walker.manifest.append(name, in: nil, status: nil, detail: .away(DiskSurvey.missingDisk))
       } else if let place = try locate(path, with: &cursor) {
-        try walker.add(place, filteredBy: cursor.filter)
+        try walker.add(place, filteredBy: cursor.filter.narrowed(by: unwanted, within: path))
       } else if areDemanded {
         throw NearbyError.notShared(path)
       }

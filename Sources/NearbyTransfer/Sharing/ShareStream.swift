@@ -5,6 +5,8 @@ import NearbySystem
 package struct ShareStream: Sendable {
   package static let channel: String = "nearby.share"
 
+  private static let confirmation: [UInt8] = [1]
+
   private let stream: ByteStream
 
   // MARK: The fetcher's end
@@ -50,11 +52,18 @@ package struct ShareStream: Sendable {
   }
 
   /// Returns when the sharer has found what is to be fetched. Its transfer follows.
-  package func waitForTransfer() async throws {
-    try await hearing {
-      guard try await stream.read(upTo: 1) == nil else {
+  package func waitForTransfer(answering request: ShareRequest) async throws {
+    let isConfirmed = try await hearing {
+      let first = try await stream.read(upTo: 1)
+      let rest = first == Self.confirmation ? try await stream.read(upTo: 1) : first
+      guard rest == nil else {
         throw Violation("it answered a fetch with a listing")
       }
+      return first != nil
+    }
+    guard isConfirmed || !request.needsConfirming else {
+      throw NearbyError(
+        .unsupported, "\(stream.peer.name) would ignore exclusions and a limit; upgrade Nearby there")
     }
   }
 
@@ -120,7 +129,10 @@ package struct ShareStream: Sendable {
     stream.finish()
   }
 
-  package func announceTransfer() { stream.finish() }
+  package func announceTransfer(answering request: ShareRequest) async throws {
+    if request.needsConfirming { try await stream.write(Self.confirmation) }
+    stream.finish()
+  }
 
   /// Tells the fetcher why not, in words that hold no path of this machine.
   package func refuse(because error: any Error) {

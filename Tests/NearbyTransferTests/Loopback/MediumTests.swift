@@ -103,7 +103,7 @@ import Testing
     try await withPair(over: MemoryMedium()) { session, bob in
       if isFetched {
         let request = try ShareRequest(fetching: [RelativePath("from/d")], options: options)
-        try await ShareStream(asking: request, of: bob, in: session).waitForTransfer()
+        try await ShareStream(asking: request, of: bob, in: session).waitForTransfer(answering: request)
       }
       let request = try #require(await session.transferRequests.first { _ in true })
       #expect(try await request.save(into: inbox, allowing: [.mirror]).isComplete)
@@ -114,7 +114,7 @@ import Testing
         let stream = try #require(await ShareStream(from: alice, in: session))
         let request = try await stream.request()
         (source, options) = (try await share.source(of: request.paths), request.options(over: .init()))
-        stream.announceTransfer()
+        try await stream.announceTransfer(answering: request)
       }
       #expect(try await session.send(source, to: alice, options: options).count(of: .removed) == 1)
     }

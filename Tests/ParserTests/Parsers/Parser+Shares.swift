@@ -10,17 +10,24 @@ extension Parser {
     let paths = try ["films/a.mkv", "b"].map { try RelativePath($0) }
     var options = OutgoingTransfer.Options()
     (options.intent, options.features, options.retryTime) = (.update, .backup, .seconds(60))
+    options.rateLimit = 1000
+    let patterns = ["*.tmp", "!/a/**/[b-d]?", "films/x/"].map { Array($0.utf8) }
     var restore = try ShareRequest(fetching: [paths[0]], options: OutgoingTransfer.Options())
     restore.time = Timestamp(seconds: 1_800_000_000)
     return [
       restore.encoded, ShareRequest(listing: paths[0]).encoded,
-      try ShareRequest(fetching: paths, options: options).encoded,
+      try ShareRequest(fetching: paths, excluding: patterns, options: options).encoded,
     ]
   } read: { input in
     let request = try ShareRequest(decoding: input)
     try requireConfined(request.paths.flatMap(\.components))
     try require(Set(request.names).count == request.paths.count, "each path has a last name of its own")
     try require(ShareRequest(decoding: request.encoded) == request, "a request is written as it was read")
+    var unwanted = FetchExclusions(request.exclusions)
+    for path in request.paths where !unwanted.excludes(path, isFolder: true) {
+      unwanted.enter(path)
+      _ = unwanted.exclusion(of: path.bytes, isFolder: false, isInGit: false)
+    }
   }
 
   static let versionListing: Parser = Parser(name: "version-listing") {
