@@ -11,6 +11,7 @@ from support import start_receiver
 from support.commands import only_line, read_tree, settings, write_tree
 from support.control import await_watch, listed
 from support.desktop import Desktop
+from support.mirrors import start_mirror_receiver
 
 ROOT = Path(__file__).parents[2]
 
@@ -125,6 +126,17 @@ def test_a_background_watch_that_is_refused_says_so_on_the_desktop(alice, bob):
     as_a_unit = {**desktop.env, "NEARBY_JOB": "1"}
     alice.run("nearsend", "--to", "bob", "--update", "--watch", "p", status=4, env=as_a_unit)
     server.shown("p on bob")
+
+
+def test_a_background_watch_outlasts_a_receiver_that_fails_from_the_start(alice, bob):
+    write_tree(alice.home / "p", {"a": "1"})
+    start_mirror_receiver(bob, alice)
+    (bob.home / "in").rename(bob.home / "away")
+    alice.start("nearsend", "--to", "bob", "--mirror", "--watch", "p", env={"NEARBY_JOB": "1"})
+    await_watch(alice, "behind")
+    (bob.home / "away").rename(bob.home / "in")
+    await_watch(alice, "current")
+    assert read_tree(bob.home / "in/p") == {"a": "1"}
 
 
 def test_without_a_users_systemd_nothing_is_sent(alice, bob):

@@ -9,7 +9,7 @@ extension Sender {
   /// without end. The options' intent must be to update or to mirror. The feature `force` and the
   /// removal limit cover only the first pass. What fails is tried again until it arrives.
   ///
-  /// With `waitsForRecipients`, that also holds for one that is away from the start.
+  /// With `waitsForRecipients`, that also holds for one that is away, or fails, from the start.
   ///
   /// - Returns: Each recipient's last transfer, once all have been lost for good: never found, or said no.
   /// - Throws: `CancellationError`, or `NearbyError` when the items cannot be listed at first.

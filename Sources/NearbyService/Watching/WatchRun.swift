@@ -78,7 +78,7 @@ final class WatchRun: Sendable {
           change { $0.note(self.watcher.everything, at: .now) }
         case .failure:
           guard case .failure(let error) = job.transfer.result, !error.endsWatch,
-            earlier != nil || (waitsForRecipient && error.meansAway)
+            earlier != nil || waitsForRecipient
           else { return job.transfer }
           report.ending = error.meansAway ? .away : .failed
           isFirst = earlier == nil
