@@ -32,9 +32,9 @@ def brief(entries):
     return [(e["direction"], e["peer"]["name"], e["outcome"], e["paths"], e["text"]) for e in entries]
 
 
-def restore(host):
+def restore(host, fixture=FIXTURE):
     file_of(host).parent.mkdir(parents=True)
-    return shutil.copyfile(FIXTURE, file_of(host))
+    return shutil.copyfile(fixture, file_of(host))
 
 
 def test_both_ends_keep_each_outcome(alice, bob):
@@ -170,3 +170,9 @@ def test_no_sender_can_replace_the_history(alice, bob):
     bob.start("nearrecv", "--json", "--yes", "--on-conflict", "overwrite", bob.home).event("ready")
     alice.run("nearsend", "--to", "bob", "forged/.local", status=5)
     assert [entry["outcome"] for entry in await_history(bob, 4)[3:]] == ["failed"]
+
+
+def test_a_history_of_version_2_is_read(bob):
+    restore(bob, REPOSITORY / "fixtures/compatibility/history-2/history.sqlite")
+    entries = [(entry["paths"], entry["replaced"], entry["removed"]) for entry in history(bob)]
+    assert entries == [(["/srv/in/p"], 0, 0), (["/srv/in/p"], 1, 3)]

@@ -6,6 +6,8 @@ enum Escaping {
   case message
 
   func apply(to bytes: [UInt8]) -> String {
+    let isPlain = { (byte: UInt8) in (0x20...0x7E).contains(byte) && byte != UInt8(ascii: "\\") }
+    if bytes.last != 0x20, bytes.allSatisfy(isPlain) { return String(decoding: bytes, as: UTF8.self) }
     var result = ""
     var parser = UTF8.ForwardParser()
     var input = bytes.makeIterator()

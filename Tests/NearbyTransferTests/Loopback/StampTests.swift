@@ -121,6 +121,24 @@ import Testing
     #expect(found == [stamp])
   }
 
+  @Test func theNotesAndTheIndexOfVersion1AreRead() throws {
+    let laptop = "66b3769081f991c414a1a951086f1dd7918bae49751eb14282d04594512acf95"
+    try FileManager.default.copyItem(
+      atPath: Self.fixtures + "/record-1/stamps-1.sqlite", toPath: disk["record"])
+    let file = RecordFile(at: BytePath(disk["record"]))
+    let note = Provenance.Note(
+      size: 7, modified: 1_798_703_444_078_171_870, isOfThisSender: true, since: 1_798_703_444_195)
+    #expect(
+      try FileRecord(in: file, inbox: "/srv/in", sender: laptop).notes(
+        on: FileName("a"), in: RelativePath("p")) == [note])
+    let spots = TrashIndex(file: file).spots(around: "/srv/in", by: laptop)
+    #expect(
+      spots.map(\.location)
+        == ["a", "d"].map { BytePath("/srv/in/.nearby-trash/2026-12-31T075044Z/p/" + $0) })
+    #expect(spots.map { $0.item?.end.isRemoval } == [false, true])
+    #expect(TrashIndex(file: file).gaps(around: "/srv/in", of: laptop).map(\.path) == ["/srv/in/p/g"])
+  }
+
   @Test func aTrashOfVersion1ExpiresByTheTimeInItsNames() throws {
     try FileManager.default.copyItem(atPath: Self.fixtures + "/trash-1", toPath: disk["to/.nearby-trash"])
     let (root, due) = (
