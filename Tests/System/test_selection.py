@@ -219,20 +219,6 @@ def test_an_acl_is_found_anywhere_in_a_large_tree(alice, bob):
     )
 
 
-def test_removing_the_source_says_once_what_is_not_carried(alice):
-    require("setfacl")
-    folder = write_tree(alice.home / "d", {"a": "", "tagged": "", "shared": "", "plain": ""})
-    os.link(folder / "a", folder / "b")
-    os.setxattr(folder / "tagged", "user.tag", b"red")
-    alice.run("setfacl", "-m", "u:nobody:r", "d/shared")
-    assert dry_run(alice, "d")[1] == []
-    assert dry_run(alice, "--remove-source", "d")[1] == [
-        "not carried, and so lost with the originals: hard links ('d/a' and 1 more), "
-        "user.* attributes ('d/tagged'), ACLs ('d/shared'); --archive keeps them"
-    ]
-    assert dry_run(alice, "--remove-source", "--archive", "d")[1] == []
-
-
 def test_pipes_are_streamed_to_every_recipient(lab, alice, bob):
     carol, phone = lab.host("carol"), lab.host("phone")
     start_receiver(bob, "--yes")

@@ -84,7 +84,8 @@ import Testing
   @Test(arguments: [true, false]) func muchMovesToARaisedPathWhichThenGoes(saysSize: Bool) async throws {
     let (alice, bob, bytes) = (End(), End(), [UInt8].random(count: 4_000_000))
     let received = try await stream(bytes, from: alice, to: bob, saysSize: saysSize)
-    #expect(received == bytes)
+    // Of a failed `==`, the difference would take minutes to work out.
+    #expect(received.count == bytes.count && received.elementsEqual(bytes))
     for end in [alice, bob] {
       #expect(end.ways.withLock { $0 }.last == "raised")
       #expect(end.maker?.hasRaised("lo") == false && end.maker?.rounds.withLock { $0 } == 1)
