@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support import REPOSITORY, assert_same, make_file, start_receiver
 from support.commands import MIB, device_id, only_line, read_tree, write_tree
+from support.trash import in_place, trashed
 
 
 def test_a_folder_arrives_by_name_and_both_ends_report_it(alice, bob):
@@ -124,7 +125,8 @@ def test_conflict_policies(alice, bob, policy, status, kept, hint):
     receiver.line("Receiving")
     sender = alice.run("nearsend", "--to", bob.address, "a.txt", status=status)
     assert receiver.wait() == status
-    assert read_tree(bob.home / "in") == kept
+    assert in_place(bob.home / "in") == kept
+    assert trashed(bob.home / "in") == ({"a.txt": ["old"]} if policy == "overwrite" else {})
     for end in sender, receiver:
         assert hint in end.stdout + end.stderr
 
