@@ -195,6 +195,9 @@ def test_what_it_is_for(lab, page, laptop, attic):
     await_same(laptop.home / "project", attic.home / "in/project")
     stop(watch)
 
+    page.run(laptop, "restore")
+    assert_same(next(attic.home.glob("in/.nearby-trash/*/project/main.c")), laptop.home / "main.c")
+
     sharer = page.start(attic, "--share")
     browser = page.start(laptop, "nearget")
     pick(browser, "attic")

@@ -134,8 +134,6 @@ def test_the_record_does_not_grow_with_the_number_of_runs(alice, bob, tree, reco
         mirror(alice, bob)
     with closing(sqlite3.connect(record)) as database:
         assert database.execute("SELECT count(*) FROM stamps").fetchone()[0] < 12
-        assert database.execute("SELECT count(*) FROM files").fetchone()[0] == len(
-            list(filter(Path.is_file, tree.rglob("*")))
-        )
+        assert database.execute("SELECT count(*) FROM files").fetchone()[0] == len([tree, *tree.rglob("*")])
     assert len(list(bob.home.glob("in/.nearby-trash/*/p/d/b"))) <= 5
     assert not reads_film(alice, bob, receiver, "--mirror")

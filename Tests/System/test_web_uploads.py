@@ -202,7 +202,7 @@ def test_a_disk_that_fills_or_goes_is_named_at_both_ends(alice, bob):
     shutil.rmtree(bob.home / "in")
     response = Client(alice, url).request("PUT", "f", b"x")
     assert (response.status, bytes(bob.home) in response.body) == (500, False)
-    assert str(bob.home / "in") in receiver.event("error", code="unwritable_destination")["message"]
+    assert str(bob.home / "in") in receiver.event("error", code="disk_missing")["message"]
 
 
 def test_silent_connections_shut_nobody_else_out(lab, alice, bob):
