@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import REPOSITORY, assert_same, make_file, start_receiver
-from support.commands import MIB, device_id, only_line, read_tree, write_tree
+from support.commands import MIB, device_id, only_line, write_tree
 from support.trash import in_place, trashed
 
 
