@@ -59,6 +59,7 @@ def test_a_mirror_holds_back_more_than_half_until_it_is_told(alice, bob):
     for options in [[], [], ["--force"], ["--max-delete=201"]]:
         assert "--max-delete 202" in mirror(alice, bob, *options, status=5).event("error")["message"]
         assert len(read_tree(copy)) == 500
+    assert "the removal of 202 files was held back" in bob.run("nearpeer", "history").stdout
     mirror(alice, bob, "--max-delete=202")
     assert_same(tree, copy)
     assert "needs --mirror" in alice.run("nearsend", "--max-delete=1", "p", status=2).stderr

@@ -122,6 +122,10 @@ def test_the_sender_restores_beside_what_it_has(alice, bob, tree, changed):
     }
 
 
+def test_a_path_of_the_senders_machine_is_not_taken_for_one_that_was_sent(alice, tree):
+    assert "as it was sent" in alice.run("nearpeer", "restore", "--from", "bob", tree, status=2).stderr
+
+
 def test_what_never_changed_is_an_error_that_names_the_listing(alice, bob, changed):
     for host, words in (bob, ["in/p/keep"]), (alice, ["--from", bob.address, "p/keep"]):
         error = host.run("nearpeer", "restore", "--json", *words, status=1).event("error")
@@ -240,6 +244,7 @@ def test_a_sender_gets_nothing_of_the_receivers_own_from_a_removed_folder(alice,
     alice.run("nearpeer", "restore", "--from", bob.address, "p", "--at", then, "--dir", "was")
     assert set(shape(alice.home / "was/p")) == {"a", "d", "d/e", "d/e/c", "keep", "too"}
     assert (alice.home / "was/p/a").read_text() == "first"
+    assert "--from" not in bob.run("nearpeer", "restore", "in/p/a").stderr
 
 
 def test_a_scripted_sender_reaches_only_its_own_copies(lab, alice, bob, tree):

@@ -94,9 +94,12 @@ struct UndoCommand: Sendable {
         output.notice("left out, as from a later time: \(Quantity.count(state.laterCount, "file"))")
       }
       if let (id, path) = restore.rival, let sender = listing.device(id) {
+        let advice = path.map {
+          "to get it back there, run on that machine: nearpeer restore --from \(shellQuoted(invocation.setup.name)) "
+            + shellQuoted($0.description)
+        }
         output.notice(
-          "if \(sender) mirrors this, its next pass will undo the restore; to get it back there, run on that machine: "
-            + "nearpeer restore --from \(shellQuoted(invocation.setup.name)) \(shellQuoted(path.description))"
+          "if \(sender) mirrors this, its next pass will undo the restore; " + (advice ?? "copy it elsewhere")
         )
       }
     }

@@ -7,8 +7,9 @@ package struct LocalRestore: Sendable {
   package let restoration: Restoration
   /// The folder below which its results name their files.
   package let folder: BytePath
-  /// Where it goes back in place: the sender whose next transfer would undo that, and the path that it knows.
-  package private(set) var rival: (id: String, path: BytePath)?
+  /// Where it goes back in place: the sender whose next transfer would undo that, and the path by which it
+  /// can get the copy, if that was its own.
+  package private(set) var rival: (id: String, path: BytePath?)?
 
   private var options: OutgoingTransfer.Options = OutgoingTransfer.Options()
 
@@ -38,7 +39,7 @@ package struct LocalRestore: Sendable {
     options.folder = inner.isEmpty ? nil : RelativePath(components: inner)
     (options.intent, options.features) = (.mirror, [.force, .backup])
     let sent = RelativePath(components: inner).raw.appending(path.lastComponent ?? "")
-    rival = end?.sender.map { ($0, sent) }
+    rival = end?.sender.map { ($0, end?.tookOwnCopy == true ? sent : nil) }
   }
 
   package var offer: Offer { OutgoingTransfer.offer(of: restoration.source, options: options) }

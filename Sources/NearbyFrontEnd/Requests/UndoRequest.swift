@@ -32,6 +32,10 @@ package struct UndoRequest: Sendable {
     try UsageError.checking([
       (path == [], "PATH is empty"),
       (given.bytes(.acceptInto) == [], "DIR is empty; give a folder, or leave it out"),
+      (
+        receiver != nil && path?.first == BytePath.separator,
+        "with --from, PATH is as it was sent, such as photos/a.jpg; 'nearpeer trash --from PEER' lists them"
+      ),
       (given.has(.empty) && receiver != nil, "a trash can be emptied only on its own machine"),
       (given.has(.surely) && !given.has(.empty), "--yes goes with --empty"),
       (

@@ -42,14 +42,15 @@ struct TenancyReader {
     guard let status = try? Folder.current.status(of: location) else {
       var whole = spot
       whole.origin = BytePath(spot.origin.bytes.prefix(item.originLength))
-      guard owner == nil || item.isOwn, (try? Folder.current.status(of: whole.location)) == nil else {
+      guard owner == nil || item.end.tookOwnCopy, (try? Folder.current.status(of: whole.location)) == nil
+      else {
         return
       }
       return tenancies.append(Tenancy(path: spot.origin, since: item.since, end: item.end))
     }
     guard !item.isFolder else { return try add(spot.origin, lyingAt: location, end: item.end) }
     let isUnchanged = item.version == (status.size, status.modified.wrappingNanoseconds)
-    guard owner == nil || (item.isOwn && isUnchanged), status.kind != .folder else { return }
+    guard owner == nil || (item.end.tookOwnCopy && isUnchanged), status.kind != .folder else { return }
     tenancies.append(
       Tenancy(path: spot.origin, since: item.since, end: item.end, location: location, status: status))
   }

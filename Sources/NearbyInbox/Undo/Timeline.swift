@@ -12,6 +12,8 @@ package struct Tenancy: Sendable {
     /// Whose transfer that was, and into which inbox, where the record knows.
     package var sender: String?
     package var inbox: BytePath?
+    /// Whether it was that sender's own copy.
+    package var tookOwnCopy: Bool = false
   }
 
   /// The absolute path that it has had.

@@ -9,8 +9,6 @@ extension TrashIndex {
     /// The length of the path that it had.
     let originLength: Int
     let isFolder: Bool
-    /// Whether it was the copy of the sender that took it away.
-    let isOwn: Bool
     let version: (size: UInt64, modified: UInt64)
     let since: Int64
     let end: Tenancy.End
@@ -27,12 +25,11 @@ extension TrashIndex {
       let origin = bytes(2)
       let item = Item(
         id: row.integer(3), originLength: origin.bytes.count, isFolder: row.integer(4) != 0,
-        isOwn: row.integer(5) != 0,
         version: (UInt64(bitPattern: row.integer(6)), UInt64(bitPattern: row.integer(7))),
         since: row.integer(8),
         end: Tenancy.End(
           began: row.integer(9), time: row.integer(10), isRemoval: row.integer(11) != 0, sender: row.text(12),
-          inbox: bytes(13)))
+          inbox: bytes(13), tookOwnCopy: row.integer(5) != 0))
       spots.append(TrashSpot(holder: bytes(0), time: bytes(1), origin: origin, item: item))
     }
     return spots

@@ -50,6 +50,8 @@ extension HistoryEntry {
     switch event {
     case .failed(let error, _), .withdrawn(let error): reason = error.message
     case .declined(let refusal): reason = refusal.reason(from: transfer.isFetch ? .sharer : .receiver).message
+    case .finished(let summary) where summary.heldRemovalCount > 0:
+      reason = "the removal of \(summary.heldRemovalCount) files was held back, as too many"
     default: reason = outcome == .done ? nil : trouble
     }
     reason = reason.map { String($0.unicodeScalars.prefix(HistoryLimits.reasonLength)) }
