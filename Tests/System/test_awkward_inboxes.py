@@ -74,3 +74,11 @@ def test_of_two_mirrors_at_once_the_later_is_told_to_send_again(lab, alice, bob)
     receiver.event("notice")
     mirror(carol, bob)
     assert in_place(bob.home / "in/p")["a"] == "carol's"
+
+
+def test_on_exfat_a_folder_that_another_program_has_locked_still_takes_files(alice, bob):
+    inbox = inbox_on(bob, "exfat")
+    bob.start("flock", "in", "sh", "-c", "echo locked; exec sleep 60").line("locked")
+    start_mirror_receiver(bob, alice)
+    alice.run("nearsend", "--to", bob.address, write_tree(alice.home, {"a": "one"}) / "a")
+    assert in_place(inbox) == {"a": "one"}

@@ -142,7 +142,7 @@ package struct Folder: OpenItem {
   /// Moves a file, or fails with `exists` when the new name is taken.
   ///
   /// NFS and many FUSE file systems lack `RENAME_NOREPLACE`; a hard link is as atomic there. Where that is
-  /// missing too, a check comes before the rename, and only another process can slip in between.
+  /// missing too, a check comes before the rename, under a lock that Nearby's other processes respect.
   package func move(_ name: BytePath, to newName: BytePath, in folder: Folder) throws {
     let (from, to) = (descriptor.raw, folder.descriptor.raw)
     let moved = try ignoring(.invalidArgument, .notImplemented, .unsupported) {
@@ -159,6 +159,13 @@ package struct Folder: OpenItem {
     }
     guard linked == nil else { return try removeFile(name) }
     try Self.uncheckedMoves.withLock { _ in
+      let locked = try? folder.openFolder(".")
+      defer { locked?.unlock() }
+      // Another program may hold it for good, as flock(1) does.
+      for _ in 0..<250 {
+        guard (try? locked?.tryLock()) == false else { break }
+        usleep(1000)
+      }
       guard try folder.status(of: newName) == nil else { throw SystemError("renameat", .exists) }
       try move(name, over: newName, in: folder)
     }
