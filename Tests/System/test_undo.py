@@ -126,6 +126,18 @@ def test_a_path_of_the_senders_machine_is_not_taken_for_one_that_was_sent(alice,
     assert "as it was sent" in alice.run("nearpeer", "restore", "--from", "bob", tree, status=2).stderr
 
 
+def test_the_trash_of_a_disk_that_is_away_does_not_pass_for_empty(alice, bob, tree):
+    write_tree(bob.mount(bob.home / "in", "4m"), {"p/a": "old"})
+    receiver = start_mirror_receiver(bob, alice)
+    mirror(alice, bob)
+    receiver.stop()
+    bob.shell("mkdir aside; mount --bind in aside; umount in")
+    for words in ["trash", "in"], ["trash", "--empty", "--yes", "in"], ["restore", "in/p/a"]:
+        assert "mount it" in bob.run("nearpeer", *words, status=1).stderr
+    bob.shell("mount --bind aside in")
+    assert versions(bob, "in") == [("p/a", "replaced", 3)]
+
+
 def test_what_never_changed_is_an_error_that_names_the_listing(alice, bob, changed):
     for host, words in (bob, ["in/p/keep"]), (alice, ["--from", bob.address, "p/keep"]):
         error = host.run("nearpeer", "restore", "--json", *words, status=1).event("error")
