@@ -7,10 +7,9 @@ import threading
 
 import pytest
 from lab import wait_until
-from lab.trees import differences
 from support import assert_same, make_file, start_receiver
 from support.commands import read_tree, trust, write_tree
-from support.mirrors import mirror, start_mirror_receiver, statuses
+from support.mirrors import becomes_same, mirror, start_mirror_receiver, statuses
 from support.sharing import fetch, start_share
 
 
@@ -27,16 +26,6 @@ def watch(sender, receiver, *words):
     process = sender.start("nearsend", "--to", receiver.address, "--json", "--watch", "--mirror", *words)
     process.event("done")
     return process
-
-
-def becomes_same(source, copy):
-    def is_same():
-        try:
-            return not differences(source, copy)
-        except OSError:
-            return False
-
-    wait_until(is_same, f"{copy} to catch up")
 
 
 def standing(host, **fields):

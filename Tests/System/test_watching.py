@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 from lab import wait_until
-from lab.trees import differences
 from support import start_receiver
 from support.commands import read_tree, trust, write_tree
+from support.mirrors import becomes_same
 
 
 @pytest.fixture
@@ -27,16 +27,6 @@ def watch(alice, bob, *words, before=()):
     sender = alice.start(*before, "nearsend", "--to", bob.address, "--json", "--watch", *words)
     sender.event("done")
     return sender
-
-
-def becomes_same(source, copy):
-    def is_same():
-        try:
-            return not differences(source, copy)
-        except OSError:
-            return False
-
-    wait_until(is_same, f"{copy} to catch up")
 
 
 def save(path, text):

@@ -1,6 +1,9 @@
 """Steps that the tests of mirrors share."""
 
-from lab import Host, Process
+from pathlib import Path
+
+from lab import Host, Process, wait_until
+from lab.trees import differences
 
 from . import start_receiver
 from .commands import read_tree, trust
@@ -14,6 +17,16 @@ def start_mirror_receiver(host: Host, sender: Host, *options) -> Process:
 def mirror(sender: Host, receiver: Host, *options, **how) -> Process:
     """Mirrors the sender's folder `p`."""
     return sender.run("nearsend", "--json", "--to", receiver.address, "--mirror", *options, "p", **how)
+
+
+def becomes_same(source: Path, copy: Path) -> None:
+    def is_same() -> bool:
+        try:
+            return not differences(source, copy)
+        except OSError:
+            return False
+
+    wait_until(is_same, f"{copy} to catch up")
 
 
 def statuses(run: Process) -> dict[str, str]:
