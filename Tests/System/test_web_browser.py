@@ -1,10 +1,10 @@
 """Both web pages in a real Chromium, at a phone's size. Bob runs the commands; Alice has the browser."""
 
 import os
+import re
 import struct
 import zipfile
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lab import wait_until
@@ -117,12 +117,13 @@ def test_a_download_in_parallel_pieces_is_one_transfer(alice, bob):
     film = make_file(bob.home / "film.mp4", 30_000_000)
     sender, url = offer(bob, film)
     bob.cable.limit("40mbit")
-    with chromium(alice, "enable-features=ParallelDownloading") as browser, ThreadPoolExecutor(1) as thread:
+    # Left to itself, Chromium splits a download only if the first bytes happen to come slowly enough.
+    splitting = "enable-features=ParallelDownloading:parallel_request_remaining_time/-1"
+    requests = alice.home / "requests.json"
+    with chromium(alice, splitting, f"log-net-log={requests}") as browser:
         browser.open(url)
-        saving = thread.submit(browser.download, browser.find("#all"))
-        busy = "ss -Htn state established | awk '$2 > 10000'"
-        wait_until(lambda: len(bob.shell(busy).splitlines()) > 1, "several pieces at once")
-        assert_same(film, saving.result())
+        assert_same(film, browser.download(browser.find("#all")))
+    assert len(set(re.findall(r"Range: bytes=([1-9]\d*)-", requests.read_text()))) > 1
     sender.event("done", bytes=30_000_000, reused_bytes=0)
     sender.stop()
     assert [len(sender.events(name)) for name in ("offer", "done", "error")] == [1, 1, 0]
