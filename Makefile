@@ -24,7 +24,7 @@ LINKING := --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld -Xli
 RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 
-.PHONY: build help demo test unit-test system-test radio-test lint format fuzz soak bench
+.PHONY: build help demo test unit-test system-test desktop-test radio-test lint format fuzz soak bench
 .PHONY: install uninstall deb check-deb check-api check-docs check-dependent check-compat
 .PHONY: check-install clean
 # SwiftPM allows one build at a time, and uses every core itself.
@@ -59,6 +59,10 @@ system-test: build ## Test the commands between network namespaces (ARGS go to p
 	@Tools/install-localsend-peers.sh .build/localsend-peers
 	swift build --product multipeer-samples $(SWIFT_FLAGS)
 	$(PYTEST) --numprocesses 3 Tests/System $(ARGS)
+
+desktop-test: build ## Test the window and notifications on a real GNOME Shell (as root; ARGS go to pytest)
+	@$(NEED) test desktop
+	$(PYTEST) Tests/Desktop $(ARGS)
 
 radio-test: build ## Test the commands on emulated radios (as root; ARGS go to pytest)
 	@$(NEED) radio

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from lab import Lab, why_unavailable
+from lab import Lab, lacking, why_unavailable
 from support import PROGRAMS
 from support.terminal import Terminal
 
@@ -11,7 +11,7 @@ from support.terminal import Terminal
 @pytest.fixture(scope="session")
 def namespaces():
     if reason := why_unavailable():
-        pytest.skip(reason)
+        raise lacking(reason)
 
 
 @pytest.fixture

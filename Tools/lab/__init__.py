@@ -13,6 +13,7 @@ from .cable import Cable
 from .host import Host
 from .lab import Lab, why_unavailable
 from .login import Login
+from .needs import lacking
 from .network import Network
 from .process import PATIENCE, Process, wait_until
 from .trees import differences
@@ -26,6 +27,7 @@ __all__ = [
     "Network",
     "Process",
     "differences",
+    "lacking",
     "wait_until",
     "why_unavailable",
 ]

@@ -2,14 +2,15 @@
 
 import pwd
 from pathlib import Path
-from unittest import SkipTest
+
+from .needs import lacking
 
 
 def account_of(user: str) -> pwd.struct_passwd:
-    """Skips the test if no process here can become `user`."""
+    """The test cannot run if no process here can become `user`."""
     account = pwd.getpwnam(user)
     for line in Path("/proc/self/uid_map").read_text().splitlines():
         first, _, count = map(int, line.split())
         if first <= account.pw_uid < first + count:
             return account
-    raise SkipTest("a second user needs root, or the package uidmap and a range in /etc/subuid")
+    raise lacking("a second user needs root, or the package uidmap and a range in /etc/subuid")

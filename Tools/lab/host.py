@@ -138,14 +138,18 @@ class Host:
         chain = f"type filter hook {hook} priority 0; " + "".join(f"{rule}; " for rule in rules)
         self.run("nft", f"flush ruleset; table inet lab {{ chain rules {{ {chain} }}; }}")
 
-    def start_avahi(self, settings: str = "") -> None:
-        """Starts avahi-daemon, and a system bus for it. `settings` is its configuration file."""
-        account_of("avahi")
+    def start_bus(self) -> None:
+        """Starts a system bus, unless there is one."""
         if not self.bus:
             self.bus = self.start(
                 "dbus-daemon", "--system", "--nofork", "--nopidfile", "--nosyslog", "--print-address"
             )
             self.bus.line("^unix:")
+
+    def start_avahi(self, settings: str = "") -> None:
+        """Starts avahi-daemon, and a system bus for it. `settings` is its configuration file."""
+        account_of("avahi")
+        self.start_bus()
         file = self._folder / "avahi-daemon.conf"
         file.write_text(f"[server]\nuse-ipv6=yes\n{settings}\n")
         self.avahi = self.start("avahi-daemon", "--no-chroot", "--no-rlimits", "--file", file)

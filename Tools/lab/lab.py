@@ -1,8 +1,12 @@
 """The lab itself, which makes hosts and networks and cleans up after them."""
 
+import itertools
 import shutil
+import signal
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -35,6 +39,7 @@ class Lab:
         self.hosts: list[Host] = []
         self._programs: Path | None = programs.resolve() if programs else None
         self._networks: int = 0
+        self._numbers: Iterator[int] = itertools.count(1)
         self._switch: Host = Host("switch", 0, self.folder / "switch", None)
         self.lan: Network = self.network()
 
@@ -45,13 +50,23 @@ class Lab:
 
     def host(self, name: str, avahi: bool = False, connected: bool = True) -> Host:
         """Adds a host, by default with one cable to `lan`."""
-        host = Host(name, len(self.hosts) + 1, self.folder / name, self._programs)
+        host = Host(name, next(self._numbers), self.folder / name, self._programs)
         self.hosts.append(host)
         if connected:
             self.lan.connect(host)
         if avahi:
             host.start_avahi()
         return host
+
+    def remove(self, host: Host) -> None:
+        """Ends a host before the lab ends, which frees its name. Its programs first get to say goodbye."""
+        for process in host.processes:
+            with suppress(TimeoutError):
+                process.signal(signal.SIGTERM)
+                process.wait(2)
+        host.close()
+        self.hosts.remove(host)
+        shutil.rmtree(self.folder / host.name)
 
     def close(self) -> None:
         for host in [*self.hosts, self._switch]:

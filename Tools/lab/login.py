@@ -1,23 +1,24 @@
-"""An ordinary user who is logged in to a host, with a real `systemd --user`. A desktop starts here."""
+"""An ordinary user who is logged in to a host, with a real `systemd --user`."""
 
 import os
 import shlex
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
-from unittest import SkipTest
 
 from .accounts import account_of
 from .host import Host
+from .needs import lacking
 from .process import Argument, Process, wait_until
 
 MANAGER: Path = Path("/usr/lib/systemd/systemd")
 
 
 def _new_cgroup() -> Path:
-    """Makes a cgroup below the caller's, or skips the test."""
+    """Makes a cgroup below the caller's."""
     mounts = subprocess.run(
         ["findmnt", "--noheadings", "--list", "--types=cgroup2", "--output=TARGET"],
         capture_output=True,
@@ -28,7 +29,7 @@ def _new_cgroup() -> Path:
     try:
         return Path(tempfile.mkdtemp(prefix="nearby-lab-", dir=mounts[0] + own[0]))
     except (IndexError, OSError) as error:
-        raise SkipTest(f"a user's systemd needs a cgroup2 that can be written to: {error}") from error
+        raise lacking(f"a user's systemd needs a cgroup2 that can be written to: {error}") from error
 
 
 class Login:
@@ -40,7 +41,7 @@ class Login:
 
     def __init__(self, host: Host, user: str = "nobody") -> None:
         if not MANAGER.exists() or not shutil.which("systemctl"):
-            raise SkipTest("systemd is not installed")
+            raise lacking("systemd is not installed")
         account = account_of(user)
         self.host: Host = host
         self.user: str = user
@@ -51,8 +52,23 @@ class Login:
         self.env: dict[str, str] = {"XDG_RUNTIME_DIR": self._runtime}
         self._running: tuple[Process, Path] | None = None
 
+    @property
+    def manager(self) -> Process:
+        """The user's systemd, whose output holds that of the units."""
+        assert self._running
+        return self._running[0]
+
     def run(self, *words: Argument, status: int | None = 0, cwd: Path | None = None) -> Process:
         return self.host.run(*words, status=status, cwd=cwd, user=self.user, env=self.env)
+
+    def process_ids(self) -> set[int]:
+        """Every process that the user's systemd has started, or that descends from one."""
+        assert self._running
+        found: set[int] = set()
+        for folder, _, _ in os.walk(self._running[1]):
+            with suppress(OSError):  # A unit's cgroup goes with the unit.
+                found.update(map(int, Path(folder, "cgroup.procs").read_text().split()))
+        return found
 
     def start(self) -> None:
         """Logs in, and returns when the units that start with the session have been started."""
@@ -62,10 +78,15 @@ class Login:
             os.chown(path, uid, gid)
         # A user's manager runs only where a system's seems to.
         self.host.shell(f"mkdir -p /run/systemd/system; install -d -m 700 -o {uid} -g {gid} {self._runtime}")
+        # There is no journal.
+        settings = r"'[Manager]\nDefaultStandardOutput=inherit\n'"
+        self.host.shell(f"printf {settings} | install -D -m 644 /dev/stdin /run/systemd/user.conf.d/lab.conf")
         inner = [
             "mount -t cgroup2 cgroup2 /sys/fs/cgroup",
             # Hides the units that this machine starts for every user.
             "test ! -d /etc/systemd/user || mount -t tmpfs tmpfs /etc/systemd/user",
+            # Were it started on demand, it would take the place of a desktop's own notifications.
+            "test ! -d /etc/systemd/user || ln -s /dev/null /etc/systemd/user/dunst.service",
             f"exec setpriv --reuid={uid} --regid={gid} --clear-groups {MANAGER} --user --log-target=console",
         ]
         outer = [

@@ -6,17 +6,17 @@ import shutil
 from pathlib import Path
 
 import pytest
-from lab import Host, Process, differences
+from lab import Host, Process, differences, lacking
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 PROGRAMS = Path(os.environ.get("NEARBY_BIN", REPOSITORY / ".build/debug")).resolve()
 
 
 def require(*tools: str) -> None:
-    """Skips the test unless these commands are installed."""
+    """The test cannot run unless these commands are installed."""
     for tool in tools:
         if not shutil.which(tool, path=f"{os.environ['PATH']}:/usr/sbin:/sbin"):
-            pytest.skip(f"{tool} is not installed")
+            raise lacking(f"{tool} is not installed")
 
 
 def require_disks() -> None:
