@@ -83,6 +83,8 @@ enum InboxLimits {
   /// it, the watch that has been silent longest lists everything.
   static let witnesses: Int = 128
   static let watchedCopies: Int = 256
+  /// How many of a trash's versions one thread looks for at a time.
+  static let versionsPerJob: Int = 2048
   /// A watch's file that was written so lately is not looked for under another name.
   static let freshFileSeconds: Int64 = 60
 }

@@ -138,6 +138,18 @@ def test_the_trash_of_a_disk_that_is_away_does_not_pass_for_empty(alice, bob, tr
     assert versions(bob, "in") == [("p/a", "replaced", 3)]
 
 
+def test_a_sender_is_told_of_a_disk_that_is_away_below_the_receivers_folder(alice, bob, tree):
+    write_tree(bob.mount(bob.home / "in/p", "4m"), {"a": "old"})
+    start_mirror_receiver(bob, alice)
+    mirror(alice, bob)
+    bob.shell("mkdir aside; mount --bind in/p aside; umount in/p")
+    for words in ["trash"], ["trash", "p"], ["restore", "p/a"]:
+        result = alice.run("nearpeer", *words, "--from", bob.address, status=1)
+        assert "mount it" in result.stderr
+        assert str(bob.home) not in result.stderr
+    assert alice.run("nearpeer", "trash", "other", "--from", bob.address).stdout == ""
+
+
 def test_what_never_changed_is_an_error_that_names_the_listing(alice, bob, changed):
     for host, words in (bob, ["in/p/keep"]), (alice, ["--from", bob.address, "p/keep"]):
         error = host.run("nearpeer", "restore", "--json", *words, status=1).event("error")

@@ -29,9 +29,9 @@ struct FetchCommand: Sendable {
     case .list(let path, let sharer):
       return try await listing { fetcher in
         if let matches = try await fetcher.matches(of: path ?? .top, at: sharer) {
-          return output.list(matches)
+          return try await output.list(matches)
         }
-        output.list(try await fetcher.list(path, at: sharer))
+        try await output.list(try await fetcher.list(path, at: sharer))
       }
     case .listSharers(let time):
       return try await listing { fetcher in

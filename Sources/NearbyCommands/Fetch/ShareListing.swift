@@ -7,21 +7,16 @@ package import NearbyTransfer
 
 extension CommandOutput {
   /// Prints `entry` events, or a line for each entry, by name.
-  func list(_ entries: [SharedEntry]) {
+  func list(_ entries: [SharedEntry]) async throws {
     let names = entries.map(\.name.raw)
     let order = entries.indices.sorted { names[$0] < names[$1] }
-    for start in stride(from: 0, to: order.count, by: CommandLimits.linesAtOnce) {
-      let batch = order[start...].prefix(CommandLimits.linesAtOnce).map { entries[$0] }
-      guard isJSON else {
-        result(TerminalText(joining: batch.map(line), separator: "\n"))
-        continue
-      }
-      events("entry", for: batch) { line, entry in
-        line.add("path", path: entry.path.bytes, exactKey: "path_hex")
-        line.add("kind", entry.kind.rawValue)
-        line.add("size", entry.size)
-        line.add("modified", entry.timestamp?.rfc3339)
-      }
+    try await list(order.map { entries[$0] }, as: "entry") { line, entry in
+      line.add("path", path: entry.path.bytes, exactKey: "path_hex")
+      line.add("kind", entry.kind.rawValue)
+      line.add("size", entry.size)
+      line.add("modified", entry.timestamp?.rfc3339)
+    } or: {
+      line(for: $0)
     }
   }
 

@@ -31,14 +31,28 @@ struct CommandOutput: Sendable {
     notingLoss { try console.write(line.bytes, to: results) }
   }
 
-  /// Prints an event for each of `items`, in one write.
-  func events<Item>(_ name: StaticString, for items: [Item], _ fill: (inout JSONLine, Item) -> Void) {
-    let bytes = items.flatMap { item in
-      var line = JSONLine(event: name)
-      fill(&line, item)
-      return line.bytes
+  /// Prints an event or a line for each of `items`. There may be very many, so several threads put them into words.
+  func list<Item: Sendable>(
+    _ items: [Item], as name: StaticString, _ fill: @escaping (inout JSONLine, Item) -> Void,
+    or line: @escaping (Item) -> TerminalText
+  ) async throws {
+    func event(_ item: Item) -> [UInt8] {
+      var event = JSONLine(event: name)
+      fill(&event, item)
+      return event.bytes
     }
-    notingLoss { try console.write(bytes, to: results) }
+    try await withOwnThread(named: "nearby-print") {
+      try await withWorkerPool(named: "nearby-print", upTo: 4) { workers in
+        try workers.map(items, inRunsOf: CommandLimits.linesAtOnce) { some -> [UInt8] in
+          guard !hasLostResults else { return [] }
+          return isJSON
+            ? some.flatMap(event)
+            : console.line(TerminalText(joining: some.map(line), separator: "\n"), for: results)
+        } then: { bytes in
+          notingLoss { try console.write(bytes, to: results) }
+        }
+      }
+    }
   }
 
   /// Prints what the user asked to see, however quiet the command is.

@@ -18,7 +18,7 @@ struct UndoCommand: Sendable {
     switch (request.place, request.action) {
     case (.here(let path), .list):
       let past = try await invocation.setup.past(of: path)
-      try listing.print(try await versions(in: past), of: past.path)
+      try await listing.print(try await past.listing(), of: past.path)
     case (.here(let path), .empty(let asks)):
       try await empty(invocation.setup.past(of: path), asking: asks)
     case (.here(let path), .restore(let time, let folder)):
@@ -33,19 +33,15 @@ struct UndoCommand: Sendable {
     case (.receiver(let receiver, let path), _):
       return try await invocation.withFetcher(calling: .receiver, options: request.options) { fetcher in
         let versions = try await fetcher.versions(of: path, at: receiver)
-        try listing.print(versions, of: path.raw, at: fetcher.host(for: receiver))
+        try await listing.print(versions, of: path.raw, at: fetcher.host(for: receiver))
         return .success
       }
     }
     return .success
   }
 
-  private func versions(in past: Past) async throws -> [EarlierVersion] {
-    try await withOwnThread(named: "nearby-list") { try past.listing() }
-  }
-
   private func empty(_ past: Past, asking asks: Bool) async throws {
-    let held = try await versions(in: past)
+    let held = try await past.listing()
     if asks, !held.isEmpty {
       let question = Question(
         "Delete \(held.amount) for good?",
@@ -55,7 +51,7 @@ struct UndoCommand: Sendable {
       }
     }
     try await withOwnThread(named: "nearby-trash") { past.empty() }
-    let left = try await versions(in: past)
+    let left = try await past.listing()
     guard left.isEmpty else {
       throw NearbyError(
         .incomplete, "\(left.amount) cannot be deleted by this user, such as that of '\(left[0].path)'")

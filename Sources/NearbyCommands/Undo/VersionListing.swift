@@ -7,8 +7,6 @@ import NearbyTransfer
 
 /// Prints what a trash holds.
 struct VersionListing: Sendable {
-  private static let linesAtOnce: Int = 1024
-
   let output: CommandOutput
   let known: [RemoteDevice]
 
@@ -18,30 +16,25 @@ struct VersionListing: Sendable {
   }
 
   /// `receiver` is where the trash is, if not here.
-  func print(_ versions: [EarlierVersion], of path: BytePath, at receiver: RemoteDevice? = nil) throws {
+  func print(_ versions: [EarlierVersion], of path: BytePath, at receiver: RemoteDevice? = nil) async throws {
     let senders = Dictionary(
       uniqueKeysWithValues: Set(versions.compactMap(\.sender)).compactMap { id in device(id).map { (id, $0) }
       })
-    for start in stride(from: 0, to: versions.count, by: Self.linesAtOnce) where !output.hasLostResults {
-      let some = Array(versions[start...].prefix(Self.linesAtOnce))
-      guard output.isJSON else {
-        output.result(TerminalText(joining: some.map(\.line), separator: "\n"))
-        continue
+    try await output.list(versions, as: "version") { line, version in
+      line.add("path", String(decoding: version.path.bytes, as: UTF8.self))
+      if String(validating: version.path.bytes, as: UTF8.self) == nil {
+        line.add("path_hex", version.path.bytes.hex)
       }
-      output.events("version", for: some) { line, version in
-        line.add("path", String(decoding: version.path.bytes, as: UTF8.self))
-        if String(validating: version.path.bytes, as: UTF8.self) == nil {
-          line.add("path_hex", version.path.bytes.hex)
-        }
-        line.add("time", version.time.rfc3339)
-        line.add("size", version.size)
-        line.add("reason", version.reason)
-        if let peer = receiver ?? version.sender.flatMap({ senders[$0] }) {
-          line.add("peer", peer)
-        } else {
-          line.add("peer", String?.none)
-        }
+      line.add("time", version.time.rfc3339)
+      line.add("size", version.size)
+      line.add("reason", version.reason)
+      if let peer = receiver ?? version.sender.flatMap({ senders[$0] }) {
+        line.add("peer", peer)
+      } else {
+        line.add("peer", String?.none)
       }
+    } or: {
+      $0.line
     }
     try output.checkNothingLost()
     let subject: TerminalText = path.isEmpty ? "this device's" : "\(bytes: path.bytes)"

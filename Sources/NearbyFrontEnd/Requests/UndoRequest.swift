@@ -66,14 +66,7 @@ package struct UndoRequest: Sendable {
 extension Setup {
   /// The past of `path`, or else of the folder of the receiver that runs, or of one that would be started now.
   package func past(of path: BytePath?) async throws -> Past {
-    if let path {
-      let past = Past(of: path.absolute, recordedIn: inbox.stampFile)
-      // Its trash would pass for empty.
-      if let disk = KnownDisks(storedAt: inbox.diskFile).missing(around: past.path).first {
-        throw NearbyError(.unreadableSource, "the disk at '\(disk)' and its trash are away; mount it")
-      }
-      return past
-    }
+    if let path { return try Past(of: path.absolute, keptBy: inbox) }
     let running = Set(await receiverReports().compactMap(\.status.folder))
     guard running.count <= 1 else {
       throw UsageError(

@@ -21,12 +21,13 @@ package struct Past: Sendable {
   private let owner: String?
 
   /// For this machine's own user, who may see everything.
-  package init(of path: BytePath, recordedIn recordFile: LocalPath?) {
+  package init(of path: BytePath, keptBy options: Inbox.Options) throws {
     // A link to a folder stands for that folder. Any other is itself what was sent.
     let isFolder = (try? Folder.current.status(of: path, followingLink: true))?.kind == .folder
     let name = isFolder ? nil : path.lastComponent
     self.path = name.map(path.parent.resolvedInPart.appending) ?? path.resolvedInPart
-    (self.recordFile, owner) = (recordFile?.raw, nil)
+    (recordFile, owner) = (options.stampFile?.raw, nil)
+    try checkDisks(KnownDisks(storedAt: options.diskFile))
   }
 
   /// For a sender, which may see only its own copies.
@@ -34,6 +35,7 @@ package struct Past: Sendable {
     let (root, location, _) = try inbox.openRoot(forWriting: false)
     self.path = path == .top ? location : location.appending(path.raw)
     (recordFile, owner) = (inbox.options.stampFile?.raw, sender)
+    try checkDisks(inbox.disks)
     withRecord { record in
       guard let record else { return }
       StampRecord(in: record, owner: sender, inbox: location)
@@ -41,12 +43,25 @@ package struct Past: Sendable {
     }
   }
 
-  /// The files and links in the trash, by path and then by age.
-  package func versions() throws -> [Tenancy] {
-    try withRecord { record in
-      var reader = TenancyReader(record, owner: owner)
-      for spot in spots(in: record) { try reader.add(spot) }
-      return reader.tenancies.filter { $0.location != nil && !$0.isFolder }
+  /// What `describe` makes of each file and link in the trash, in no order. The disk is asked on `workers`.
+  package func versions<Version>(on workers: WorkerPool, as describe: @escaping (Tenancy) -> Version?) throws
+    -> [Version]
+  {
+    let unindexed = PoolJob { withRecord(unindexedSpots) }
+    workers.start(unindexed)
+    return try withRecord { record in
+      var versions: [Version] = []
+      for spots in [{ indexedSpots(in: record) }, { try unindexed.value }] {
+        try workers.map(try spots(), inRunsOf: InboxLimits.versionsPerJob) { spots in
+          var reader = TenancyReader(record, owner: owner)
+          for spot in spots { try reader.add(spot) }
+          return reader.tenancies.compactMap { $0.location != nil && !$0.isFolder ? describe($0) : nil }
+        } then: {
+          try Task.checkCancellation()
+          versions += $0
+        }
+      }
+      return versions
     }
   }
 
@@ -92,8 +107,27 @@ package struct Past: Sendable {
     }
   }
 
+  /// The trash of a disk that is away would pass for empty.
+  private func checkDisks(_ disks: KnownDisks) throws {
+    guard let disk = disks.missing(around: path).first else { return }
+    throw NearbyError(
+      .unreadableSource, "the disk at '\(disk)' and its trash are away; mount it",
+      cause: WordsForPeer(
+        description: "a disk that holds some of this is not mounted at the receiver; mount it"))
+  }
+
+  /// All that may hold something of the path, or of what lay below it.
   private func spots(in record: RecordFile?) -> [TrashSpot] {
-    TrashSpot.all(of: path, in: record.map(TrashIndex.init), by: owner)
+    indexedSpots(in: record) + unindexedSpots(in: record)
+  }
+
+  private func indexedSpots(in record: RecordFile?) -> [TrashSpot] {
+    record.map(TrashIndex.init)?.spots(around: path, by: owner) ?? []
+  }
+
+  /// Nobody knows whose these are, so no sender sees them.
+  private func unindexedSpots(in record: RecordFile?) -> [TrashSpot] {
+    owner == nil ? TrashSpot.all(of: path, besides: record.map(TrashIndex.init)) : []
   }
 
   private func withRecord<Value>(_ body: (RecordFile?) throws -> Value) rethrows -> Value {

@@ -22,15 +22,23 @@ extension TrashIndex {
         + "FROM trash_items item JOIN trash_times ON trash_times.id = time", around: path, of: sender
     ) { row in
       let bytes = { (column: Int32) in BytePath(row.blob(column) ?? []) }
-      let origin = bytes(2)
+      // Most rows repeat these, and share the last one's memory.
+      func shared<Value: Equatable>(_ value: Value, with last: Value?) -> Value {
+        last.flatMap { $0 == value ? $0 : nil } ?? value
+      }
+      let (origin, last) = (shared(bytes(2), with: spots.last?.origin), spots.last)
       let item = Item(
         id: row.integer(3), originLength: origin.bytes.count, isFolder: row.integer(4) != 0,
         version: (UInt64(bitPattern: row.integer(6)), UInt64(bitPattern: row.integer(7))),
         since: row.integer(8),
         end: Tenancy.End(
-          began: row.integer(9), time: row.integer(10), isRemoval: row.integer(11) != 0, sender: row.text(12),
-          inbox: bytes(13), tookOwnCopy: row.integer(5) != 0))
-      spots.append(TrashSpot(holder: bytes(0), time: bytes(1), origin: origin, item: item))
+          began: row.integer(9), time: row.integer(10), isRemoval: row.integer(11) != 0,
+          sender: shared(row.text(12), with: last?.item?.end.sender),
+          inbox: shared(bytes(13), with: last?.item?.end.inbox), tookOwnCopy: row.integer(5) != 0))
+      spots.append(
+        TrashSpot(
+          holder: shared(bytes(0), with: last?.holder), time: bytes(1),
+          origin: origin.bytes.count < path.bytes.count ? path : origin, item: item))
     }
     return spots
   }

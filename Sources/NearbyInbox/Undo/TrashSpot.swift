@@ -12,7 +12,7 @@ struct TrashSpot {
 
   var location: BytePath {
     let top = holder.appending(FileName.trashFolder).appending(time)
-    return origin == holder ? top : top.appending(inner)
+    return origin.bytes.count == holder.bytes.count ? top : top.appending(inner)
   }
 
   /// Its path in the TIME.
@@ -20,15 +20,9 @@ struct TrashSpot {
     BytePath(origin.bytes.dropFirst(holder.bytes.count).drop { $0 == BytePath.separator })
   }
 
-  /// All that may hold something of the absolute `path`, or of what lay below it. It blocks.
-  ///
-  /// With an `owner`, only what that sender's transfers have put there.
-  static func all(of path: BytePath, in index: TrashIndex?, by owner: String?) -> [TrashSpot] {
-    var spots = index?.spots(around: path, by: owner) ?? []
-    for place in spots.indices where spots[place].origin.bytes.count < path.bytes.count {
-      spots[place].origin = path
-    }
-    guard owner == nil else { return spots }
+  /// Where something of the absolute `path` may lie that the index does not know of. It blocks.
+  static func all(of path: BytePath, besides index: TrashIndex?) -> [TrashSpot] {
+    var spots: [TrashSpot] = []
     for holder in path.lineage {
       guard let times = TrashFolder(at: holder)?.times else { continue }
       let indexed = index?.names(ofTimesIn: holder) ?? []

@@ -28,13 +28,14 @@ struct EarlierCopies: Shelf {
   let sender: DeviceID
 
   func sendListing(of path: RelativePath, on stream: ShareStream) async throws {
-    let versions = try await withOwnThread(named: "nearby-list") {
-      let (top, wanted) = (try past(of: .top).path, try past(of: path))
-      return try wanted.listing().map { version in
-        var sent = version
-        sent.path = BytePath(version.path.bytes.dropFirst(top.bytes.count).drop { $0 == BytePath.separator })
-        return sent
-      }
+    let wanted = try await withOwnThread(named: "nearby-list") { try past(of: path) }
+    let top = wanted.path.components.dropLast(path.components.count).reduce(BytePath("/")) {
+      $0.appending($1)
+    }
+    let versions = try await wanted.listing().map { version in
+      var sent = version
+      sent.path = BytePath(version.path.bytes.dropFirst(top.bytes.count).drop { $0 == BytePath.separator })
+      return sent
     }
     try await stream.send(versions)
   }

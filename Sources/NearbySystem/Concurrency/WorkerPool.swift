@@ -28,6 +28,21 @@ package final class WorkerPool: Sendable {
     }
   }
 
+  /// Passes `transform`'s result for each run of `count` elements to `use`, in order. It blocks.
+  package func map<Element, Value>(
+    _ elements: [Element], inRunsOf count: Int, _ transform: @escaping (ArraySlice<Element>) throws -> Value,
+    then use: (Value) throws -> Void
+  ) throws {
+    var jobs = Queue<PoolJob<Value>>()
+    for first in stride(from: 0, to: elements.count, by: count) {
+      let job = PoolJob { try transform(elements[first...].prefix(count)) }
+      jobs.append(job)
+      if first + count < elements.count { start(job) }
+      if jobs.count > 4 * size, let oldest = jobs.popFirst() { try use(oldest.value) }
+    }
+    while let job = jobs.popFirst() { try use(job.value) }
+  }
+
   fileprivate func close() async {
     waiting.finish()
     await threads.close()

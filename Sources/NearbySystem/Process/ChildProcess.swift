@@ -45,8 +45,15 @@ package struct ChildProcess: Sendable {
   }
 
   /// Runs the program as `run` does, and collects its standard output. More than `limit` bytes is an error.
-  package func run(collecting limit: Int) async throws -> (ending: Ending, value: [UInt8]) {
+  ///
+  /// `feed` first writes its standard input, all of which the program must read before it says much.
+  package func run(
+    collecting limit: Int,
+    feeding feed: @escaping @Sendable ((UnsafeRawBufferPointer) throws -> Void) async throws -> Void = { _ in
+    }
+  ) async throws -> (ending: Ending, value: [UInt8]) {
     try await run(joinedAt: STDOUT_FILENO) { channel in
+      try await feed { try Coprocess.write(Array($0), to: channel) }
       channel.finishSending()
       return try channel.readToEnd(limit: limit)
     }
@@ -57,18 +64,19 @@ package struct ChildProcess: Sendable {
 
   /// The program's streams up to `last` lead to a channel, which `use` has on a thread of its own.
   private func run<Value: Sendable>(
-    joinedAt last: Int32, _ use: @escaping @Sendable (Descriptor) throws -> Value
+    joinedAt last: Int32, _ use: @escaping @Sendable (Descriptor) async throws -> Value
   ) async throws -> (ending: Ending, value: Value) {
     let (ours, theirs) = try Coprocess.socketPair()
     let (child, ending) = try launch(streams: (0...last).map { _ in theirs })
     defer { if ending.result == nil { kill(-child, SIGTERM) } }
     try theirs.close()
-    let outcome = Promise<Value>()
-    try startThread(named: "child-stream") {
-      outcome.complete(with: Result { try use(ours) })
-      try? ours.close()
+    let value = try await withTaskCancellationHandler {
+      try await withOwnThread(named: "child-stream") { try await use(ours) }
+    } onCancel: {
+      shutdown(ours.raw, Int32(SHUT_RDWR))
     }
-    let value = try await outcome.value
+    try ours.close()
+    try Task.checkCancellation()
     return (try await ending.value, value)
   }
 

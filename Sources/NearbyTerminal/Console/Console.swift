@@ -101,8 +101,12 @@ public final class Console: Sendable {
   }
 
   package func writeLine(_ text: TerminalText, to stream: Stream) throws {
-    let line = text.rendered(inColor: appearance.usesColor && outlet(for: stream).isTerminal) + "\n"
-    try write(Array(line.utf8), to: stream)
+    try write(line(text, for: stream), to: stream)
+  }
+
+  /// What `writeLine` would write.
+  package func line(_ text: TerminalText, for stream: Stream) -> [UInt8] {
+    Array((text.rendered(inColor: appearance.usesColor && outlet(for: stream).isTerminal) + "\n").utf8)
   }
 
   /// Breaks prose at spaces to fit the stream's terminal, if it is one. Not for what a user may paste.

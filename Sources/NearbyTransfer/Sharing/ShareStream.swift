@@ -137,7 +137,10 @@ package struct ShareStream: Sendable {
   /// Tells the fetcher why not, in words that hold no path of this machine.
   package func refuse(because error: any Error) {
     var reason = NearbyError(endingTransferWith: stream.peer, error)
-    if ![.notShared, .notInTrash, .limitExceeded, .protocolViolation, .cancelled].contains(reason.code) {
+    if (error as? NearbyError)?.cause is WordsForPeer {
+      reason = reason.asToldToPeer
+    } else if ![.notShared, .notInTrash, .limitExceeded, .protocolViolation, .cancelled].contains(reason.code)
+    {
       reason = NearbyError(.unreadableSource, (error as? SystemError)?.description ?? "it cannot read that")
     }
     stream.cancel(reason: reason)

@@ -45,14 +45,22 @@ extension EarlierVersion {
 }
 
 extension Past {
-  /// What the trash holds, by path and then by age. It blocks.
-  package func listing() throws -> [EarlierVersion] {
-    try versions().compactMap { version in
-      version.end.map {
-        EarlierVersion(
-          path: version.path, time: Timestamp(milliseconds: $0.time), size: version.status?.size ?? 0,
-          isRemoved: $0.isRemoval, sender: $0.sender)
+  /// What the trash holds, by path and then by age.
+  package func listing() async throws -> [EarlierVersion] {
+    try await withOwnThread(named: "nearby-list") {
+      try await withWorkerPool(named: "nearby-list", upTo: 4) { workers in
+        try versions(on: workers, as: EarlierVersion.init)
+          .sorted { $0.path == $1.path ? $0.time < $1.time : $0.path < $1.path }
       }
-    }.sorted { $0.path == $1.path ? $0.time < $1.time : $0.path < $1.path }
+    }
+  }
+}
+
+extension EarlierVersion {
+  fileprivate init?(_ tenancy: Tenancy) {
+    guard let end = tenancy.end else { return nil }
+    self.init(
+      path: tenancy.path, time: Timestamp(milliseconds: end.time), size: tenancy.status?.size ?? 0,
+      isRemoved: end.isRemoval, sender: end.sender)
   }
 }
