@@ -9,7 +9,7 @@ let settings: [SwiftSetting] = [
 
 let pageFiles: [String] = [
   "page.html", "page.css", "icon.svg", "download.html", "download.js", "upload.html", "upload.js",
-  "transfer.js", "card.js", "pace.js", "sha256.js", "notice.html",
+  "transfer.js", "card.js", "pace.js", "awake.js", "sha256.js", "notice.html",
 ]
 
 func module(_ name: String, uses dependencies: [Target.Dependency], embedding files: [String] = []) -> Target
@@ -111,11 +111,12 @@ let package: Package = Package(
     tests(of: "NearbyHTTPServer"),
 
     .systemLibrary(name: "CQREncode"),
+    .target(name: "CThumbnail"),
     module(
       "NearbyWeb",
       uses: [
         "Nearby", "NearbyService", "NearbySystem", "NearbyTransfer", "NearbyHTTPServer", "CChunks",
-        "CQREncode",
+        "CQREncode", "CThumbnail",
       ],
       embedding: pageFiles.map { "Page/Assets/\($0)" }),
     tests(of: "NearbyWeb"),

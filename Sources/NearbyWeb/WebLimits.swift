@@ -1,9 +1,10 @@
 /// Every bound of the web pages. docs/limits.md says what happens at each.
 enum WebLimits {
-  /// The port that is tried first, so that a firewall can name it.
-  static let defaultPort: UInt16 = 24817
-  /// That of a share's lasting address, so that it can run beside a receiver's.
+  /// The ports that are tried first, so that a firewall can name them. Each kind of page has its own, so that
+  /// none takes the port of another's kept address.
+  static let uploadPort: UInt16 = 24817
   static let sharePort: UInt16 = 24819
+  static let sendPort: UInt16 = 24820
   /// Five random bits each: 130 in all.
   static let tokenLength: Int = 26
 
@@ -11,8 +12,11 @@ enum WebLimits {
 
   /// Rows on one page of a listing. A phone lays out this many without a pause.
   static let listedEntries: Int = 500
-  /// A preview is the image itself, so a larger one gets an icon.
-  static let previewBytes: UInt64 = 16 << 20
+  /// A larger image gets an icon. `CThumbnail.c` has the time and memory that one may take.
+  static let thumbnailSourceBytes: UInt64 = 64 << 20
+  /// More than a thumbnail's pixels take uncompressed.
+  static let thumbnailBytes: Int = 256 << 10
+  static let thumbnailsAtOnce: Int = 2
   /// What is read, and written to a connection, at a time.
   static let blockBytes: Int = 128 << 10
   /// Pieces of a file that add up to less, as when a player reads an index, are not shown as a transfer.

@@ -9,11 +9,12 @@ import shlex
 import subprocess
 
 import pytest
-from lab import differences, wait_until
+from lab import wait_until
 from support import REPOSITORY, assert_same, make_file, require, start_receiver
 from support.commands import read_tree, trust, write_tree
 from support.desktop import Desktop
 from support.localsend import start_app
+from support.mirrors import becomes_same
 from support.terminal import CONTROL_C, ENTER
 from support.trash import trashed
 
@@ -89,16 +90,6 @@ def pair(terminal, caller, called):
 def stop(screen):
     screen.type(CONTROL_C)
     ended(screen, 130)
-
-
-def await_same(source, copy):
-    def is_same():
-        try:
-            return not differences(source, copy)
-        except OSError:
-            return False
-
-    wait_until(is_same, f"{copy} to catch up")
 
 
 def planned(*targets):
@@ -190,9 +181,9 @@ def test_what_it_is_for(lab, page, laptop, attic):
     stop(uploads)
 
     watch = page.start(laptop, "--watch")
-    await_same(laptop.home / "project", attic.home / "in/project")
+    becomes_same(laptop.home / "project", attic.home / "in/project")
     (laptop.home / "project/main.c").unlink()
-    await_same(laptop.home / "project", attic.home / "in/project")
+    becomes_same(laptop.home / "project", attic.home / "in/project")
     stop(watch)
 
     page.run(laptop, "restore")
@@ -246,12 +237,14 @@ def test_a_phone(lab, page, laptop):
     require("unzip")
     phone, inbox = lab.host("phone"), laptop.home / "Downloads/Nearby"
     sender = page.start(laptop, "nearsend --web")
-    phone.shell(f"curl -kfO {sender.shows(ADDRESS)[0]}all.zip && unzip all.zip")
+    address = sender.shows(ADDRESS)[0]
+    receiver = page.start(laptop, "--keep-address")
+    bookmark = receiver.shows(ADDRESS)[0]
+    phone.shell(f"curl -kfO {address}all.zip && unzip all.zip")
     ended(sender)
     assert_same(laptop.home / "photos", phone.home / "photos")
 
-    receiver = page.start(laptop, "--keep-address")
-    upload = phone.start("curl", "-fkT", "photos/a.jpg", receiver.shows(ADDRESS)[0])
+    upload = phone.start("curl", "-fkT", "photos/a.jpg", bookmark)
     agree(receiver)
     assert upload.wait() == 0
     assert_same(phone.home / "photos/a.jpg", inbox / "a.jpg")

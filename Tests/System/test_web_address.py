@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from support import REPOSITORY, make_file, start_receiver
 from support.commands import only_line, settings, write_tree
+from support.photos import make_photo
 from support.web import Client, collect, connect, offer, secure
 
 FIXTURE = REPOSITORY / "fixtures/compatibility/web-1/nearby"
@@ -63,6 +64,27 @@ def test_https_has_a_lasting_p256_key_that_is_never_sent(alice, bob):
     assert zipfile.ZipFile(alice.home / "all.zip").namelist() == ["backup/", "backup/note"]
 
 
+def test_no_page_takes_the_port_of_a_kept_address(alice, bob):
+    make_file(bob.home / "a", 1)
+    urls = [
+        offer(bob, "a")[1],
+        offer(bob, "--share", "--keep-address", "a")[1],
+        collect(bob, "--keep-address")[1],
+    ]
+    assert [urlsplit(url).port for url in urls] == [24820, 24819, 24817]
+    assert [Client(alice, url).get().status for url in urls] == [200] * 3
+
+
+def test_status_shows_the_address_of_a_page_that_runs(bob):
+    receiver, url = collect(bob)
+    first = receiver.events("web")[0]
+    assert bob.run("nearpeer", "status", "--json").event("web") == first
+    shown = bob.run("nearpeer", "status")
+    assert shown.stdout.splitlines()[0] == url
+    assert first["fingerprint"] in shown.stderr
+    assert "\u2588" in shown.stderr
+
+
 def test_options_of_the_page_need_one_unless_they_are_defaults(bob):
     assert "add --web" in only_line(bob.run("nearrecv", "--https", status=2))
     assert "add --web" in only_line(bob.run("nearrecv", "--no-https", status=2))
@@ -75,12 +97,12 @@ def test_options_of_the_page_need_one_unless_they_are_defaults(bob):
 
 
 def test_once_ends_after_a_whole_download_however_slow(alice, bob):
-    film = make_file(bob.home / "film.png", 3_000_000).read_bytes()
+    film = make_photo(bob.home / "film.png", (1000, 1000)).read_bytes()
     sender, url = offer(bob, "--once", "film.png")
     client = Client(alice, url)
     assert b"ends once everything" in client.get().body
     assert client.request("HEAD", "files/film.png").status == 200
-    assert client.get("previews/film.png").body == film
+    assert client.get("previews/film.png").status == 200
     end = client.get("files/film.png", Range="bytes=2000000-").body
     bob.cable.limit("8mbit")
     assert client.get("files/film.png", Range="bytes=0-1999999").body + end == film

@@ -2,12 +2,11 @@
 
 import os
 import re
-import struct
 import zipfile
-import zlib
 
 import pytest
 from lab import wait_until
+from PIL import Image
 from support import assert_same, make_file
 from support.web import chromium, collect, offer
 
@@ -23,15 +22,9 @@ def browser(alice):
 
 def make_png(path, top, bottom):
     """A gradient between two colours."""
-
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    colours = [bytes(a + (b - a) * y // 255 for a, b in zip(top, bottom, strict=True)) for y in range(256)]
-    pixels = zlib.compress(b"".join(b"\0" + colour * 256 for colour in colours), 0)
-    header = struct.pack(">IIBBBBB", 256, 256, 8, 2, 0, 0, 0)
-    path.write_bytes(
-        b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
+    shade = Image.linear_gradient("L")
+    Image.composite(Image.new("RGB", shade.size, bottom), Image.new("RGB", shade.size, top), shade).save(
+        path, "PNG"
     )
     return path
 
@@ -55,7 +48,7 @@ def test_files_and_a_folder_are_downloaded_over_plain_http(bob, browser):
     assert browser.texts(".name") == ["Holiday", *(file.name for file in files)]
     assert browser.texts(".detail")[2] == "412 kB"
     wait_until(
-        lambda: [each.get_property("naturalWidth") for each in browser.all(".thumb img")] == [256, 256],
+        lambda: [each.get_property("naturalWidth") for each in browser.all(".thumb img")] == [192, 192],
         "previews",
     )
     browser.check_page()
@@ -280,3 +273,26 @@ def test_the_page_says_what_went_wrong(alice, bob, browser):
     browser.wait_for(".status", "1 file did not arrive")
     receiver.event("error", code="incomplete")
     assert os.listdir(disk) == []
+
+
+@pytest.mark.parametrize("options", [[], ["--no-https"]])
+def test_the_screen_stays_on_while_the_page_sends_or_else_it_says_to_keep_it_on(alice, bob, browser, options):
+    receiver = bob.start("nearrecv", "--json", "--web", "--ask", *options, "in")
+    browser.open(receiver.event("web")["url"])
+    browser.driver.execute_script(
+        """window.locks = [];
+        const request = navigator.wakeLock?.request.bind(navigator.wakeLock);
+        if (request) navigator.wakeLock.request = async (kind) =>
+            locks[locks.push(await request(kind)) - 1];"""
+    )
+
+    def state():
+        held = browser.driver.execute_script("return locks.filter((lock) => !lock.released).length")
+        return held, browser.find("#stay").is_displayed()
+
+    browser.choose("#files-input", make_file(alice.home / "a", 1000))
+    wait_until(lambda: state() == ((0, True) if options else (1, False)), "the lock or the warning")
+    receiver.event("offer")
+    bob.run("nearpeer", "accept", bob.run("nearpeer", "status", "--json").event("transfer")["number"])
+    browser.wait_for(".status", "Sent to bob")
+    wait_until(lambda: state() == (0, False), "the end of either")

@@ -20,7 +20,7 @@ def test_the_qr_code_holds_the_address(bob):
     sender = bob.start("nearsend", "--web", make_file(bob.home / "f", 1))
     sender.line("Expect the browser to warn of the certificate")
     url = sender.line("^https://.*")[0]
-    assert re.fullmatch(rf"https://{bob.address}:24817/\w{{26}}/", url)
+    assert re.fullmatch(rf"https://{bob.address}:24820/\w{{26}}/", url)
     lines = [line for line in sender.stderr.splitlines() if line.startswith("█")]
     rows = [[cell in lit for cell in line] for line in lines for lit in ("█▀", "█▄")]
     pixels = b"".join(bytes(255 * cell for cell in row for _ in range(4)) * 4 for row in rows)
@@ -40,10 +40,10 @@ def test_the_address_is_the_lans_and_not_a_tunnels_or_a_containers(bob):
         until ip link show br0 | grep -q 'state UP'; do sleep 0.05; done
         """
     )
-    assert urlsplit(offer(bob, "--text", "a")[1]).netloc == f"{bob.address}:24817"
+    assert urlsplit(offer(bob, "--text", "a")[1]).netloc == f"{bob.address}:24820"
     assert urlsplit(offer(bob, "--text", "a", "--interface", "lo")[1]).hostname == "127.0.0.1"
-    assert urlsplit(offer(bob, "--text", "a")[1]).port != 24817
-    assert "24817" in bob.run("nearsend", "--web", "--text", "a", "--web-port", "24817", status=1).stderr
+    assert urlsplit(offer(bob, "--text", "a")[1]).port != 24820
+    assert "24820" in bob.run("nearsend", "--web", "--text", "a", "--web-port", "24820", status=1).stderr
     assert "eth9" in bob.run("nearsend", "--web", "--text", "a", "--interface", "eth9", status=2).stderr
 
 
@@ -75,7 +75,7 @@ def test_nothing_is_served_without_the_token_or_to_another_site(alice, bob):
     outside = ["../secret", "shared/../secret", "shared%2F..%2Fsecret", "shared/%2e%2e/secret", "secret"]
     for path in [*outside, "shared/f%00", "shared//f", "shared/link", "shared/private.key", "shared/f/"]:
         assert client.get("files/" + path).status == 404, path
-    assert client.get(Host="files.example:24817").status == 403
+    assert client.get(Host="files.example:24820").status == 403
     assert client.get(Origin="http://files.example").status == 403
     assert client.request("PUT", "files/shared/f", b"x").status == 405
     assert "default-src 'none'; script-src 'self'" in client.get().headers["Content-Security-Policy"]

@@ -16,6 +16,10 @@ struct StatusCommand: Sendable {
     let reports = await invocation.setup.reports(for: ControlRequest(.status, inFull: wantsAllNames))
     let stopped = BackgroundWatches(in: invocation.setup.settings).stopped(besides: reports)
     guard !reports.isEmpty || !stopped.isEmpty else { throw NearbyError.noReceiver }
+    // The pages come first, since their QR codes would push what waits off the screen.
+    for (_, status) in reports {
+      if let page = status.page { output.show(page, offering: status.share?.title) }
+    }
     output.list(reports)
     for watch in stopped { output.list(watch) }
     let transfers = reports.flatMap(\.status.transfers)

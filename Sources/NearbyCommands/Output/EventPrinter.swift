@@ -101,7 +101,7 @@ final class EventPrinter: Sendable {
 
   private func print(_ endpoint: Endpoint) {
     let isHidden = receiving?.options.isVisible == false
-    if let url = endpoint.url { return printPage(at: url, under: endpoint.certificate) }
+    if let page = PageStatus(endpoint) { return print(page) }
     if let title = endpoint.protocolName.title {
       return output.message(
         "\(isHidden ? "Reachable by" : "Visible to") \(title) apps on port \(endpoint.port)")
@@ -121,32 +121,8 @@ final class EventPrinter: Sendable {
     output.message("Receiving as \(me) on port \(endpoint.port)\(isHidden ? ", hidden" : ""), into \(place)")
   }
 
-  private func printPage(at url: String, under certificate: Endpoint.Certificate?) {
-    if output.isChatty {
-      do {
-        output.console.log(bitmap: try QRCode(url).rows)
-      } catch {
-        output.notice("there is no QR code: \(error)")
-      }
-    }
-    let purpose: TerminalText =
-      state.withLock { $0.served?.headline ?? $0.shared }.map { "get \($0)" }
-      ?? "send from a phone or a browser"
-    output.message("Scan the code, or open this address, to \(purpose):")
-    output.result("\(url, .accent)")
-    output.event("web") {
-      $0.add("url", url)
-      guard let certificate else { return }
-      $0.add("fingerprint", certificate.fingerprint.hex)
-      $0.add("pin", certificate.pin)
-    }
-    if let certificate {
-      output.message(
-        "Expect the browser to warn of the certificate, which this machine made. Choose Advanced, and go on.")
-      output.message("To be sure that nobody is in between, compare its SHA-256 fingerprint first:")
-      output.message("  \(certificate.fingerprint.hex, .bold)")
-      output.step("For curl: -k --pinnedpubkey \(certificate.pin)")
-    }
+  private func print(_ page: PageStatus) {
+    output.show(page, offering: state.withLock { $0.served?.headline ?? $0.shared })
     if receiving?.limitedBy != nil {
       output.notice("a browser has no ID, so --trusted-only and --from decline every upload")
     }

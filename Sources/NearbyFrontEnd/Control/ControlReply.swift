@@ -23,6 +23,7 @@ package struct ProgramStatus: Codable, Sendable {
   /// One for each recipient, all with one number.
   package var watches: [WatchStatus]?
   package var share: ShareStatus?
+  package var page: PageStatus?
 
   package var isReceiver: Bool { visible != nil }
 
@@ -91,6 +92,19 @@ extension WatchStatus {
 package struct ShareStatus: Codable, Sendable {
   package let number: Int
   package let names: [String]
+}
+
+/// Where a program's web page is.
+package struct PageStatus: Codable, Sendable {
+  package let url: String
+  /// Those of its certificate, unless it is plain HTTP.
+  package let fingerprint: String?
+  package let pin: String?
+
+  package init?(_ endpoint: Endpoint) {
+    guard let url = endpoint.url else { return nil }
+    (self.url, fingerprint, pin) = (url, endpoint.certificate?.fingerprint.hex, endpoint.certificate?.pin)
+  }
 }
 
 extension FileName {

@@ -60,6 +60,7 @@ package final class ProgramControl: Sendable {
     let contents = await board.numberedContents()
     var status = basics
     (status.port, status.declined) = (contents.port, contents.declined)
+    status.page = contents.page.flatMap(PageStatus.init)
     if let reach {
       let visibility = reach.receiver.visibility
       status.visible = (visibility == .everyone && basics.limitedBy != nil ? .trusted : visibility).rawValue

@@ -21,6 +21,7 @@ package final class TransferBoard: Sendable {
 
   package struct Contents: Sendable {
     package var port: UInt16?
+    var page: Endpoint?
     /// Oldest first.
     package var entries: [Entry] = []
     var declined: [PeerStatus] = []
@@ -76,6 +77,7 @@ package final class TransferBoard: Sendable {
   package func note(_ event: ServiceEvent) {
     switch event {
     case .listening(let endpoint) where endpoint.protocolName == .nearby: change { $0.port = endpoint.port }
+    case .listening(let endpoint) where endpoint.url != nil: change { $0.page = endpoint }
     // A watch stands for its passes.
     case .transfer(let transfer, let step) where transfer.direction == .incoming || !transfer.offer.isWatch:
       note(step, of: transfer)

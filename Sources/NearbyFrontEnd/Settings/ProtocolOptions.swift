@@ -15,7 +15,8 @@ extension Option {
   static let webUploads: Option = Option(
     "web", help: "Also take uploads from a web page, and print its address and QR code", scope: .section)
   static let webPort: Option = Option(
-    "web-port", value: .port, help: "The web page's port (default: 24817, or any free one if that is taken)")
+    "web-port", value: .port,
+    help: "The web page's port (default: 24817 to receive, 24819 to share, 24820 to send)")
   static let noHTTPS: Option = Option(
     "no-https", help: "Use plain HTTP, which others on the network can read and alter")
   static let keepAddress: Option = Option(

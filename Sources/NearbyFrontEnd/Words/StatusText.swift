@@ -54,6 +54,10 @@ extension StatusItem {
   }
 }
 
+extension ShareStatus {
+  package var title: TerminalText { names.title }
+}
+
 extension WatchStatus {
   fileprivate var rows: [TerminalText] {
     let isWell = [Watch.State.current, .sending].contains { $0.description == state }

@@ -32,6 +32,7 @@ struct DownloadSite: Site {
   private let downloads: Locked<[DownloadKey: FileDownload]> = Locked([:])
   private let remainder: Locked<Remainder?>
   private let transfers: TaskScope = TaskScope()
+  private let thumbnailer: Thumbnailer = Thumbnailer()
 
   /// `host` is this machine's name on the page. `makeWatcher` is called when a download begins.
   init(
@@ -82,9 +83,9 @@ struct DownloadSite: Site {
       else { return nil }
       return archive(of: chosen, in: path, for: request)
     case .file(let path):
-      return try await file(at: path, for: request, isPreview: false)
+      return try await file(at: path, for: request)
     case .preview(let path):
-      return try await file(at: path, for: request, isPreview: true)
+      return try await thumbnail(at: path, for: request)
     case .text:
       guard let text = catalog.text else { return nil }
       noteDownload(by: request)
@@ -119,30 +120,41 @@ struct DownloadSite: Site {
     return HTTPResponse(headers: headers, body: body)
   }
 
-  private func file(at path: RelativePath, for request: HTTPRequest, isPreview: Bool) async throws
+  /// It is no download, and not worth a line on the terminal.
+  private func thumbnail(at path: RelativePath, for request: HTTPRequest) async throws -> HTTPResponse? {
+    guard let chosen = try await catalog.choose([path]), let entry = chosen.onlyEntry, entry.isFile,
+      Thumbnailer.takes(entry)
+    else { return nil }
+    let sender = ForeignSender(chosen.source, only: chosen.indices, rateLimit: nil)
+    let tag = sender.manifest.version(at: entry.index).map { FileHeaders.tag(version: $0, size: entry.size) }
+    var response = HTTPResponse(304)
+    if tag == nil || request.header("If-None-Match") != tag {
+      guard let image = try await thumbnailer.thumbnail(of: entry, from: sender) else { return nil }
+      response = HTTPResponse(type: "image/jpeg", image)
+    }
+    response.headers["ETag"] = tag
+    response.headers["Cache-Control"] = "private, no-cache"
+    return response
+  }
+
+  private func file(at path: RelativePath, for request: HTTPRequest) async throws
     -> HTTPResponse?
   {
     guard let chosen = try await catalog.choose([path]), let entry = chosen.onlyEntry,
       case .file(let size) = entry.kind
     else { return nil }
-    let type = isPreview ? ImageType.preview(of: entry) : nil
-    guard type != nil || !isPreview else { return nil }
     let sender = ForeignSender(chosen.source, only: chosen.indices, rateLimit: options.rateLimit)
     let key = DownloadKey(
       ip: request.client.ip, path: path, version: sender.manifest.version(at: entry.index))
     do {
       try await sender.checkReadable(entry.index)
     } catch {
-      if type == nil {
-        try? await watching(sender, for: request) { sender.report(entry.index, .failed, reason: "\(error)") }
-        noteDownload(without: [entry.index], by: request)
-      }
+      try? await watching(sender, for: request) { sender.report(entry.index, .failed, reason: "\(error)") }
+      noteDownload(without: [entry.index], by: request)
       return HTTPResponse(410, text: "This file cannot be downloaded: \(error).")
     }
-    var response = HTTPResponse(headers: ["Content-Type": type ?? "application/octet-stream"])
-    if type == nil {
-      response.headers["Content-Disposition"] = FileHeaders.attachment(named: entry.name.bytes)
-    }
+    var response = HTTPResponse(headers: ["Content-Type": "application/octet-stream"])
+    response.headers["Content-Disposition"] = FileHeaders.attachment(named: entry.name.bytes)
     let range = size.flatMap {
       select(from: entry, version: key.version, size: $0, for: request, in: &response)
     }
@@ -150,13 +162,11 @@ struct DownloadSite: Site {
     if size == 0, request.method == "GET" {
       // Nothing is ever asked of an empty body.
       try? await watching(sender, for: request) { sender.report(entry.index, .saved) }
-      if type == nil { noteDownload(of: [entry.index], by: request) }
+      noteDownload(of: [entry.index], by: request)
       return response
     }
 
     response.body = .stream(length: range.map { $0.upperBound - $0.lowerBound }) { write in
-      // A preview is not worth a line on the terminal.
-      guard type == nil else { return try await sender.copy(entry.index, range, to: write) }
       if let range {
         let download = join(key, entry, range, from: sender, for: request)
         try await download.send(range, to: write)
@@ -204,7 +214,7 @@ struct DownloadSite: Site {
   ) -> Range<UInt64>? {
     guard let version else { return 0..<size }
     let (tag, date) = (
-      "\"\(String(version, radix: 36))-\(size)\"", entry.attributes.modified.flatMap(FileHeaders.date)
+      FileHeaders.tag(version: version, size: size), entry.attributes.modified.flatMap(FileHeaders.date)
     )
     response.headers["ETag"] = tag
     response.headers["Last-Modified"] = date

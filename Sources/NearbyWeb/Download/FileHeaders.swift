@@ -12,6 +12,9 @@ enum FileHeaders {
       + "filename*=UTF-8''\(PercentCoding.encode(text.utf8))"
   }
 
+  /// An `ETag`.
+  static func tag(version: UInt64, size: UInt64) -> String { "\"\(String(version, radix: 36))-\(size)\"" }
+
   /// As in `Sun, 06 Nov 1994 08:49:37 GMT`.
   static func date(_ moment: Timestamp) -> String? { moment.text("%a, %d %b %4Y %T GMT") }
 }

@@ -13,6 +13,7 @@ enum Asset {
     case "transfer.js": HTTPResponse(type: script, PackageResources.transfer_js)
     case "card.js": HTTPResponse(type: script, PackageResources.card_js)
     case "pace.js": HTTPResponse(type: script, PackageResources.pace_js)
+    case "awake.js": HTTPResponse(type: script, PackageResources.awake_js)
     case "sha256.js": HTTPResponse(type: script, PackageResources.sha256_js)
     default: nil
     }

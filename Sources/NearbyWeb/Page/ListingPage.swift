@@ -110,7 +110,7 @@ struct ListingPage {
     switch entry.kind {
     case .file(let size):
       var picture = Self.icon("file")
-      if ImageType.preview(of: entry) != nil {
+      if Thumbnailer.takes(entry) {
         picture =
           "\(picture)<img src=\"\(link(.preview(path)))\" alt=\"\" loading=\"lazy\" decoding=\"async\">"
       }

@@ -9,7 +9,7 @@ extension ProtocolName {
 }
 
 extension TransferProtocol {
-  /// A web page on port 24817, or on any free one if that is taken.
+  /// A web page on port 24817 for a receiver and 24820 for a sender, or on any free one if that is taken.
   public static var webPage: TransferProtocol { webPage(port: nil) }
 
   /// A web page on the LAN: a receiver's takes uploads, and a sender's offers what it serves.
@@ -31,7 +31,7 @@ extension TransferProtocol {
     way.makeListener = { context in
       let page = try await WebPage(
         options, of: context.device, on: context.options.discovery,
-        lasting: (.uploadPageToken, WebLimits.defaultPort))
+        usualPort: WebLimits.uploadPort, tokenFile: .uploadPageToken)
       return UploadListener(page: page, context: context)
     }
     way.serve = { source, context in
@@ -41,10 +41,13 @@ extension TransferProtocol {
           "a page can be opened many times, but a stream read only once; save it as a file first",
           cause: FailureCause.protocolLacks([]))
       }
-      try await WebPage(options, of: context.device, on: context.options.discovery, lasting: nil)
-        .offer(
-          source, until: options.endsWhenTaken ? Remainder(of: source.manifest) : nil, from: context.device,
-          sending: context.options.transfer, events: context.events)
+      try await WebPage(
+        options, of: context.device, on: context.options.discovery, usualPort: WebLimits.sendPort,
+        tokenFile: nil
+      )
+      .offer(
+        source, until: options.endsWhenTaken ? Remainder(of: source.manifest) : nil, from: context.device,
+        sending: context.options.transfer, events: context.events)
     }
     return way
   }

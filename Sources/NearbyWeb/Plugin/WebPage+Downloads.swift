@@ -7,7 +7,7 @@ extension Sharer {
   /// Shows the share on a page until the task is cancelled. Whoever has the address may read all of it.
   package func serve(page: WebPageOptions, onEvent: @escaping ServiceEvent.Handler) async throws {
     try await WebPage(
-      page, of: device, on: options.discovery, lasting: (.sharePageToken, WebLimits.sharePort)
+      page, of: device, on: options.discovery, usualPort: WebLimits.sharePort, tokenFile: .sharePageToken
     )
     .offer(tree, until: nil, from: device, sending: options.transfer, events: EventSink(onEvent))
   }

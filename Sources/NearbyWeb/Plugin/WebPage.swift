@@ -11,20 +11,22 @@ struct WebPage: Sendable {
   private let isKept: Bool
   private let isLoopback: Bool
 
-  /// `lasting` has the file and the usual port of this page's address, if that can be kept.
+  /// `tokenFile` is where this page's address is kept, if it can be.
   init(
     _ options: WebPageOptions, of device: LocalDevice, on discovery: DiscoveryOptions,
-    lasting: (token: SettingsFolder.KeyFile, port: UInt16)?
+    usualPort: UInt16, tokenFile: SettingsFolder.KeyFile?
   ) async throws {
     let address = try LANAddress.find(on: discovery.interfaces)
-    let lasting = options.address == .newForEachRun ? nil : lasting
+    let lasting = options.address == .newForEachRun ? nil : tokenFile
     let certificate =
       options.usesHTTPS ? try await Self.certificate(of: device, mustLast: lasting != nil) : nil
     // The port comes first: a token must not be renewed by a run that cannot serve it.
-    let http = try Self.bind(address, port: options.port ?? lasting?.port, under: certificate)
+    let http = try Self.bind(
+      address, port: options.port ?? usualPort, orAny: options.port == nil && lasting == nil,
+      under: certificate)
     var token = AccessToken()
     if let lasting {
-      guard let path = device.path(of: lasting.token) else {
+      guard let path = device.path(of: lasting) else {
         throw NearbyError(.invalidArgument, "a device without a settings folder cannot keep an address")
       }
       token = try await .stored(at: path, renewing: options.address == .renewed)
@@ -69,15 +71,16 @@ struct WebPage: Sendable {
     }
   }
 
-  /// Without a `port` it takes the usual one, or any when that is busy.
-  private static func bind(_ address: SocketAddress, port: UInt16?, under certificate: SelfSignedCertificate?)
+  private static func bind(
+    _ address: SocketAddress, port: UInt16, orAny takesAny: Bool, under certificate: SelfSignedCertificate?
+  )
     throws -> HTTPServer
   {
     var options = HTTPServerOptions(
-      port: port ?? WebLimits.defaultPort, address: address, certificate: certificate)
+      port: port, address: address, certificate: certificate)
     do {
       return try HTTPServer(options)
-    } catch let error as NearbyError where error.code == .portInUse && port == nil {
+    } catch let error as NearbyError where error.code == .portInUse && takesAny {
       options.port = 0
       return try HTTPServer(options)
     }

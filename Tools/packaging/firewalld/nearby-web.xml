@@ -3,5 +3,5 @@
   <short>Nearby for browsers</short>
   <description>Lets phones and browsers open the page of nearsend --web or nearrecv --web.</description>
   <port protocol="tcp" port="24817"/>
-  <port protocol="tcp" port="24819"/>
+  <port protocol="tcp" port="24819-24820"/>
 </service>

@@ -16,7 +16,7 @@ for (const type of ["change", "pageshow"]) {
   });
 }
 
-// An image that this browser cannot show gives way to the icon behind it.
+// An image that has no thumbnail gives way to the icon behind it.
 for (const image of document.querySelectorAll(".thumb img")) {
   image.addEventListener("error", () => image.remove());
   if (image.complete && image.currentSrc && !image.naturalWidth) image.remove();

@@ -1,5 +1,6 @@
 // The upload page: turns what is chosen, dropped, pasted or typed into transfers.
 
+import { keepAwake } from "./awake.js";
 import { Card, isWhole, visible } from "./card.js";
 import { Transfer, randomKey } from "./transfer.js";
 
@@ -28,9 +29,11 @@ async function send({ items = [], text }) {
   element("transfers").prepend(card.element);
   card.element.focus();
   running.add(transfer);
+  keepAwake(true);
   if (items.length) memory.unfinished = titleOf(items);
   await transfer.run();
   running.delete(transfer);
+  keepAwake(running.size > 0);
   if (transfer.state !== "failed" && memory.unfinished === titleOf(items)) delete memory.unfinished;
   if (transfer.isUnknown) sendRest();
 }
