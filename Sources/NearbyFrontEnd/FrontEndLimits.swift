@@ -21,6 +21,11 @@ package enum FrontEndLimits {
   static let controlClients: Int = 64
   /// The changes within this time reach a watcher as one.
   static let watchPause: Duration = .milliseconds(100)
+  /// How long a network has to get its router before it counts as one that has none.
+  static let routerWait: Duration = .seconds(2)
+  /// The pause before a router that has not answered is hailed again, and between two looks at the networks.
+  static let hailPause: Duration = .seconds(5)
+  static let networkPause: Duration = .milliseconds(50)
   /// A send that is over sooner makes no control socket.
   static let briefSend: Duration = .milliseconds(250)
   /// How long a watch may be behind before the desktop says so.

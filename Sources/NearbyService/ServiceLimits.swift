@@ -18,6 +18,13 @@ package enum ServiceLimits {
   static let namesakeWait: ClosedRange<Duration> = .milliseconds(30)...(.milliseconds(120))
   /// Within those bounds, a second device gets this many times as long as the first took.
   static let namesakePatience: Int = 3
+  /// How often a list that stays open asks after the paired devices beyond a router, and after how many.
+  static let distantPause: Duration = .seconds(15)
+  static let distantDevices: Int = 32
+  /// The networks that are remembered as open to everyone. Past it, the oldest is a strange one again.
+  static let openNetworks: Int = 256
+  /// How long a router has to say its hardware address while a user waits. Most take a millisecond.
+  static let routerAnswer: Duration = .milliseconds(500)
   /// How long a protocol has to find a name before the next is tried too: twice what ours needs.
   static let nextProtocolDelay: Duration = .milliseconds(300)
   /// How much longer our own discovery gets when a device says that it speaks our protocol too.

@@ -5,6 +5,7 @@ import NearbySystem
 struct Visitor: Sendable {
   /// Their own claim, or else their IP address.
   let name: String
+  let address: SocketAddress
 
   /// Takes the name without control characters or spaces around it, and cut to a device name's length.
   init(named claim: String?, at address: SocketAddress) {
@@ -14,6 +15,7 @@ struct Visitor: Sendable {
       name.unicodeScalars.append(scalar.properties.generalCategory == .control ? " " : scalar)
     }
     while name.last?.isWhitespace == true { name.removeLast() }
+    self.address = address
     self.name = name.isEmpty ? address.host : name
   }
 }

@@ -81,11 +81,11 @@ import Testing
 
 @Suite struct StoredVisibilityTests {
   @Test func aFileAsPeopleSaveItKeepsTheRulesOfALaterVersion() throws {
-    let text = "\u{FEFF}nearby-visibility 1\r\n\r\n# mine\r\nAlways  Off\r\nnetwork home everyone\r\n"
+    let text = "\u{FEFF}nearby-visibility 1\r\n\r\n# mine\r\nAlways  Off\r\nweekdays 9-17 everyone\r\n"
     var stored = try StoredVisibility(decoding: Array(text.utf8))
     #expect(stored.lasting == .off)
     stored.set(.trusted, for: nil, at: .now)
-    #expect(stored.encoded == Array("nearby-visibility 1\nalways trusted\nnetwork home everyone\n".utf8))
+    #expect(stored.encoded == Array("nearby-visibility 1\nalways trusted\nweekdays 9-17 everyone\n".utf8))
   }
 
   @Test(arguments: Receiver.Visibility.allCases, Receiver.Visibility.allCases)

@@ -28,7 +28,7 @@ def test_visibility_outlasts_a_restart(lab, alice, bob, setting):
     send(carol, bob, status=4)
     send(alice, bob, status=4 if setting == "off" else 0)
     listed = carol.run("nearsend", "--list", "--json", status=None).events("peer")
-    assert len(listed) == (0 if setting == "off" else 1)
+    assert listed == []
 
     bob.run("nearpeer", "visible", "everyone")
     receiver.stop()

@@ -153,7 +153,7 @@ def test_uninstall_removes_what_install_placed(tmp_path):
     run("Tools/packaging/files.sh", "install", tmp_path, "/opt/near", PROGRAMS)
     assert {"opt/near/bin/nearsend", "opt/near/share/man/man1/nearrecv.1"} < files()
     unit = tmp_path / "opt/near/share/systemd/user/nearrecv.service"
-    assert "ExecStart=/opt/near/bin/nearrecv --ask\n" in unit.read_text()
+    assert "ExecStart=/opt/near/bin/nearrecv --ask --known-networks\n" in unit.read_text()
     run("Tools/packaging/files.sh", "uninstall", tmp_path, "/opt/near", PROGRAMS)
     assert not files()
 

@@ -22,6 +22,8 @@ class Cable:
 
     def __init__(self, host_name: str, host: End, switch: End) -> None:
         self.interface: str = host.interface
+        # Its end in the switch.
+        self.port: str = switch.interface
         self.ipv4: str = ""
         self._host_name: str = host_name
         self._host: End = host
@@ -39,6 +41,10 @@ class Cable:
 
     def pull(self) -> None:
         self._switch.shell(f"ip link set {self._switch.interface} down")
+
+    def await_loss(self) -> None:
+        """Returns once the host has acted on a pull, as by forgetting its neighbours."""
+        wait_until(lambda: self._host.describe()["operstate"] != "UP", f"{self._host_name} to lose its link")
 
     def isolate(self) -> None:
         """Takes the cable's port out of the switch, which leaves the host its carrier and so no hint."""

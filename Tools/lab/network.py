@@ -13,6 +13,13 @@ class Network:
         self.bridge: str = f"net{number}"
         switch.shell(f"ip link add {self.bridge} up type bridge mcast_snooping 0")
 
+    def take(self, cable: Cable) -> None:
+        """Plugs a cable of another network into this one. Its host keeps its addresses and routes."""
+        cable.pull()
+        cable.await_loss()
+        self.switch.shell(f"ip link set {cable.port} master {self.bridge}")
+        cable.plug()
+
     def connect(self, host: Host, ipv4: bool = True, plugged: bool = True) -> Cable:
         """Gives `host` its next interface (eth0, eth1...), with a link-local IPv6 address."""
         interface = f"eth{len(host.cables)}"

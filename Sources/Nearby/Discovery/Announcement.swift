@@ -7,14 +7,14 @@ import NearbySystem
 /// - Throws: `invalidArgument` for bad info or options, and `systemFailure` when Avahi is demanded in vain.
 package func withAnnouncements<Result>(
   of peer: Peer, serviceType: ServiceType, ports: [UInt16], info: [String: String] = [:],
-  options: DiscoveryOptions = DiscoveryOptions(), isVisible: Bool = true,
+  options: DiscoveryOptions = DiscoveryOptions(), isVisible: Bool = true, exposure: Exposure = .everywhere,
   isolation: isolated (any Actor)? = #isolation, _ body: ([Announcement]) async throws -> Result
 ) async throws -> Result {
   try PeerTXTRecord.validate(info)
   let options = try options.resolved()
   let txt = PeerTXTRecord(peer: peer, info: info, revision: UInt64(clamping: Timestamp.now.milliseconds))
   let announcements = ports.map {
-    Announcement(txt, type: serviceType, port: $0, options: options, isVisible: isVisible)
+    Announcement(txt, type: serviceType, port: $0, options: options, isVisible: isVisible, exposure: exposure)
   }
   defer { for announcement in announcements { announcement.end() } }
   let sources: [@Sendable () async -> Void] = zip(options.media, announcements).map { medium, announcement in
@@ -35,6 +35,7 @@ package final class Announcement: Sendable {
   private struct State {
     var txt: PeerTXTRecord
     var isVisible: Bool
+    var exposure: Exposure
     var hasEnded: Bool = false
     /// The revision that the driver last announced, or failed to.
     var settledRevision: UInt64?
@@ -54,10 +55,11 @@ package final class Announcement: Sendable {
   private let state: Monitor<State>
 
   fileprivate init(
-    _ txt: PeerTXTRecord, type: ServiceType, port: UInt16, options: DiscoveryOptions, isVisible: Bool
+    _ txt: PeerTXTRecord, type: ServiceType, port: UInt16, options: DiscoveryOptions, isVisible: Bool,
+    exposure: Exposure
   ) {
     (serviceType, self.port, self.options) = (type, port, options)
-    state = Monitor(State(txt: txt, isVisible: isVisible))
+    state = Monitor(State(txt: txt, isVisible: isVisible, exposure: exposure))
   }
 
   /// Replaces the discovery info.
@@ -80,6 +82,11 @@ package final class Announcement: Sendable {
       if isVisible && !state.isVisible { state.revise() }
       state.isVisible = isVisible
     }
+    waker.wake()
+  }
+
+  func setExposure(_ exposure: Exposure) {
+    state.update { $0.exposure = exposure }
     waker.wake()
   }
 
@@ -112,8 +119,11 @@ package final class Announcement: Sendable {
   /// Has `follow` announce again, though nothing has changed.
   package func announceAgain() { waker.wake() }
 
-  var visibleService: AnnouncedService? {
-    visibleTXT.map { AnnouncedService(type: serviceType, port: port, subject: .peer($0), tag: tag) }
+  var presence: AnnouncementDriver.Presence {
+    state.read { state in
+      let service = AnnouncedService(type: serviceType, port: port, subject: .peer(state.txt), tag: tag)
+      return AnnouncementDriver.Presence(service: state.isVisible ? service : nil, exposure: state.exposure)
+    }
   }
 
   var visibleTXT: PeerTXTRecord? { state.read { $0.isVisible ? $0.txt : nil } }

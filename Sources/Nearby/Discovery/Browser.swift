@@ -100,6 +100,7 @@ public final class Browser: Sendable {
   private let firstProblem: Promise<NearbyError?> = Promise()
   /// Nil after the end.
   private let list: Monitor<[DiscoveredPeer]?> = Monitor([])
+  private let veils: Monitor<Set<VeiledPeer>> = Monitor([])
   /// What each medium's source last reported, by the medium's place in the options.
   private let reports: Locked<[Int: [DiscoveredPeer]]> = Locked([:])
 
@@ -133,6 +134,16 @@ public final class Browser: Sendable {
       list.update { $0 = merged.sorted { ($0.peer.name, $0.peer) < ($1.peer.name, $1.peer) } }
     }
   }
+
+  /// The peers that announce only a token, which ``peers`` leaves out.
+  package var veiledPeers: Set<VeiledPeer> { veils.read { $0 } }
+
+  /// Waits until those are others than `known`.
+  package func veiledPeers(otherThan known: Set<VeiledPeer>) async throws -> Set<VeiledPeer> {
+    try await veils.wait { $0 == known ? nil : $0 }
+  }
+
+  func show(veiled peers: Set<VeiledPeer>) { veils.update { $0 = peers } }
 
   func end() {
     list.update { $0 = nil }

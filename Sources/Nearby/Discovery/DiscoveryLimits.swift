@@ -30,6 +30,8 @@ enum DiscoveryLimits {
   static let oneShotReplyTTL: UInt32 = 10
   /// How long a one-shot reply holds. It is short because no goodbye would reach us the same way.
   static let unconfirmedLifetime: Duration = .seconds(4)
+  /// How long one token is announced on one network, and so for how long a stranger can follow it.
+  static let tokenLifetime: Duration = .seconds(900)
 
   // MARK: Pace
 

@@ -25,6 +25,8 @@ public struct DiscoveryOptions: Hashable, Sendable {
   public var interfaces: [String]
   /// Where browsers look, and where advertisers listen and are announced, the best first.
   package var media: [Medium] = [.ip]
+  /// The networks to which it is confined.
+  package var exposure: Exposure = .everywhere
 
   /// Makes options. The defaults suit nearly every program.
   public init(backEnd: BackEnd = .automatic, interfaces: [String] = []) {
@@ -46,6 +48,7 @@ extension DiscoveryOptions {
   package func obstacle(to interface: NetworkInterface) -> Obstacle? {
     let (flags, isChosen) = (interface.flags, interfaces.contains(interface.name))
     if !isChosen && !interfaces.isEmpty { return .notChosen }
+    if !exposure.covers(interface) { return .notChosen }
     if !flags.contains(.up) { return .down }
     if !flags.contains(.running) { return .noLink }
     // A port has at most the link-local address that it gave itself, unless its master is a VRF.

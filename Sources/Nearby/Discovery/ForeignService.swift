@@ -56,7 +56,7 @@ package struct ForeignService: Hashable, Sendable {
     let service = AnnouncedService(type: type, port: port, subject: .foreign(name: name, txt: txt))
     let waker = DriverWaker()
     await AnnouncementDriver(options: try options.resolved(), waker: waker) {
-      service
+      AnnouncementDriver.Presence(service: service)
     } settle: {
       onSettled($1)
     }.run(wokenBy: waker)

@@ -20,19 +20,31 @@ public func withAdvertiser<Result>(
   options: AdvertiserOptions = AdvertiserOptions(), isolation: isolated (any Actor)? = #isolation,
   _ body: (Advertiser) async throws -> Result
 ) async throws -> Result {
+  try await withAdvertiser(
+    local, serviceType: serviceType, info: info, options: options, discretion: Discretion(.everywhere), body)
+}
+
+/// The same for a peer that does not tell everyone who it is.
+package func withAdvertiser<Result>(
+  _ local: LocalPeer, serviceType: ServiceType, info: [String: String] = [:], options: AdvertiserOptions,
+  discretion: Discretion, isolation: isolated (any Actor)? = #isolation,
+  _ body: (Advertiser) async throws -> Result
+) async throws -> Result {
   let scope = TaskScope()
-  let queue = InvitationQueue(for: local.peer)
+  discretion.isListed = options.isVisible
+  let queue = InvitationQueue(for: local.peer, with: discretion)
   let media = options.discovery.media
-  let listener = Listener(local, on: try media.map { try $0.transport.listen(as: options) }, scope: scope)
+  let listener = Listener(
+    local, on: try media.map { try $0.transport.listen(as: options) }, with: discretion, scope: scope)
   return try await running {
     try listener.start(queue.greet)
     return try await withAnnouncements(
       of: local.peer, serviceType: serviceType, ports: listener.ports, info: info, options: options.discovery,
-      isVisible: options.isVisible
+      isVisible: options.isVisible, exposure: discretion.exposure
     ) { announcements in
       listener.tellProbes(of: announcements.first)
       let port = media.firstIndex(of: .ip).map { listener.ports[$0] } ?? 0
-      return try await body(Advertiser(local.peer, port: port, queue, announcements))
+      return try await body(Advertiser(local.peer, port: port, queue, announcements, discretion))
     }
   } thenAlways: {
     listener.stop()
@@ -72,13 +84,17 @@ public final class Advertiser: Sendable {
   public let port: UInt16
   private let queue: InvitationQueue
   private let announcements: [Announcement]
+  private let discretion: Discretion
 
-  fileprivate init(_ localPeer: Peer, port: UInt16, _ queue: InvitationQueue, _ announcements: [Announcement])
-  {
+  fileprivate init(
+    _ localPeer: Peer, port: UInt16, _ queue: InvitationQueue, _ announcements: [Announcement],
+    _ discretion: Discretion
+  ) {
     self.localPeer = localPeer
     self.port = port
     self.queue = queue
     self.announcements = announcements
+    self.discretion = discretion
   }
 
   /// The invitations, oldest first. Each goes to one reader; one that ends before it is read is skipped.
@@ -107,7 +123,14 @@ public final class Advertiser: Sendable {
 
   /// Shows the peer to browsers, or hides it. It goes on taking invitations either way.
   public func setVisible(_ isVisible: Bool) {
+    discretion.isListed = isVisible
     for announcement in announcements { announcement.setVisible(isVisible) }
+  }
+
+  /// Outside `exposure`, the peer announces only a token, and tells strangers no name.
+  package func setExposure(_ exposure: Exposure) {
+    discretion.exposure = exposure
+    for announcement in announcements { announcement.setExposure(exposure) }
   }
 
   /// Waits until browsers can find the peer as it now is. It returns at once while the peer is hidden.

@@ -12,17 +12,19 @@ final class InvitationQueue: Sendable {
 
   let abandonedExchanges: Broadcast<AbandonedExchange> = Broadcast()
   private let local: Peer
+  private let discretion: Discretion
   private let state: Monitor<State> = Monitor(State())
   private let throttle: Locked<GuessThrottle> = Locked(GuessThrottle(now: .now))
 
-  init(for local: Peer) { self.local = local }
+  init(for local: Peer, with discretion: Discretion) { (self.local, self.discretion) = (local, discretion) }
 
   /// The listener's `HelloHandler`.
   @Sendable func greet(_ link: Link, from peer: Peer, saying hello: Hello) async throws {
     guard hello.purpose == .invitation else { throw Goodbye(.unsupported) }
     try await takeToken(for: link)
     let nonce = CodeExchange.makeNonce()
-    link.sayHello(Hello(from: local, for: .invitation, codeShare: nonce))
+    let shown = await discretion.showing(local, to: peer, at: link.address)
+    link.sayHello(Hello(from: shown, for: .invitation, codeShare: nonce))
     do {
       let invite = try await link.receiveInvite()
       guard try CodeExchange.commitment(to: invite.nonce) == hello.codeShare else {

@@ -25,7 +25,9 @@ package func withProbe<Result>(
   let greeted = try await Dialer(local: local, destination: destination, media: media)
     .dial(saying: Hello(from: local.peer, for: .probe), within: min(timeout, Limits.greeting))
   defer { greeted.link.dismiss(saying: Goodbye(.left)) }
-  return try await body(Probe(peer: greeted.peer, info: greeted.hello.info, link: greeted.link))
+  let isListed = !greeted.hello.features.contains(.unlisted)
+  return try await body(
+    Probe(peer: greeted.peer, info: greeted.hello.info, isListed: isListed, link: greeted.link))
 }
 
 /// A link to an advertiser that serves only to check who is there and how far away.
@@ -34,6 +36,8 @@ public struct Probe: Sendable {
   public let peer: Peer
   /// Its discovery info, on a medium without IP.
   package let info: [String: String]
+  /// False for an advertiser that is hidden.
+  package let isListed: Bool
   fileprivate let link: Link
 
   /// The address that answered.

@@ -15,19 +15,23 @@ final class Listener: Sendable {
   /// The port of each source, in their order.
   let ports: [UInt16]
   private let local: LocalPeer
+  private let discretion: Discretion
   private let scope: TaskScope
   private let state: Locked<State>
 
   /// Connections wait in `sources` until `start`. Greetings run in `scope`.
-  init(_ local: LocalPeer, on sources: [any PipeListener], scope: TaskScope) {
-    self.local = local
+  init(_ local: LocalPeer, on sources: [any PipeListener], with discretion: Discretion, scope: TaskScope) {
+    (self.local, self.discretion) = (local, discretion)
     self.scope = scope
     ports = sources.map(\.port)
     state = Locked(State(sources: sources))
   }
 
+  /// For a session's own port, where a probe has no business to learn a name.
   convenience init(onFreeTCPPortFor local: LocalPeer, scope: TaskScope) throws {
-    self.init(local, on: [try Medium.ip.transport.listen(as: AdvertiserOptions())], scope: scope)
+    self.init(
+      local, on: [try Medium.ip.transport.listen(as: AdvertiserOptions())], with: Discretion(.nowhere),
+      scope: scope)
   }
 
   func start(_ greet: @escaping HelloHandler) throws {
@@ -86,7 +90,8 @@ final class Listener: Sendable {
       }
       guard hello.purpose == .probe else { return try await greet(link, peer, hello) }
       link.allow(Limits.probe)
-      var answer = Hello(from: local.peer, for: .probe)
+      var answer = Hello(from: await discretion.showing(local.peer, to: peer, at: link.address), for: .probe)
+      if !discretion.isListed { answer.features.insert(.unlisted) }
       if link.address.socketAddress == nil {
         answer.info = state.withLock { $0.announcement }?.visibleTXT?.info ?? [:]
       }

@@ -6,6 +6,8 @@ import NearbySystem
 public struct Peer: Hashable, Comparable, Sendable, CustomStringConvertible {
   /// The most bytes in a display name, by any protocol: one DNS label, in which it is advertised.
   package static let nameBytes: Int = 63
+  /// What a peer calls itself to those whom it does not tell its name.
+  package static let withheldName: String = "unnamed device"
 
   /// The identity. Proven in a session or an invitation; only claimed in discovery.
   public let id: DeviceID

@@ -23,6 +23,8 @@ struct Hello: Equatable, Sendable {
     static let moving: Features = Features(rawValue: 1)
     /// The sender answers frames about raising a path.
     static let raising: Features = Features(rawValue: 2)
+    /// In the answer to a probe: the sender is hidden, and wants to be in no list.
+    static let unlisted: Features = Features(rawValue: 4)
   }
 
   var name: String = ""

@@ -22,6 +22,9 @@ struct StatusCommand: Sendable {
     }
     output.list(reports)
     for watch in stopped { output.list(watch) }
+    if let advice = reports.first(where: \.status.isOnStrangeNetwork)?.status.visibilityAdvice {
+      output.notice(advice)
+    }
     let transfers = reports.flatMap(\.status.transfers)
     if stopped.isEmpty, reports.allSatisfy(\.status.items.isEmpty) {
       output.message("Nothing is waiting or running.")

@@ -13,6 +13,10 @@ extension CommandOutput {
       $0.add("port", status.port)
       $0.add("folder", status.folder)
       $0.add("visible", status.visible)
+      if let open = status.openOn, let closed = status.closedOn {
+        $0.add("open_on", open)
+        $0.add("closed_on", closed)
+      }
       $0.add("seconds_left", status.secondsLeft.flatMap { Int(exactly: $0) })
     }
   }

@@ -52,9 +52,9 @@ struct PeerCommand: Sendable {
   }
 
   private func listNames() async throws {
-    let nearby = try await Role.receiver.peers(
-      within: CommandLimits.completionWait, options: invocation.setup.discovery)
-    let names = Set(try await store.devices.compactMap(\.name) + nearby.map(\.peer.name))
+    let nearby = try await Role.receiver.devices(
+      within: CommandLimits.completionWait, options: invocation.setup.discovery, known: KnownDevices())
+    let names = Set(try await store.devices.compactMap(\.name) + nearby.map(\.name))
     for name in names.sorted() {
       output.event("name") { $0.add("name", name) }
       output.result(TerminalText(sentence: name))

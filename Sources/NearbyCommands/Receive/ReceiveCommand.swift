@@ -38,7 +38,7 @@ struct ReceiveCommand: Sendable {
     if request.holdsOffers || output.console.canAsk { askers.append(notifier.ask) }
     let server = Result { try ControlServer(for: control, in: invocation.setup.settings) }
     try await control.restoreVisibility(from: invocation.setup.settings)
-    let visibility = receiver.visibility
+    let notice = control.visibilityNotice
     let timeout = AcceptanceTimeout(after: request.timeout)
     let receiving = Task { [askers] in
       try await receiver.run(askers: askers) { event in
@@ -56,7 +56,8 @@ struct ReceiveCommand: Sendable {
     // Ctrl-C is the user's word on the transfers. Any other signal may be a restart, which senders can outlast.
     try await withTaskCancellationHandler {
       try await withThrowingTaskGroup(of: Void.self) { group in
-        group.addTask { await serve(server, for: control, named: device.name, openTo: visibility) }
+        group.addTask { await serve(server, for: control, named: device.name, saying: notice) }
+        group.addTask { await control.followNetworks(storingIn: invocation.setup.settings) }
         group.addTask { await CancelPrompt(board: control.board, output: output).run() }
         group.addTask { await timeout.run(stopping: receiver) }
         defer { group.cancelAll() }
@@ -72,15 +73,11 @@ struct ReceiveCommand: Sendable {
   /// Runs the control socket. Its notices wait until the receiver has started, so that a failure is one line.
   private func serve(
     _ server: Result<ControlServer, any Error>, for control: ProgramControl, named name: String,
-    openTo visibility: Receiver.Visibility
+    saying notice: String?
   ) async {
     async let serving: Void? = try? server.get().serve()
     guard (try? await control.board.contents { $0.port != nil }) != nil else { return }
-    if visibility != .everyone {
-      output.notice(
-        "\(visibility == .off ? "no device" : "no stranger") can reach this receiver, as 'nearpeer visible' has set; "
-          + "to change that: nearpeer visible everyone")
-    }
+    if let notice { output.notice(notice) }
     do {
       let others = try await server.get().others(in: invocation.setup.settings).reports()
       if let other = others.first(where: { DeviceName.matches($0.status.name, name) })?.status {

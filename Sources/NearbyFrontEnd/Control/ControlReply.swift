@@ -15,6 +15,10 @@ package struct ProgramStatus: Codable, Sendable {
   package var visible: String?
   /// The option that keeps strangers out, if one does.
   var limitedBy: String?
+  /// For a receiver that goes by networks, while its setting is `everyone`: the interfaces on which that holds, and
+  /// those on which it does not.
+  package var openOn: [String]?
+  package var closedOn: [String]?
   /// Until `visible` changes back.
   package var secondsLeft: Double?
   package var transfers: [TransferStatus] = []

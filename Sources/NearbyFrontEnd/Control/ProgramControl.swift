@@ -23,7 +23,10 @@ package final class ProgramControl: Sendable {
     of receiver: Receiver, as device: LocalDevice, started request: ReceiveRequest?, by user: any User
   ) {
     (board, self.user, holdsOffers) = (TransferBoard(), user, request?.holdsOffers ?? false)
-    (reach, job) = (ReceiverReach(of: receiver, onChange: board.touch), nil)
+    (reach, job) = (
+      ReceiverReach(of: receiver, goesByNetworks: request?.goesByNetworks ?? false, onChange: board.touch),
+      nil
+    )
     basics = ProgramStatus(
       name: device.name, id: device.id.description, folder: request?.folder?.absolute.description,
       limitedBy: request?.limitedBy)
@@ -39,9 +42,19 @@ package final class ProgramControl: Sendable {
   ///
   /// - Throws: `NearbyError` when that cannot be read, since it may have been meant to keep everyone out.
   package func restoreVisibility(from settings: SettingsFolder) async throws {
-    let stored = try await StoredVisibility.load(from: settings)
-    reach?.set(stored.lasting ?? .everyone, for: nil)
-    if let interval = stored.interval(at: .now) { reach?.set(interval.visibility, for: interval.timeLeft) }
+    try await reach?.restore(from: settings)
+  }
+
+  /// Keeps a receiver that goes by networks in step with them, until the task is cancelled.
+  package func followNetworks(storingIn settings: SettingsFolder) async {
+    await reach?.followNetworks(storingIn: settings, telling: user)
+  }
+
+  /// Why strangers cannot reach the receiver, if that is not by its own options.
+  package var visibilityNotice: String? {
+    var status = basics
+    reach?.describe(in: &status)
+    return status.visibilityAdvice
   }
 
   /// Holds a request for `nearpeer` wherever somebody may answer. Otherwise it is declined at once.
@@ -61,11 +74,11 @@ package final class ProgramControl: Sendable {
     var status = basics
     (status.port, status.declined) = (contents.port, contents.declined)
     status.page = contents.page.flatMap(PageStatus.init)
-    if let reach {
-      let visibility = reach.receiver.visibility
-      status.visible = (visibility == .everyone && basics.limitedBy != nil ? .trusted : visibility).rawValue
-      status.secondsLeft = reach.secondsLeft
+    reach?.describe(in: &status)
+    if status.limitedBy != nil, status.visible == Receiver.Visibility.everyone.rawValue {
+      status.visible = Receiver.Visibility.trusted.rawValue
     }
+    if status.limitedBy != nil { (status.openOn, status.closedOn) = (nil, nil) }
     status.transfers = contents.entries.filter { isWanted($0.number) }.map {
       TransferStatus($0, inFull: request.full == true)
     }
@@ -80,7 +93,8 @@ package final class ProgramControl: Sendable {
     if let number = request.number, number == board.contents.number { return try await steer(by: request) }
     switch request.request {
     case .status, .watch, .pair: break
-    case .visible: reach?.set(request.visibility ?? .everyone, for: request.seconds.map { .seconds($0) })
+    case .visible:
+      await reach?.set(request.visibility ?? .everyone, for: request.seconds.map { .seconds($0) })
     case .accept: try await accept(waitingEntry(for: request), as: request)
     case .decline:
       let entry = try waitingEntry(for: request)

@@ -11,7 +11,8 @@ extension Setup {
     let (visibility, time) = (request.visibility ?? .everyone, request.seconds.map { Duration.seconds($0) })
     // First, so that a receiver which starts now either reads it or is told. Those that run are told even if it fails.
     let storing = await Result(awaiting: {
-      try await StoredVisibility.store(visibility, for: time, in: settings)
+      try await StoredVisibility.store(
+        visibility, for: time, on: await JoinedNetwork.identified(), in: settings)
     })
     let failure = Locked<String?>(nil)
     let reports = await RunningProgram.all(.receiver, in: settings).reports(for: request) { problem in

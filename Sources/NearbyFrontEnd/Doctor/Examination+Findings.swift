@@ -7,7 +7,15 @@ import NearbySystem
 extension Examination {
   var findings: [Finding] {
     let local = interfaceFindings + multicast.map(finding) + [avahiFinding, portFinding]
-    return local + [firewallFinding, bluetoothFinding, wifiFinding].compactMap { $0 } + peerFindings
+    return local + [firewallFinding, bluetoothFinding, wifiFinding].compactMap { $0 }
+      + ownReceivers.map(finding) + peerFindings
+  }
+
+  private func finding(about status: ProgramStatus) -> Finding {
+    let isKeptOut = status.limitedBy == nil && status.visibilityAdvice != nil
+    return Finding(
+      .visibility, isKeptOut ? .warning : .ok, "the receiver '\(status.name)' is \(status.reach)",
+      advice: isKeptOut ? "To let others here see it and ask, run: nearpeer visible everyone" : nil)
   }
 
   private var interfaceFindings: [Finding] {
@@ -116,7 +124,7 @@ extension Examination {
       Finding(
         .peers, .warning, "no receiver is nearby",
         advice:
-          "Start nearrecv on the other machine, \(hasRadio ? "with --radio" : "on the same network") and without --hidden."
+          "Start nearrecv on the other machine, \(hasRadio ? "with --radio" : "on the same network") and without --hidden. If it runs there, see 'nearpeer visible' there."
       )
     ]
   }

@@ -26,6 +26,8 @@ struct Examination: Sendable {
   var isPortFree: Bool = true
   var firewall: Firewall?
   var receivers: [DialledReceiver] = []
+  /// How this user's own receivers stand.
+  var ownReceivers: [ProgramStatus] = []
   /// Nil without `--radio`.
   var bluetooth: Result<BluetoothAddress, BluetoothFault>?
   var wifi: Result<WiFiRadio, any Error>?
@@ -79,8 +81,10 @@ extension Examination {
   private func dialReceivers(
     from local: LocalPeer, ownID: DeviceID?, options: DiscoveryOptions, known: KnownDevices, wait: Duration
   ) async throws -> [DialledReceiver] {
-    let seen = try await Role.receiver.peers(within: wait, options: options)
-    let unseen = known.entries.filter { entry in !seen.contains { $0.peer.id == entry.id } }
+    let own = ownID.map { [KnownDevice(id: $0, name: "this device")] } ?? []
+    let seen = try await Role.receiver.devices(
+      within: wait, options: options, known: KnownDevices(entries: known.entries + own))
+    let unseen = known.entries.filter { entry in !seen.contains { $0.id == entry.id } }
     let timeout = options.usesRadio ? FrontEndLimits.radioListWait : ServiceLimits.shortestDial
     return await withTaskGroup(of: DialledReceiver.self) { group in
       func dial(_ name: String, _ id: DeviceID, at addresses: [PeerAddress], isSeen: Bool) {
@@ -98,7 +102,7 @@ extension Examination {
             outcome: outcome.mapError(NearbyError.init(wrapping:)))
         }
       }
-      for found in seen { dial(found.peer.name, found.peer.id, at: found.addresses, isSeen: true) }
+      for found in seen { if let id = found.id { dial(found.name, id, at: found.addresses, isSeen: true) } }
       for entry in unseen {
         if let name = entry.name, let address = entry.address {
           dial(name, entry.id, at: [address], isSeen: false)
@@ -114,10 +118,12 @@ extension Setup {
   package func examine(for wait: Duration) async throws -> [Finding] {
     let stored = try? SmallFile(BytePath(settings.identityPath)).read()
     let receiving = options.has(.noConfig) ? nil : try settings.defaults(for: .nearrecv)
-    return try await Examination(
+    var examination = try await Examination(
       options: discovery, port: receiving?.port(.port) ?? Role.receiver.defaultPort,
       id: stored.flatMap { try? IdentityFormat.decode($0).id }, known: try await settings.knownDevices.load(),
       wait: wait
-    ).findings
+    )
+    examination.ownReceivers = await receiverReports().map(\.status)
+    return examination.findings
   }
 }

@@ -13,6 +13,8 @@ package struct ReceiveRequest: Sendable {
   package let holdsOffers: Bool
   /// The option that keeps strangers out, if one does.
   package let limitedBy: String?
+  /// Whether it is visible to everyone only on the networks where its user said so.
+  let goesByNetworks: Bool
   /// How long it waits to accept something.
   package let timeout: Duration?
   /// The shell's command that follows each transfer.
@@ -32,6 +34,7 @@ package struct ReceiveRequest: Sendable {
     let stopsAfterOne = given.has(.once) || given.has(.stdout)
     folder = given.has(.stdout) ? nil : chosen ?? setup.settings.downloadFolder.appending("Nearby")
     holdsOffers = given.has(.ask)
+    goesByNetworks = given.has(.knownNetworks)
     limitedBy = [.from, .trustedOnly].first(where: given.has)?.name
     timeout = given.time(.idleTimeout).flatMap { $0 < TimeSpan.forever ? $0 : nil }
     script = given.bytes(.exec).flatMap { $0.isEmpty ? nil : $0 }

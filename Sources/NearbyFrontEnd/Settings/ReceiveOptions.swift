@@ -17,6 +17,8 @@ extension Option {
   static let port: Option = Option(
     "port", value: .port, help: "Listen on this port (default: 24816, or any free one if that is taken)")
   static let hidden: Option = Option("hidden", help: "Do not advertise; be reachable by address only")
+  static let knownNetworks: Option = Option(
+    "known-networks", help: "Be visible to everyone only on networks where 'nearpeer visible' said so")
   static let onConflict: Option = Option(
     "on-conflict", value: .choice(["rename", "overwrite", "skip"]),
     help: "What to do with a different file of the same name (default: rename)")
@@ -54,7 +56,8 @@ extension OptionTable {
       (
         "Being reached",
         [
-          .port, .hidden, .webUploads, .webPort, .noHTTPS, .keepAddress, .renewAddress, .localSend,
+          .port, .hidden, .knownNetworks, .webUploads, .webPort, .noHTTPS, .keepAddress, .renewAddress,
+          .localSend,
           .localSendPIN,
         ]
       ),

@@ -16,8 +16,29 @@ extension ProgramStatus {
       default: limitedBy == Option.from.name ? "visible to chosen senders" : "visible to trusted devices"
       }
     let limit = visible == Receiver.Visibility.off.rawValue ? nil : limitedBy
-    return who + (limit.map { " (--\($0))" } ?? "")
+    return who + whereabouts + (limit.map { " (--\($0))" } ?? "")
       + (secondsLeft.map { " for \(Quantity.duration(seconds: $0)) more" } ?? "")
+  }
+
+  /// Whether it would be visible to everyone, were it on another network.
+  package var isOnStrangeNetwork: Bool { closedOn != nil && visible != Receiver.Visibility.everyone.rawValue }
+
+  /// What keeps strangers out and how to let them in, if `nearpeer visible` can do that.
+  package var visibilityAdvice: String? {
+    let step = "to change that: nearpeer visible everyone"
+    if isOnStrangeNetwork {
+      return closedOn == [] ? nil : "no stranger can see or reach this receiver on this network; \(step)"
+    }
+    guard visible != Receiver.Visibility.everyone.rawValue else { return nil }
+    let who = visible == Receiver.Visibility.off.rawValue ? "no device" : "no stranger"
+    return "\(who) can reach this receiver, as 'nearpeer visible' has set; \(step)"
+  }
+
+  private var whereabouts: String {
+    guard let openOn, let closedOn else { return "" }
+    if openOn.isEmpty && closedOn.isEmpty { return " until it joins a network" }
+    guard !isOnStrangeNetwork, !closedOn.isEmpty else { return " on this network" }
+    return " on \(openOn.joined(separator: ", ")), but not on \(closedOn.joined(separator: ", "))"
   }
 
   package var heading: TerminalText {

@@ -39,7 +39,9 @@ final class AnnouncementChannel: Sendable {
     while !Task.isCancelled, let input = try? await inputs.next() {
       // A full mailbox loses the monitor's signal, so every turn looks.
       if monitor?.takeChange() == true, use(usable()) { handle(.joined) }
-      if case .datagram(let bytes, let source) = input, let info = try? DeviceInfo(json: bytes) {
+      if case .datagram(let bytes, let source) = input, let info = try? DeviceInfo(json: bytes),
+        options.exposure.covers(Exposure.Origin(of: PeerAddress(source)))
+      {
         handle(.heard(info, from: source))
       }
     }
@@ -47,7 +49,9 @@ final class AnnouncementChannel: Sendable {
 
   func send(_ info: DeviceInfo) {
     let bytes = info.json
-    for membership in memberships.withLock({ Array($0.values.joined()) }) {
+    // An interface may have joined another network since `listen` last looked.
+    let usable = (try? options.usableInterfaces()) ?? []
+    for membership in memberships.withLock({ all in usable.flatMap { all[$0] ?? [] } }) {
       membership.socket.offer(datagram: bytes, to: membership.group)
     }
   }

@@ -12,9 +12,8 @@ struct LocalSendListener: OfferListener {
   init(pin: String?, context: ReceivingContext) async throws {
     var options = LocalSendReceiver.Options()
     options.pin = pin
-    options.discovery = context.options.isVisible ? context.options.discovery : nil
     options.whileVisible = { await context.whileVisible($0) }
-    options.isOff = { context.isOff }
+    options.isVisible = { context.isVisible(to: PeerAddress($0)) }
     receiver = try LocalSendReceiver(
       name: context.device.name, nearbyID: context.device.id, certificate: await .of(context.device),
       options: options)

@@ -12,12 +12,11 @@ final class LocalSendReceiver: Sendable {
     var address: SocketAddress?
     /// What senders must enter before their offer is even read.
     var pin: String?
-    /// Where to announce. Nil announces nothing, and answers no search.
-    var discovery: DiscoveryOptions?
-    /// Runs the announcer for as long as, and as often as, the receiver is to be found.
-    var whileVisible: @Sendable (@escaping @Sendable () async -> Void) async -> Void = { await $0() }
-    /// Whether it keeps even its name from those who ask.
-    var isOff: @Sendable () -> Bool = { false }
+    /// Runs the announcer wherever, and as often as, the receiver is to be found. By default that is never.
+    var whileVisible: @Sendable (@escaping @Sendable (DiscoveryOptions) async -> Void) async -> Void = { _ in
+    }
+    /// Whether whoever asks from an address is told its name.
+    var isVisible: @Sendable (SocketAddress) -> Bool = { _ in true }
 
     init() {}
   }
@@ -66,7 +65,8 @@ final class LocalSendReceiver: Sendable {
   ) async throws {
     try await endpoint.server.serve { [self] request in
       switch LocalSendRoute(request) {
-      case .info where options.isOff(), .oldInfo where options.isOff(), .register where options.isOff():
+      case .info where !options.isVisible(request.client), .oldInfo where !options.isVisible(request.client),
+        .register where !options.isVisible(request.client):
         HTTPResponse(403, error: "it takes no offers for now")
       case .info, .oldInfo: HTTPResponse(json: endpoint.info)
       case .register: await endpoint.register(request)
@@ -76,10 +76,8 @@ final class LocalSendReceiver: Sendable {
       case nil: HTTPResponse(404, error: "there is no such call")
       }
     } while: {
-      if let discovery = options.discovery {
-        sessions.run { [endpoint, options] in
-          await options.whileVisible { await ReceiverAnnouncer(for: endpoint, options: discovery).run() }
-        }
+      sessions.run { [endpoint, options] in
+        await options.whileVisible { await ReceiverAnnouncer(for: endpoint, options: $0).run() }
       }
       try await running(body) { await sessions.close() }
     }

@@ -39,7 +39,7 @@ extension KnownDevices {
     // A device that also speaks our protocol keeps its name free for that key, so it is held to an address alone.
     guard let id = peer.id, !peer.addresses.isEmpty, peer.nearbyID == nil || written != nil else { return }
     let index =
-      peer.nearbyID == nil
+      peer.nearbyID == nil && peer.name != Peer.withheldName
       ? entry(for: id, named: peer.name) : entries.firstIndex { $0.id == id } ?? entry(for: id, named: nil)
     entries[index].protocolName = peer.protocolName
     // A radio's address is of use only to the browser that found it.
@@ -75,6 +75,7 @@ extension KnownDevices {
       }
       entries[index].places.removeAll(where: isMeant)
       if let address = entry.address, isMeant(address.description) { entries[index].address = nil }
+      if let address = entry.wayBack, isMeant(address.description) { entries[index].wayBack = nil }
       if entries[index] != entry { holders.append(entries[index]) }
     }
     return holders

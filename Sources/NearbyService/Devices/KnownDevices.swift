@@ -30,6 +30,8 @@ public struct KnownDevice: Hashable, Sendable {
   public internal(set) var protocolName: ProtocolName
   /// The addresses and hosts at which this key was the last to answer, as `HOST:PORT`. The latest comes last.
   var places: [String] = []
+  /// Where its receiver would listen, if it has called from beyond a router, which discovery does not cross.
+  var wayBack: PeerAddress?
   /// Fields that a later version stored, kept as they were.
   var otherFields: [String] = []
 
@@ -44,6 +46,9 @@ public struct KnownDevice: Hashable, Sendable {
     self.address = address
     self.protocolName = protocolName
   }
+
+  /// Where to dial it when discovery does not see it.
+  var lastAddresses: [PeerAddress] { [address, wayBack == address ? nil : wayBack].compactMap { $0 } }
 
   func isNamed(_ other: String) -> Bool { name.map { DeviceName.matches($0, other) } ?? false }
 }
@@ -68,6 +73,7 @@ package struct KnownDevices: Equatable, Sendable {
     var moved = self
     for index in entries.indices {
       moved.entries[index].address = entries[index].address.flatMap { PeerAddress(host: $0.host, port: port) }
+      moved.entries[index].wayBack = entries[index].wayBack.flatMap { PeerAddress(host: $0.host, port: port) }
     }
     return moved
   }
@@ -88,6 +94,7 @@ package struct KnownDevices: Equatable, Sendable {
   }
 
   mutating func trust(_ id: DeviceID, named name: String?, in folder: KnownDevice.OwnFolder? = nil) {
+    let name = name == Peer.withheldName ? nil : name
     if name != nil || !entries.contains(where: { $0.id == id }) { _ = entry(for: id, named: name) }
     for index in entries.indices where entries[index].id == id {
       (entries[index].isTrusted, entries[index].ownFolder) = (true, folder ?? entries[index].ownFolder)

@@ -48,6 +48,8 @@ extension KnownDevice {
       case "address":
         // Only a hint, and unreadable while the interface of a link-local address is unplugged.
         address = PeerAddress(value)
+      case "back":
+        wayBack = PeerAddress(value)
       case "answered":
         places.append(value)
       case "protocol":
@@ -68,6 +70,7 @@ extension KnownDevice {
         ["folder=" + Self.escaped(ownFolder.path.bytes)] + (ownFolder.allowsMirrors ? ["mirror=yes"] : [])
     }
     if let address { words.append("address=\(address)") }
+    if let wayBack { words.append("back=\(wayBack)") }
     if protocolName != .nearby { words.append("protocol=\(protocolName)") }
     return words + places.map { "answered=" + $0 } + otherFields
   }

@@ -4,7 +4,7 @@ import NearbySystem
 /// Another device, whichever protocol it speaks: one that is seen nearby, or the other end of a transfer.
 public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
   /// Its own claim, so escape it before it reaches a terminal or a page.
-  public let name: String
+  public internal(set) var name: String
   /// The hash of its key: proven in a transfer, only claimed in a list. Nil where it shows none, as a browser.
   public let id: DeviceID?
   /// How it is reached.
@@ -29,6 +29,8 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
   var predecessor: KnownDevices.Predecessor?
   /// Whether it was trusted by its ID, and its name has yet to be stored.
   var awaitsName: Bool = false
+  /// Whether it has not told its name, so that ``name`` is at best the one remembered for its key.
+  var withholdsName: Bool = false
   /// Tells apart the running programs that share ``id``, where the protocol can.
   package var instance: UInt64?
   /// The ID under which it claims to speak our own protocol too.
@@ -46,7 +48,7 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
 
   init(_ peer: Peer, at addresses: [PeerAddress]) {
     self.init(name: peer.name, id: peer.id, addresses: addresses)
-    instance = peer.instance
+    (instance, withholdsName) = (peer.instance, peer.name == Peer.withheldName)
   }
 
   /// A known device, as it was last met. One that has not been met has an empty name.
@@ -89,7 +91,7 @@ extension KnownDevices {
     func isItsKey(_ entry: KnownDevice) -> Bool {
       entry.id == device.id && entry.protocolName == device.protocolName
     }
-    var device = device
+    var device = naming(device)
     let bearers = entries.filter { $0.isNamed(device.name) }
     device.isKnown = entries.contains(where: isItsKey)
     device.isTrusted = entries.contains { isItsKey($0) && $0.isTrusted }

@@ -81,6 +81,8 @@ final class Gate: Sendable {
   ///
   /// - Throws: `unanswered` when none can answer.
   func ask(about transfer: Transfer, otherwise unanswered: Refusal) async throws -> Answer {
+    let origin = Exposure.Origin(of: transfer.peer.addresses.first)
+    let isShutOut = Promise<Void>()
     let answer = try await cancelling { [askers] in
       await withTaskGroup(of: Answer?.self) { group -> Answer? in
         for ask in askers { group.addTask { await ask(transfer) } }
@@ -89,8 +91,10 @@ final class Gate: Sendable {
         return nil
       }
     } when: {
-      try await self.openness.waitUntil { !$0.welcomes(transfer) }
+      try await self.openness.waitUntil { !$0.welcomes(transfer, from: origin) }
+      isShutOut.succeed(())
     }
+    if isShutOut.result != nil { throw Refusal.notVisible }
     try checkWelcome(of: transfer)
     if let answer { return answer }
     try Task.checkCancellation()
@@ -108,6 +112,9 @@ final class Gate: Sendable {
   }
 
   private func checkWelcome(of transfer: Transfer) throws {
-    guard openness.read({ $0.welcomes(transfer) }) else { throw Refusal.notVisible }
+    let openness = openness.read { $0 }
+    // A receiver that is open everywhere is spared the look at its routes.
+    let origin = openness.reach == .everywhere ? .unknown : Exposure.Origin(of: transfer.peer.addresses.first)
+    guard openness.welcomes(transfer, from: origin) else { throw Refusal.notVisible }
   }
 }

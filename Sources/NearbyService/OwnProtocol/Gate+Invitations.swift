@@ -15,7 +15,12 @@ extension Gate {
     let options = AdvertiserOptions(
       port: port ?? role.defaultPort, fallsBackToFreePort: port == nil,
       isVisible: isVisible && !openness.read(\.isOff), discovery: discovery)
-    try await withAdvertiser(device.local, serviceType: role.serviceType, options: options) { advertiser in
+    let discretion = Discretion(openness.read(\.exposure)) { [device] id in
+      (try? await device.knownDevices.load().trusts(id)) == true
+    }
+    try await withAdvertiser(
+      device.local, serviceType: role.serviceType, options: options, discretion: discretion
+    ) { advertiser in
       let callers = role == .receiver ? "senders" : "fetchers"
       let notices = await advertiser.notices(
         whenUnseen: "\(callers) can reach this \(role.noun) only by address")
@@ -23,7 +28,7 @@ extension Gate {
       for notice in notices { events.send(.notice(notice)) }
       try await withThrowingTaskGroup(of: Void.self) { group in
         group.addTask { await self.warnOfAbandonedExchanges(at: advertiser) }
-        if isVisible { group.addTask { try await self.followVisibility(with: advertiser) } }
+        group.addTask { try await self.followVisibility(with: advertiser, mayAnnounce: isVisible) }
         group.addTask {
           await withDiscardingTaskGroup { requests in
             for await invitation in advertiser.invitations {
@@ -56,11 +61,14 @@ extension Gate {
       reason: isShuttingDown.withLock { $0 } ? .shutDown : NearbyError(.declined, "it was stopped"))
   }
 
-  private func followVisibility(with advertiser: Advertiser) async throws {
+  private func followVisibility(with advertiser: Advertiser, mayAnnounce: Bool) async throws {
     while true {
-      let isOff = openness.read(\.isOff)
-      advertiser.setVisible(!isOff)
-      try await openness.waitUntil { $0.isOff != isOff }
+      let (isOff, exposure) = openness.read { ($0.isOff, $0.exposure) }
+      // In this order, no token is announced between being seen and being hidden.
+      if isOff { advertiser.setVisible(false) }
+      advertiser.setExposure(exposure)
+      advertiser.setVisible(mayAnnounce && !isOff)
+      try await openness.waitUntil { $0.isOff != isOff || $0.exposure != exposure }
     }
   }
 

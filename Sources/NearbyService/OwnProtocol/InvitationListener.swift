@@ -59,6 +59,7 @@ final class InvitationListener: OfferListener {
     }
     let accepted = try await context.admit(
       offer, from: invitation.caller, code: invitation.code, resumes: true, withdrawal: invitation.withdrawal)
+    if accepted.transfer.peer.isTrusted { await context.device.knownDevices.noteCall(by: invitation) }
     // The one place of `stopsAfterOne` stays taken while its sender is away.
     return visits.begin(
       ReceiveJob(accepted, from: invitation.peer, context: context), for: accepted.transfer,

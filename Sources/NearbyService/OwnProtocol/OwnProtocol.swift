@@ -32,7 +32,27 @@ extension PeerFinder {
     show([])
     try await withBrowser(for: context.role.serviceType, options: context.options.discovery) { browser in
       async let _ = report(problemOf: browser)
-      for await _ in browser.events { show(browser.peers.map { RemoteDevice($0.peer, at: $0.addresses) }) }
+      // Under a lock, so that an older list cannot overtake a newer.
+      let turn = Locked(())
+      @Sendable func update() {
+        turn.withLock { _ in
+          let others = context.sought.withLock { $0 }
+          show(context.known.including(context.device).devices(in: browser, orWith: others))
+        }
+      }
+      await withDiscardingTaskGroup { group in
+        group.addTask {
+          var veiled: Set<VeiledPeer> = []
+          while let news = try? await browser.veiledPeers(otherThan: veiled) {
+            veiled = news
+            // A device that has just been paired is one that hides its name again.
+            try? await context.refresh()
+            update()
+          }
+        }
+        for await _ in browser.events { update() }
+        group.cancelAll()
+      }
     }
   }
 

@@ -17,6 +17,7 @@ enum Pairing {
       try await invitation.accept(into: session)
       try await inTime(with: peer) { try await expect(.confirmed, from: peer, in: session) }
       try await device.knownDevices.trust(peer.id, named: peer.name)
+      await device.knownDevices.noteCall(by: invitation)
       try? await session.send([Step.trusted.rawValue])
       // The dialler leaves once it has read that.
       _ = try? await withTimeout(ServiceLimits.shortestDial) {

@@ -21,11 +21,13 @@ package enum Role: CaseIterable, Sendable {
     get throws { try ServiceType(self == .receiver ? "nearsend" : "nearget") }
   }
 
-  /// Those that are seen within `time`. It needs no identity, so it creates none.
-  package func peers(within time: Duration, options: DiscoveryOptions) async throws -> [DiscoveredPeer] {
+  /// Those that are seen within `time`, or recognised among `known`. It needs no identity, so it creates none.
+  package func devices(within time: Duration, options: DiscoveryOptions, known: KnownDevices) async throws
+    -> [RemoteDevice]
+  {
     try await withBrowser(for: serviceType, options: options) { browser in
       try await Task.sleep(for: time)
-      return browser.peers
+      return known.devices(in: browser)
     }
   }
 }

@@ -62,12 +62,17 @@ final class DeviceDirectory: Sendable {
   /// Passes the devices nearby to `show`, now and at each change, until the task is cancelled.
   func watchNearby(_ show: ([RemoteDevice]) -> Void) async throws {
     try await context.refresh()
+    let distant = DistantDevices(in: context) { self.listings.update { _ in } }
     try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask { await self.look(by: self.protocols, delay: .zero) }
+      if protocols.contains(.nearby) { group.addTask { await distant.run() } }
       defer { group.cancelAll() }
       var shown: [RemoteDevice]?
       while true {
-        let seen = try await first(by: protocols) { $0 == shown ? nil : $0 }
+        let seen = try await first(by: protocols) { discovered in
+          let all = distant.added(to: discovered)
+          return all == shown ? nil : all
+        }
         shown = seen
         show(listing(seen))
       }

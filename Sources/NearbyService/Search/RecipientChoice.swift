@@ -49,13 +49,13 @@ struct RecipientChoice: Sendable {
     label = selector.wholeID == nil ? selector.description : nil
     if let label, let first = entries.first, !PeerSelector.label(label, begins: first.id) {
       (expectedID, expectedName) = (first.id, label)
-      lastAddresses = first.address.map { [$0] } ?? []
+      lastAddresses = first.lastAddresses
     } else {
       guard Set(entries.map(\.id)).count <= 1 else {
         throw NearbyError(.ambiguous, "several known IDs begin with \(selector); give more of the ID")
       }
       (expectedID, expectedName) = (selector.wholeID ?? entries.first?.id, nil)
-      lastAddresses = entries.compactMap(\.address)
+      lastAddresses = entries.flatMap(\.lastAddresses)
     }
     isRemembered = !entries.isEmpty
     host = isRemembered ? nil : selector.asHost
@@ -67,12 +67,13 @@ struct RecipientChoice: Sendable {
 
   /// Looks for one particular device: the one that the user picked, or whose link was lost.
   init(_ device: RemoteDevice) {
-    (label, expectedID, expectedName, previous) = (nil, device.id, device.name, device)
+    (label, expectedID, previous) = (nil, device.id, device)
+    expectedName = device.withholdsName ? nil : device.name
     (protocols, lastAddresses, isRemembered) = ([device.protocolName], device.addresses, true)
   }
 
   /// Who is wanted, for messages.
-  var description: String { label ?? expectedName ?? expectedID?.short ?? "" }
+  var description: String { label ?? previous?.name ?? expectedName ?? expectedID?.short ?? "" }
 
   /// Stops holding out for the earlier program: a killed one stays listed for some seconds.
   mutating func acceptAnyInstance() { previous = nil }
@@ -85,7 +86,8 @@ struct RecipientChoice: Sendable {
       return false
     }
     // Where programs cannot be told apart, another name under the key is the same device, renamed.
-    return expectedName == nil || bears(expectedName, device) || (device.instance == nil && device.id != nil)
+    return expectedName == nil || bears(expectedName, device) || device.withholdsName
+      || (device.instance == nil && device.id != nil)
   }
 
   /// `listed` is in the order of ``protocols``.

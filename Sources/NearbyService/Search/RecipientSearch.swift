@@ -72,7 +72,8 @@ struct RecipientSearch<Value: Sendable>: Sendable {
   }
 
   func reach(_ choice: RecipientChoice) async throws -> Value {
-    try await withThrowingTaskGroup(of: Void.self) { group in
+    if let id = choice.expectedID { context.sought.withLock { _ = $0.insert(id) } }
+    return try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
         try await needsDiscovery.value
         try await cancelling {

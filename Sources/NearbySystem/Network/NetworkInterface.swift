@@ -97,9 +97,12 @@ package final class InterfaceMonitor: Sendable {
   private let watch: Poller.Watch
 
   /// `wake` runs on the poller's thread when `takeChange` is worth calling.
-  package init(wake: @escaping @Sendable () -> Void) throws {
+  ///
+  /// `withRouters` adds the changes of routes and of neighbours, which are many more.
+  package init(withRouters: Bool = false, wake: @escaping @Sendable () -> Void) throws {
     socket = try RoutingSocket()
-    try socket.subscribe(to: RTMGRP_LINK | RTMGRP_IPV4_IFADDR | RTMGRP_IPV6_IFADDR)
+    let routers = withRouters ? RTMGRP_IPV4_ROUTE | RTMGRP_IPV6_ROUTE | RTMGRP_NEIGH : 0
+    try socket.subscribe(to: RTMGRP_LINK | RTMGRP_IPV4_IFADDR | RTMGRP_IPV6_IFADDR | routers)
     watch = try Poller.watch(socket.descriptor, for: .readable) { _ in wake() }
   }
 

@@ -54,5 +54,7 @@ extension TransferProtocol {
 }
 
 extension RemoteDevice {
-  init(_ visitor: Visitor) { self.init(name: visitor.name, id: nil, protocolName: .web) }
+  init(_ visitor: Visitor) {
+    self.init(name: visitor.name, id: nil, protocolName: .web, addresses: [PeerAddress(visitor.address)])
+  }
 }

@@ -18,7 +18,11 @@ extension Parser {
   }
 
   static let visibility: Parser = Parser(name: "visibility") {
-    [Array("nearby-visibility 1\nalways trusted\nuntil 2000000000 off\nnetwork home everyone\n".utf8)]
+    [
+      Array(
+        "nearby-visibility 1\nalways trusted\nuntil 2000000000 off\nnetwork 10.0.0.0/8@eth0 everyone\nelsewhere trusted\nweekdays 9-17 everyone\n"
+          .utf8)
+    ]
   } read: { input in
     let stored = try StoredVisibility(decoding: input)
     _ = stored.interval(at: .now)

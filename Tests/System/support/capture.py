@@ -13,11 +13,17 @@ ALL_PROTOCOLS = 3
 
 
 @contextmanager
-def capture(network: Network) -> Iterator[bytearray]:
-    """Gives every frame that passes the switch meanwhile, one after another, once the block has ended."""
+def capture(network: Network, only: bool = False) -> Iterator[bytearray]:
+    """Gives every frame that passes the switch meanwhile, one after another, once the block has ended.
+
+    With `only`, it leaves out the other networks.
+    """
     tap = inside(
         network.switch, lambda: socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(ALL_PROTOCOLS))
     )
+    if only:
+        network.switch.shell(f"ip link set {network.bridge} promisc on")
+        inside(network.switch, lambda: tap.bind((network.bridge, ALL_PROTOCOLS)))
     tap.settimeout(0.2)
     frames, is_over = bytearray(), False
 

@@ -76,6 +76,12 @@ final class AvahiSupervisor {
     }
   }
 
+  /// Has the daemon withdraw what it announces, and leaves the work to the built-in back end.
+  func giveUp() {
+    if case .connected(let connection, _) = phase { connection.close() }
+    phase = .givenUp
+  }
+
   func stop() async {
     guard case .connected(let connection, _) = phase else { return }
     connection.close()

@@ -2,25 +2,35 @@ import NearbySystem
 
 /// Keeps an announcement on the network: through Avahi while that works, else by the built-in responder.
 final class AnnouncementDriver: DiscoveryDriver {
+  /// What to announce now.
+  struct Presence {
+    /// Nil while it is hidden.
+    var service: AnnouncedService?
+    /// Where the service is announced as it is. Elsewhere it is veiled.
+    var exposure: Exposure = .everywhere
+  }
+
   /// What runs on one interface.
   private struct InterfaceState {
     let sockets: InterfaceSockets
     var responder: Responder
+    var announced: AnnouncedService?
+    /// Each network sees tokens of its own.
+    var veil: (service: AnnouncedService?, end: ContinuousClock.Instant)?
   }
 
-  private let wanted: () -> AnnouncedService?
+  private let wanted: () -> Presence
   private let settle: (AnnouncedService, NearbyError?) -> Void
   private let waker: DriverWaker
   private let options: DiscoveryOptions
   private let avahi: AvahiSupervisor
   private lazy var tracker: InterfaceTracker = InterfaceTracker(options: options, waker: waker)
   private var attachments: [UInt32: InterfaceState] = [:]
-  private var announced: AnnouncedService?
   private var hasBeenVisible: Bool = false
 
   /// `wanted` says what to announce now, and `settle` learns when that has been done, or why it cannot be.
   init(
-    options: DiscoveryOptions, waker: DriverWaker, wanted: @escaping () -> AnnouncedService?,
+    options: DiscoveryOptions, waker: DriverWaker, wanted: @escaping () -> Presence,
     settle: @escaping (AnnouncedService, NearbyError?) -> Void
   ) {
     (self.wanted, self.settle, self.waker) = (wanted, settle, waker)
@@ -29,11 +39,14 @@ final class AnnouncementDriver: DiscoveryDriver {
   }
 
   func step(at now: ContinuousClock.Instant) -> [ContinuousClock.Instant?] {
-    let service = wanted()
+    let presence = wanted()
+    let service = presence.service
     // An announcement that stays hidden opens nothing.
     hasBeenVisible = hasBeenVisible || service != nil
     guard hasBeenVisible else { return [] }
 
+    // The daemon would add the host's name, and repeat all on a new network before it could be stopped.
+    if presence.exposure != .everywhere || options.exposure != .everywhere { avahi.giveUp() }
     if !avahi.hasGivenUp {
       let report = avahi.exchange(AvahiRequest(service: service, interfaces: chosenInterfaces()), at: now)
       if !avahi.hasGivenUp {
@@ -42,12 +55,14 @@ final class AnnouncementDriver: DiscoveryDriver {
         return [avahi.deadline]
       }
     }
-    respond(for: service, at: now)
+    respond(for: presence, at: now)
     if let service { settle(service, builtInProblem) }
-    return attachments.values.map(\.responder.deadline)
+    return attachments.values.flatMap { [$0.responder.deadline, $0.veil?.end] }
   }
 
   func stop() async {
+    // A goodbye holds the name, which a network that has just been joined must not hear.
+    if !attachments.isEmpty { for index in tracker.refresh() { attachments[index] = nil } }
     for var attachment in attachments.values {
       attachment.responder.announce(nil, at: .now)
       attachment.responder.poll(at: .now).forEach(attachment.sockets.send)
@@ -62,22 +77,30 @@ final class AnnouncementDriver: DiscoveryDriver {
     return Set(tracker.interfaces.keys)
   }
 
-  private func respond(for service: AnnouncedService?, at now: ContinuousClock.Instant) {
+  private func respond(for presence: Presence, at now: ContinuousClock.Instant) {
     for index in tracker.refresh() { attachments[index] = nil }
     for (index, interface) in tracker.interfaces {
-      let existing = attachments[index]
       var attachment =
-        existing
+        attachments[index]
         ?? InterfaceState(
           sockets: InterfaceSockets(on: interface, waker: waker),
           responder: Responder(on: interface))
       attachment.sockets.joinGroup()
-      if existing == nil || service != announced { attachment.responder.announce(service, at: now) }
+      if let service = presence.service, !presence.exposure.covers(interface) {
+        if attachment.veil?.end ?? now <= now {
+          attachment.veil = (service.veiled(), now + DiscoveryLimits.tokenLifetime)
+        }
+      } else {
+        attachment.veil = nil
+      }
+      let service = if let veil = attachment.veil { veil.service } else { presence.service }
+      if exchange(&attachment.announced, with: service) != service {
+        attachment.responder.announce(service, at: now)
+      }
       for incoming in attachment.sockets.receive() { attachment.responder.receive(incoming, at: now) }
       attachment.responder.poll(at: now).forEach(attachment.sockets.send)
       attachments[index] = attachment
     }
-    announced = service
   }
 
   /// Having no link is no problem, as one may come.

@@ -51,12 +51,16 @@ final class BrowserDriver: DiscoveryDriver {
 
   /// Returns whether any interface came, went or changed.
   private func followInterfaces(at now: ContinuousClock.Instant) -> Bool {
+    let before = tracker.interfaces
     let changed = tracker.refresh()
     for index in changed {
       let earlier = attachments.removeValue(forKey: index)
       guard let interface = tracker.interfaces[index] else { continue }
       var querier = Querier(for: type, on: interface)
-      if let earlier { querier.inherit(from: earlier.querier, at: now) }
+      // A link that was lost may be another network's, which must not be asked for the names of the last.
+      if let earlier, before[index]?.linkChanges == interface.linkChanges {
+        querier.inherit(from: earlier.querier, at: now)
+      }
       attachments[index] = InterfaceState(
         sockets: InterfaceSockets(on: interface, waker: waker), querier: querier)
     }

@@ -21,7 +21,7 @@ extension DiscoveryDriver {
 struct MulticastDNSSource: DiscoverySource {
   func announce(_ announcement: Announcement) async {
     await AnnouncementDriver(options: announcement.options, waker: announcement.waker) {
-      announcement.visibleService
+      announcement.presence
     } settle: {
       announcement.settle($0.subject, problem: $1)
     }.run(wokenBy: announcement.waker)
@@ -33,6 +33,7 @@ struct MulticastDNSSource: DiscoverySource {
     await BrowserDriver(for: feed.serviceType, options: feed.options, waker: waker) { instances in
       list.update(from: instances.compactMap(Sighting.init))
       feed.show(list.peers)
+      feed.browser.show(veiled: Set(instances.compactMap(VeiledPeer.init)))
     } onStart: {
       feed.browser.started.succeed($0)
     }.run(wokenBy: waker)

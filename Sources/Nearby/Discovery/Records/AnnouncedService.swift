@@ -9,6 +9,7 @@ extension ServiceType {
 struct AnnouncedService: Equatable, Sendable {
   enum Subject: Equatable, Sendable {
     case peer(PeerTXTRecord)
+    case veiled(PresenceToken)
     case foreign(name: String, txt: [[UInt8]])
   }
 
@@ -23,9 +24,16 @@ struct AnnouncedService: Equatable, Sendable {
 
   static func randomTag() -> String { [UInt8].random(count: 6).hex }
 
+  /// A peer's service under a new token and a new tag. A foreign one has no such form.
+  func veiled() -> AnnouncedService? {
+    guard case .peer(let txt) = subject, let token = try? PresenceToken(for: txt.peer.id) else { return nil }
+    return AnnouncedService(type: type, port: port, subject: .veiled(token))
+  }
+
   var instanceName: DNSName {
     switch subject {
     case .peer(let txt): type.domainName.prepending(label(for: txt.peer))
+    case .veiled: type.domainName.prepending(tag)
     case .foreign(let name, _): type.domainName.prepending(name)
     }
   }
@@ -34,6 +42,7 @@ struct AnnouncedService: Equatable, Sendable {
   private var strings: [[UInt8]] {
     switch subject {
     case .peer(let txt): txt.strings
+    case .veiled(let token): token.strings
     case .foreign(_, let txt): txt.isEmpty ? [[]] : txt
     }
   }
