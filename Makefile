@@ -26,7 +26,7 @@ PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 
 .PHONY: build help demo test unit-test system-test desktop-test radio-test lint format fuzz soak bench
 .PHONY: install uninstall deb check-deb check-api check-docs check-dependent check-compat
-.PHONY: check-install clean
+.PHONY: check-install check-quickshare clean
 # SwiftPM allows one build at a time, and uses every core itself.
 .NOTPARALLEL:
 
@@ -57,6 +57,7 @@ unit-test: ## Test the libraries
 system-test: build ## Test the commands between network namespaces (ARGS go to pytest)
 	@$(NEED) test deb
 	@Tools/install-localsend-peers.sh .build/localsend-peers
+	@Tools/install-quickshare-peer.sh .build/quickshare-peer
 	swift build --product multipeer-samples $(SWIFT_FLAGS)
 	$(PYTEST) --numprocesses 3 Tests/System $(ARGS)
 
@@ -124,6 +125,10 @@ check-dependent: build ## Build the examples as a package that depends on the la
 check-compat: build $(RELEASE)/.built ## Run the released commands against these, both ways
 	@$(NEED) test
 	NEARBY_RELEASED_BIN=$(RELEASE)/$(BIN) $(PYTEST) Tests/System/check_released.py $(ARGS)
+
+check-quickshare: build ## Send 4 GiB each way by Quick Share, and check the rate and the memory (as root)
+	@$(NEED) test
+	$(PYTEST) --capture no Tests/System/check_quickshare.py $(ARGS)
 
 check-install: deb $(RELEASE)/.built ## Install the package in fresh Debian roots, and over the release (as root)
 	@$(NEED) test install

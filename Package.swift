@@ -29,7 +29,8 @@ func tests(of name: String, uses dependencies: [Target.Dependency] = []) -> Targ
 
 /// The modules that read bytes from peers or from stored files.
 let parsers: [Target.Dependency] = [
-  "Nearby", "NearbyFrontEnd", "NearbyHTTPServer", "NearbyLocalSend", "NearbyRadio", "NearbyService",
+  "Nearby", "NearbyFrontEnd", "NearbyHTTPServer", "NearbyLocalSend", "NearbyQuickShare", "NearbyRadio",
+  "NearbyService",
   "NearbySystem",
   "NearbyTransfer",
   "NearbyWeb",
@@ -43,6 +44,7 @@ let package: Package = Package(
     .library(name: "NearbyTransfer", targets: ["NearbyTransfer"]),
     .library(name: "NearbyService", targets: ["NearbyService"]),
     .library(name: "NearbyLocalSend", targets: ["NearbyLocalSend"]),
+    .library(name: "NearbyQuickShare", targets: ["NearbyQuickShare"]),
     .library(name: "NearbyWeb", targets: ["NearbyWeb"]),
     .library(name: "NearbyTerminal", targets: ["NearbyTerminal"]),
     .library(name: "MultipeerConnectivity", targets: ["MultipeerConnectivity"]),
@@ -130,15 +132,22 @@ let package: Package = Package(
     tests(of: "NearbyLocalSend"),
 
     module(
+      "NearbyQuickShare",
+      uses: ["Nearby", "NearbyRadio", "NearbyService", "NearbySystem", "NearbyTransfer", "COpenSSL"]),
+    tests(of: "NearbyQuickShare"),
+
+    module(
       "NearbyFrontEnd",
       uses: [
-        "Nearby", "NearbyDBus", "NearbyLocalSend", "NearbyRadio", "NearbyService", "NearbySystem",
+        "Nearby", "NearbyDBus", "NearbyLocalSend", "NearbyQuickShare", "NearbyRadio", "NearbyService",
+        "NearbySystem",
         "NearbyTerminal", "NearbyTransfer", "NearbyWeb",
       ]),
     module(
       "NearbyCommands",
       uses: [
-        "Nearby", "NearbyFrontEnd", "NearbyService", "NearbySystem", "NearbyTerminal", "NearbyTransfer",
+        "Nearby", "NearbyFrontEnd", "NearbyQuickShare", "NearbyService", "NearbySystem", "NearbyTerminal",
+        "NearbyTransfer",
         "NearbyWeb",
       ]),
     tests(of: "NearbyCommands", uses: ["NearbyFrontEnd"]),

@@ -1,6 +1,7 @@
 // OpenSSL 3, with functions in place of the macros that Swift cannot import.
 #pragma once
 #include <openssl/err.h>
+#include <openssl/kdf.h>
 #include <openssl/ssl.h>
 #include <stdbool.h>
 #include <sys/auxv.h>

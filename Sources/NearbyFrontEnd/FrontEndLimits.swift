@@ -5,6 +5,8 @@ package enum FrontEndLimits {
   static let doctorWait: Duration = .milliseconds(1500)
   /// Over Bluetooth, hearing an advertisement and connecting each take up to 1.28 s, and more when one is missed.
   static let radioListWait: Duration = .seconds(6)
+  /// How long a QR code for Quick Share waits for a phone.
+  static let scanTime: Duration = .seconds(300)
   static let radioSearchTime: Duration = .seconds(20)
   static let defaultPings: Int = 4
 

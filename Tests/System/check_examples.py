@@ -9,6 +9,7 @@ from lab import wait_until
 from support import REPOSITORY, assert_same, make_file, start_receiver
 from support.commands import MIB, await_bytes, device_id, trust
 from support.localsend import start_app
+from support.quickshare import start_phone
 from support.terminal import ENTER, Terminal
 
 EXAMPLES = Path(os.environ["NEARBY_EXAMPLES"]).resolve()
@@ -71,6 +72,14 @@ def test_one_line_reaches_localsend(alice, bob):
     report = make_file(alice.home / "report.pdf", 100)
     start_app(bob)
     alice.run(EXAMPLES / "phone")
+    assert_same(report, bob.home / "phone/report.pdf")
+
+
+def test_one_line_reaches_quick_share(alice, bob):
+    report = make_file(alice.home / "report.pdf", 100)
+    phone = start_phone(bob)
+    alice.run(EXAMPLES / "android")
+    phone.event("done")
     assert_same(report, bob.home / "phone/report.pdf")
 
 

@@ -12,7 +12,9 @@ def examine(host, *options, status=0):
 def test_a_healthy_network(alice, bob):
     start_receiver(bob)
     findings = examine(alice, "--wait", "3")
-    assert set(findings) == {(each, "ok") for each in ["interfaces", "multicast", "avahi", "port", "peers"]}
+    subjects = ["interfaces", "multicast", "avahi", "port", "peers", "quickshare"]
+    assert set(findings) == {(each, "ok") for each in subjects}
+    assert "Pixel" in findings["quickshare", "ok"] and "nearrecv --web" in findings["quickshare", "ok"]
     assert f"answers at {bob.address}:24816" in findings["peers", "ok"]
     assert not (alice.home / ".config").exists()
 

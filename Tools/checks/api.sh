@@ -21,6 +21,7 @@ dump() (
 
 status=0
 for library in "${libraries[@]}"; do
+  [[ -d $1/Sources/$library ]] || continue
   dump "$1" "$library" >"$scratch/released.json"
   dump "$2" "$library" >"$scratch/present.json"
   swift-api-digester -diagnose-sdk -input-paths "$scratch/released.json" -input-paths "$scratch/present.json" \

@@ -24,6 +24,7 @@ extract sender README.md 3
 extract relay Sources/NearbyService/NearbyService.docc/NearbyService.md 1
 extract page Sources/NearbyWeb/NearbyWeb.docc/NearbyWeb.md 1
 extract phone Sources/NearbyLocalSend/NearbyLocalSend.docc/NearbyLocalSend.md 1
+extract android Sources/NearbyQuickShare/NearbyQuickShare.docc/NearbyQuickShare.md 1
 extract radio Sources/NearbyRadio/NearbyRadio.docc/NearbyRadio.md 1
 extract greeter Sources/Nearby/Nearby.docc/Nearby.md 1
 extract cards Sources/NearbyTransfer/NearbyTransfer.docc/NearbyTransfer.md 1
@@ -34,7 +35,8 @@ cat >"$scratch/examples/Package.swift" <<END
 import PackageDescription
 
 let libraries = [
-  "Nearby", "NearbyLocalSend", "NearbyRadio", "NearbyService", "NearbyTerminal", "NearbyTransfer", "NearbyWeb",
+  "Nearby", "NearbyLocalSend", "NearbyQuickShare", "NearbyRadio", "NearbyService", "NearbyTerminal",
+  "NearbyTransfer", "NearbyWeb",
 ]
 let package = Package(
   name: "examples",

@@ -2,7 +2,7 @@
 # Sourced by the checks that read the compiled libraries.
 
 # shellcheck disable=SC2034 # used by the scripts that source this one
-libraries=(Nearby NearbyRadio NearbyTransfer NearbyService NearbyLocalSend NearbyWeb NearbyTerminal MultipeerConnectivity)
+libraries=(Nearby NearbyRadio NearbyTransfer NearbyService NearbyLocalSend NearbyQuickShare NearbyWeb NearbyTerminal MultipeerConnectivity)
 
 # find_modules BUILD: sets `search` to the options with which a Swift tool can load that build's modules.
 find_modules() {

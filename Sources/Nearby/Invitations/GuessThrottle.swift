@@ -2,7 +2,7 @@
 ///
 /// A party in the middle could otherwise dial again and again until the code suited it. Each exchange
 /// takes a token, which comes back when the exchange reaches the program, so honest dialers never run out.
-struct GuessThrottle {
+package struct GuessThrottle {
   private struct Bucket {
     let rule: (burst: Double, perSecond: Double)
     var spent: Double = 0
@@ -17,17 +17,17 @@ struct GuessThrottle {
   private var hosts: [[UInt8]: Bucket] = [:]
   private var lastRefill: ContinuousClock.Instant
 
-  init(now: ContinuousClock.Instant) { lastRefill = now }
+  package init(now: ContinuousClock.Instant) { lastRefill = now }
 
   /// Returns false when the exchange must wait.
-  mutating func takeToken(for host: [UInt8], now: ContinuousClock.Instant) -> Bool {
+  package mutating func takeToken(for host: [UInt8], now: ContinuousClock.Instant) -> Bool {
     refill(now: now)
     guard everyone.hasToken, hosts[host]?.hasToken ?? true else { return false }
     spend(1, for: host)
     return true
   }
 
-  mutating func returnToken(for host: [UInt8]) { spend(-1, for: host) }
+  package mutating func returnToken(for host: [UInt8]) { spend(-1, for: host) }
 
   /// Takes a returned token again, for an invitation that was withdrawn before anyone could read it.
   mutating func charge(_ host: [UInt8], now: ContinuousClock.Instant) {

@@ -2,7 +2,7 @@
 ///
 /// Refusing newcomers when full would let anyone keep all others out. So the newcomer always enters, and the
 /// host that holds the most slots loses its oldest.
-struct FairEvictionQueue<Element> {
+package struct FairEvictionQueue<Element> {
   private struct Slot {
     let id: LinkID
     let host: [UInt8]
@@ -13,13 +13,13 @@ struct FairEvictionQueue<Element> {
   private var slots: [Slot] = []
   private var countsByHost: [[UInt8]: Int] = [:]
 
-  init(capacity: Int) { self.capacity = capacity }
+  package init(capacity: Int) { self.capacity = capacity }
 
   /// Oldest first.
   var elements: [Element] { slots.map(\.element) }
 
   /// Returns the element that had to make room.
-  mutating func admit(_ element: Element, id: LinkID, from host: [UInt8]) -> Element? {
+  package mutating func admit(_ element: Element, id: Int, from host: [UInt8]) -> Element? {
     slots.append(Slot(id: id, host: host, element: element))
     countsByHost[host, default: 0] += 1
     return slots.count > capacity ? evict() : nil
@@ -31,7 +31,7 @@ struct FairEvictionQueue<Element> {
   }
 
   @discardableResult
-  mutating func remove(_ id: LinkID) -> Element? {
+  package mutating func remove(_ id: Int) -> Element? {
     guard let index = slots.firstIndex(where: { $0.id == id }) else { return nil }
     let slot = slots.remove(at: index)
     countsByHost[slot.host] = countsByHost[slot.host].flatMap { $0 > 1 ? $0 - 1 : nil }

@@ -3,15 +3,18 @@ import NearbyTerminal
 import NearbyWeb
 
 extension CommandOutput {
+  func draw(qrCode text: String) {
+    guard isChatty else { return }
+    do {
+      console.log(bitmap: try QRCode(text).rows)
+    } catch {
+      notice("there is no QR code: \(error)")
+    }
+  }
+
   /// Prints a page's address, with its QR code. A page that offers nothing takes uploads.
   func show(_ page: PageStatus, offering offered: TerminalText?) {
-    if isChatty {
-      do {
-        console.log(bitmap: try QRCode(page.url).rows)
-      } catch {
-        notice("there is no QR code: \(error)")
-      }
-    }
+    draw(qrCode: page.url)
     let purpose: TerminalText = offered.map { "get \($0)" } ?? "send from a phone or a browser"
     message("Scan the code, or open this address, to \(purpose):")
     result("\(page.url, .accent)")

@@ -32,7 +32,8 @@ extension Console {
   /// Lets the user choose from the receivers nearby, as they come and go.
   func pickRecipients(of sender: Sender) async throws -> [Recipient] {
     let picker = Picker(
-      title: "Send to", placeholder: "Looking for devices that run nearrecv or LocalSend", maximum: .max)
+      title: "Send to", placeholder: "Looking for devices that run nearrecv, LocalSend or Quick Share",
+      maximum: .max)
     return try await pickRecipients(listedBy: sender.watchNearby, with: picker, noun: "receiver")
   }
 

@@ -1,5 +1,6 @@
 import Nearby
 import NearbyFrontEnd
+import NearbyQuickShare
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -79,9 +80,21 @@ struct SendCommand: Sendable {
       let source = try await source(of: payload)
       let device = try await loading
       return try await output.summingUp(source) {
-        try await send(source, as: device) { try await output.console.recipients(of: $0, wanted) }
+        try await send(source, as: device) { try await recipients(of: $0, wanted) }
       }
     }
+  }
+
+  private func recipients(of sender: Sender, _ wanted: SendRequest.Recipients) async throws -> [Recipient] {
+    guard case .scanning(let time) = wanted else {
+      return try await output.console.recipients(of: sender, wanted)
+    }
+    let code = try QuickShareCode()
+    output.draw(qrCode: code.url)
+    output.message("Scan the code with the camera of an Android phone on this network:")
+    output.result("\(code.url, .accent)")
+    output.event("qr") { $0.add("url", code.url) }
+    return [try await sender.recipient(scanning: code, within: time)]
   }
 
   /// Sends, and asks whether to send again by force to those who have kept their own work, or to remove
@@ -164,6 +177,9 @@ struct SendCommand: Sendable {
     guard mustAsk || group?.mayBeGroup == true else { return }
     output.console.usesControllingTerminal = payload.usesInput
     guard mustAsk, !output.console.canAsk else { return }
+    if case .scanning = wanted {
+      throw UsageError("--qr needs a terminal, on which to confirm the phone's PIN")
+    }
     let advice = payload.hint ?? "name one with --to (--list shows them)"
     throw UsageError(
       group == nil

@@ -8,7 +8,7 @@ extension Examination {
   var findings: [Finding] {
     let local = interfaceFindings + multicast.map(finding) + [avahiFinding, portFinding]
     return local + [firewallFinding, bluetoothFinding, wifiFinding].compactMap { $0 }
-      + ownReceivers.map(finding) + peerFindings
+      + ownReceivers.map(finding) + peerFindings + [Self.quickShareFinding]
   }
 
   private func finding(about status: ProgramStatus) -> Finding {
@@ -17,6 +17,13 @@ extension Examination {
       .visibility, isKeptOut ? .warning : .ok, "the receiver '\(status.name)' is \(status.reach)",
       advice: isKeptOut ? "To let others here see it and ask, run: nearpeer visible everyone" : nil)
   }
+
+  /// Nothing here can tell that this is the cause, so it is always said.
+  private static let quickShareFinding: Finding = Finding(
+    .quickshare, .ok,
+    "a Pixel 9 or later leaves Wi-Fi while its send screen is open, so it cannot list 'nearrecv --quickshare'",
+    advice: "Have it upload to 'nearrecv --web'; on a Galaxy, switch off 'Share with Apple devices'. "
+      + "'nearsend --qr' still sends to it.")
 
   private var interfaceFindings: [Finding] {
     let used = networks.map { interface in

@@ -2,7 +2,7 @@
 package struct Finding: Equatable, Sendable {
   /// These words appear in JSON.
   package enum Subject: String, Sendable {
-    case interfaces, multicast, avahi, port, firewall, visibility, peers, bluetooth, wifi
+    case interfaces, multicast, avahi, port, firewall, visibility, peers, bluetooth, wifi, quickshare
   }
 
   /// These words appear in JSON too.

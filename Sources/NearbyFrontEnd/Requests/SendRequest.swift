@@ -25,6 +25,8 @@ package struct SendRequest: Sendable {
     /// The user chooses from a list.
     case picked
     case named(GroupRequest)
+    /// The phone that scans a QR code in that time.
+    case scanning(within: Duration)
   }
 
   package let action: Action
@@ -74,6 +76,13 @@ package struct SendRequest: Sendable {
     }
     if given.has(.dryRun) { return .describe(payload) }
     if given.has(.webDownloads) { return .serve(payload) }
+    if given.has(.qrCode) {
+      guard ["auto", "quickshare", nil].contains(given.withoutDefaults.choice(.sendingProtocol)) else {
+        throw UsageError("--qr sends by Quick Share; drop --protocol")
+      }
+      return .send(
+        payload, to: .scanning(within: given.withoutDefaults.time(.wait) ?? FrontEndLimits.scanTime))
+    }
     var group = GroupRequest(given.allTexts(.to))
     group.takesAll = given.has(.all)
     group.looksThroughout = given.time(.wait).map { $0 < TimeSpan.forever } ?? false

@@ -1,5 +1,6 @@
 import Nearby
 import NearbyLocalSend
+import NearbyQuickShare
 import NearbyService
 import NearbySystem
 import NearbyTerminal
@@ -35,15 +36,16 @@ extension Setup {
     let pin = options.text(.localSendPIN).map(\.trimmed).flatMap { $0.isEmpty ? nil : $0 }
     var ways: [TransferProtocol] = [.nearby(port: options.port(.port))]
     if options.has(.localSend) { ways.append(.localSend(pin: pin)) }
+    if options.has(.quickShare) { ways.append(.quickShare) }
     if options.has(.webUploads) { ways.append(.webPage(pageOptions)) }
     return ways
   }
 
   var waysOut: [TransferProtocol] {
     if options.has(.webDownloads) { return [.webPage(pageOptions)] }
-    let choice = options.choice(.sendingProtocol) ?? "auto"
+    let choice = options.has(.qrCode) ? "quickshare" : options.choice(.sendingProtocol) ?? "auto"
     let localSend = TransferProtocol.localSend(askForPIN: pin, sendsUnencrypted: options.has(.noHTTPS))
-    return [.nearby, localSend].filter { choice == "auto" || choice == $0.name.rawValue }
+    return [.nearby, localSend, .quickShare].filter { choice == "auto" || choice == $0.name.rawValue }
   }
 
   /// From the environment if it is there, and after that from the user.

@@ -1,11 +1,17 @@
 /// The options that plug protocols into the service.
 extension Option {
   static let sendingProtocol: Option = Option(
-    "protocol", value: .choice(["auto", "nearby", "localsend"]),
-    help: "Which receivers to look for (default: auto, ours and then LocalSend devices)")
+    "protocol", value: .choice(["auto", "nearby", "localsend", "quickshare"]),
+    help: "Which receivers to look for (default: auto; Quick Share devices must then be picked)")
   static let localSend: Option = Option("localsend", help: "Also appear to, and receive from, LocalSend apps")
   static let localSendPIN: Option = Option(
     "localsend-pin", value: .text("PIN"), help: "With --localsend, make those apps enter this PIN first")
+  static let quickShare: Option = Option(
+    "quickshare", help: "Also appear to, and receive from, Quick Share on Android and Windows")
+  static let qrCode: Option = Option(
+    "qr", help: "Show a QR code, and send by Quick Share to the Android phone that scans it",
+    rivals: ["to", "all", "list", "web", "share", "watch", "mirror", "check", "remove-source"],
+    scope: .commandLine)
   static let webDownloads: Option = Option(
     "web", help: "Offer the files on a web page until stopped, and print its address and QR code",
     rivals: [

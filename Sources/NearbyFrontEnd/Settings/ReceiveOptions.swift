@@ -57,8 +57,7 @@ extension OptionTable {
         "Being reached",
         [
           .port, .hidden, .knownNetworks, .webUploads, .webPort, .noHTTPS, .keepAddress, .renewAddress,
-          .localSend,
-          .localSendPIN,
+          .localSend, .localSendPIN, .quickShare,
         ]
       ),
       ("Common options", Option.common),

@@ -129,7 +129,7 @@ extension OptionTable {
       ("For others to fetch", [.share, .publicFolder, .sharePort, .noNotify.inSection]),
       (
         "To a phone or a browser",
-        [.webDownloads, .webPort, .noHTTPS, .oneDownload, .keepAddress, .renewAddress]
+        [.qrCode, .webDownloads, .webPort, .noHTTPS, .oneDownload, .keepAddress, .renewAddress]
       ),
       ("Common options", Option.common),
     ],

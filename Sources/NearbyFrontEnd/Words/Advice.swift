@@ -1,5 +1,6 @@
 package import Nearby
 import NearbyLocalSend
+import NearbyQuickShare
 import NearbyRadio
 package import NearbyService
 package import NearbyTerminal
@@ -37,6 +38,8 @@ extension FailureCause {
     case .nobodyFound(.sharer, let wanted, _, let names):
       let guess = Suggestion.closest(to: wanted, among: names).map { "did you mean '\($0)'? Otherwise " }
       return (guess ?? "") + "start 'nearsend --share' there, or give its address: --from ADDRESS[:PORT]"
+    case .nobodyFound(.receiver, _, .quickShare, _):
+      return "open Quick Share's receive screen there, visible to everyone, or send with --qr"
     case .nobodyFound(.receiver, let wanted, let protocolName, let names):
       if let title = protocolName.title {
         return "check that the \(title) app is open there, or send by address: "

@@ -67,7 +67,8 @@ extension Transfer {
   var warnings: [ConsentWarning] {
     let offer = kind.offer
     let cases: [(applies: Bool, warning: ConsentWarning)] = [
-      (code == nil, .unverified), (isPairing, .pairs), (storesStartupFiles, .storesStartupFiles),
+      (code == nil || peer.id == nil, .unverified), (isPairing, .pairs),
+      (storesStartupFiles, .storesStartupFiles),
       (
         replacesFiles,
         offer?.intent == .update && offer?.features.contains(.force) == true ? .forces : .replaces

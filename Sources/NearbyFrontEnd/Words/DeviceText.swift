@@ -1,5 +1,6 @@
 import Nearby
 import NearbyLocalSend
+import NearbyQuickShare
 package import NearbyService
 package import NearbyTerminal
 import NearbyTransfer
@@ -20,7 +21,8 @@ extension RemoteDevice {
       : rememberedNamesake != nil ? "not the remembered key" : isTrusted ? "trusted" : isKnown ? "known" : nil
     // A network alone goes without saying.
     let via = addresses.allSatisfy { $0.socketAddress != nil } ? nil : "via " + ways.joined(separator: " or ")
-    let remarks = [via, protocolName.title, id == nil ? "not encrypted" : nil, standing, ownFolder?.words]
+    let isPlain = id == nil && protocolName != .quickShare
+    let remarks = [via, protocolName.title, isPlain ? "not encrypted" : nil, standing, ownFolder?.words]
       .compactMap { $0 }
     return remarks.isEmpty ? nil : remarks.joined(separator: ", ")
   }
@@ -32,5 +34,7 @@ extension KnownDevice.OwnFolder {
 
 extension ProtocolName {
   /// Its name in a sentence. Nil for our own, which goes without saying.
-  package var title: String? { self == .nearby ? nil : self == .localSend ? "LocalSend" : rawValue }
+  package var title: String? {
+    self == .nearby ? nil : [.localSend: "LocalSend", .quickShare: "Quick Share"][self] ?? rawValue
+  }
 }

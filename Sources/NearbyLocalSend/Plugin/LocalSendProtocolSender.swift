@@ -57,7 +57,7 @@ final class LocalSendProtocolSender: ProtocolSender {
       }
       job.transfer.report(.notice(danger))
     }
-    let transfer = ForeignSender(try await sizedSource(of: job), rateLimit: job.options.rateLimit)
+    let transfer = ForeignSender(try await job.sizedSource(), rateLimit: job.options.rateLimit)
     try await job.call.confirm()
     return try await OutgoingSession(transfer, to: device, from: sender, options: options(for: job))
       .run(onEvent: job.transfer.forward)
@@ -109,20 +109,6 @@ final class LocalSendProtocolSender: ProtocolSender {
       try? await job.call.accepted {}
     }
     return options
-  }
-
-  /// An offer must state every size, so each stream is first read to its end.
-  private func sizedSource(of job: SendJob) async throws -> Source {
-    var streams = job.source.streams.filter { $0.size == nil }
-    guard !streams.isEmpty else { return job.source }
-    job.transfer.report(.waiting(.endOfStream))
-    for (index, stream) in streams.enumerated() {
-      let spooled = try await withOwnThread(named: "nearby-spool") { try await SpooledStream(stream) }
-      (streams[index].size, streams[index].read) = (spooled.size, spooled.read)
-    }
-    let source = try job.source.replacing(streams)
-    job.transfer.update { $0.kind.offer?.byteCount = source.makeOffer().byteCount }
-    return source
   }
 }
 

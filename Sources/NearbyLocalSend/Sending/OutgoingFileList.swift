@@ -1,4 +1,5 @@
 import NearbyHTTPServer
+import NearbyService
 import NearbySystem
 import NearbyTransfer
 

@@ -89,7 +89,7 @@ final class Beacon: Sendable {
   }
 
   /// Whether advertising has stopped or can start. An adapter stops when any device connects.
-  private static func interrupts(_ signal: BusMessage) -> Bool {
+  static func interrupts(_ signal: BusMessage) -> Bool {
     if signal.member == "InterfacesRemoved" {
       return signal.values.last?.elements.contains(.string(BlueZ.adapterInterface)) == true
     }

@@ -153,9 +153,13 @@ package final class Call: Sendable {
   }
 
   /// Has the user compare the code, where the terms or a changed key call for that.
-  @Sendable package func confirm() async throws {
+  @Sendable package func confirm() async throws { try await confirm(insisting: false) }
+
+  /// The same, and also where the way in which the peer was found calls for it.
+  package func confirm(insisting: Bool) async throws {
     let (peer, standing) = (transfer.peer, standing)
-    guard !standing.isConfirmed, terms.verifiesCode || (recipient.isPicked && peer.hasAnotherKey) else {
+    guard !standing.isConfirmed, insisting || terms.verifiesCode || (recipient.isPicked && peer.hasAnotherKey)
+    else {
       // A sharer asks about one run of a fetcher only once.
       let isLetIn = transfer.isFetch && standing.wasAccepted && standing.chosen?.isSame(as: peer) == true
       return isLetIn ? () : transfer.report(.waiting(.answer))

@@ -11,7 +11,7 @@ package struct SendingContext: Sendable {
   /// Whom it calls.
   let role: Role
   /// Kept once the user has been told why a radio cannot be used, however many searches follow.
-  let radioWarning: Promise<Void> = Promise()
+  package let radioWarning: Promise<Void> = Promise()
   /// The IDs that it has been asked to reach, whose tokens it can recognise like those of known devices.
   let sought: Locked<Set<DeviceID>> = Locked([])
 

@@ -2,8 +2,8 @@ package import NearbyTransfer
 
 /// A way in or out, to list in a receiver's or a sender's options.
 ///
-/// ``nearby`` is our own. `NearbyLocalSend` and `NearbyWeb` each add one. A protocol only moves bytes: consent,
-/// names, redialling and events are the same for all.
+/// ``nearby`` is our own. `NearbyLocalSend`, `NearbyQuickShare` and `NearbyWeb` each add one. A protocol only moves
+/// bytes: consent, names, redialling and events are the same for all.
 public struct TransferProtocol: Sendable {
   package let name: ProtocolName
   /// Takes its ports, so that a busy one fails a receiver before any protocol has been announced.
@@ -31,9 +31,15 @@ package protocol DeviceFinder: Sendable {
   /// How long after an unknown name appears a second device of that name may still answer: the least,
   /// if the first answered at once.
   var namesakeWait: ClosedRange<Duration> { get }
+  /// Whether its devices have keys. If not, a name or a group reaches them only where it is the first protocol.
+  var holdsNamesToKeys: Bool { get }
 
   /// Passes the whole list to `show` each time that it changes, until the task is cancelled.
   func discover(_ show: @escaping @Sendable ([RemoteDevice]) -> Void) async throws
+}
+
+extension DeviceFinder {
+  package var holdsNamesToKeys: Bool { true }
 }
 
 /// How a protocol sends to the devices that it finds.

@@ -27,6 +27,11 @@ final class DeviceDirectory: Sendable {
     self.context = context
   }
 
+  /// Those by which a name or a group may lead to a device.
+  var namingProtocols: [ProtocolName] {
+    protocols.filter { $0 == protocols.first || finders[$0]?.holdsNamesToKeys == true }
+  }
+
   func finder(for name: ProtocolName) throws -> any DeviceFinder {
     guard let finder = finders[name] else { throw NearbyError.unlisted(name) }
     return finder
@@ -60,11 +65,12 @@ final class DeviceDirectory: Sendable {
   }
 
   /// Passes the devices nearby to `show`, now and at each change, until the task is cancelled.
-  func watchNearby(_ show: ([RemoteDevice]) -> Void) async throws {
+  func watchNearby(by names: [ProtocolName]? = nil, _ show: ([RemoteDevice]) -> Void) async throws {
+    let protocols = names ?? protocols
     try await context.refresh()
     let distant = DistantDevices(in: context) { self.listings.update { _ in } }
     try await withThrowingTaskGroup(of: Void.self) { group in
-      group.addTask { await self.look(by: self.protocols, delay: .zero) }
+      group.addTask { await self.look(by: protocols, delay: .zero) }
       if protocols.contains(.nearby) { group.addTask { await distant.run() } }
       defer { group.cancelAll() }
       var shown: [RemoteDevice]?

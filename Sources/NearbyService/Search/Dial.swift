@@ -45,9 +45,9 @@ package final class Dial: Sendable {
   func add(_ addresses: [PeerAddress]) { places.withLock { $0 += addresses } }
 
   /// Call it with the peer that answered, before telling that peer anything.
-  func admit(_ device: RemoteDevice) throws {
+  package func admit(_ device: RemoteDevice) throws {
     guard isWanted(device) else { throw WrongPeer(device: device) }
-    guard outcome.succeed(true) else { throw CancellationError() }
+    guard outcome.succeed(true) || hasAdmitted else { throw CancellationError() }
   }
 
   /// Returns false if it is too late.

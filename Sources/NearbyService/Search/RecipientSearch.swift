@@ -50,7 +50,7 @@ struct RecipientSearch<Value: Sendable>: Sendable {
     let selector = context.known.meaning(of: written)
     guard selector.isAddress else {
       let known = context.role == .receiver ? context.known : context.known.atPort(context.role.defaultPort)
-      return try await reach(RecipientChoice(selector, known: known, by: directory.protocols))
+      return try await reach(RecipientChoice(selector, known: known, by: directory.namingProtocols))
     }
     var pause = ServiceLimits.redialPauses.lowerBound
     while true {

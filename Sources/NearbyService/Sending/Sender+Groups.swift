@@ -35,7 +35,7 @@ extension Sender {
     try await withTimeout(context.options.searchTime) {
       try await withThrowingTaskGroup(of: Void.self) { group in
         group.addTask {
-          try await self.watchNearby { listed in
+          try await self.directory.watchNearby(by: self.directory.namingProtocols) { listed in
             members.update {
               $0 = request.members(among: listed, patterns: patterns, known: self.context.known)
             }

@@ -30,7 +30,7 @@ public func withSender<Value>(
 /// Sends as `nearsend` does: finds each recipient, holds a name to its remembered key, and redials a lost link.
 public final class Sender: Sendable {
   let directory: DeviceDirectory
-  let senders: [ProtocolName: any ProtocolSender]
+  package let senders: [ProtocolName: any ProtocolSender]
 
   var context: SendingContext { directory.context }
 

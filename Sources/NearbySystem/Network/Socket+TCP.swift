@@ -57,6 +57,11 @@ extension Socket {
     try setOption(Int32(IPPROTO_TCP), TCP_NOTSENT_LOWAT, to: Int32(unsentLimit))
   }
 
+  /// Whether closing it, also by the end of the process, resets the connection.
+  package func setResetsOnClose(_ isOn: Bool) throws(SystemError) {
+    try setOption(SOL_SOCKET, SO_LINGER, to: linger(l_onoff: isOn ? 1 : 0, l_linger: 0))
+  }
+
   /// Sends what fits, without SIGPIPE. Returns nil when nothing does.
   package func send(_ bytes: UnsafeRawBufferPointer) throws(SystemError) -> Int? {
     try descriptor.send(bytes)

@@ -12,6 +12,7 @@ struct Parser: Sendable, CustomStringConvertible {
     .exclusions, .knownDevices, .visibility, .config, .localSendOffer, .localSendCertificate, .time,
     .webRequest,
     .webOffer, .webToken, .controlRequest, .stampRow, .trashName, .wifiDetails,
+    .quickShareFrame, .quickShareOffer, .quickShareHandshake, .quickShareAdvertisement,
   ]
 
   let name: String

@@ -1,6 +1,6 @@
 /// The type by which an app chooses a file's icon, and decides whether it belongs in the gallery.
-enum MediaType {
-  static let plainText: String = "text/plain"
+package enum MediaType {
+  package static let plainText: String = "text/plain"
 
   private static let byExtension: [String: String] = [
     "avif": "image/avif", "bmp": "image/bmp", "gif": "image/gif", "heic": "image/heic", "heif": "image/heif",
@@ -14,7 +14,7 @@ enum MediaType {
   ]
 
   /// Never a `text/` type: some receivers take a lone file of that type for a message, and do not save it.
-  static func of(fileNamed name: String) -> String {
+  package static func of(fileNamed name: String) -> String {
     name.lastIndex(of: ".").flatMap { byExtension[name[$0...].dropFirst().lowercased()] }
       ?? "application/octet-stream"
   }

@@ -1,6 +1,6 @@
 import Nearby
 import NearbySystem
-import NearbyTransfer
+package import NearbyTransfer
 
 /// A stream's bytes, kept in a temporary file that has no name, so that nothing is left if the process dies.
 struct SpooledStream: Sendable {
@@ -24,7 +24,7 @@ struct SpooledStream: Sendable {
     let file = try storing { try Folder.current.createFile(path, permissions: 0o600) }
     try storing { try Folder.current.removeFile(path) }
     self.file = file
-    let buffer = Buffer(capacity: LocalSendLimits.blockBytes)
+    let buffer = Buffer(capacity: FileLimits.blockBytes)
     while case let count = try await stream.read(buffer.bytes), count > 0 {
       try storing { [size] in try file.write(UnsafeRawBufferPointer(buffer[0..<count]), at: size) }
       size += UInt64(count)
@@ -37,5 +37,21 @@ struct SpooledStream: Sendable {
       position += UInt64(count)
       return count
     }
+  }
+}
+
+extension SendJob {
+  /// The source, for a protocol whose offer must state every size: each stream is first read to its end.
+  package func sizedSource() async throws -> Source {
+    var streams = source.streams.filter { $0.size == nil }
+    guard !streams.isEmpty else { return source }
+    transfer.report(.waiting(.endOfStream))
+    for (index, stream) in streams.enumerated() {
+      let spooled = try await withOwnThread(named: "nearby-spool") { try await SpooledStream(stream) }
+      (streams[index].size, streams[index].read) = (spooled.size, spooled.read)
+    }
+    let sized = try source.replacing(streams)
+    transfer.update { $0.kind.offer?.byteCount = sized.makeOffer().byteCount }
+    return sized
   }
 }
