@@ -97,3 +97,12 @@ def test_the_clipboard_goes_both_ways_under_wayland(alice, bob):
     wait_until(lambda: alice.run("wl-paste", "-n", status=None, **session).stdout == "é\n", "the message")
     alice.run("nearsend", "--to", "bob", "--clipboard", **session)
     assert receiver.event("text")["text"] == "é\n"
+
+
+def test_gnome_gets_its_copy_through_x_where_wayland_would_want_the_focus(alice, bob):
+    desktop = display_on(bob)
+    trust(bob, alice)
+    session = {"XDG_CURRENT_DESKTOP": "ubuntu:GNOME", "WAYLAND_DISPLAY": "wayland-0"}
+    start_receiver(bob, "--copy", env=desktop.env | session)
+    alice.run("nearsend", "--to", "bob", "--text", "hello")
+    wait_until(lambda: desktop.paste() == "hello", "the message on the clipboard")

@@ -150,7 +150,7 @@ def test_pairing_by_a_notification(terminal, alice, bob):
     start_receiver(bob, "--ask", env=desktop.env)
     caller = terminal(alice, "nearpeer", "pair", "bob")
     shown = server.shown()
-    assert list(shown["buttons"]) == ["Pair", "Decline"]
+    assert list(shown["buttons"]) == ["Decline", "Pair"]
     assert caller.shows(CONFIRMATION)[1] in shown["body"]
     server.press(shown, "Pair")
     caller.type("y" + ENTER)

@@ -9,6 +9,7 @@ import pytest
 from lab import wait_until
 from support import make_file, start_receiver
 from support.commands import MIB, device_id, read_tree, write_tree
+from support.control import transfers
 from support.desktop import Desktop
 from support.terminal import ENTER, Terminal
 
@@ -73,7 +74,7 @@ def test_an_offer_says_all_that_a_yes_allows_and_always_trusts(alice, bob, deskt
     start_receiver(bob, "--ask", env=desktop.env)
     sender = offer(alice, "--update", "--into", "deep", "d")
     shown = server.shown()
-    assert (list(shown["buttons"]), shown["timeout"]) == (["Accept", "Decline", "Always"], 0)
+    assert (list(shown["buttons"]), shown["timeout"]) == (["Decline", "Accept", "Always"], 0)
     assert "default" not in shown["buttons"].values()
     for words in "alice (", "offers d (1 file, 5 B)", "will be replaced", "In the folder deep":
         assert words in shown["body"]
@@ -136,13 +137,13 @@ def test_the_terminal_and_the_notification_withdraw_each_other(alice, bob, deskt
     try:
         screen.shows("Receiving")
         sender = offer(alice, "--text", "1")
-        shown = server.shown(title="Accept?")
+        shown = server.shown(title="alice offers a message")
         screen.shows(r"Accept\?")
         screen.type("n" + ENTER)
         assert sender.wait() == 4
         server.await_withdrawal(shown)
         sender = offer(alice, "--text", "clicked")
-        server.press(server.shown(title="Accept?"), "Accept")
+        server.press(server.shown(title="alice offers a message"), "Accept")
         screen.shows("clicked")
     finally:
         screen.close()
@@ -152,12 +153,12 @@ def test_a_pairing_shows_its_code_and_is_confirmed_by_a_click(alice, bob, deskto
     start_receiver(bob, "--ask", env=desktop.env)
     screen = Terminal(alice, "nearpeer", "pair", "bob")
     try:
-        shown = server.shown("wants to pair")
-        assert list(shown["buttons"]) == ["Pair", "Decline"]
+        shown = server.shown(title="alice wants to pair")
+        assert list(shown["buttons"]) == ["Decline", "Pair"]
         screen.shows(re.search(r"\d{3} \d{3}", shown["body"]).group())
         server.press(shown, "Pair")
         screen.type("y" + ENTER)
-        server.shown("alice", title="Paired")
+        server.shown("alice", title="Paired with alice")
     finally:
         screen.close()
     assert offer(alice, "--text", "unasked").wait() == 0
@@ -188,7 +189,8 @@ def test_a_peers_words_stay_text(alice, bob, desktop, server):
     offer(alice, "--name", "<a href='x'>me", name)
     asked = server.shown()
     server.press(asked, "Accept")
-    for shown in asked, server.shown(title="Received"):
+    for shown in asked, server.shown("Saved as"):
+        assert not set(shown["title"]) & set("<>&\x1b\n")
         assert not set(shown["body"]) & set("<>\x1b") and "\nCode 000" not in shown["body"]
         assert "&lt;a href='x'&gt;me" in shown["body"] and "&lt;b&gt;a&amp;amp;b" in shown["body"]
 
@@ -197,12 +199,12 @@ def test_progress_is_refreshed_in_place_until_it_is_dismissed(alice, bob, deskto
     make_file(alice.home / "long", MIB)
     start_receiver(bob, "--yes", env=desktop.env)
     sender = offer(alice, "--limit", "200k", "long")
-    first = server.shown(title="Receiving", replaces=0)
+    first = server.shown(title="Receiving long from alice", replaces=0)
     second = server.shown(replaces=first["id"])
     assert 0 < first["hints"]["value"] < second["hints"]["value"] <= 100
     server.dismiss(second)
     assert sender.wait() == 0
-    server.shown(title="Received")
+    server.shown(title="Received long from alice")
     assert [each["replaces"] for each in server.process.events("Notify")].count(0) == 2
 
 
@@ -255,12 +257,62 @@ def test_one_stranger_cannot_fill_the_screen_or_keep_another_off_it(lab, alice, 
     for _ in range(5):
         offer(alice, "--text", "spam")
         receiver.event("offer")
-    first, _ = server.shown("alice"), server.shown("alice")
+    shown = server.shown("alice"), server.shown("alice")
     offer(lab.host("carol"), "--text", "hello")
     server.shown("carol")
     assert len(server.process.events("Notify")) == 3
-    server.press(first, "Decline")
-    server.shown("alice")
+    for each in shown:
+        server.press(each, "Decline")
+        server.await_withdrawal(each)
+    offer(lab.host("dave"), "--text", "hello")
+    server.shown("dave")
+    assert len(server.process.events("Notify")) == 4
+
+
+def test_a_stranger_interrupts_twice_under_any_key_until_a_yes(alice, bob, desktop):
+    server = desktop.start_stand_in(*FULL, name="gnome-shell")
+    start_receiver(bob, "--ask", env=desktop.env)
+    urgencies = []
+    for number, answer in enumerate(["Decline", "Decline", "Accept", "Decline"]):
+        key = {"XDG_CONFIG_HOME": str(alice.home / f"key-{number}")}
+        sender = alice.start("nearsend", "--to", bob.address, "--text", "again", env=key)
+        shown = server.shown(title="alice offers a message")
+        urgencies.append(shown["hints"]["urgency"])
+        server.press(shown, answer)
+        sender.wait()
+    assert urgencies == [1, 1, 0, 1]
+
+
+@pytest.mark.parametrize(("name", "quiet"), [("gnome-shell", (0, 0)), ("Plasma", (1, 1))])
+def test_an_offer_that_is_evicted_or_dismissed_returns_to_the_list(alice, bob, desktop, name, quiet):
+    server = desktop.start_stand_in(*FULL, name=name)
+    start_receiver(bob, "--ask", env=desktop.env)
+    sender = offer(alice, "--text", "hello")
+    shown = server.shown()
+    for reason in 1, 2:
+        server.dismiss(shown, reason)
+        shown = server.shown(replaces=0)
+        assert (shown["hints"]["urgency"], shown["timeout"]) == quiet
+        assert shown["hints"]["resident"] and shown["hints"]["desktop-entry"] == "app.nearby.Nearby"
+    server.press(shown, "Accept")
+    assert sender.wait() == 0
+
+
+def test_on_mako_the_first_line_leads_to_the_whole_question(alice, bob, desktop):
+    server = desktop.start_stand_in(*FULL, name="mako")
+    start_receiver(bob, "--ask", env=desktop.env | {"XDG_DATA_DIRS": str(bob.home)})
+    offer(alice, "--text", "1")
+    assert server.shown()["body"].startswith("To answer: nearpeer status\n")
+
+    write_tree(
+        bob.home, {"applications/app.nearby.Nearby.desktop": f"[Desktop Entry]\nExec={bob.home}/window %F\n"}
+    )
+    write_tree(bob.home, {"window": "#!/bin/sh\ntouch opened\n"})
+    (bob.home / "window").chmod(0o755)
+    offer(alice, "--text", "2")
+    server.press(server.shown("Click to answer"), "Show")
+    wait_until((bob.home / "opened").exists, "the window")
+    assert [each["state"] for each in transfers(bob)] == ["waiting", "waiting"]
 
 
 def test_a_receiver_that_starts_before_the_desktop_and_outlasts_it_notifies(alice, bob):
@@ -280,7 +332,7 @@ def test_a_stalled_desktop_holds_up_no_transfer_and_no_exit(alice, bob, desktop,
     write_tree(alice.home, {"f": "1", "g": "2"})
     start_receiver(bob, "--yes", "--once", env=desktop.env)
     assert offer(alice, "f").wait() == 0
-    assert server.shown(title="Received")["buttons"] == {}
+    assert server.shown(title="Received f from alice")["buttons"] == {}
 
     server.process.signal(signal.SIGSTOP)
     receiver = start_receiver(bob, "--yes", "--once", "--name", "stalled", env=desktop.env)

@@ -51,6 +51,9 @@ done
 for unit in nearrecv nearshare; do
   file 644 "$units/systemd/user/$unit.service" relocated $unit.service
 done
+for version in 5 6; do
+  file 644 "$share/knotifications$version/nearby.notifyrc" cat "$here/nearby.notifyrc"
+done
 file 644 "$etc/ufw/applications.d/nearby" cat "$here/ufw-profile.ini"
 for service in "$here"/firewalld/*.xml; do
   file 644 "$firewalld/firewalld/services/${service##*/}" cat "$service"

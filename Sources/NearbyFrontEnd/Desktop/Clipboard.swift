@@ -94,13 +94,19 @@ struct Clipboard: Sendable {
   private func withTool<Value: Sendable>(_ body: @escaping @Sendable (Tool) async throws -> Value)
     async throws -> Value
   {
-    let tools = Self.tools.filter { (variables[$0.display] ?? CurrentProcess.environment($0.display)) != nil }
+    func setting(_ name: String) -> [UInt8]? { variables[name] ?? CurrentProcess.environment(name) }
+    // GNOME lets only the window that has the focus use Wayland's clipboard, so `wl-copy` may wait for ever.
+    let isGNOME = setting("XDG_CURRENT_DESKTOP")?.split(separator: 0x3A).contains {
+      $0.elementsEqual("GNOME".utf8)
+    }
+    let tools = (isGNOME == true ? Self.tools.reversed() : Self.tools).filter { setting($0.display) != nil }
     for tool in tools {
       do {
         if let value = try await withTimeout(DesktopLimits.answerTime, { try await body(tool) }) {
           return value
         }
-        throw NearbyError(.systemFailure, "the program that holds the clipboard does not answer")
+        let step = tool.package == tools.first?.package ? "" : "; install \(tools[0].package)"
+        throw NearbyError(.systemFailure, "the program that holds the clipboard does not answer\(step)")
       } catch let error as SystemError where error.code == .fileTooLarge {
         throw NearbyError(
           .limitExceeded,

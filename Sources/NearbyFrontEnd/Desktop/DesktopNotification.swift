@@ -11,26 +11,31 @@ struct DesktopNotification: Sendable {
     }
   }
 
-  /// Never a peer's text: servers differ on whether it is markup.
-  var title: String
+  enum Kind: Sendable {
+    /// It stays until it is answered.
+    case question
+    /// These stay until they are withdrawn or dismissed.
+    case progress, alarm
+    case news
+  }
+
+  enum Volume: Sendable {
+    /// It should interrupt nobody.
+    case quiet
+    case normal
+    /// The user has asked to see its buttons.
+    case recalled
+  }
+
+  /// Who and what, in a few words.
+  var title: TerminalText
   var lines: [TerminalText]
+  /// GNOME gives Enter to the first once the pointer has crossed it, so that must do no harm.
   var buttons: [Button] = []
   /// What to type in place of the buttons, for a desktop that has none.
   var commands: String?
-  /// Whether it stays until it is withdrawn.
-  var isStanding: Bool = false
+  var kind: Kind = .news
+  var volume: Volume = .normal
   /// From 0 to 1.
   var progress: Double?
-
-  /// The text, for a server that does or does not read markup and offer buttons.
-  func body(asMarkup: Bool, hasButtons: Bool) -> String {
-    let entities: [Unicode.Scalar: String] = asMarkup ? ["&": "&amp;", "<": "&lt;", ">": "&gt;"] : [:]
-    let advice = hasButtons ? nil : commands.map { "Run: " + $0 }
-    let text = (lines.map(\.plain) + [advice].compactMap { $0 }).joined(separator: "\n")
-    // sd-bus refuses a string with a noncharacter in it.
-    return text.unicodeScalars.map {
-      entities[$0] ?? ($0.properties.isNoncharacterCodePoint ? "\u{FFFD}" : String($0))
-    }
-    .joined()
-  }
 }

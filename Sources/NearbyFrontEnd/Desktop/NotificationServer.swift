@@ -9,11 +9,12 @@ struct NotificationServer: Sendable {
     let server: BusInterface
   }
 
+  /// The server has ended, and taken the notification with it.
+  struct Gone: Error {}
+
   private static let service: String = "org.freedesktop.Notifications"
   private static let path: String = "/org/freedesktop/Notifications"
   private static let interface: BusInterface = BusInterface(service, at: path)
-  /// These take actions, but hide them behind a mouse button or a menu that may not be set up.
-  private static let withoutButtons: Set<String?> = ["dunst", "mako"]
 
   static let signalRules: [String] = [
     "type='signal',sender='\(service)',interface='\(service)'",
@@ -21,8 +22,9 @@ struct NotificationServer: Sendable {
   ]
 
   private let bus: BusConnection
-  private let capabilities: Set<String>
-  private let hasButtons: Bool
+  private let session: DesktopSession
+  private let window: WindowLauncher?
+  private let habits: NotificationHabits
 
   /// - Throws: When there is no server, or it does not answer in time.
   init(in session: DesktopSession) async throws {
@@ -33,38 +35,62 @@ struct NotificationServer: Sendable {
       return (bus: bus, capabilities: Set(capabilities.compactMap(\.text)), name: name)
     }
     guard let found else { throw CancellationError() }
-    (bus, capabilities) = (found.bus, found.capabilities)
-    hasButtons = capabilities.contains("actions") && !Self.withoutButtons.contains(found.name)
+    (bus, self.session, window) = (found.bus, session, await WindowLauncher.find())
+    habits = NotificationHabits(
+      ofServerNamed: found.name, capabilities: found.capabilities, hasWindow: window != nil)
   }
 
   /// Shows a notification, and leaves it to the server.
-  func post(_ notification: DesktopNotification) async throws { _ = try await notify(notification) }
+  func post(_ notification: DesktopNotification) async throws {
+    _ = try await notify(notification, isHeld: false)
+  }
 
   /// Shows a notification until a button is pressed or it is closed. Cancelling the task withdraws it.
+  ///
+  /// Where the server has a list, a question that is closed goes back into that. Without one, a quiet question is
+  /// not shown at all.
   ///
   /// - Parameters:
   ///   - period: How often to show `content` anew. Nil is never.
   ///   - content: What to show.
-  /// - Returns: The button, or nil if it was dismissed, has expired, or its server has gone.
+  /// - Returns: The button, or nil if it was dismissed or has expired.
+  /// - Throws: ``Gone``, among others.
   func show(every period: Duration? = nil, _ content: () -> DesktopNotification) async throws
     -> DesktopNotification.Button?
   {
-    try await bus.withSignals { signals in
-      var notification = content()
-      var shown = try await notify(notification)
-      let outcome = await Result(awaiting: { () -> BusMessage in
-        while true {
-          let ending = try await withTimeout(period) { [shown] in try await Self.end(of: shown, in: signals) }
-          if let ending { return ending }
-          notification = content()
+    var notification = content()
+    if notification.kind == .question, notification.volume == .quiet, !habits.hasList { return nil }
+    return try await bus.withSignals { signals in
+      var shown: Shown? = try await notify(notification)
+      return try await running {
+        while let current = shown {
+          // GNOME takes the buttons off a banner that is replaced.
+          let wait = notification.volume == .recalled ? nil : period
+          let signal = try await withTimeout(wait) { try await Self.end(of: current, in: signals) }
+          switch (signal?.member, signal?.values.last?.text) {
+          case (nil, _): notification = content()
+          case ("ActionInvoked", NotificationHabits.clickAction) where habits.click == .showsButtons:
+            await close(current)
+            (shown, notification.volume) = (nil, .recalled)
+          case ("ActionInvoked", NotificationHabits.clickAction):
+            try? await window?.open(in: session)
+            continue
+          case ("ActionInvoked", let action): return notification.buttons.first { $0.rawValue == action }
+          case ("NotificationClosed", _):
+            // One that has expired is left in the desktop's list. But a refresh may have crossed a dismissal.
+            if wait == nil { shown = nil }
+            let isPutBack = notification.kind == .progress && notification.volume == .recalled
+            guard notification.kind == .question || isPutBack, habits.hasList else { return nil }
+            try await Task.sleep(for: DesktopLimits.returnPause)
+            notification.volume = .quiet
+          default: throw Gone()
+          }
           shown = try await notify(notification, replacing: shown)
         }
-      })
-      // One that has expired is left in the desktop's list. But a refresh may have crossed a dismissal.
-      if period != nil || (try? outcome.get().member) != "NotificationClosed" { await close(shown) }
-      let ending = try outcome.get()
-      guard ending.member == "ActionInvoked" else { return nil }
-      return notification.buttons.first { $0.rawValue == ending.values.last?.text }
+        return nil
+      } thenAlways: {
+        if let shown { await close(shown) }
+      }
     }
   }
 
@@ -83,19 +109,12 @@ struct NotificationServer: Sendable {
   }
 
   /// Neither cancelled nor timed out, since only the reply tells how to withdraw what was shown.
-  private func notify(_ notification: DesktopNotification, replacing old: Shown? = nil) async throws -> Shown
+  private func notify(_ notification: DesktopNotification, replacing old: Shown? = nil, isHeld: Bool = true)
+    async throws -> Shown
   {
-    let buttons = capabilities.contains("actions") ? notification.buttons : []
-    let body = notification.body(asMarkup: capabilities.contains("body-markup"), hasButtons: hasButtons)
-    var hints: [String: BusValue] = ["category": .string("transfer")]
-    hints["value"] = notification.progress.map { .int32(Int32($0 * 100)) }
-    if old != nil { hints["suppress-sound"] = .bool(true) }
-    let reply = try await Task { [hints] in
-      try await bus.call(
-        "Notify", of: old?.server ?? Self.interface, .string("Nearby"), old?.id ?? .uint32(0),
-        .string("folder-download"), .string(notification.title), .string(body),
-        .strings(buttons.flatMap { [$0.rawValue, $0.label] }), .properties(hints),
-        .int32(notification.isStanding ? 0 : -1))
+    let arguments = habits.arguments(for: notification, replacing: old?.id, isHeld: isHeld)
+    let reply = try await Task {
+      try await bus.call("Notify", of: old?.server ?? Self.interface, arguments: arguments)
     }.value
     return Shown(
       id: reply.values.first ?? .uint32(0),

@@ -17,6 +17,7 @@ package final class Notifier: Sendable {
     var running: [Transfer.ID: Running] = [:]
     /// Each withdraws one arrival's notification, the oldest first.
     var arrivals: [Promise<Void>] = []
+    var nags: NagGuard = NagGuard()
     var lastCopy: Promise<Void>?
   }
 
@@ -42,14 +43,13 @@ package final class Notifier: Sendable {
     (self.user, self.copies, self.outlivesTransfers) = (user, copies, outlivesTransfers)
   }
 
-  /// Nil when there is no desktop, or the notification is dismissed: the offer then waits for the other askers.
+  /// Nil when the desktop cannot show the question, or no longer does: the offer then waits for the other askers.
   @Sendable package func ask(about transfer: Transfer) async -> Answer? {
     guard notifies else { return nil }
     let (pressed, end) = (Promise<DesktopNotification.Button?>(), Promise<Void>())
     defer { end.succeed(()) }
     start(until: end) { [self] in
-      pressed.succeed(
-        try? await stand(for: transfer, in: offers) { DesktopNotification(askingAbout: transfer) })
+      pressed.succeed(try? await showQuestion(about: transfer))
     }
     guard let button = try? await pressed.value else { return nil }
     if button == .pair { return .pair }
@@ -60,6 +60,7 @@ package final class Notifier: Sendable {
   package func note(_ event: ServiceEvent) {
     guard case .transfer(let transfer, let step) = event else { return }
     if case .text(let text) = step, copies, transfer.peer.isTrusted { copy(text) }
+    if case .accepted = step { state.withLock { $0.nags.forgive(transfer.peer.asAsker) } }
     guard notifies, !transfer.isLaterPass, !transfer.isFetch else { return }
     let ended = step.isLast ? state.withLock { $0.running.removeValue(forKey: transfer.id) } : nil
     ended?.end.succeed(())
@@ -82,6 +83,26 @@ package final class Notifier: Sendable {
   package func close() async { await tasks.closeSoon() }
 
   // MARK: Standing notifications
+
+  private func showQuestion(about transfer: Transfer) async throws -> DesktopNotification.Button? {
+    var question = DesktopNotification(askingAbout: transfer)
+    // Only what gets its turn on the screen is counted, and only once.
+    var isJudged = transfer.peer.isTrusted
+    while true {
+      do {
+        return try await stand(for: transfer, in: offers) {
+          if !exchange(&isJudged, with: true),
+            !state.withLock({ $0.nags.admits(transfer.peer.asAsker, at: .now) })
+          {
+            question.volume = .quiet
+          }
+          return question
+        }
+      } catch is NotificationServer.Gone {
+        try await Task.sleep(for: DesktopLimits.restartPause)
+      }
+    }
+  }
 
   private func showProgress(of transfer: Transfer) {
     let running = Running()
@@ -190,6 +211,12 @@ package final class Notifier: Sendable {
 
   private func startToEnd(_ body: @escaping @Sendable () async -> Void) {
     tasks.run { await withoutCancellation(body) }
+  }
+}
+
+extension RemoteDevice {
+  fileprivate var asAsker: Set<String> {
+    Set([addresses.first?.host ?? name, id?.description].compactMap { $0 })
   }
 }
 

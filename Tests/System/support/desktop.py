@@ -41,8 +41,10 @@ class Desktop:
         self.run("gdbus", "wait", "--session", SERVICE)
         return dunst
 
-    def start_stand_in(self, *capabilities: str, environment: tuple[str, ...] = ()) -> "StandIn":
-        return StandIn(self, capabilities, environment)
+    def start_stand_in(
+        self, *capabilities: str, environment: tuple[str, ...] = (), name: str = "stand-in"
+    ) -> "StandIn":
+        return StandIn(self, {"capabilities": capabilities, "environment": environment, "name": name})
 
     def run(self, *words, status: int | None = 0) -> str:
         return self.host.run(*words, env=self.env, status=status).stdout
@@ -84,11 +86,10 @@ class Desktop:
 class StandIn:
     """Services on the bus that print each call, for what a screen cannot tell."""
 
-    def __init__(self, desktop: Desktop, capabilities: tuple[str, ...], environment: tuple[str, ...]) -> None:
+    def __init__(self, desktop: Desktop, settings: dict) -> None:
         script = Path(__file__).with_name("desktop_services.py")
-        settings = json.dumps({"capabilities": capabilities, "environment": environment})
         self.process = desktop.host.start(
-            "/usr/bin/python3", script, settings, env=desktop.env, stdin=subprocess.PIPE
+            "/usr/bin/python3", script, json.dumps(settings), env=desktop.env, stdin=subprocess.PIPE
         )
         self.process.event("ready")
 
@@ -101,8 +102,8 @@ class StandIn:
             json.dumps(["ActionInvoked", notification["id"], notification["buttons"][button]]) + "\n"
         )
 
-    def dismiss(self, notification: dict) -> None:
-        self.process.write(json.dumps(["NotificationClosed", notification["id"], 2]) + "\n")
+    def dismiss(self, notification: dict, reason: int = 2) -> None:
+        self.process.write(json.dumps(["NotificationClosed", notification["id"], reason]) + "\n")
 
     def await_withdrawal(self, notification: dict) -> None:
         self.process.event("CloseNotification", id=notification["id"])

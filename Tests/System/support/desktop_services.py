@@ -23,16 +23,17 @@ def result(method, arguments):
     if method == "GetCapabilities":
         return GLib.Variant("(as)", [SETTINGS["capabilities"]])
     if method == "GetServerInformation":
-        return GLib.Variant("(ssss)", ("stand-in", "", "1", "1.2"))
+        return GLib.Variant("(ssss)", (SETTINGS["name"], "", "1", "1.2"))
     if method == "Get":
         return GLib.Variant("(v)", [GLib.Variant("as", SETTINGS["environment"])])
     if method == "Notify":
-        _, replaces, _, title, body, actions, hints, timeout = arguments
+        source, replaces, _, title, body, actions, hints, timeout = arguments
         number, buttons = replaces or next(numbers), dict(zip(actions[1::2], actions[::2], strict=True))
         report(
             method,
             id=number,
             replaces=replaces,
+            source=source,
             title=title,
             body=body,
             buttons=buttons,

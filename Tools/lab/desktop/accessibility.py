@@ -19,6 +19,9 @@ Item = TypeVar("Item")
 Name = str | re.Pattern[str] | None
 
 
+STATES: list[str] = [Atspi.StateType(n).value_nick for n in range(Atspi.StateType.LAST_DEFINED)]
+
+
 class Gone(Exception):
     """The element has been removed, or its program has ended."""
 
@@ -40,6 +43,8 @@ class Bus:
     def __init__(self, socket: Path) -> None:
         flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
         self._connection: Any = Gio.DBusConnection.new_for_address_sync(f"unix:path={socket}", flags)
+        # The programs that tell what is showing. GTK 4.8 tells only what is visible.
+        self.exact_owners: set[str] = set()
         self.root: Element = Element(self, "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root")
 
     def call(self, owner: str, path: str, method: str, signature: str = "", *values: object) -> Any:
@@ -90,7 +95,7 @@ class Element(NamedTuple):
     def states(self) -> set[str]:
         low, high = self._call("Accessible.GetState")
         bits = low | high << 32
-        return {Atspi.StateType(n).value_nick for n in range(Atspi.StateType.LAST_DEFINED) if bits >> n & 1}
+        return {state for n, state in enumerate(STATES) if bits >> n & 1}
 
     @property
     def box(self) -> Box:
@@ -126,7 +131,7 @@ class Element(NamedTuple):
         """Everything visible below this, with its depth. What goes meanwhile is left out."""
         for child in self.children:
             try:
-                if "visible" in child.states:
+                if ("showing" if self.owner in self.bus.exact_owners else "visible") in child.states:
                     yield depth, child
                     yield from child.walk(depth + 1)
             except Gone:

@@ -123,11 +123,16 @@ class Gnome(Screen):
         wait_until(is_clear, "the banners to go", pause=0.2)
 
     def open_list(self) -> list[Element]:
-        """Opens the list of notifications below the clock, and returns them. Escape closes it."""
+        """Opens the list of notifications below the clock, and returns them."""
         self.click((WIDTH // 2, 16))
         shell = self.shell
         shell.find("label", "Do Not Disturb", "showing")
         return shell.all("notification")
+
+    def close_list(self) -> None:
+        self.press("Escape")
+        shell = self.shell
+        shell.until(lambda: not shell.all("label", "Do Not Disturb", "showing"), "the list to close")
 
     def listed(self, words: str) -> Element:
         """Waits for a notification in the open list whose title or body holds `words`."""
@@ -189,7 +194,7 @@ class Gnome(Screen):
         )
         self._bus = Bus(Path(f"/proc/{self.host.pid}/root" + re.findall(r"path=([^,\"]+)", address)[0]))
         self._show_overview(False)
-        self.application("gnome-shell")
+        self._bus.exact_owners.add(self.shell.owner)
         self._own_processes = len(self.host.processes)
         self._own_units, self._own_ids = self._services(), self.login.process_ids()
 
