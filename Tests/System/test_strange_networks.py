@@ -1,5 +1,6 @@
 """A receiver that goes by networks, as the unit does, and paired devices beyond a router."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -84,12 +85,13 @@ def test_no_name_and_no_id_leaves_on_a_strange_network(lab, home, cafe, laptop):
     trust(laptop, friend)
     own = device_id(laptop)
     with capture(home) as at_home:
-        receiver = start_unit(laptop, "--localsend", "--web")
+        receiver = start_unit(laptop, "--localsend", "--quickshare", "--web")
         await_status(laptop, visible="everyone")
         send(friend, NAME)
     assert NAME.encode() in at_home and own.encode() in at_home
     info = ["curl", "-ks", f"https://{laptop.address}:53317/api/localsend/v2/info"]
     fingerprint = json.loads(friend.run(*info).stdout)["fingerprint"].encode()
+    wait_until(lambda: names(friend, "--protocol", "quickshare") == [NAME], "Quick Share")
     note = make_file(friend.home / "note", 10)
     upload = ["curl", "--insecure", "--fail", "--silent", "-T", note, receiver.event("web")["url"]]
     friend.run(*upload)
@@ -105,7 +107,7 @@ def test_no_name_and_no_id_leaves_on_a_strange_network(lab, home, cafe, laptop):
         await_status(laptop, visible="trusted", open_on=[], closed_on=["eth0"])
         await_names(friend, NAME)
         send(friend, NAME)
-        assert names(stranger) == []
+        assert names(stranger) == names(stranger, "--protocol", "quickshare") == []
         said = [
             send(stranger, laptop.address, status=4),
             stranger.run("nearpeer", "ping", "-c1", laptop.address),
@@ -204,6 +206,8 @@ def test_under_trusted_the_token_changes_and_is_found_by_the_id_alone(lab, alice
         await_names(alice, NAME)
     assert tokens(frames) and tokens(later) - tokens(frames)
     assert NAME.encode() not in frames + later
+    token, own = bytes.fromhex(tokens(frames).pop().decode()), bytes.fromhex(device_id(bob))
+    assert token[8:] == hashlib.sha256(b"nearby-token" + token[:8] + own).digest()[:8]
 
 
 def pair(caller, host, name):
