@@ -74,6 +74,7 @@ package struct Command: Sendable {
   }
 
   private func selfDescription(askedForBy options: OptionValues) -> String? {
+    if options.has(.helpAll) { return table.fullHelpText }
     if options.has(.help) { return table.helpText }
     if options.has(.version) { return "\(table.command) (Nearby) \(nearbyVersion)" }
     return options.choice(.completions).flatMap(Shell.init)?.completionScript(for: table)

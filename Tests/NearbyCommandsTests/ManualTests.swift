@@ -29,6 +29,26 @@ import Testing
     #expect(items.map { String($0[2]) } == OptionTable.nearpeer.subcommands.map(\.name))
   }
 
+  @Test(arguments: OptionTable.all)
+  func theConfigPageSaysWhereEachKeyMayStand(table: OptionTable) throws {
+    var listed: [Option.Scope: Set<String>] = [:]
+    var (scope, applies): (Option.Scope?, Bool) = (nil, false)
+    for words in try lines(of: "nearby.conf.5") {
+      switch words.first {
+      case ".Ss": scope = words.contains("section") ? .section : .commandLine
+      case ".It": applies = words[1] == "all" || words[1] == table.command
+      case ".El": applies = false
+      case ".Cm" where applies:
+        listed[try #require(scope), default: []].formUnion(
+          words.dropFirst().filter { $0 != "," }.map(String.init))
+      default: break
+      }
+    }
+    for scope in [Option.Scope.section, .commandLine] {
+      #expect(listed[scope, default: []] == Set(table.options.filter { $0.scope == scope }.map(\.name)))
+    }
+  }
+
   @Test func theConfigPagesExampleIsValid() throws {
     let page = try lines(of: "nearby.conf.5").map { $0.joined(separator: " ") }
     let example = page.drop { $0 != ".Bd -literal" }.dropFirst().prefix { $0 != ".Ed" }

@@ -33,18 +33,18 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
     (["--dry"], "unknown option '--dry'; did you mean '--dry-run'?"),
     (["--JSON"], "unknown option '--JSON'; did you mean '--json'?"),
     (["-to", "box"], "unknown option '-to'; did you mean '--to'?"),
-    (["--includes"], "unknown option '--includes'; see 'nearsend --help'"),
+    (["--includes"], "unknown option '--includes'; see 'nearsend --help-all'"),
     (["--include"], "rsync's --include is --exclude '!PATTERN' here"),
     (["--bwlimit=5"], "rsync's --bwlimit is --limit SIZE here"),
     (["-avzH"], "rsync's -H is --archive here"),
     (["-chekc"], "unknown option '-chekc'; did you mean '--check'?"),
-    (["--inclde-from"], "unknown option '--inclde-from'; see 'nearsend --help'"),
-    (["--no-exclude"], "unknown option '--no-exclude'; see 'nearsend --help'"),
-    (["--decompress"], "unknown option '--decompress'; see 'nearsend --help'"),
+    (["--inclde-from"], "unknown option '--inclde-from'; see 'nearsend --help-all'"),
+    (["--no-exclude"], "unknown option '--no-exclude'; see 'nearsend --help-all'"),
+    (["--decompress"], "unknown option '--decompress'; see 'nearsend --help-all'"),
     (["--nogitignore"], "unknown option '--nogitignore'; did you mean '--no-gitignore'?"),
     (["--hidden"], "unknown option '--hidden'; it belongs to nearrecv"),
-    (["--frobnicate"], "unknown option '--frobnicate'; see 'nearsend --help'"),
-    (["-x"], "unknown option '-x'; see 'nearsend --help'"),
+    (["--frobnicate"], "unknown option '--frobnicate'; see 'nearsend --help-all'"),
+    (["-x"], "unknown option '-x'; see 'nearsend --help-all'"),
     (["--to"], "--to needs a value: --to PEER"),
     (["--list=3"], "--list takes no value"),
     (["--limit", "fast"], "--limit needs a size such as 500k, 10M, 1.5GB or 2GiB, not 'fast'"),
@@ -68,8 +68,21 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
   }
 
   @Test(arguments: OptionTable.all)
-  func helpFitsATerminal(table: OptionTable) {
-    #expect(table.helpText.split(separator: "\n").allSatisfy { $0.count <= 80 })
+  func theWholeHelpFitsATerminalAndHasEveryOption(table: OptionTable) {
+    #expect(table.fullHelpText.split(separator: "\n").allSatisfy { $0.count <= 80 })
+    #expect(table.options.allSatisfy { table.fullHelpText.contains(" --\($0.name)") })
+  }
+
+  @Test(arguments: OptionTable.all)
+  func theShortHelpShowsOnlyWhatTheCommandTakes(table: OptionTable) throws {
+    for (option, _) in table.essentials {
+      let own = try #require(table.option(named: option.name)).option
+      #expect(own.letter == option.letter && own.value == option.value)
+    }
+    for example in table.examples {
+      let words = example.words.split(separator: " ").prefix { $0 != "|" }
+      _ = try ArgumentParser.parse(words.map { Array($0.utf8) }, by: table)
+    }
   }
 }
 

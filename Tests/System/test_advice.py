@@ -13,16 +13,22 @@ from support.terminal import Terminal
     [
         ("nearpeer untrust desk", "did you mean 'forget'?"),
         ("nearpeer unknown", "choose from"),
-        ("nearrecv --min-size 1", "see 'nearrecv --help'"),
-        ("nearrecv --untrusted-only", "see 'nearrecv --help'"),
+        ("nearrecv --min-size 1", "see 'nearrecv --help-all'"),
+        ("nearrecv --untrusted-only", "see 'nearrecv --help-all'"),
     ],
 )
 def test_no_suggestion_is_the_opposite(alice, words, advice):
     assert advice in only_line(alice.run(*words.split(), status=2))
 
 
-def test_help_has_groups(alice):
-    assert "\n\nChoosing what to send:\n      --text" in alice.run("nearsend", "--help").stdout
+def test_the_whole_help_has_groups(alice):
+    assert "\n\nChoosing what to send:\n      --text" in alice.run("nearsend", "--help-all").stdout
+
+
+@pytest.mark.parametrize("command", ["nearsend", "nearrecv", "nearget", "nearpeer", "nearchat"])
+def test_help_fits_a_screen_with_the_next_prompt(alice, command):
+    lines = alice.run(command, "--help").stdout.splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 80
 
 
 def test_a_variable_in_the_config_is_named_by_the_command_that_needs_it(alice):

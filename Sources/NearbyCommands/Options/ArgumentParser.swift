@@ -92,7 +92,7 @@ struct ArgumentParser {
       return UsageError("\(problem); it belongs to \(owner.command)")
     }
     guard name.count > 1, let guess = suggestion(for: name) else {
-      return UsageError("\(problem); see '\(table.command) --help'")
+      return UsageError("\(problem); see '\(table.command) --help-all'")
     }
     return UsageError("\(problem); did you mean '--\(guess)'?")
   }

@@ -4,12 +4,19 @@ extension OptionTable {
   private static let helpColumn: Int = 27
   private static let helpWidth: Int = 80
 
-  /// What `--help` prints.
+  /// What `--help` prints, which fits 24 rows together with the next prompt.
   var helpText: String {
-    var lines = ["Usage: \(command) [OPTION]... \(operands)", summary]
-    if !subcommands.isEmpty {
-      lines += ["", "Commands:"] + subcommands.flatMap { Self.row("  \($0.name) \($0.operand)", $0.help) }
-    }
+    let commands = subcommands.filter(\.isEssential).flatMap(Self.row)
+    let options = essentials.flatMap { Self.row($0.option.synopsis, $0.gist) }
+    let rest = subcommands.isEmpty ? "option" : "command and option"
+    let end = "'\(command) --help-all' lists every \(rest); see also 'man \(command)'."
+    return (opening + [""] + commands + options + ["", end]).joined(separator: "\n")
+  }
+
+  /// What `--help-all` prints.
+  var fullHelpText: String {
+    var lines = opening
+    if !subcommands.isEmpty { lines += ["", "Commands:"] + subcommands.flatMap(Self.row) }
     for group in groups {
       lines += ["", group.title + ":"] + group.options.flatMap { Self.row($0.synopsis, $0.help) }
     }
@@ -21,8 +28,19 @@ extension OptionTable {
       lines.append("A TIME is 30, 1.5s, 2m, 8h or forever.")
     }
     lines.append("Defaults come from ~/.config/nearby/config; --no-OPTION turns a switch off.")
-    lines += ["", "Examples:"] + examples.map { "  " + $0 }
     return (lines + ["", "See 'man \(command)' for the rest."]).joined(separator: "\n")
+  }
+
+  private var opening: [String] {
+    let width = examples.map(\.words.count).max() ?? 0
+    return ["Usage: \(command) [OPTION]... \(operands)", summary, ""]
+      + examples.map {
+        "  \(command) \($0.words)\(String(repeating: " ", count: width - $0.words.count))  \($0.gist)"
+      }
+  }
+
+  private static func row(_ subcommand: Subcommand) -> [String] {
+    row("  \(subcommand.name) \(subcommand.operand)", subcommand.help)
   }
 
   /// A term and its wrapped description, which starts on a line of its own if the term is long.

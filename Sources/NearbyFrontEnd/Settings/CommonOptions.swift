@@ -16,11 +16,14 @@ extension Option {
   package static let completions: Option = Option(
     "completions", value: .choice(["bash", "zsh", "fish"]),
     help: "Print a completion script for this shell", scope: .commandLine)
-  package static let help: Option = Option("help", "h", help: "Print this help", scope: .commandLine)
+  package static let help: Option = Option(
+    "help", "h", help: "Print examples, and the options that most people need", scope: .commandLine)
+  package static let helpAll: Option = Option("help-all", help: "Print every option", scope: .commandLine)
   package static let version: Option = Option("version", "V", help: "Print the version", scope: .commandLine)
 
   /// The options that end every command's table.
   static let common: [Option] = [
-    .name, .interface, .radio, .directWiFi, .json, .quiet, .verbose, .noConfig, .completions, .help, .version,
+    .name, .interface, .radio, .directWiFi, .json, .quiet, .verbose, .noConfig, .completions, .help, .helpAll,
+    .version,
   ]
 }

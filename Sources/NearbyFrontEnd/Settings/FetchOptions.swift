@@ -68,8 +68,19 @@ extension OptionTable {
       ("Common options", Option.common),
     ],
     examples: [
-      "nearget                                choose a share, and browse it",
-      "nearget --from attic films/heat.mkv",
-      "nearget --from attic --update music    bring a copy up to date",
+      ("", "Choose a share, and browse it"),
+      ("--from attic films/heat.mkv", "Fetch one file"),
+      ("--from attic --update music", "Bring a copy up to date"),
+    ],
+    essentials: [
+      (.sharer, "Fetch from this name or IP address"),
+      (.listShares, "List who shares; with --from, what is at PATH"),
+      (.fetchFolder, "Save in this folder (default: the working folder)"),
+      (.stdout, "Write the one file to standard output"),
+      (.exclude, "Leave out what matches, as in .gitignore"),
+      (.update, "Replace older copies here, which go to the trash"),
+      (.mirror, "Also move files that are gone there to the trash here"),
+      (.dryRun, "Change nothing; name what would be fetched or removed"),
+      (.limit, "Fetch at most this many bytes a second, such as 10M"),
     ])
 }

@@ -3,7 +3,7 @@ import NearbySystem
 
 /// One row of a command's option table.
 ///
-/// The row is all that parsing, `--help`, suggestions, `config` keys and shell completions know of an option.
+/// The row is all that parsing, help, suggestions, `config` keys and shell completions know of an option.
 package struct Option: Sendable {
   /// What follows an option, which decides how it is checked and how a shell completes it.
   package enum Value: Sendable, Equatable {

@@ -7,6 +7,8 @@ package struct OptionTable: Sendable {
     package let help: String
     /// What a shell completes the operand from, where that is not the table's `operandValue`.
     package var words: [String]?
+    /// Whether `--help` lists it, and not only `--help-all`.
+    package var isEssential: Bool = true
 
     package var takesPath: Bool { operand.contains("PATH") }
   }
@@ -18,10 +20,12 @@ package struct OptionTable: Sendable {
   /// How a shell completes an operand.
   package let operandValue: Option.Value
   package var subcommands: [Subcommand] = []
-  /// The options, under the headings of `--help`.
+  /// The options, under the headings of `--help-all`.
   package let groups: [(title: String, options: [Option])]
-  /// The last lines of `--help`.
-  package let examples: [String]
+  /// What follows the command's name in each example, and what that does. Both kinds of help begin with these.
+  package let examples: [(words: String, gist: String)]
+  /// The options that most people need, which are all that `--help` lists.
+  package let essentials: [(option: Option, gist: String)]
 
   package static let all: [OptionTable] = [.nearsend, .nearrecv, .nearget, .nearpeer]
 

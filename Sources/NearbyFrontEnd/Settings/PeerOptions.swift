@@ -43,31 +43,34 @@ extension Option {
 extension OptionTable {
   package static let nearpeer: OptionTable = OptionTable(
     command: "nearpeer",
-    summary: "Answer offers, manage this device's identity and trust, and test the network.",
+    summary: "Answer offers, get files back, pair with devices, and test the network.",
     operands: "COMMAND",
     operandValue: .peer,
     subcommands: [
-      Subcommand(name: "id", operand: "", help: "Print this device's ID"),
+      Subcommand(name: "id", operand: "", help: "Print this device's ID", isEssential: false),
       Subcommand(name: "status", operand: "", help: "List receivers, offers, transfers, watches and shares"),
       Subcommand(
         name: "accept", operand: "N", help: "Accept that offer, or a watch's held removals", words: []),
-      Subcommand(name: "decline", operand: "N", help: "Decline it", words: []),
+      Subcommand(name: "decline", operand: "N", help: "Decline it", words: [], isEssential: false),
       Subcommand(name: "cancel", operand: "N", help: "Stop that transfer, watch or share", words: []),
       Subcommand(
         name: "visible", operand: "[everyone|trusted|off]",
         help: "Show or change who can reach the receivers",
-        words: Receiver.Visibility.allCases.map(\.rawValue)),
+        words: Receiver.Visibility.allCases.map(\.rawValue), isEssential: false),
       Subcommand(
         name: "pair", operand: "[PEER]", help: "Trust each other by a code; without PEER, wait for it"),
       Subcommand(name: "trust", operand: "ID|NAME", help: "Accept that device's offers without asking"),
       Subcommand(
-        name: "forget", operand: "PEER", help: "Drop a device's key and any trust in it, or just an address"),
-      Subcommand(name: "known", operand: "", help: "List the stored devices"),
-      Subcommand(name: "names", operand: "", help: "Print the names of known and nearby peers, one a line"),
+        name: "forget", operand: "PEER", help: "Forget a device and any trust in it, or an address"),
+      Subcommand(name: "known", operand: "", help: "List the stored devices", isEssential: false),
+      Subcommand(
+        name: "names", operand: "", help: "Print the names of known and nearby peers, one a line",
+        isEssential: false),
       Subcommand(name: "history", operand: "", help: "List what was sent, received and declined"),
       Subcommand(name: "trash", operand: "[PATH]", help: "List the earlier versions of a file or folder"),
       Subcommand(name: "restore", operand: "PATH", help: "Bring it back as it was before its last change"),
-      Subcommand(name: "ping", operand: "PEER", help: "Print round-trip times to a receiver"),
+      Subcommand(
+        name: "ping", operand: "PEER", help: "Print round-trip times to a receiver", isEssential: false),
       Subcommand(name: "doctor", operand: "", help: "Say why peers cannot be seen or reached"),
     ],
     groups: [
@@ -77,8 +80,12 @@ extension OptionTable {
       ("Common options", Option.common),
     ],
     examples: [
-      "nearpeer pair laptop       compare a code, then each trusts the other",
-      "nearpeer trust laptop      find it, show its ID and ask",
-      "nearpeer forget desk       after desk was reinstalled",
+      ("pair attic", "Compare a code, and trust each other"),
+      ("restore --from attic notes/todo", "Get back an earlier version"),
+    ],
+    essentials: [
+      (.undoFrom, "With trash or restore: look in that receiver's trash"),
+      (.at, "With restore: as it was then, as in 2h or yesterday"),
+      (.acceptInto, "With accept, restore or trust: the folder to save in"),
     ])
 }

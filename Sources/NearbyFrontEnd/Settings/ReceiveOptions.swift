@@ -63,8 +63,22 @@ extension OptionTable {
       ("Common options", Option.common),
     ],
     examples: [
-      "nearrecv ~/in                          ask about each offer",
-      "nearrecv --trusted-only /srv/drop      an unattended drop folder",
-      "nearrecv --stdout | tar x",
+      ("", "Ask first, and save in ~/Downloads/Nearby"),
+      ("--trusted-only ~/in", "Take only what paired devices send"),
+      ("--stdout | tar x", "Unpack one archive as it arrives"),
+    ],
+    essentials: [
+      (.yes, "Accept from anyone, without asking"),
+      (.trustedOnly, "Decline strangers, without asking"),
+      (.allowMirror, "Let trusted devices mirror folders, without asking"),
+      (.once, "Exit after one transfer"),
+      (.bySender, "Save under a folder for each sender"),
+      (.onConflict, "When a name is taken (default: rename)"),
+      (.maxSize, "Decline offers larger than this, such as 50M"),
+      (.exec, "Run this after each transfer, with the paths as \"$@\""),
+      (.webUploads, "Show a QR code, for uploads from any browser"),
+      (.quickShare, "Also receive from Android, by Quick Share"),
+      (.localSend, "Also receive from LocalSend apps"),
+      (.name, "The name that senders see (default: the host name)"),
     ])
 }

@@ -134,8 +134,22 @@ extension OptionTable {
       ("Common options", Option.common),
     ],
     examples: [
-      "nearsend photos/ film.mkv              choose the receiver from a list",
-      "nearsend --to desk --update project/   bring a copy up to date",
-      "tar c dir | nearsend --to desk - --as dir.tar",
+      ("photos/ film.mkv", "Choose the receiver from a list"),
+      ("--to desk report.pdf", "Send to the machine named desk"),
+      ("--to desk --mirror photos/", "Make desk's copy the same as this one"),
+    ],
+    essentials: [
+      (.to, "Send to this name, 'pattern*' or IP address"),
+      (.list, "List the receivers nearby"),
+      (.webDownloads, "Show a QR code, for a phone or any browser"),
+      (.text, "Send a message"),
+      (.into, "Put it in this folder below the receiver's own"),
+      (.exclude, "Leave out what matches, as in .gitignore"),
+      (.update, "Replace older copies there, which go to the trash"),
+      (.mirror, "Also move files that are gone here to the trash there"),
+      (.watchPaths, "With --update or --mirror: keep sending changes"),
+      (.background, "With --watch: go on in the background, at each login"),
+      (.check, "Change nothing; name what is missing or different"),
+      (.share, "Let others fetch the PATHs with nearget"),
     ])
 }
