@@ -25,13 +25,13 @@ def threads(process):
 
 def test_only_a_receiver_of_the_same_folder_carries_on(alice, bob, film):
     first = start_receiver(bob, "--yes")
-    other = bob.start("nearrecv", "--json", "--yes", "--once", "other")
+    other = bob.start("nearrecv", "--json", "--yes", "--once", "--name=bob", "other")
     other.event("ready")
     sender = send_slowly(alice, bob.address, "--retry", "2m")
     await_bytes(first, 4 * MIB)
     first.kill()
     sender.event("notice", where=lambda notice: "another folder" in notice["message"])
-    start_receiver(bob, "--yes", "--port", 7001)
+    start_receiver(bob, "--yes", "--name=bob", "--port", 7001)
     assert sender.wait() == 0
     assert sender.event("done")["reused_bytes"] >= 4 * MIB
     assert_same(film, bob.home / "in/film")
@@ -44,7 +44,7 @@ def test_with_only_another_folder_there_the_link_stays_lost(alice, bob, film):
     sender = send_slowly(alice, "bob", "--retry", 3)
     await_bytes(first, 4 * MIB)
     first.kill()
-    bob.start("nearrecv", "--yes", "other")
+    bob.start("nearrecv", "--yes", "--name=bob", "other")
     assert sender.wait() == 6
     assert list((bob.home / "other").iterdir()) == []
 

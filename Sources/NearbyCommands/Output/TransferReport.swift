@@ -31,7 +31,7 @@ final class TransferReport {
     case .paired: output.paired(with: transfer.peer)
     case .finished(let summary):
       let outcome = OutcomeText(of: transfer, summary: summary)
-      if let hint = outcome.hint(aboutRenames: lines.renames) { notice(hint) }
+      if let hint = outcome.hint(aboutRenames: lines.renames, in: output.command) { notice(hint) }
       guard let shortfall = outcome.shortfall else { return }
       guard isDryRun, summary.count(of: .failed) == 0 else {
         return fail(NearbyError(.incomplete, shortfall))

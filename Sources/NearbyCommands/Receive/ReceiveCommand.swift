@@ -23,7 +23,8 @@ struct ReceiveCommand: Sendable {
 
   private func receive() async throws -> ExitStatus {
     CurrentProcess.raiseDescriptorLimit()
-    let device = try await invocation.setup.device()
+    let naming = await ReceiverName(for: request, invocation.setup)
+    let device = try await invocation.setup.device(named: naming.name)
     let settings = receiverOptions
     let receiver =
       if let folder = request.folder {
@@ -38,7 +39,7 @@ struct ReceiveCommand: Sendable {
     if request.holdsOffers || output.console.canAsk { askers.append(notifier.ask) }
     let server = Result { try ControlServer(for: control, in: invocation.setup.settings) }
     try await control.restoreVisibility(from: invocation.setup.settings)
-    let notice = control.visibilityNotice
+    let notices = [control.visibilityNotice, naming.notice].compactMap { $0 }
     let timeout = AcceptanceTimeout(after: request.timeout)
     let receiving = Task { [askers] in
       try await receiver.run(askers: askers) { event in
@@ -56,7 +57,7 @@ struct ReceiveCommand: Sendable {
     // Ctrl-C is the user's word on the transfers. Any other signal may be a restart, which senders can outlast.
     try await withTaskCancellationHandler {
       try await withThrowingTaskGroup(of: Void.self) { group in
-        group.addTask { await serve(server, for: control, named: device.name, saying: notice) }
+        group.addTask { await serve(server, for: control, saying: notices) }
         group.addTask { await control.followNetworks(storingIn: invocation.setup.settings) }
         group.addTask { await CancelPrompt(board: control.board, output: output).run() }
         group.addTask { await timeout.run(stopping: receiver) }
@@ -72,21 +73,12 @@ struct ReceiveCommand: Sendable {
 
   /// Runs the control socket. Its notices wait until the receiver has started, so that a failure is one line.
   private func serve(
-    _ server: Result<ControlServer, any Error>, for control: ProgramControl, named name: String,
-    saying notice: String?
+    _ server: Result<ControlServer, any Error>, for control: ProgramControl, saying notices: [String]
   ) async {
     async let serving: Void? = try? server.get().serve()
     guard (try? await control.board.contents { $0.port != nil }) != nil else { return }
-    if let notice { output.notice(notice) }
-    do {
-      let others = try await server.get().others(in: invocation.setup.settings).reports()
-      if let other = others.first(where: { DeviceName.matches($0.status.name, name) })?.status {
-        let port = other.port.map { " on port \($0)" } ?? ""
-        output.notice(
-          "another nearrecv runs as '\(other.name)'\(port), and senders may reach either; "
-            + "to watch it: nearpeer status --watch")
-      }
-    } catch {
+    for notice in notices { output.notice(notice) }
+    if case .failure(let error) = server {
       output.notice("'nearpeer status' will not see this receiver: \(error)")
     }
     await serving

@@ -19,6 +19,10 @@ struct UndoCommand: Sendable {
     case (.here(let path), .list):
       let past = try await invocation.setup.past(of: path)
       try await listing.print(try await past.listing(), of: past.path)
+      guard path == nil else { break }
+      for folder in Set(known.compactMap(\.ownFolder?.path.description)).sorted() {
+        output.message("A device's own folder has its own trash: nearpeer trash \(shellQuoted(folder))")
+      }
     case (.here(let path), .empty(let asks)):
       try await empty(invocation.setup.past(of: path), asking: asks)
     case (.here(let path), .restore(let time, let folder)):

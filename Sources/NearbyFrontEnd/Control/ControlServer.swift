@@ -27,11 +27,6 @@ package struct ControlServer: Sendable {
       .systemFailure, "cannot make a control socket in \(problems.joined(separator: "; nor in "))")
   }
 
-  /// The other receivers of this user.
-  package func others(in settings: SettingsFolder) -> [RunningProgram] {
-    RunningProgram.all(.receiver, in: settings).filter { $0.socketName != name }
-  }
-
   /// Answers clients until the task is cancelled, and then removes the socket.
   package func serve() async {
     defer { folder.remove(name) }

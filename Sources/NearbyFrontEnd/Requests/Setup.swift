@@ -53,9 +53,9 @@ package struct Setup: Sendable {
   }
 
   /// This user's device, which a receiver needs: senders remember its key.
-  package func device() async throws -> LocalDevice {
+  package func device(named other: String? = nil) async throws -> LocalDevice {
     do {
-      return try await LocalDevice(name: name)
+      return try await LocalDevice(name: other ?? name)
     } catch let error as NearbyError where error.meansKeyCannotBeKept {
       throw NearbyError(
         .systemFailure, "\(error.message); set HOME or XDG_CONFIG_HOME to a folder that you can write to",

@@ -17,7 +17,12 @@ extension NearbyError {
     if let advice = peerReason?.advice { self.init(code, "\(message); \(advice)") }
     if let lack = cause as? Offer.Unhonoured { self.init(code, lack.sentence(prefix: "--")) }
     if code == .outdatedPeer { self.init(code, "\(message), or send with --force") }
-    if code == .notInTrash { self.init(code, "\(message); 'nearpeer trash' lists what there is") }
+    if code == .notInTrash {
+      self.init(
+        code,
+        "\(message); 'nearpeer trash' lists what this machine keeps, and 'nearpeer trash --from PEER' what a "
+          + "receiver keeps of your files")
+    }
     if code == .diskMissing { self.init(code, "\(message), or start with --force if it is gone for good") }
     if cause is UnencryptedDevice { self.init(code, "\(message), or send with --no-https", cause: cause) }
     guard let cause = cause as? FailureCause else { return }

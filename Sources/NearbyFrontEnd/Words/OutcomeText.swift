@@ -73,15 +73,20 @@ package struct OutcomeText {
       + "\(step) \(isOwn ? "" : "on \(peer.name) ")lets it go to the trash"
   }
 
-  package func hint(aboutRenames count: Int) -> String? {
+  package func hint(aboutRenames count: Int, in command: String) -> String? {
     guard count > 0, offer.intent == .save else { return nil }
-    let advice =
-      canUpdate ? "; '\(isFetch ? "nearget" : "nearsend") --update' replaces files that differ" : ""
-    return "\(Quantity.count(count, "name")) already taken\(advice)"
+    let taken = "\(Quantity.count(count, "name")) already taken, so both versions are kept"
+    return wayToReplace(in: command).map { "\(taken); \($0) replaces files that differ" } ?? taken
   }
 
-  /// Browsers and LocalSend have no such request.
-  private var canUpdate: Bool { peer.protocolName == .nearby }
+  /// What this end's user could give next time. A receiver takes an update unasked only from a device that it trusts,
+  /// so that is suggested only between such devices. Other protocols have no such request.
+  private func wayToReplace(in command: String) -> String? {
+    // A restore is a fetch too, and never replaces.
+    if isFetch { return command == OptionTable.nearget.command ? "'nearget --update'" : nil }
+    if peer.protocolName == .nearby, peer.isTrusted { return "'nearsend --update'" }
+    return direction == .incoming ? "--on-conflict overwrite" : nil
+  }
 
   private var changes: String {
     let counts = [

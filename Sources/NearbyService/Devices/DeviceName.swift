@@ -15,6 +15,26 @@ package enum DeviceName {
     return isValid(name) ? name : "unnamed"
   }
 
+  /// The first of `name-2`, `name-3` and so on that is not among `taken`.
+  package static func numbered(_ name: String, besides taken: [String]) -> String {
+    var number = 2
+    while taken.contains(where: { matches($0, numbered(name, number)) }) { number += 1 }
+    return numbered(name, number)
+  }
+
+  /// Whether `name` is what ``numbered(_:besides:)`` makes of `stem`.
+  static func isNumbered(_ name: String, after stem: String) -> Bool {
+    name.split(separator: "-").last.flatMap { UInt8($0) }.map { matches(name, numbered(stem, Int($0))) }
+      ?? false
+  }
+
+  private static func numbered(_ name: String, _ number: Int) -> String {
+    let suffix = "-\(number)"
+    var stem = name
+    while stem.utf8.count + suffix.utf8.count > Peer.nameBytes { stem.removeLast() }
+    return stem + suffix
+  }
+
   /// Whether a person would call two names the same, whatever their letter case or Unicode form.
   package static func matches(_ first: String, _ second: String) -> Bool {
     first == second || folded(first) == folded(second)

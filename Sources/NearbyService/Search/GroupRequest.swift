@@ -86,8 +86,10 @@ extension KnownDevice {
   }
 
   /// Whether `device` is the receiver that this entry stands for: under its name with any known key, or renamed.
+  /// It also stands in for a numbered receiver that once ran beside it.
   fileprivate func isAccountedFor(by device: RemoteDevice) -> Bool {
     if isNamed(device.name) { return device.isKnown || device.id == id }
+    if device.id == id, let name, DeviceName.isNumbered(name, after: device.name) { return true }
     return device.id == id && (address == nil || device.addresses.contains { $0.port == address?.port })
   }
 }
