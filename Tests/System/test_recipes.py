@@ -1,6 +1,6 @@
-"""Every command line of the README and the recipes, as it stands there.
+"""Every command line of the README and the guides, as it stands there.
 
-A test is named after a heading, and must take all the lines below it, in their order.
+A test is named after a guide or a heading of the README, and must take all its lines, in their order.
 """
 
 import os
@@ -9,16 +9,17 @@ import shlex
 import subprocess
 
 import pytest
-from lab import wait_until
+from lab import Login, wait_until
 from support import REPOSITORY, assert_same, make_file, require, start_receiver
 from support.commands import read_tree, trust, write_tree
+from support.control import await_watch, listed
 from support.desktop import Desktop
 from support.localsend import start_app
 from support.mirrors import becomes_same
+from support.quickshare import start_phone
 from support.terminal import CONTROL_C, ENTER
 from support.trash import trashed
 
-PAGES = "README.md", "docs/recipes.md"
 # Its code names the tools that Nearby is raced against.
 NO_COMMANDS = "speed"
 ADDRESS = r"https://\S+/\w{26}/"
@@ -35,15 +36,15 @@ def command_lines(text):
 
 
 def sections():
-    for page in PAGES:
-        for part in re.split(r"\n\n(?=##+ )", (REPOSITORY / page).read_text()):
-            name = "_".join(re.findall(r"\w+", part.splitlines()[0].lower()))
-            if name != NO_COMMANDS and (lines := list(command_lines(part))):
-                yield name, lines
+    guides = [guide.read_text() for guide in REPOSITORY.glob("docs/guides/*.md")]
+    for part in re.split(r"\n\n(?=##+ )", (REPOSITORY / "README.md").read_text()) + guides:
+        name = "_".join(re.findall(r"\w+", part.splitlines()[0].lower()))
+        if name != NO_COMMANDS and (lines := list(command_lines(part))):
+            yield name, lines
 
 
 class Page:
-    """The lines below one heading. Each step names a `part` of the line that it expects next."""
+    """The lines of a guide or a section. Each step names a `part` of the line that it expects next."""
 
     def __init__(self, lines, terminal):
         self.lines, self._terminal = lines, terminal
@@ -55,9 +56,15 @@ class Page:
     def start(self, host, part, **how):
         return self.start_on_each([host], part, **how)[0]
 
-    def start_on_each(self, hosts, part, **how):
-        words = "bash", "-o", "pipefail", "-c", self.take(part)
-        return [self._terminal(host, *words, columns=160, rows=80, **how) for host in hosts]
+    def start_on_each(self, hosts, part, number=None, **how):
+        """Each host is a machine, or a user's login to one."""
+        words = "bash", "-o", "pipefail", "-c", self.take(part).replace("NUMBER", str(number))
+        return [self._open(host, *words, columns=160, rows=80, **how) for host in hosts]
+
+    def _open(self, host, *words, **how):
+        if isinstance(host, Login):
+            return self._terminal(host.host, *words, user=host.user, env=host.env, **how)
+        return self._terminal(host, *words, **how)
 
     def run(self, host, part, status=0, **how):
         return ended(self.start(host, part, **how), status)
@@ -68,9 +75,9 @@ def ended(screen, status=0):
     return screen.text
 
 
-def agree(screen, question=r"Accept\?"):
+def agree(screen, question=r"Accept\?", answer="y"):
     screen.shows(question + r".*█")
-    screen.type("y" + ENTER)
+    screen.type(answer + ENTER)
     screen.drops(question + r".*█")
 
 
@@ -79,12 +86,10 @@ def pick(screen, name):
     screen.type(ENTER)
 
 
-def pair(terminal, caller, called):
-    screens = terminal(called, "nearpeer", "pair"), terminal(caller, "nearpeer", "pair", called.name)
-    for screen in screens:
+def confirm_codes(caller, called):
+    for screen in caller, called:
         agree(screen, r"same code\?")
-    for screen in screens:
-        ended(screen)
+    ended(caller)
 
 
 def stop(screen):
@@ -210,32 +215,56 @@ def test_the_libraries(page):
     assert_run_by_ci(page.take("make check-docs"))
 
 
-def test_laptop_to_laptop(page, laptop, attic):
+def test_your_first_transfer(page, laptop, attic):
     receiver = page.start(attic, "nearrecv")
-    caller = page.start(laptop, "pair")
-    for screen in caller, receiver:
-        agree(screen, r"same code\?")
-    ended(caller)
-    page.run(laptop, "photos")
+    sender = page.start(laptop, "photos")
+    pick(sender, "attic")
+    agree(receiver)
+    ended(sender)
     assert_same(laptop.home / "photos", attic.home / "in/photos")
 
+    confirm_codes(page.start(laptop, "pair"), receiver)
+    page.run(laptop, "project")
+    assert_same(laptop.home / "project", attic.home / "in/project")
+    page.run(laptop, "--text")
+    receiver.shows("dinner at six")
     desktop = Desktop(laptop)
     desktop.start_display()
-    desktop.copy(b"see you at six")
+    desktop.copy(b"bring bread")
     page.run(laptop, "--clipboard", env=desktop.env)
-    receiver.shows("see you at six")
-    assert re.search("(?s)photos.*see you at six", page.run(laptop, "history"))
-    stop(receiver)
+    receiver.shows("bring bread")
+    assert re.search("(?s)photos.*bring bread", page.run(laptop, "history"))
 
-    receiver = page.start(attic, "--stdout")
-    page.run(laptop, "tar c")
-    ended(receiver)
-    assert_same(laptop.home / "project", attic.home / "project")
+    page.start(attic, "--share")
+    assert "heat.mkv" in page.run(laptop, "--list")
+    page.run(laptop, "heat.mkv")
+    assert_same(attic.home / "films/heat.mkv", laptop.home / "heat.mkv")
+    write_tree(laptop.home / "films", {"heat.mkv": "an older cut"})
+    os.utime(laptop.home / "films/heat.mkv", (0, 0))
+    page.run(laptop, "--update")
+    assert_same(attic.home / "films", laptop.home / "films")
+
+    assert "attic" in page.run(laptop, "doctor")
 
 
 def test_a_phone(lab, page, laptop):
     require("unzip")
     phone, inbox = lab.host("phone"), laptop.home / "Downloads/Nearby"
+    sender = page.start(laptop, "--qr")
+    android = start_phone(phone, "--folder", "quick", "--scan", sender.shows(r"^https://\S{76}$")[0])
+    agree(sender, r"same code\?")
+    ended(sender)
+    assert_same(laptop.home / "photos", phone.home / "quick/photos")
+    android.stop()
+
+    receiver = page.start(laptop, "--quickshare")
+    receiver.shows("Quick Share")
+    sender = phone.start("nearsend", "--protocol", "quickshare", "--to", "laptop", "quick/photos/trip/b.jpg")
+    agree(receiver)
+    assert sender.wait() == 0
+    assert_same(laptop.home / "photos/trip/b.jpg", inbox / "b.jpg")
+    stop(receiver)
+
     sender = page.start(laptop, "nearsend --web")
     address = sender.shows(ADDRESS)[0]
     receiver = page.start(laptop, "--keep-address")
@@ -263,36 +292,97 @@ def test_a_phone(lab, page, laptop):
     assert_same(phone.home / "all.zip", inbox / "all.zip")
 
 
-def test_a_drop_folder(page, laptop, attic):
-    attic.start("bash", "-c", page.take("--ask"))
-    first = laptop.start("nearsend", "--to", "attic", "film.mkv")
-    wait_until(lambda: attic.run("nearpeer", "status", "--json", status=None).events("transfer"), "the offer")
-    assert re.search(r"\b1\b.*laptop", page.run(attic, "status"))
-    page.run(attic, "accept")
-    assert first.wait() == 0
+@pytest.fixture
+def logins(laptop, attic):
+    """A user on each machine, with the packaged unit on attic and some work on laptop."""
+    with Login(laptop) as sender, Login(attic) as receiver:
+        unit = (REPOSITORY / "Tools/packaging/nearrecv.service").read_text()
+        receiver.run("mkdir", "-p", ".config/systemd/user")
+        write_tree(
+            receiver.home,
+            {".config/systemd/user/nearrecv.service": unit.replace("/usr/bin/", "/run/programs/")},
+        )
+        edit(
+            sender, "mkdir -p work/letters work/scans; echo good >work/thesis.txt; echo dear >work/letters/a"
+        )
+        edit(sender, "seq 120 | split -l 1 - work/scans/")
+        yield sender, receiver
 
-    photo = (laptop.home / "photos/trip/b.jpg").read_bytes()
-    page.run(laptop, "--remove-source")
-    assert (attic.home / "drop/2026/photos/trip/b.jpg").read_bytes() == photo
-    assert not (laptop.home / "photos").exists()
+
+def edit(login, script):
+    login.run("sh", "-ec", script)
 
 
-def test_a_mirror(terminal, page, laptop, attic):
-    project, copy = laptop.home / "project", write_tree(attic.home / "in/project", {"stale": "0"})
-    wanted = read_tree(write_tree(project, {".gitignore": "*.o\n"}))
-    write_tree(project, {"main.o": "3"})
-    pair(terminal, laptop, attic)
-    page.start(attic, "--allow-mirror")
-    assert "stale" in page.run(laptop, "--check", status=5)
-    assert read_tree(copy) == {"stale": "0"}
+def mirror_is(login, state):
+    return await_watch(login.host, state, user=login.user, env=login.env)
 
-    watch = page.start(laptop, "--watch")
-    wait_until(lambda: not (copy / "stale").exists(), "the first pass")
-    write_tree(project, {"new": "4"})
-    wait_until((copy / "new").exists, "the next pass")
-    stop(watch)
-    assert read_tree(copy) == wanted | {"new": "4"}
-    assert list(attic.home.glob("in/.nearby-trash/*/project/stale"))
+
+def set_up_the_backup(page, laptop, attic):
+    page.run(attic, "systemctl")
+    wait_until(lambda: listed(attic.host, "receiver", user=attic.user, env=attic.env), "the receiver")
+    waiting = page.start(attic, "nearpeer pair")
+    waiting.shows("Waiting")
+    confirm_codes(page.start(laptop, "pair attic"), waiting)
+    ended(waiting)
+    trusting = page.start(attic, "--allow-mirror")
+    agree(trusting, r"\?")
+    ended(trusting)
+    page.run(laptop, "--background")
+    assert_same(laptop.home / "work", attic.home / "backup/work")
+    return mirror_is(laptop, "current")["number"]
+
+
+def test_a_backup_that_runs_by_itself(page, logins):
+    laptop, attic = logins
+    work, copy = laptop.home / "work", attic.home / "backup/work"
+    number = set_up_the_backup(page, laptop, attic)
+    assert re.search(rf"^{number} +\w+ +work to attic", page.run(laptop, "status"), re.M)
+
+    def lose_the_scans(to):
+        edit(laptop, f"mv work/scans {to}")
+        wait_until(lambda: mirror_is(laptop, "behind")["held_removals"] == 120, "the removals to be held")
+
+    lose_the_scans("gone")
+    page.run(laptop, "restore")
+    assert read_tree(work / "scans") == read_tree(laptop.home / "gone")
+    mirror_is(laptop, "current")
+    lose_the_scans("unwanted")
+    page.run(laptop, "accept", number=number)
+    becomes_same(work, copy)
+
+    page.run(laptop, "cancel", number=number)
+    laptop.run("nearpeer", "status", status=3)
+    assert_same(work, copy)
+
+
+def test_getting_a_file_back(page, terminal, logins):
+    laptop, attic = logins
+    work, copy = laptop.home / "work", attic.home / "backup/work"
+    set_up_the_backup(Page(dict(sections())["a_backup_that_runs_by_itself"], terminal), laptop, attic)
+    wanted = read_tree(work)
+
+    edit(laptop, ": >work/thesis.txt; mv work/letters gone")
+    becomes_same(work, copy)
+    mirror_is(laptop, "current")
+    assert "--from PEER" in laptop.run("nearpeer", "restore", "work/thesis.txt", status=1).stderr
+    assert re.search(r"replaced +5 B +work/thesis.txt", page.run(laptop, "trash"))
+    page.run(laptop, "thesis.txt")
+    edit(laptop, "mkdir taken; : >taken/thesis.txt")
+    beside = laptop.run("nearpeer", "restore", "--from", "attic", "work/thesis.txt", "--dir", "taken")
+    assert "both versions are kept" in beside.stderr and "--update" not in beside.stderr
+    page.run(laptop, "mv")
+    page.run(laptop, "letters")
+    assert read_tree(work) == wanted
+    becomes_same(work, copy)
+    mirror_is(laptop, "current")
+
+    page.run(laptop, "--at")
+    assert read_tree(laptop.home / "rescued/work") == wanted
+
+    assert f"nearpeer trash {attic.home}/backup" in attic.run("nearpeer", "trash").stderr
+    assert "letters/a" in page.run(attic, "trash")
+    page.run(attic, "restore")
+    assert read_tree(attic.home / "rescued") == {"thesis.txt": ""}
 
 
 def test_a_new_machine(page, laptop, attic):
@@ -300,6 +390,8 @@ def test_a_new_machine(page, laptop, attic):
     write_tree(attic.home, {".profile": "the default", ".ssh/id_ed25519": "attic's"})
     (laptop.home / "twin.mkv").hardlink_to(laptop.home / "film.mkv")
     trust(laptop, attic)
+    start_receiver(attic, "--yes", "--known-networks")
+    laptop.run("nearsend", "--to", "attic", "--text", "so that its address is remembered")
     identity = (attic.home / ".config/nearby/identity").read_bytes()
     receiver = page.start(attic, "nearrecv")
     sender = page.start(laptop, "--archive")
@@ -313,18 +405,24 @@ def test_a_new_machine(page, laptop, attic):
     assert (attic.home / "twin.mkv").samefile(attic.home / "film.mkv")
     assert (attic.home / ".config/nearby/identity").read_bytes() == identity
     assert not (attic.home / ".cache").exists()
+    assert read_tree(attic.home / "in") == {}
+
+    assert ".profile" in page.run(attic, "trash")
+    page.run(attic, "restore")
+    assert read_tree(attic.home / "rescued") == {"id_ed25519": "attic's"}
 
 
-def test_fetching(terminal, page, laptop, attic):
-    pair(terminal, laptop, attic)
-    page.start(attic, "--share")
-    assert "heat.mkv" in page.run(laptop, "--list")
-    page.run(laptop, "heat.mkv")
-    assert_same(attic.home / "films/heat.mkv", laptop.home / "heat.mkv")
-    write_tree(laptop.home / "films", {"heat.mkv": "an older cut"})
-    os.utime(laptop.home / "films/heat.mkv", (0, 0))
-    page.run(laptop, "--update")
-    assert_same(attic.home / "films", laptop.home / "films")
+def test_a_second_receiver_with_another_folder_takes_another_name(laptop, attic):
+    start_receiver(attic, "--yes")
+    second = attic.start("nearrecv", "--json", "--yes", "other")
+    assert second.event("ready")["name"] == "attic-2"
+    assert "reach this one as 'attic-2'" in second.event("notice")["message"]
+    laptop.run("nearsend", "--to", "attic-2", "project")
+    laptop.run("nearsend", "--to", "attic", "photos")
+    assert [os.listdir(attic.home / folder) for folder in ("in", "other")] == [["photos"], ["project"]]
+    # Once it has ended, no group misses it.
+    second.stop()
+    laptop.run("nearsend", "--all", "film.mkv")
 
 
 def test_a_classroom(lab, page):
@@ -335,17 +433,37 @@ def test_a_classroom(lab, page):
         receiver.shows("Receiving")
     sender = page.start(teacher, "lab-*")
     agree(sender, r"Send to 2 receivers\?")
+    for receiver in receivers:
+        agree(receiver, answer="a")
     ended(sender)
-    for pupil, receiver in zip(pupils, receivers, strict=True):
-        ended(receiver)
+
+    write_tree(course, {"slides": "corrected", "exercise": "2"})
+    sender = page.start(teacher, "--update")
+    agree(sender, r"Send to 2 receivers\?")
+    ended(sender)
+    for pupil in pupils:
         assert_same(course, pupil.home / "in/course")
         write_tree(pupil.home, {"essay.pdf": pupil.name})
 
     page.start(teacher, "--by-sender")
     for sender in page.start_on_each(pupils, "essay.pdf"):
         ended(sender)
-    essays = teacher.home.glob("homework/*/essay.pdf")
-    assert {essay.parent.name[:5]: essay.read_text() for essay in essays} == {p.name: p.name for p in pupils}
+    write_tree(pupils[0].home, {"essay.pdf": "much better"})
+    page.run(pupils[0], "essay.pdf")
+    essays = {essay.parent.name[:5]: essay.read_text() for essay in teacher.home.glob("homework/lab*/*")}
+    assert essays == {"lab-1": "much better", "lab-2": "lab-2"}
+    assert re.search(r"replaced +5 B .*lab-1", page.run(teacher, "trash"))
+
+
+def test_an_update_is_suggested_only_between_devices_that_trust_each_other(laptop, attic):
+    receiver = start_receiver(attic, "--yes")
+    write_tree(attic.home / "in", {"film.mkv": "another", "project/main.c": "another"})
+    hint = laptop.run("nearsend", "--to", "attic", "film.mkv").stderr
+    assert "both versions are kept" in hint and "--update" not in hint
+    assert "--on-conflict overwrite" in receiver.event("notice")["message"]
+    trust(attic, laptop)
+    trust(laptop, attic)
+    assert "'nearsend --update'" in laptop.run("nearsend", "--to", "attic", "project").stderr
 
 
 def test_no_network(lab, page):
@@ -359,3 +477,41 @@ def test_no_network(lab, page):
     agree(receiver)
     assert "Bluetooth" in ended(sender)
     assert_same(photos, attic.home / "in/photos")
+    assert "Bluetooth" in page.run(laptop, "doctor", status=1)
+
+
+def test_coming_from_rsync_or_scp(lab, page, laptop, attic):
+    inbox, project = attic.home / "in", laptop.home / "project"
+    trust(attic, laptop)
+    receiver = page.start(attic, "--allow-mirror")
+    page.run(laptop, "film.mkv")
+    assert_same(laptop.home / "film.mkv", inbox / "film.mkv")
+    page.run(laptop, "--into")
+    assert_same(laptop.home / "photos", inbox / "2026/photos")
+    page.run(laptop, "--update")
+    assert_same(project, inbox / "project")
+    page.run(laptop, "--contents")
+    assert_same(project / "docs", inbox / "docs")
+    (project / "main.c").unlink()
+    assert "main.c" in page.run(laptop, "--check", status=5)
+    assert (inbox / "project/main.c").exists()
+    page.run(laptop, "--mirror")
+    assert_same(project, inbox / "project")
+    page.run(laptop, "--remove-source")
+    assert_same(inbox / "2026/photos/trip/b.jpg", inbox / "old/photos/trip/b.jpg")
+    assert not (laptop.home / "photos").exists()
+    stop(receiver)
+
+    receiver = page.start(attic, "--stdout")
+    page.run(laptop, "tar c")
+    ended(receiver)
+    assert_same(project, attic.home / "project")
+
+    start_receiver(attic, "--ask")
+    stranger = lab.host("stranger")
+    first = stranger.start("nearsend", "--to", "attic", "--text", "may I?")
+    (offer,) = wait_until(lambda: listed(attic, "transfer"), "the offer")
+    assert re.search(rf"\b{offer['number']}\b.*stranger", page.run(attic, "status"))
+    page.run(attic, "accept", number=offer["number"])
+    assert first.wait() == 0
+    stranger.run("nearsend", "--to", "attic", "--text", "unasked")

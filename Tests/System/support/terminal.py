@@ -15,7 +15,8 @@ CONTROL_C, CONTROL_D, CONTROL_Z = "\x03", "\x04", "\x1a"
 
 
 class Terminal:
-    def __init__(self, host: Host, *words, columns: int = 80, rows: int = 24, env=None):
+    def __init__(self, host: Host, *words, columns: int = 80, rows: int = 24, env=None, user=None):
+        home = host.home_of(user) if user else host.home
         self.screen = pyte.Screen(columns, rows)
         self.output = b""
         self._changed = threading.Condition()
@@ -23,8 +24,8 @@ class Terminal:
         termios.tcsetwinsize(self._device, (rows, columns))
         self._original_mode = termios.tcgetattr(self._device)
         self.process = subprocess.Popen(
-            host.command("setsid", "--ctty", *words),
-            env={**host.env, "TERM": "xterm-256color", **(env or {})},
+            host.command("setsid", "--ctty", *words, user=user, cwd=home),
+            env={**host.env, "HOME": str(home), "TERM": "xterm-256color", **(env or {})},
             stdin=self._device,
             stdout=self._device,
             stderr=self._device,
