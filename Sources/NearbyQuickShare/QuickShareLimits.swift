@@ -29,6 +29,9 @@ enum QuickShareLimits {
   static let attachments: Int = 20_000
   /// What is read, encrypted and signed at a time. It stays in the CPU's cache.
   static let chunkBytes: Int = 256 << 10
+  /// What may wait in the kernel: enough to keep 1 Gbit/s busy through a late turn on the processor, and little enough
+  /// that a cancellation soon follows it.
+  static let unsentBytes: Int = 2 << 20
   /// Keep-alives that wait to be sent. Further ones are dropped.
   static let queuedKeepAlives: Int = 8
   /// Connections that have no consent yet. Then the host with the most loses its oldest.

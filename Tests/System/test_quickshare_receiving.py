@@ -4,6 +4,7 @@ import signal
 import subprocess
 
 import pytest
+from lab import PATIENCE
 from support import require, start_receiver
 from support.commands import read_tree
 from support.quickshare import run_script, start_phone, start_script
@@ -301,3 +302,33 @@ def test_bad_handshakes_and_idle_connections_keep_nobody_out(alice, bob):
     """
     run_script(bob, alice, script)
     receiver.event("text", text="hi")
+
+
+def test_guesses_at_the_pin_are_slowed(alice, bob):
+    receiver_on(alice, "--yes")
+    script = """
+        import time
+        start = time.monotonic()
+        for _ in range(16 + 3):
+            Link.dial(host).socket.close()
+        assert time.monotonic() - start > 2.9
+    """
+    run_script(bob, alice, script)
+
+
+def test_a_sender_that_never_gets_to_its_offer_or_falls_silent_is_dropped(alice, bob):
+    receiver = receiver_on(alice, "--yes")
+    script = """
+        mute, chatty, accepted = Link.connect(host), Link.dial(host), Link.dial(host)
+        assert accepted.offer((1, "a", 2)) == 1
+        # This answers every keep-alive.
+        try:
+            assert chatty.hear()[0] == "close"
+        except ConnectionError:
+            pass
+        assert mute.await_close() == []
+        accepted.await_close()
+    """
+    phone = start_script(bob, alice, script)
+    assert "silent for 30 seconds" in receiver.event("error", timeout=30 + PATIENCE)["message"]
+    assert phone.wait() == 0

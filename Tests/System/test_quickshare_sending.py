@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from lab import PATIENCE
 from support import assert_same, make_file, start_receiver
+from support.capture import capture
 from support.commands import MIB, await_bytes, only_line, read_tree, write_tree
 from support.quickshare import start_phone
 from support.terminal import ENTER
@@ -128,6 +129,16 @@ def test_by_default_a_phone_is_listed_and_picked_but_no_name_or_group_reaches_it
     assert_same(file, bob.home / "phone/a")
 
 
+def test_a_send_by_name_does_not_look_for_it(lab, alice):
+    def asks(*options):
+        with capture(lab.lan) as frames:
+            alice.run("nearsend", "--wait", "2", "--to", "nobody", "--text", "x", *options, status=3)
+        return b"_FC9F5ED42C8A" in frames
+
+    assert not asks()
+    assert asks("--protocol", "quickshare")
+
+
 def test_a_nameless_phone_is_listed_and_one_of_ours_only_once(lab, alice, bob, terminal):
     start_phone(bob, "--hidden")
     start_receiver(lab.host("carol"), "--quickshare")
@@ -147,7 +158,8 @@ def test_an_address_reaches_a_phone_where_multicast_does_not_pass(alice, bob):
         "nearsend", "--protocol", "quickshare", "--wait", "0.3", "-t", "Pixel", "--text=x", status=3
     )
     assert "--qr" in only_line(lost)
-    alice.run(*SEND, "--to", f"{bob.address}:{phone.port}", "--text", "hello")
+    sender = alice.run(*SEND, "--to", f"{bob.address}:{phone.port}", "--text", "hello")
+    assert sender.event("offer")["peer"]["name"] == bob.address
     phone.event("text", text="hello")
 
 

@@ -88,7 +88,8 @@ def test_no_name_and_no_id_leaves_on_a_strange_network(lab, home, cafe, laptop):
         receiver = start_unit(laptop, "--localsend", "--quickshare", "--web")
         await_status(laptop, visible="everyone")
         send(friend, NAME)
-    assert NAME.encode() in at_home and own.encode() in at_home
+        friend.run("nearsend", "--protocol", "quickshare", "--to", NAME, "--text", "hello", status=None)
+    assert NAME.encode() in at_home and own.encode() in at_home and b"IPv4=" in at_home
     info = ["curl", "-ks", f"https://{laptop.address}:53317/api/localsend/v2/info"]
     fingerprint = json.loads(friend.run(*info).stdout)["fingerprint"].encode()
     wait_until(lambda: names(friend, "--protocol", "quickshare") == [NAME], "Quick Share")
@@ -118,7 +119,7 @@ def test_no_name_and_no_id_leaves_on_a_strange_network(lab, home, cafe, laptop):
         stranger.run(*upload, status=22)
         receiver.stop()
     assert tokens(frames)
-    for secret in NAME.encode(), own[:8].encode(), bytes.fromhex(own)[:8], fingerprint, b"nb.run":
+    for secret in NAME.encode(), own[:8].encode(), bytes.fromhex(own)[:8], fingerprint, b"nb.run", b"IPv4=":
         assert secret not in frames
 
 

@@ -73,7 +73,7 @@ final class FrameSocket: @unchecked Sendable {
 
   private init(_ socket: Socket) throws {
     self.socket = socket
-    try socket.favourLatency(unsentLimit: 2 * QuickShareLimits.chunkBytes)
+    try socket.favourLatency(unsentLimit: QuickShareLimits.unsentBytes)
     watch = try Poller.watch(socket.descriptor, for: [.readable, .writable]) { [hasNews, writing] readiness in
       if readiness.contains(.readable) { hasNews.update { $0 = true } }
       if readiness.contains(.writable) { writing.update { $0.hasRoom = true } }

@@ -19,17 +19,16 @@ final class IncomingSession: @unchecked Sendable {
     channel.textIDs = ledger.textIDs
   }
 
-  /// Gets consent and receives. `onAnswer` is called if the sender has waited for its answer.
-  func run(in context: ReceivingContext, onAnswer: () -> Void) async {
+  /// Gets consent and receives.
+  func run(in context: ReceivingContext, onConsent: () -> Void) async {
     let accepted: AcceptedTransfer
     do {
       accepted = try await context.admit(
         ledger.contents.offer, from: sender, code: channel.pin, withdrawal: awaitWithdrawal)
     } catch {
-      if !(error is CancellationError) { onAnswer() }
       return await channel.part(with: farewell(after: interruption ?? error))
     }
-    onAnswer()
+    onConsent()
     await accepted.run {
       do {
         let summary = try await receive(accepted)

@@ -10,6 +10,7 @@ final class QuickShareListener: OfferListener {
   /// Keeping one's promise evicts it.
   private let strangers: Locked<FairEvictionQueue<Promise<Void>>> = Locked(
     FairEvictionQueue(capacity: QuickShareLimits.strangers))
+  /// Only consent forgives a handshake, or one in the middle could hide its guesses behind offers that are refused.
   private let throttle: Locked<GuessThrottle> = Locked(GuessThrottle(now: .now))
 
   init(context: ReceivingContext) throws {

@@ -41,10 +41,10 @@ final class QuickShareSender: ProtocolSender {
     var (socket, address) = try await connect(to: addresses)
     let connected = ContinuousClock.now
     // A receiver never says its name on the connection.
-    var device = hosts.isEmpty ? dial.sighting ?? meant : meant
-    device = RemoteDevice(name: device.name, id: nil, protocolName: .quickShare, addresses: [address])
+    let name = hosts.isEmpty ? dial.sighting?.name ?? address.host : meant.name
+    let device = RemoteDevice(name: name, id: nil, protocolName: .quickShare, addresses: [address])
     try dial.admit(device)
-    job.transfer.update { [device] in $0.peer = device }
+    job.transfer.update { $0.peer = device }
 
     let transfer = ForeignSender(try await job.sizedSource(), rateLimit: job.options.rateLimit)
     let list = try await withOwnThread(named: "nearby-list") {
