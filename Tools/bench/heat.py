@@ -85,11 +85,12 @@ class Heat:
 
     def close(self) -> Figures:
         """Ends whatever still runs, and adds up the rest."""
-        cpu_seconds, memory = self.other_cpu_seconds, {self.track.sender: 0, self.track.receiver: 0}
+        cpu_seconds, memory = self.other_cpu_seconds, {True: 0, False: 0}
         for host, process, report in self._started:
             self.kill(process)
             user, system, kibibytes = report.read_text().split() or ("0", "0", "0")
             cpu_seconds += float(user) + float(system)
-            memory[host] = max(memory[host], int(kibibytes) * 1024)
+            is_sender = host is self.track.sender
+            memory[is_sender] = max(memory[is_sender], int(kibibytes) * 1024)
         sender, receiver = memory.values()
         return Figures(self._seconds, cpu_seconds, sender, receiver, self.earlier_bytes + self._wire_bytes)

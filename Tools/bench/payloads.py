@@ -26,6 +26,16 @@ def many(path: Path, scale: float) -> None:
         file.write_bytes(generator.randbytes(generator.randint(1, 8192)))
 
 
+def lecture(path: Path, scale: float) -> None:
+    """200 MiB."""
+    big(path, scale * 200 / 512)
+
+
+def handouts(path: Path, scale: float) -> None:
+    """2,000 files."""
+    many(path, scale / 10)
+
+
 def wide(path: Path, scale: float) -> None:
     path.mkdir()
     for number in range(int(100_000 * scale)):

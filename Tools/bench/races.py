@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import mirrors, payloads, tools
+from . import mirrors, payloads, rooms, tools
 from .targets import Idle, Memory, Speed, Target, Time, WireBytes, WireExcess, WireShare
 from .tools import NEARBY, NETCAT, RSYNC, RSYNC_Z, SCP, Tool
 from .track import Link
@@ -39,6 +39,20 @@ def mirror_race(
     """`factor` is the aim against rsync."""
     rival = mirrors.rsync_again(edit)
     return Race(name, title, payload, [mirrors.mirror(edit), rival], [*others, Speed(factor, rival)])
+
+
+def room_race(
+    name: str, work: str, payload: payloads.Payload, count: int, factor: float, *others: Target
+) -> Race:
+    """`factor` is the aim against the time for one receiver."""
+    return Race(
+        name,
+        f"{work} to {count} receivers, each host on its own 100 Mbit/s",
+        payload,
+        [rooms.RELAY, rooms.TO_ONE, rooms.UDPCAST],
+        [rooms.Multiple(factor, rooms.TO_ONE), *others],
+        Link(rate="100mbit", receivers=count),
+    )
 
 
 RACES: list[Race] = [
@@ -147,6 +161,17 @@ RACES: list[Race] = [
         [mirrors.MILLION, mirrors.TENTH],
         [Memory(256, mirrors.MILLION), Speed(0.1, mirrors.TENTH)],
         makes_copy=False,
+    ),
+    room_race("room", "200 MiB", payloads.lecture, 8, 1.3, rooms.Copies(1.5)),
+    room_race("room-24", "200 MiB", payloads.lecture, 24, 1.6),
+    room_race("room-many", "2,000 files of up to 8 KiB", payloads.handouts, 8, 2),
+    Race(
+        "room-shared",
+        "200 MiB to 8 receivers, all hosts sharing 400 Mbit/s",
+        payloads.lecture,
+        [rooms.RELAY, rooms.NO_RELAY],
+        [rooms.Multiple(1.1, rooms.NO_RELAY)],
+        Link(rate="400mbit", receivers=8, is_shared=True),
     ),
     Race("big-fetch", "512 MiB fetched from a share", payloads.big, FETCH_TOOLS, [AS_FAST_FETCHED]),
     Race("many-fetch", "20,000 files fetched from a share", payloads.many, FETCH_TOOLS, [AS_FAST_FETCHED]),

@@ -39,7 +39,7 @@ class Runner:
             track = Track(lab, race.link)
             if any(tool.is_ours for tool in tools):
                 # An identity is made once in a device's life, so it is made off the clock.
-                for host in track.sender, track.receiver:
+                for host in track.sender, *track.receivers:
                     host.run("nearpeer", "id")
             self._warm_up(source)
             for tool in tools * self.rounds:

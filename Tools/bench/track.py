@@ -1,4 +1,4 @@
-"""Two hosts and the link between them."""
+"""The hosts of a race, and the links between them."""
 
 import sys
 from dataclasses import dataclass
@@ -14,22 +14,33 @@ class Link:
 
     rate: str | None = None
     round_trip: float = 0
+    # In a room of several, each host has the rate in each direction, or else all of them share it.
+    receivers: int = 1
+    is_shared: bool = False
 
 
 class Track:
-    """`sender` reaches `receiver` at `address`."""
+    """`sender` reaches `receiver` at `address`. That is the first of `receivers`."""
 
     def __init__(self, lab: Lab, link: Link) -> None:
         self.folder: Path = lab.folder
         self.sender: Host = lab.host("sender", connected=not link.round_trip)
         self.receiver: Host = lab.host("receiver", connected=not link.round_trip)
         self.address: str = self._delay(lab, link.round_trip) if link.round_trip else self.receiver.address
-        if link.rate:
+        others = (lab.host(f"receiver{number}") for number in range(2, link.receivers + 1))
+        self.receivers: list[Host] = [self.receiver, *others]
+        cables = [host.cable for host in (self.sender, *self.receivers)]
+        if link.rate and link.is_shared:
+            lab.lan.share(link.rate, cables)
+        elif link.rate and link.receivers > 1:
+            for cable in cables:
+                cable.limit_both_ways(link.rate)
+        elif link.rate:
             self.sender.cable.limit(link.rate)
 
     @property
     def wire_bytes(self) -> int:
-        """All that has crossed the link, in both directions."""
+        """All that has crossed the sender's link, in both directions."""
         return sum(traffic(self.sender))
 
     def _delay(self, lab: Lab, round_trip: float) -> str:

@@ -16,6 +16,9 @@ class End(NamedTuple):
     def describe(self) -> dict[str, Any]:
         return dict(json.loads(self.shell(f"ip -json -stats address show dev {self.interface}"))[0])
 
+    def limit(self, rate: str) -> None:
+        self.shell(f"tc qdisc replace dev {self.interface} root tbf rate {rate} burst 256kb latency 20ms")
+
 
 class Cable:
     """Made by `Network.connect`."""
@@ -71,6 +74,16 @@ class Cable:
 
     def limit(self, rate: str) -> None:
         """Limits what the host sends, to a rate such as `100mbit`."""
-        self._host.shell(
-            f"tc qdisc replace dev {self.interface} root tbf rate {rate} burst 256kb latency 20ms"
+        self._host.limit(rate)
+
+    def limit_both_ways(self, rate: str) -> None:
+        self._host.limit(rate)
+        self._switch.limit(rate)
+
+    def divert(self, interface: str) -> None:
+        """Has what is sent to the host pass the queue of an `ifb` interface of the switch."""
+        device = f"dev {self._switch.interface}"
+        self._switch.shell(
+            f"tc qdisc add {device} clsact; "
+            f"tc filter add {device} egress u32 match u32 0 0 action mirred egress redirect dev {interface}"
         )

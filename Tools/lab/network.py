@@ -20,6 +20,14 @@ class Network:
         self.switch.shell(f"ip link set {cable.port} master {self.bridge}")
         cable.plug()
 
+    def share(self, rate: str, cables: list[Cable]) -> None:
+        """Has all that is sent to these cables' hosts share one rate, as on a hub or in the air."""
+        medium = End(f"air{self.number}", self.switch.shell)
+        self.switch.shell(f"ip link add {medium.interface} up type ifb")
+        medium.limit(rate)
+        for cable in cables:
+            cable.divert(medium.interface)
+
     def connect(self, host: Host, ipv4: bool = True, plugged: bool = True) -> Cable:
         """Gives `host` its next interface (eth0, eth1...), with a link-local IPv6 address."""
         interface = f"eth{len(host.cables)}"

@@ -52,6 +52,7 @@ package struct ReceiveRequest: Sendable {
     options.onlyFrom = Set(given.allTexts(.from).compactMap { DeviceID($0.trimmed) })
     options.sizeLimit = given.size(.maxSize)
     options.stopsAfterOne = stopsAfterOne
+    options.passesOn = !given.has(.noRelay)
     options.inbox = setup.inbox
     options.inbox.createsParents = chosen == nil
     options.groupsBySender = given.has(.bySender)

@@ -61,6 +61,7 @@ package struct SendRequest: Sendable {
     let payload = try await Payload(given, input: input)
     options.transfer = payload.transfer
     (options.outlastsShutdown, options.removesSource) = (given.has(.retry), given.has(.removeSource))
+    if given.bytes(.relay) != nil { options.passingOn = given.has(.relay) ? .always : .never }
     if background != nil || job != nil { options.transfer.features.insert(.unattended) }
     action = try Self.action(for: payload, by: setup, then: background)
   }

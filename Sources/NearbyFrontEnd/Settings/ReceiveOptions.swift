@@ -5,6 +5,8 @@ extension Option {
     "ask", help: "With no terminal, hold a stranger's offer for a notification or nearpeer to answer")
   static let from: Option = Option(
     "from", value: .deviceID, help: "Accept this sender and no other; repeatable", repetition: .lists)
+  static let noRelay: Option = Option(
+    "no-relay", help: "Exchange no pieces with the other recipients of a send")
   static let allowMirror: Option = Option(
     "allow-mirror", help: "Let trusted devices mirror folders, which removes files, without asking")
   static let dir: Option = Option(
@@ -44,7 +46,7 @@ extension OptionTable {
     operands: "[DIR]",
     operandValue: .folder,
     groups: [
-      ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .allowMirror, .maxSize]),
+      ("Whom to accept", [.yes, .trustedOnly, .ask, .from, .allowMirror, .maxSize, .noRelay]),
       (
         "Where it goes",
         [

@@ -76,6 +76,9 @@ extension Option {
   static let dryRun: Option = Option(
     "dry-run", "n", help: "Print what would be offered", scope: .commandLine)
   static let limit: Option = Option("limit", value: .size, help: "Send at most this many bytes a second")
+  static let relay: Option = Option(
+    "relay",
+    help: "Have recipients pass it on to each other (default: for --all and patterns; see --no-relay)")
   static let compress: Option = Option(
     "compress", value: .choice(["auto", "off", "zstd", "deflate"]),
     help: "Compress on the way (default: auto, only while that is faster)")
@@ -112,7 +115,7 @@ extension OptionTable {
     groups: [
       (
         "Choosing the receiver",
-        [.to, .all, .unconfirmed, .list, .sendingProtocol, .wait, .timeout, .retry, .verify]
+        [.to, .all, .unconfirmed, .list, .sendingProtocol, .wait, .timeout, .retry, .verify, .relay]
       ),
       (
         "Choosing what to send",

@@ -7,12 +7,14 @@ final class InvitationListener: OfferListener {
   private let port: UInt16?
   private let context: ReceivingContext
   private let restores: ShelfServer
+  private let relays: RelayDesk
   private let visits: Visits<ReceiveJob> = Visits(
     mostWaiting: ServiceLimits.waitingTransfers, longestWait: ServiceLimits.longestConsent)
 
   init(port: UInt16?, context: ReceivingContext) {
     self.port = port
     self.context = context
+    relays = RelayDesk(context: context)
     restores = ShelfServer(
       behind: context.gate, discovery: context.options.discovery, options: OutgoingTransfer.Options())
   }
@@ -25,14 +27,18 @@ final class InvitationListener: OfferListener {
 
   @Sendable private func take(_ request: Request, by invitation: Invitation) async throws {
     switch request {
-    case .offer(let offer, let folderTag): try await receive(offer, begunIn: folderTag, by: invitation)
+    case .offer(let offer, let folderTag, let relay):
+      try await receive(offer, begunIn: folderTag, in: relay, by: invitation)
+    case .pieces(let room): try await relays.serve(room, to: invitation)
     case .pairing: try await pair(by: invitation)
     case .restore: try await restores.serve(context.admitRestore(by: invitation), to: invitation)
     case .fetch: throw NearbyError(.notASharer, "it takes files, and shares none")
     }
   }
 
-  private func receive(_ offer: Offer, begunIn folderTag: [UInt8]?, by invitation: Invitation) async throws {
+  private func receive(
+    _ offer: Offer, begunIn folderTag: [UInt8]?, in relay: [UInt8]?, by invitation: Invitation
+  ) async throws {
     let visit =
       if let earlier = try await visits.resume(where: { $0.isCarriedOn(by: offer, from: invitation.peer.id) })
       {
@@ -40,7 +46,7 @@ final class InvitationListener: OfferListener {
       } else {
         try await admit(offer, begunIn: folderTag, by: invitation)
       }
-    let turn = await visit.carry { try await visit.work.run(over: invitation) }
+    let turn = await visit.carry { try await visit.work.run(over: invitation, in: relay, at: self.relays) }
     if let outcome = await visits.settle(turn) { await visit.work.accepted.end(with: outcome) }
   }
 

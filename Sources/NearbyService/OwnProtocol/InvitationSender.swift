@@ -7,13 +7,13 @@ struct InvitationSender: ProtocolSender, PeerFinder {
 
   func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary {
     let (transfer, outgoing) = (job.transfer, job.outgoing)
-    return try await job.call.make(.offer(outgoing.offer, folderTag: outgoing.folderTag), by: dial) {
-      session, peer in
+    let request = Request.offer(outgoing.offer, folderTag: outgoing.folderTag, relay: job.relay?.token)
+    return try await job.call.make(request, by: dial) { session, peer in
       defer {
         transfer.update { $0.canResume = outgoing.receiverKeepsFiles && outgoing.offer.leavesPartials }
       }
       transfer.reportRoute(in: session, to: peer)
-      return try await outgoing.run(on: session, to: peer)
+      return try await outgoing.run(on: session, to: peer, in: job.relay)
     }
   }
 }

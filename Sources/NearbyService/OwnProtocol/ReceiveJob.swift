@@ -32,7 +32,9 @@ struct ReceiveJob: Sendable {
       && offer.folder == self.offer.folder
   }
 
-  func run(over invitation: Invitation) async throws -> TransferSummary {
+  func run(over invitation: Invitation, in relay: [UInt8]?, at relays: RelayDesk) async throws
+    -> TransferSummary
+  {
     transfer.update { $0.code = invitation.code }
     let options = transfer.sessionOptions(within: context.options.discovery)
     return try await withSession(context.device.local, options: options) { session in
@@ -41,7 +43,10 @@ struct ReceiveJob: Sendable {
       do {
         try await invitation.accept(into: session)
         transfer.reportRoute(in: session, to: invitation.peer)
-        return try await serve(firstRequest(in: session, endedBy: events))
+        let request = try await firstRequest(in: session, endedBy: events)
+        return try await relays.withMember(of: relay, from: invitation.peer, in: session) {
+          try await serve(request, as: $0)
+        }
       } catch let error as NearbyError where [.withdrawn, .timedOut].contains(error.code) {
         // The sender gave up just as its offer was accepted.
         throw NearbyError(.cancelledByPeer, error.message, cause: error)
@@ -49,14 +54,14 @@ struct ReceiveJob: Sendable {
     }
   }
 
-  private func serve(_ request: TransferRequest) async throws -> TransferSummary {
+  private func serve(_ request: TransferRequest, as member: RelayMember?) async throws -> TransferSummary {
     transfer.whenStopped { [context] reason in
       if context.gate.isShuttingDown.withLock({ $0 }) { return request.cancel(reason: .shutDown) }
       request.cancel(reason: reason.code == .cancelled ? reason : NearbyError(.declined, reason.message))
     }
     // The action would keep the link, and its buffers, for as long as the sender is waited for.
     defer { transfer.whenStopped { _ in } }
-    return try await incoming.run(request)
+    return try await incoming.run(request, as: member)
   }
 
   /// The sender's user may take a while over the code, or say no and leave.

@@ -35,6 +35,9 @@ extension Receiver {
     public var sizeLimit: UInt64?
     /// Whether to take one transfer, and stop when that has ended.
     public var stopsAfterOne: Bool = false
+    /// Whether to exchange pieces with the other recipients of a send, where its sender asks for that. A receiver
+    /// that declines strangers, or has ``onlyFrom``, never does.
+    public var passesOn: Bool = true
     package var takesOnlyPairings: Bool = false
 
     /// Conflicts and flushing.

@@ -6,8 +6,9 @@ import NearbyTransfer
 ///
 /// Every request leaves by a ``Call`` and arrives at a ``Gate``.
 enum Request: Hashable, Sendable {
-  /// To take files. `folderTag` names the receiver's folder in which the transfer has begun, if it has.
-  case offer(Offer, folderTag: [UInt8]?)
+  /// To take files. `folderTag` names the receiver's folder in which the transfer has begun, if it has. `relay` is
+  /// the token of a room in which to pass them on.
+  case offer(Offer, folderTag: [UInt8]?, relay: [UInt8]? = nil)
   /// To trust each other.
   case pairing
   /// To read a share. What is to be listed or fetched is said only after consent. Without `mayAsk`, a sharer that
@@ -15,14 +16,21 @@ enum Request: Hashable, Sendable {
   case fetch(mayAsk: Bool)
   /// To read its own earlier copies at a receiver, as it would a share.
   case restore
+  /// To fetch pieces from a member of the same room.
+  case pieces(room: [UInt8])
 
   /// The fields that are added to those of an offer.
-  private enum Field: UInt64 { case folderTag = 64 }
+  private enum Field: UInt64 {
+    case folderTag = 64
+    case relay = 65
+  }
 
   /// An offer's field `intent` alone, with values that no offer has.
   private static let pairingMark: [UInt8] = [10, 1, 64]
   private static let fetchMark: [UInt8] = [10, 1, 65]
   private static let restoreMark: [UInt8] = [10, 1, 66]
+  /// Likewise, and the start of the field `relay`.
+  private static let piecesMark: [UInt8] = [10, 1, 67, 65, UInt8(RelayDesk.roomBytes)]
   /// The empty field 27.
   private static let unaskedMark: [UInt8] = [27, 0]
 
@@ -32,20 +40,27 @@ enum Request: Hashable, Sendable {
       self = .pairing
     } else if context.starts(with: Self.restoreMark) {
       self = .restore
+    } else if context.starts(with: Self.piecesMark) {
+      self = .pieces(room: Array(context.dropFirst(Self.piecesMark.count).prefix(RelayDesk.roomBytes)))
     } else if context.starts(with: Self.fetchMark) {
       self = .fetch(mayAsk: !context.starts(with: Self.fetchMark + Self.unaskedMark))
     } else {
       let offer = try Offer(decoding: context)
-      var tag: [UInt8]?
-      try ByteReader.reading(context) { try $0.fields { (_: Field, value) in tag = Array(value.rest) } }
-      self = .offer(offer.asInvited, folderTag: tag)
+      var added: [Field: [UInt8]] = [:]
+      try ByteReader.reading(context) {
+        try $0.fields { (field: Field, value) in added[field] = value.bytes }
+      }
+      let relay = added[.relay]?.count == RelayHost.tokenBytes ? added[.relay] : nil
+      self = .offer(offer.asInvited, folderTag: added[.folderTag], relay: relay)
     }
   }
 
   var encoded: [UInt8] {
     switch self {
-    case .offer(let offer, let tag):
+    case .offer(let offer, let tag, let relay):
       offer.invitationContext + ByteWriter { if let tag { $0.field(Field.folderTag, tag) } }.bytes
+        + ByteWriter { if let relay { $0.field(Field.relay, relay) } }.bytes
+    case .pieces(let room): Self.piecesMark + room
     case .pairing: Self.pairingMark
     case .restore: Self.restoreMark
     case .fetch(let mayAsk): Self.fetchMark + (mayAsk ? [] : Self.unaskedMark)

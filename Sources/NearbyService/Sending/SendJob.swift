@@ -12,6 +12,8 @@ package struct SendJob: Sendable {
   package let options: OutgoingTransfer.Options
 
   let outgoing: OutgoingTransfer
+  /// The room in which the recipient is asked to pass it on.
+  var relay: RelayHost?
 
   private let recipient: Recipient
   private let sender: Sender

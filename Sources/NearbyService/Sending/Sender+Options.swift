@@ -22,6 +22,8 @@ extension Sender {
     public var outlastsShutdown: Bool = false
     /// Whether each file is deleted once every recipient has it on its disk.
     public var removesSource: Bool = false
+    /// Which recipients pass a send on to each other, so that this device's link carries it about once.
+    public var passingOn: PassingOn = .inGroups
 
     /// Whether no contents are sent until ``confirm`` has said yes.
     public var verifiesCode: Bool = false

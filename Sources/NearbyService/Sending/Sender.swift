@@ -68,8 +68,12 @@ public final class Sender: Sendable {
     }
     let splitter = StreamSplitter(source, branches: recipients.count)
     let reached = Locked<[RemoteDevice]>([])
+    let relays = try relays(for: recipients, of: source, options: options)
     let jobs = try recipients.enumerated().map { index, recipient in
-      SendJob(of: try splitter.source(of: index), options: options, to: recipient, from: self, among: reached)
+      var job = SendJob(
+        of: try splitter.source(of: index), options: options, to: recipient, from: self, among: reached)
+      job.relay = relays[index]
+      return job
     }
     await splitter.pumping {
       await withDiscardingTaskGroup { group in

@@ -89,6 +89,11 @@ public final class IncomingTransfer: Sendable {
   ///   `linkLost`, `cancelledByPeer`, `noSpace`, `tooLarge` or `unwritableDestination`.
   @discardableResult
   public func run(_ request: TransferRequest) async throws -> TransferSummary {
+    try await run(request, as: nil)
+  }
+
+  /// Runs it as a member of the room that the sender's invitation has named, if there is one.
+  package func run(_ request: TransferRequest, as relay: RelayMember?) async throws -> TransferSummary {
     try await request.stream.runTransfer(named: "nearby-receive") {
       try checkConsent(to: request)
       let audit = try Audit(offer: offer, sizeLimit: options.sizeLimit, history: history)
@@ -96,13 +101,18 @@ public final class IncomingTransfer: Sendable {
       defer { running.update { $0 = nil } }
       if let text = request.offer.text { try await deliver(text) }
       reporter.countWireBytes(request.wireBytes)
-      let channel = ReplyChannel(stream: request.stream, reporter: reporter)
-      try await ReceivingRun(reception, folderTag: options.folderTag, channel: channel).receive(
-        into: target, audit: audit)
-      guard reporter.settledCount == offer.entryCount else { throw Violation("it sent less than it offered") }
-      try await channel.send(ReceiverMessage.done.encoded)
+      let channel = ReplyChannel(stream: request.stream, relay: relay, reporter: reporter)
+      guard let relay else { return try await receive(on: channel, audit: audit) }
+      try await relay.run(on: channel) { try await receive(on: channel, audit: audit) }
     }
     return summary
+  }
+
+  private func receive(on channel: ReplyChannel, audit: Audit) async throws {
+    try await ReceivingRun(reception, folderTag: options.folderTag, channel: channel).receive(
+      into: target, audit: audit)
+    guard reporter.settledCount == offer.entryCount else { throw Violation("it sent less than it offered") }
+    try await channel.send(ReceiverMessage.done.encoded)
   }
 
   private func checkConsent(to request: TransferRequest) throws {

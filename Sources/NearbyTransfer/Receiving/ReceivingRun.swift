@@ -64,7 +64,8 @@ struct ReceivingRun: Sendable {
       continues: reception.reporter.hasStarted && !reception.offer.intent.isMirroring,
       flushes: terms.flushes, codecs: Codec.allCases, folder: terms.folder, landmark: terms.landmark,
       folderTag: terms.folder == nil ? nil : folderTag, features: terms.features,
-      growth: terms.room.map { min($0, growth) }, losesNothing: true, isCopyInDoubt: terms.isCopyInDoubt)
+      growth: terms.room.map { min($0, growth) }, losesNothing: true, isCopyInDoubt: terms.isCopyInDoubt,
+      passesOn: channel.relay != nil)
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
   }
 
@@ -75,7 +76,7 @@ struct ReceivingRun: Sendable {
       guard let message = try reader.next() else {
         receiver.tellUnchanged()
         try await channel.send(&receiver.answers)
-        let count = try await batches.parking(intake) { try await reader.refill(from: channel.stream) }
+        let count = try await batches.parking(intake) { try await reader.refill(from: channel.source) }
         reception.reporter.countWireBytes(count)
         continue
       }
@@ -122,7 +123,7 @@ struct ReceivingRun: Sendable {
     try await channel.send(&block)
     receiver.awaitVerdict(on: extras)
     while !receiver.isFinished {
-      try receiver.handle(try await reader.next(from: channel.stream, reporter: reception.reporter))
+      try receiver.handle(try await reader.next(from: channel.source, reporter: reception.reporter))
     }
     while let (numbers, outcome) = try extras.removeNext() {
       for number in numbers {

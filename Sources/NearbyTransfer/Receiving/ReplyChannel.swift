@@ -4,14 +4,17 @@ import NearbySystem
 /// The receiver's side of the stream. Answers and results come from two threads, which take turns.
 final class ReplyChannel: Sendable {
   let stream: ByteStream
+  let relay: RelayMember?
 
   private let reporter: Reporter
   private let isBusy: Monitor<Bool> = Monitor(false)
 
-  init(stream: ByteStream, reporter: Reporter) {
-    self.stream = stream
-    self.reporter = reporter
+  init(stream: ByteStream, relay: RelayMember?, reporter: Reporter) {
+    (self.stream, self.relay, self.reporter) = (stream, relay, reporter)
   }
+
+  /// Where the sender's messages come from.
+  var source: any ByteSource { relay ?? stream }
 
   /// Writes whole messages. A stream that has ended is left for the reader to find, after the data that
   /// came before the end.

@@ -22,6 +22,7 @@ final class BlockWriter: Sendable {
   /// The number of buffers bounds both.
   private let filled: Mailbox<PoolJob<Block>> = Mailbox(capacity: .max)
   private let spares: Mailbox<Block> = Mailbox(capacity: .max)
+  private let seat: Locked<RelaySeat?> = Locked(nil)
 
   init(stream: ByteStream, rateLimit: UInt64?, reporter: Reporter) {
     self.stream = stream
@@ -47,6 +48,9 @@ final class BlockWriter: Sendable {
   /// Takes over a block, which may still be in the making.
   func write(_ block: PoolJob<Block>) { filled.offer(block) }
 
+  /// Has a room's seat carry all later blocks, which must not be compressed.
+  func handOver(to seat: RelaySeat) { self.seat.withLock { $0 = seat } }
+
   /// Has `run` return after the last block.
   func finish() { filled.finish() }
 
@@ -54,6 +58,9 @@ final class BlockWriter: Sendable {
     defer { spares.finish() }
     var pacer = rateLimit.map(Pacer.init)
     while let block = try await filled.next()?.value {
+      if let seat = seat.withLock({ $0 }) {
+        return try await seat.carry(block, then: filled, returningTo: spares, on: stream)
+      }
       // One message can be far larger than a paced block, and the receiver should see it move.
       let step = pacer.map { 2 * $0.blockBytes } ?? .max
       do {

@@ -94,6 +94,11 @@ public final class OutgoingTransfer: Sendable {
   ///   `declined`, `cancelledByPeer`, `noSpace`, `tooLarge` and `unwritableDestination`.
   @discardableResult
   public func run(on session: Session, to peer: Peer) async throws -> TransferSummary {
+    try await run(on: session, to: peer, in: nil)
+  }
+
+  /// Runs it in the room that the invitation has named, if there is one and `peer` takes part.
+  package func run(on session: Session, to peer: Peer, in relay: RelayHost?) async throws -> TransferSummary {
     try source.check(for: offer.intent)
     guard offer.features.contains(.archive) == source.options.isArchive else {
       throw NearbyError(.invalidArgument, "an archive needs a source that was listed as one")
@@ -105,9 +110,10 @@ public final class OutgoingTransfer: Sendable {
     defer { isRunning.withLock { $0 = false } }
     let stream = try await session.openStream(named: offer.id, to: peer, channel: Self.channel)
     let share = MemoryShare(among: options.concurrentTransfers)
+    let seat = relay?.seat(for: peer, in: session, reporter: reporter)
     try await stream.runTransfer(named: "nearby-send") {
       try await withWorkerPool(named: "nearby-pack", upTo: share.workerCount) {
-        try await run(on: stream, within: share, workers: $0)
+        try await run(on: stream, within: share, workers: $0, seat: seat)
       }
     }
     return summary
@@ -123,13 +129,17 @@ public final class OutgoingTransfer: Sendable {
     return delivery
   }
 
-  private func run(on stream: ByteStream, within share: MemoryShare, workers: WorkerPool) async throws {
+  private func run(on stream: ByteStream, within share: MemoryShare, workers: WorkerPool, seat: RelaySeat?)
+    async throws
+  {
     let replies = ReplyReader(source: source, intent: offer.intent, receipts: receipts, reporter: reporter)
     if let count = share.bytesInFlight { stream.limitBytesInFlight(to: count) }
     let writer = BlockWriter(stream: stream, rateLimit: options.rateLimit, reporter: reporter)
     try await withThrowingTaskGroup(of: Void.self) { group in
       group.addTask {
-        try await withOwnThread(named: "nearby-replies") { try await replies.read(from: stream) }
+        try await withOwnThread(named: "nearby-replies") {
+          try await replies.read(from: stream, telling: seat)
+        }
       }
       group.addTask { try await withOwnThread(named: "nearby-write") { try await writer.run() } }
       group.addTask { [self] in
@@ -153,7 +163,11 @@ public final class OutgoingTransfer: Sendable {
             )
           }
           try options.vet(stream.peer.id, acceptance.landmark, acceptance.folder)
-          blocks.compress(options.compression, among: acceptance.codecs, within: share)
+          if let seat, acceptance.passesOn {
+            writer.handOver(to: seat)
+          } else {
+            blocks.compress(options.compression, among: acceptance.codecs, within: share)
+          }
           try await EntrySender(
             manifest: source.manifest, blocks: blocks, replies: replies, reporter: reporter,
             intent: offer.intent

@@ -27,7 +27,7 @@ final class ReplyReader: Sendable {
   }
 
   /// Returns when the receiver has said that it is done.
-  func read(from stream: ByteStream) async throws {
+  func read(from stream: ByteStream, telling seat: RelaySeat?) async throws {
     var reader = MessageReader<ReceiverMessage>()
     guard case .accept(let accepted) = try await reader.next(from: stream, reporter: reporter) else {
       throw Violation("it did not answer the offer")
@@ -58,11 +58,13 @@ final class ReplyReader: Sendable {
         if noticeCount <= TransferLimits.receiverNotices {
           reporter.notice("at \(stream.peer.name), \(text)")
         }
+      case .relay(let message): try seat?.take(message)
       case .done:
         guard state.read(\.isFinished), !receipts.delivery.confirmations.contains(.none) else {
           throw Violation("it ended the transfer without a result for every file")
         }
         receipts.noteDone()
+        seat?.noteDone()
         keptExtras.succeed(nil)
         return
       }

@@ -39,6 +39,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
     var losesNothing: Bool = false
     /// For a watch: the copy is not known to be as the last pass left it.
     var isCopyInDoubt: Bool = false
+    /// It takes part in the room that the invitation named.
+    var passesOn: Bool = false
   }
 
   /// The reply to a file's entry, and again to its chunk list.
@@ -64,6 +66,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
   case notice(String)
   /// Every entry has its result, and folders have their attributes.
   case done
+  case relay(RelayMessage)
 
   private enum AcceptField: UInt64 {
     case answersFirst = 1
@@ -77,6 +80,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case growth = 14
     case losesNothing = 15
     case copyInDoubt = 16
+    case passesOn = 20
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -95,6 +99,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       if let growth = acceptance.growth { writer.field(AcceptField.growth, number: growth) }
       if acceptance.losesNothing { writer.field(AcceptField.losesNothing, []) }
       if acceptance.isCopyInDoubt { writer.field(AcceptField.copyInDoubt, []) }
+      if acceptance.passesOn { writer.field(AcceptField.passesOn, []) }
       return Kind.accept.rawValue
     case .answer(let index, let answer):
       writer.varint(UInt64(index))
@@ -119,6 +124,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
       return Kind.notice.rawValue
     case .done:
       return Kind.done.rawValue
+    case .relay(let message):
+      return message.write(to: &writer)
     }
   }
 
@@ -160,7 +167,9 @@ enum ReceiverMessage: TransferMessage, Hashable {
       self = .extraResult(extra, outcome)
     case .notice: self = .notice(payload.reason)
     case .done: self = .done
-    case nil: return nil
+    case nil:
+      guard let message = try RelayMessage(type: type, payload: &payload) else { return nil }
+      self = .relay(message)
     }
   }
 
@@ -178,6 +187,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       case .growth: acceptance.growth = try value.size()
       case .losesNothing: acceptance.losesNothing = true
       case .copyInDoubt: acceptance.isCopyInDoubt = true
+      case .passesOn: acceptance.passesOn = true
       case .codec:
         if let codec = Codec(rawValue: UInt8(clamping: try value.varint())) {
           acceptance.codecs.append(codec)

@@ -40,7 +40,7 @@ UNKNOWN: int = 222
 
 
 def report(event: str, **details: object) -> None:
-    print(json.dumps({"event": event, **details}), flush=True)
+    print(json.dumps({"event": event, **details}) + "\n", end="", flush=True)
 
 
 def varint(number: int) -> bytes:
