@@ -21,6 +21,9 @@ NEED := Tools/install-packages.sh
 STATIC := .build/static
 LINKING := --static-swift-stdlib --disable-local-rpath -Xswiftc -use-ld=lld -Xlinker --no-export-dynamic \
   -Xlinker -L$(STATIC)
+# Prints libadwaita's include flags, or nothing. Package.swift makes the window only with those.
+GTK_FLAGS := pkg-config --cflags-only-I 'libadwaita-1 >= 1.2' 2>/dev/null
+WINDOW := $(if $(shell $(GTK_FLAGS)),$(BIN)/nearby)
 RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 
@@ -30,18 +33,21 @@ PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 # SwiftPM allows one build at a time, and uses every core itself.
 .NOTPARALLEL:
 
-build: $(BUILT) ## Build the commands into .build/release
+build: $(BUILT) ## Build the commands into .build/release, and the window if libadwaita is there
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
 
 # The stamp lets `sudo make install` run without Swift. It is older than the commands after a plain
 # `swift build`, whose results need the toolchain's libraries and must not be installed.
-$(BUILT): Package.swift $(shell find Sources) $(wildcard $(COMMANDS:%=$(BIN)/%))
+$(BUILT): Package.swift $(shell find Sources) $(wildcard $(COMMANDS:%=$(BIN)/%)) $(WINDOW)
 	@$(NEED) build
 	@mkdir -p $(STATIC) && ln -sf "$$(cc -print-file-name=libstdc++.a)" $(STATIC)
-	swift build -c release $(LINKING) $(SWIFT_FLAGS)
+	NEARBY_GTK_FLAGS="$$($(GTK_FLAGS))" swift build -c release $(LINKING) $(SWIFT_FLAGS)
 	@touch $@
+
+# A window that is missing makes the build due.
+$(BIN)/nearby: ;
 
 demo: build ## Send fixtures/ to a receiver on this machine, and compare
 	@Tools/demo.sh $(BIN) fixtures
@@ -61,8 +67,9 @@ system-test: build ## Test the commands between network namespaces (ARGS go to p
 	swift build --product multipeer-samples $(SWIFT_FLAGS)
 	$(PYTEST) --numprocesses 3 Tests/System $(ARGS)
 
-desktop-test: build ## Test the window and notifications on a real GNOME Shell (as root; ARGS go to pytest)
-	@$(NEED) test desktop
+desktop-test: ## Test the window and notifications on a real GNOME Shell (as root; ARGS go to pytest)
+	@$(NEED) test desktop window
+	@$(MAKE) --no-print-directory build
 	$(PYTEST) Tests/Desktop $(ARGS)
 
 radio-test: build ## Test the commands on emulated radios (as root; ARGS go to pytest)
@@ -103,11 +110,12 @@ install: build ## Install under PREFIX, staged below DESTDIR
 uninstall: ## Remove what `make install` put there
 	Tools/packaging/files.sh uninstall '$(DESTDIR)' '$(PREFIX)' $(BIN)
 
-deb: build ## Build a Debian package in .build/deb
-	@$(NEED) deb
+deb: ## Build Debian packages of the commands and of the window in .build/deb
+	@$(NEED) deb window
+	@$(MAKE) --no-print-directory build
 	Tools/packaging/build-deb.sh $(BIN) .build/deb
 
-check-deb: deb ## Run lintian on the package
+check-deb: deb ## Run lintian on the packages
 	@$(NEED) lint
 	lintian --fail-on error,warning .build/deb/*.deb
 

@@ -151,6 +151,14 @@ let package: Package = Package(
         "NearbyWeb",
       ]),
     tests(of: "NearbyCommands", uses: ["NearbyFrontEnd"]),
+    module(
+      "NearbyAppModel",
+      uses: [
+        "Nearby", "NearbyFrontEnd", "NearbyQuickShare", "NearbyService", "NearbySystem", "NearbyTerminal",
+        "NearbyTransfer",
+        "NearbyWeb",
+      ]),
+    tests(of: "NearbyAppModel"),
     command("nearsend", uses: ["NearbyCommands"]),
     command("nearrecv", uses: ["NearbyCommands"]),
     command("nearget", uses: ["NearbyCommands"]),
@@ -160,6 +168,19 @@ let package: Package = Package(
     .testTarget(name: "ParserTests", dependencies: parsers),
   ]
 )
+
+// The window exists only where `make` has found libadwaita, and passes on its include flags. With `pkgConfig`,
+// every build would warn, even a dependent package's, and none would work without the headers.
+if let flags = Context.environment["NEARBY_GTK_FLAGS"]?.split(separator: " "), !flags.isEmpty {
+  package.products.append(.executable(name: "nearby", targets: ["NearbyApp"]))
+  package.targets += [
+    .systemLibrary(name: "CAdwaita"),
+    .executableTarget(
+      name: "NearbyApp",
+      dependencies: ["CAdwaita", "Nearby", "NearbyAppModel", "NearbyFrontEnd", "NearbySystem"],
+      swiftSettings: settings + [.unsafeFlags(flags.flatMap { ["-Xcc", String($0)] })]),
+  ]
+}
 
 // It links only against libFuzzer, so it exists only for `make fuzz`.
 if Context.environment["NEARBY_FUZZ"] != nil {

@@ -9,7 +9,7 @@ import pytest
 from support import assert_same, make_file
 from support.commands import MIB, await_bytes, device_id
 
-PACKAGE = Path(os.environ["NEARBY_DEB"])
+[PACKAGE] = [path for path in map(Path, os.environ["NEARBY_DEB"].split()) if path.match("nearby_*")]
 RELEASED_PACKAGE = Path(os.environ["NEARBY_RELEASED_DEB"])
 # Where debootstrap's results are kept between runs.
 ROOTS = Path(os.environ["NEARBY_ROOTS"])

@@ -163,7 +163,7 @@ def test_the_debian_package_works_without_the_toolchain(lab, alice, bob):
     if "libswiftCore" in run("ldd", PROGRAMS / "nearsend"):
         pytest.skip("these commands are not from `make build`")
     run("Tools/packaging/build-deb.sh", PROGRAMS, lab.folder / "deb")
-    run("dpkg-deb", "--extract", next((lab.folder / "deb").glob("*.deb")), lab.folder / "root")
+    run("dpkg-deb", "--extract", next((lab.folder / "deb").glob("nearby_*.deb")), lab.folder / "root")
     commands = lab.folder / "root/usr/bin"
     assert "swift" not in run("ldd", *commands.iterdir())
 

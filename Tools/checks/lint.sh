@@ -16,5 +16,5 @@ check ruff check --quiet
 check ruff format --quiet --check
 check env MYPYPATH=Tools mypy --strict --explicit-package-bases Tools
 check mandoc -Tlint -Wwarning man/*.[1-8]
-check desktop-file-validate Tools/packaging/nearby.desktop
+check desktop-file-validate Tools/packaging/{nearby,app.nearby.Nearby}.desktop
 exit "$status"

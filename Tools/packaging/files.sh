@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# files.sh install|uninstall DESTDIR PREFIX PROGRAMS: places or removes every installed file.
+# files.sh install|uninstall DESTDIR PREFIX PROGRAMS [commands|window]: places or removes every installed file, or one
+# package's. The window's are placed only if it has been built.
 #
 # Both actions go through the same list, so they cannot disagree.
 set -euo pipefail
 
-action=$1 destdir=$2 prefix=${3%/} programs=$4
+action=$1 destdir=$2 prefix=${3%/} programs=$4 part=${5:-all}
 here=$(dirname "$0")
 share=$prefix/share
 
@@ -39,6 +40,18 @@ relocated() {
   printf '%s\n' "${text//\/usr\//"$prefix/"}"
 }
 
+if [[ $part != commands && ($action == uninstall || -e $programs/nearby) ]]; then
+  id=app.nearby.Nearby
+  file 755 "$prefix/bin/nearby" stripped "$programs/nearby"
+  file 644 "$share/man/man1/nearby.1" cat "$here/../../man/nearby.1"
+  file 644 "$share/applications/$id.desktop" relocated $id.desktop
+  file 644 "$share/icons/hicolor/scalable/apps/$id.svg" cat "$here/$id.svg"
+  file 644 "$share/icons/hicolor/symbolic/apps/$id-symbolic.svg" cat "$here/$id-symbolic.svg"
+  # A desktop believes a cache of icons that is no older than its folder.
+  [[ ! -d $destdir$share/icons/hicolor ]] || touch "$destdir$share/icons/hicolor"
+fi
+[[ $part != window ]] || exit 0
+
 for command in nearsend nearrecv nearget nearpeer nearchat; do
   file 755 "$prefix/bin/$command" stripped "$programs/$command"
   file 644 "$share/bash-completion/completions/$command" "$programs/$command" --completions bash
@@ -46,7 +59,7 @@ for command in nearsend nearrecv nearget nearpeer nearchat; do
   file 644 "$share/fish/vendor_completions.d/$command.fish" "$programs/$command" --completions fish
 done
 for page in "$here"/../../man/*.[1-8]; do
-  file 644 "$share/man/man${page##*.}/${page##*/}" cat "$page"
+  [[ $page == */nearby.1 ]] || file 644 "$share/man/man${page##*.}/${page##*/}" cat "$page"
 done
 for unit in nearrecv nearshare; do
   file 644 "$units/systemd/user/$unit.service" relocated $unit.service
@@ -58,7 +71,9 @@ file 644 "$etc/ufw/applications.d/nearby" cat "$here/ufw-profile.ini"
 for service in "$here"/firewalld/*.xml; do
   file 644 "$firewalld/firewalld/services/${service##*/}" cat "$service"
 done
-file 755 "$prefix/libexec/nearby/send-window" relocated send-window.sh
+for script in send-chosen send-window; do
+  file 755 "$prefix/libexec/nearby/$script" relocated $script.sh
+done
 file 644 "$share/applications/nearby.desktop" relocated nearby.desktop
 file 644 "$share/nautilus-python/extensions/nearby.py" relocated nautilus-menu.py
 file 644 "$share/Thunar/sendto/nearby.desktop" relocated thunar-send-to.desktop

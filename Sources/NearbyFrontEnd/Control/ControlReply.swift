@@ -174,6 +174,8 @@ package struct TransferStatus: Codable, Sendable {
   package let totalBytes: UInt64?
   /// All of it in words, with a peer's text escaped. While it waits, this is what a yes covers.
   package let lines: [String]
+  /// The warnings among the lines. Nil from a receiver of an earlier version.
+  package let warnings: [String]?
 
   init(_ entry: TransferBoard.Entry, inFull: Bool) {
     let (transfer, offer) = (entry.transfer, entry.transfer.offer)
@@ -191,6 +193,7 @@ package struct TransferStatus: Codable, Sendable {
     code = transfer.code?.digits
     doneBytes = entry.progress?.doneBytes ?? 0
     totalBytes = transfer.isPairing ? 0 : offer.byteCount
+    warnings = entry.isRunning ? [] : transfer.warnings.map(\.line.plain)
     let brief = entry.isRunning ? [entry.activity] : transfer.consentDetails
     let whole = inFull && !transfer.isPairing
     lines = (whole ? (entry.isRunning ? brief : transfer.consentTerms) + offer.contents : brief).map(\.plain)

@@ -24,8 +24,8 @@ package struct Payload: Sendable {
   private let content: Content
   private let input: StandardInput
 
-  /// It reads the clipboard, if that is what is sent, and the files of patterns.
-  init(_ options: OptionValues, input: StandardInput) async throws {
+  /// It reads the clipboard, if that is what is sent and it has not been `pasted`, and the files of patterns.
+  init(_ options: OptionValues, input: StandardInput, pasted: Clipboard.Contents? = nil) async throws {
     let streams = options.operands.count { $0 == Self.dash }
     let namesPipe = streams == 0 && options.bytes(.streamName) != nil
     let pipes = namesPipe ? options.operands.filter { OptionValues.kind(of: $0) == .pipe } : []
@@ -76,7 +76,7 @@ package struct Payload: Sendable {
     if let text = options.bytes(.text) {
       content = .text(text == Self.dash ? nil : text)
     } else if options.has(.clipboard) {
-      let pasted = try await Clipboard().read()
+      let pasted = if let pasted { pasted } else { try await Clipboard().read() }
       content = try pasted.message.map { .text(Array($0.utf8)) } ?? .items(pasted.items)
     } else if let list = try PathList(options) {
       content = .list(list)

@@ -3,9 +3,9 @@ import NearbyTransfer
 
 /// Standard input as something to send.
 package struct StandardInput: Sendable {
-  private let signals: SignalTrap
+  private let signals: SignalTrap?
 
-  package init(signals: SignalTrap) { self.signals = signals }
+  package init(signals: SignalTrap?) { self.signals = signals }
 
   /// Returns 0 at the end of input, but only at a true end.
   @Sendable func read(into buffer: UnsafeMutableRawBufferPointer) async throws -> Int {
@@ -29,7 +29,7 @@ package struct StandardInput: Sendable {
   func guarding(_ read: @escaping Source.Stream.Reader) -> Source.Stream.Reader {
     { buffer in
       let count = try await read(buffer)
-      if count == 0, signals.first != nil { try await Task.sleep(for: TimeSpan.forever) }
+      if count == 0, signals?.first != nil { try await Task.sleep(for: TimeSpan.forever) }
       return count
     }
   }

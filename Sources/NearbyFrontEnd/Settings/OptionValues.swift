@@ -65,6 +65,13 @@ package struct OptionValues: Sendable {
     return merged
   }
 
+  /// Only the values of these options.
+  func keeping(_ options: [Option]) -> OptionValues {
+    var kept = OptionValues()
+    kept.entries = entries.filter { entry in options.contains { $0.name == entry.option.name } }
+    return kept
+  }
+
   /// What the command line itself gave.
   var withoutDefaults: OptionValues {
     var own = self

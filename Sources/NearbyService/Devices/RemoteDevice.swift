@@ -87,7 +87,7 @@ public struct RemoteDevice: Hashable, Sendable, CustomStringConvertible {
 
 extension KnownDevices {
   /// `device`, with what is known of it.
-  func recognising(_ device: RemoteDevice, ownID: DeviceID? = nil) -> RemoteDevice {
+  package func recognising(_ device: RemoteDevice, ownID: DeviceID? = nil) -> RemoteDevice {
     func isItsKey(_ entry: KnownDevice) -> Bool {
       entry.id == device.id && entry.protocolName == device.protocolName
     }

@@ -1,4 +1,4 @@
-"""python-zeroconf as a neighbour: `browse ADDRESS`, or `announce ADDRESS PORT KEY=VALUE...`."""
+"""python-zeroconf: `browse ADDRESS`, `crowd ADDRESS COUNT`, or `announce ADDRESS PORT KEY=VALUE...`."""
 
 import json
 import socket
@@ -23,6 +23,13 @@ def main(action, address, port=None, *pairs):
     zeroconf = Zeroconf(interfaces=[address])
     if action == "browse":
         ServiceBrowser(zeroconf, TYPE, handlers=[report])
+    elif action == "crowd":
+        for number in range(int(port)):
+            text = {"nb.id": f"{number + 1:064x}"[::-1], "nb.run": "1", "nb.name": f"desk {number:03}"}
+            where = {"server": "zc.local.", "addresses": [socket.inet_aton(address)]}
+            # They only answer queries: announcing takes a second for each.
+            info = ServiceInfo(TYPE, f"{number}.{TYPE}", 4000 + number, properties=text, **where)
+            zeroconf.registry.async_add(info)
     else:
         text = dict(pair.split("=") for pair in pairs)
         addresses = [socket.inet_aton(address)]

@@ -1,0 +1,15 @@
+/// The bounds and waits of the window.
+enum AppLimits {
+  /// An offer can be accepted once it has stood in its place this long, so that no click meant for another lands on it.
+  static let steadyTime: Duration = .milliseconds(600)
+  /// How long the list may be empty before the doctor looks for the reason.
+  static let emptyTime: Duration = .seconds(2)
+  static let doctorTime: Duration = .milliseconds(1500)
+  /// The rows of the history and of the trash at first, and how many Show More adds.
+  static let firstRows: Int = 6
+  static let moreRows: Int = 50
+  /// How many of a send's troubles are spelt out. The rest are counted.
+  static let troubles: Int = 3
+  /// The start of an address, which says where it leads, is shown with nothing cut from its middle.
+  static let addressShown: Int = 60
+}
