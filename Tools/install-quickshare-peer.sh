@@ -15,5 +15,6 @@ else
   echo "Cannot install pyquickshare without python3.10 or micromamba; its tests will fail." >&2
   exit 0
 fi
-"$folder/bin/python" -m pip install --quiet 'pyquickshare==0.1.0.post1'
+"$folder/bin/python" -m pip install --quiet pyquickshare==0.1.0.post1 aiofile==3.9.0 cryptography==51.0.1 \
+  protobuf==7.37.1 zeroconf==0.152.1
 touch "$folder/installed"

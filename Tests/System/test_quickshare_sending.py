@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from lab import PATIENCE
+from lab import PATIENCE, wait_until
 from support import assert_same, make_file, start_receiver
 from support.capture import capture
 from support.commands import MIB, await_bytes, only_line, read_tree, write_tree
@@ -130,13 +130,12 @@ def test_by_default_a_phone_is_listed_and_picked_but_no_name_or_group_reaches_it
 
 
 def test_a_send_by_name_does_not_look_for_it(lab, alice):
-    def asks(*options):
-        with capture(lab.lan) as frames:
-            alice.run("nearsend", "--wait", "2", "--to", "nobody", "--text", "x", *options, status=3)
-        return b"_FC9F5ED42C8A" in frames
-
-    assert not asks()
-    assert asks("--protocol", "quickshare")
+    with capture(lab.lan) as frames:
+        alice.run("nearsend", "--wait", "1", "--to", "nobody", "--text", "x", status=3)
+    assert b"_FC9F5ED42C8A" not in frames
+    with capture(lab.lan) as frames:
+        alice.start(*SEND, "--to", "nobody", "--text", "x")
+        wait_until(lambda: b"_FC9F5ED42C8A" in frames, "its question")
 
 
 def test_a_nameless_phone_is_listed_and_one_of_ours_only_once(lab, alice, bob, terminal):

@@ -33,9 +33,13 @@ async def send(file):
     sending.get_interfaces = lambda: ["eth0"]
     sending.with_semaphore = lambda _: limit(asyncio.Semaphore(1))
     found = await pyquickshare.discover_services()
-    await asyncio.sleep(0.1)
+    await found.task
     info = (await anext(found)).service_info
-    await sending._handle_target(file, *await asyncio.open_connection(info.parsed_addresses()[0], info.port))
+    reader, writer = await asyncio.open_connection(info.parsed_addresses()[0], info.port)
+    # It writes a file's end from another thread, which asyncio does not allow.
+    loop, write = asyncio.get_running_loop(), writer.write
+    writer.write = lambda data: loop.call_soon_threadsafe(write, data)
+    await sending._handle_target(file, reader, writer)
 
 
 asyncio.run(receive() if sys.argv[1] == "receive" else send(sys.argv[2]))
