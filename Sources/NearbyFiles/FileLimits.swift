@@ -3,7 +3,7 @@ package enum FileLimits {
   // MARK: Names and trees
 
   /// Linux's `NAME_MAX`.
-  static let nameBytes: Int = 255
+  package static let nameBytes: Int = 255
   /// Linux's `PATH_MAX`, less the final NUL.
   static let linkTargetBytes: Int = 4095
   /// Components of a path. Each folder on the way costs a descriptor while it is in use.
@@ -25,6 +25,10 @@ package enum FileLimits {
   package static let watchIDBytes: Int = 8
   /// The names that one folder's entry says are gone. For more, the folder is listed whole.
   package static let lostNames: Int = 256
+  /// The runs of indices in which a folder's entry can name the files that the receiver holds, and the files in one.
+  /// A folder that needs more has its files announced.
+  package static let heldRuns: Int = 4096
+  package static let heldRunFiles: Int = 8192
 
   // MARK: Offers
 

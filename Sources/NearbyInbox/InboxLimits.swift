@@ -85,6 +85,10 @@ enum InboxLimits {
   static let watchedCopies: Int = 256
   /// How many of a trash's versions one thread looks for at a time.
   static let versionsPerJob: Int = 2048
+  /// The same for the folders that are compared as a whole.
+  static let foldersPerJob: Int = 8
+  /// The names that such a folder may hold beyond twice the sender's files.
+  static let otherNamesLookedAt: Int = 1000
   /// A watch's file that was written so lately is not looked for under another name.
   static let freshFileSeconds: Int64 = 60
 }

@@ -70,6 +70,15 @@ final class ConfirmedFiles: Sendable {
     }
   }
 
+  /// One that has several names needs `insert(name:in:)` too.
+  func insert(onNativeDisk files: [FileStatus.Identity]) {
+    keys.withLock { $0.formUnion(files.lazy.map(Self.key)) }
+  }
+
+  func insert(name: FileName, in target: TargetFolder) {
+    keys.withLock { _ = $0.insert(target.pathHash(of: name)) }
+  }
+
   func contains(_ file: FileStatus, as name: FileName, in target: TargetFolder) -> Bool {
     keys.withLock {
       $0.contains(target.pathHash(of: name))
@@ -82,6 +91,10 @@ final class ConfirmedFiles: Sendable {
     guard area.isNative else {
       return [file.identity.hashValue, file.size.hashValue, file.modified.hashValue].hashValue
     }
-    return Int(truncatingIfNeeded: file.identity.inode ^ file.identity.device.byteSwapped)
+    return key(of: file.identity)
+  }
+
+  private static func key(of file: FileStatus.Identity) -> Int {
+    Int(truncatingIfNeeded: file.inode ^ file.device.byteSwapped)
   }
 }

@@ -68,4 +68,6 @@ enum TransferLimits {
 
   /// Numbers of extras in one message.
   static let keptPerMessage: Int = 4096
+  /// Folders that are asked about in one message. Each answer moves the bars.
+  static let summariesPerMessage: Int = 256
 }

@@ -79,6 +79,60 @@ def test_an_edit_that_keeps_size_and_time_is_noticed_on_either_end(alice, bob, t
     assert trash(bob) == {"p/a": "1", "p/d/b": "9"}
 
 
+@pytest.fixture
+def library(alice, bob):
+    """Mirrored once. Each of its folders has files on both sides of a folder, and a link."""
+    names = [f"{shelf}/{name}" for shelf in "abc" for name in [*map(str, range(300)), "m/inner", "z"]]
+    library = write_tree(alice.home / "p", {name: name for name in names})
+    for shelf in "abc":
+        (library / shelf / "link").symlink_to("z")
+    let_the_clock_tick()
+    start_mirror_receiver(bob, alice)
+    mirror(alice, bob)
+    return library
+
+
+@pytest.mark.parametrize("options", [[], ["--archive"]])
+def test_an_unchanged_folder_costs_a_few_bytes_and_all_its_files_count(alice, bob, library, options):
+    first = mirror(alice, bob, *options).event("done")
+    let_the_clock_tick()
+    mirror(alice, bob, *options)
+    again = mirror(alice, bob, *options)
+    done = again.event("done")
+    assert done["wire_bytes"] < 2000
+    assert (done["files"], done["bytes"], done["reused_bytes"]) == (909, first["bytes"], first["bytes"])
+    paths = {str(path.relative_to(alice.home)) for path in library.rglob("*") if not path.is_dir()}
+    assert sorted((file["path"], file["status"]) for file in again.events("file")) == [
+        (path, "identical") for path in sorted(paths)
+    ]
+
+
+def test_whatever_differs_in_or_beside_unchanged_folders_is_found(alice, bob, library, copy):
+    (library / "a/1").rename(library / "a/swap")
+    (library / "a/2").rename(library / "a/1")
+    (library / "a/swap").rename(library / "a/2")
+    (copy / "a/m/inner").unlink()
+    edit_unseen(copy / "c/m/inner", "x" * 9)
+    (library / "c/7").unlink()
+    write_tree(copy, {"b/extra": "e", "b/m/more/extra": "e"})
+    (copy / "b/link").unlink()
+    assert statuses(mirror(alice, bob)) == {
+        **dict.fromkeys(["p/a/1", "p/a/2", "p/a/m/inner", "p/c/m/inner", "p/b/link"], "saved"),
+        **dict.fromkeys(["p/c/7", "p/b/extra", "p/b/m/more", "p/b/m/more/extra"], "removed"),
+    }
+    assert_same(library, copy, metadata=True)
+
+
+def test_unchanged_folders_weigh_against_removals_in_the_brake(alice, bob, library, copy):
+    shutil.rmtree(library / "a")
+    assert mirror(alice, bob).event("done")["removed"] >= 303
+    shutil.rmtree(library / "b")
+    for number in range(100):
+        (library / f"c/{number}").unlink()
+    alice.run("nearsend", "--to", bob.address, "--mirror", "p", status=5)
+    assert (copy / "b/0").exists()
+
+
 def test_a_renamed_folder_is_linked_and_a_moved_file_reused(alice, bob, tree, copy, receiver):
     inode = (copy / "d/film").stat().st_ino
     (tree / "d").rename(tree / "renamed")

@@ -42,6 +42,8 @@ package struct Entry: Hashable, Sendable {
   /// Of a folder in a watch's pass that is not listed whole: the names that the sender has lost or replaced there. In
   /// a mirror, those that are not among its entries are extra.
   package var lostNames: [FileName]?
+  /// Of a folder whose files the receiver has said that it holds: their indices. They get no entries.
+  package var heldFiles: [Range<Int>] = []
   /// Of an entry that is unavailable: it is a folder whose disk or link target has gone.
   package var isAway: Bool = false
   /// In an archive or a move, of a file with several names: the index of the entry that has the first.
@@ -93,6 +95,7 @@ extension Entry {
     case listedInPart = 18
     case lostName = 19
     case away = 20
+    case heldFiles = 40
   }
 
   package func write(to writer: inout ByteWriter) {
@@ -112,6 +115,9 @@ extension Entry {
       writer.field(Field.listedInPart, [])
       for name in lostNames { writer.field(Field.lostName, name.bytes) }
     }
+    if !heldFiles.isEmpty {
+      writer.field(Field.heldFiles, ByteWriter { $0.runs(heldFiles, after: index) }.bytes)
+    }
     if isAway { writer.field(Field.away, []) }
     if let inode { writer.field(Field.inode, number: inode) }
     if let changed { writer.field(Field.changed, number: changed) }
@@ -130,6 +136,7 @@ extension Entry {
     var seconds: Int64?
     var (isListedWhole, isListedInPart, isAway) = (false, false, false)
     var lostNames: [FileName] = []
+    var heldFiles: [UInt8]?
     var (inode, changed): (UInt64?, UInt64?) = (nil, nil)
     var (traits, firstName): ([UInt8]?, Int?) = (nil, nil)
     try reader.fields { (field: Field, value) in
@@ -161,6 +168,7 @@ extension Entry {
         }
         lostNames.append(try value.fileName())
       case .away: isAway = true
+      case .heldFiles: heldFiles = value.bytes
       }
     }
     guard let name else { throw MalformedData("an entry has no name") }
@@ -174,5 +182,35 @@ extension Entry {
     self.isListedWhole = isListedWhole && kind == .folder
     if isListedInPart, !isListedWhole, kind == .folder { self.lostNames = lostNames }
     if case .unavailable = kind { self.isAway = isAway }
+    if let heldFiles, kind == .folder {
+      self.heldFiles = try ByteReader.reading(heldFiles) { try $0.runs(after: index) }
+    }
+  }
+}
+
+// A run of indices is its distance from the end of the last, and its length.
+extension ByteWriter {
+  fileprivate mutating func runs(_ runs: [Range<Int>], after index: Int) {
+    var position = index + 1
+    for run in runs {
+      varint(UInt64(run.lowerBound - position))
+      varint(UInt64(run.count))
+      position = run.upperBound
+    }
+  }
+}
+
+extension ByteReader {
+  fileprivate mutating func runs(after index: Int) throws -> [Range<Int>] {
+    var runs: [Range<Int>] = []
+    while !isAtEnd {
+      let start = (runs.last?.upperBound ?? index + 1) + (try self.index())
+      let end = start + (try count(upTo: FileLimits.heldRunFiles))
+      guard start < end, end <= FileLimits.entries, runs.count < FileLimits.heldRuns else {
+        throw MalformedData("a run of files is empty, too far on or one too many")
+      }
+      runs.append(start..<end)
+    }
+    return runs
   }
 }

@@ -88,6 +88,15 @@ package final class Reporter: Sendable {
     }
   }
 
+  /// Counts files that the receiver has already as dealt with.
+  package func endFiles(count: Int, reusing bytes: UInt64) {
+    update { state in
+      state.progress.doneFiles += count
+      state.progress.doneBytes &+= bytes
+      state.results.summary.reusedByteCount &+= bytes
+    }
+  }
+
   /// Counts a whole file as sent. Only when an event is due does it need its `path`.
   package func pass(_ path: @autoclosure () -> RelativePath, size: UInt64) {
     update(naming: .init(path: path(), doneBytes: size, totalBytes: size)) { state in
@@ -131,9 +140,13 @@ package final class Reporter: Sendable {
     return result
   }
 
-  /// Counts a file as identical, with no event.
-  package func countUnchanged(at index: Int, size: UInt64) {
-    state.withLock { _ = $0.results.settle((.identical, []), at: index, isFolder: false, size: size) }
+  /// Counts files as identical, with no event.
+  package func countUnchanged(_ files: [(index: Int, size: UInt64)]) {
+    state.withLock { state in
+      for (index, size) in files {
+        _ = state.results.settle((.identical, []), at: index, isFolder: false, size: size)
+      }
+    }
   }
 
   /// Counts and delivers what became of something that only the receiver has, in the folder sent as `folder`.

@@ -18,6 +18,7 @@ final class InboxIntake: Intake {
 
   private let folders: FolderMaker
   private let matcher: StampMatcher?
+  private var folderMatcher: FolderMatcher?
   /// Nil unless it is a mirror or its preview.
   private var extraFinder: ExtraFinder?
   /// Nil unless it is a mirror that is carried out.
@@ -50,6 +51,8 @@ final class InboxIntake: Intake {
     if terms.asksFirst || offer.isWatch, rules.isCarriedOut, !offer.isProbe {
       terms.landmark = try? base.area.landmark()
     }
+    folderMatcher = terms.asksFirst ? FolderMatcher(in: writer, base: base, workers: workers) : nil
+    terms.matchesFolders = folderMatcher != nil
     terms.isCopyInDoubt = copy?.hasChanged == true
     census = rules.isMirror && rules.isCarriedOut ? Census(writer) : nil
     (self.terms, top) = (terms, IntakeFolder(target: base))
@@ -62,22 +65,36 @@ final class InboxIntake: Intake {
 
   var backlog: Backlog { batch.backlog }
 
+  func match(_ folders: [FolderSummary], seed: UInt64) throws -> [FolderSummary] {
+    try folderMatcher?.match(folders, seed: seed) ?? []
+  }
+
   func enter(_ entry: Entry, in folder: IntakeFolder) throws -> IntakeFolder {
     let arrival = Arrival(entry, at: destination(of: entry, in: folder))
     // Where entries run ahead of their contents, a staged folder's batch would end before its files came.
     let (target, state) = try folders.enter(arrival, stagingFor: terms.asksFirst ? nil : batch.number)
     if entry.lostNames != nil { target.notes.withLock { $0.isListedInPart = true } }
-    extraFinder?.enter(target, of: entry)
+    let matched = folderMatcher?.takeFiles(of: entry)
+    let held =
+      target.hasStamps && !target.facts.isNew && matched?.folder == target.savedPath() ? matched : nil
+    extraFinder?.enter(target, of: entry, holding: held)
     census?.enter(target, of: entry)
     var pending = PendingEntry(arrival, state)
-    pending.isFlushed = matcher?.enter(target, depth: entry.depth) == true && writer.rules.trustsStamps
+    pending.isFlushed =
+      matcher?.enter(target, depth: entry.depth, isMatched: held != nil) == true && writer.rules.trustsStamps
     batch.add(pending)
     if writer.rules.isMove, let traits = entry.attributes.traits, traits.byteCount > 0,
       target.facts.absence == nil
     {
       movedFolders.append((entry.index, target, traits))
     }
-    return IntakeFolder(target: target)
+    let entered = IntakeFolder(target: target, holdsFiles: held != nil)
+    if let held {
+      try keep(held, of: entry, in: target)
+    } else if let matched {
+      try fail(matched, of: entry, in: entered)
+    }
+    return entered
   }
 
   func begin(_ entry: Entry, in folder: IntakeFolder) throws -> (any IntakeFile)? {
@@ -137,7 +154,7 @@ final class InboxIntake: Intake {
   private func destination(of entry: Entry, in folder: IntakeFolder) -> EntryDestination {
     guard let target = folder.target else { preconditionFailure("the folder is another intake's") }
     extraFinder?.note(entry)
-    copy?.note(entry, in: target)
+    copy?.note(entry.name, at: entry.index, in: target)
     return target.destination(for: entry.name)
   }
 
@@ -147,7 +164,7 @@ final class InboxIntake: Intake {
     let isStamped =
       matcher != nil && entry.kind != .file(size: nil) && entry.firstName ?? entry.index == entry.index
     let original =
-      isStamped ? Stamp.Original(of: entry, isArchive: entry.attributes.traits?.mode != nil) : nil
+      isStamped ? Stamp.Original(of: entry) : nil
     var evidence = StampEvidence()
     if let original, terms.asksFirst, let matcher {
       guard let found = matcher.evidence(on: entry, original, at: destination) else {
@@ -162,8 +179,38 @@ final class InboxIntake: Intake {
 
   private func reportUnchanged(_ entry: Entry, at destination: EntryDestination) {
     guard writer.inbox.options.namesUnchangedFiles || entry.depth == 0 else {
-      return writer.reporter.countUnchanged(at: entry.index, size: entry.size)
+      return writer.reporter.countUnchanged([(entry.index, entry.size)])
     }
     writer.reporter.report(destination.result(Outcome(.identical)), at: entry.index, size: entry.size)
+  }
+
+  // MARK: Folders that were matched as a whole
+
+  private func keep(_ files: HeldFiles, of folder: Entry, in target: TargetFolder) throws {
+    let namesFiles = writer.inbox.options.namesUnchangedFiles
+    var sizes: [(index: Int, size: UInt64)] = []
+    try files.forEach(among: folder.heldFiles) { index, bytes, size, isSpecial in
+      sizes.append((index, size))
+      copy?.note(FileName(checked: bytes), at: index, in: target)
+      guard isSpecial || namesFiles else { return }
+      let destination = target.destination(for: FileName(checked: bytes))
+      if isSpecial { writer.confirmed.insert(name: destination.name, in: target) }
+      if namesFiles { writer.reporter.report(destination.result(Outcome(.identical)), at: index, size: size) }
+    }
+    writer.reporter.countUnchanged(sizes)
+    census?.noteUnchanged(RemovalBrake.Amount(files: UInt64(sizes.count), bytes: files.byteCount))
+  }
+
+  /// The entry has not led to the folder that was matched.
+  private func fail(_ files: HeldFiles, of folder: Entry, in entered: IntakeFolder) throws {
+    let reason =
+      entered.target?.facts.absence?.reason ?? "its folder changed at the receiver meanwhile; send it again"
+    try files.forEach(among: folder.heldFiles) { index, bytes, _, _ in
+      let file = Entry(
+        index: index, depth: folder.depth + 1, name: FileName(checked: bytes),
+        kind: .unavailable(reason: reason),
+        attributes: folder.attributes)
+      _ = try begin(file, in: entered)
+    }
   }
 }

@@ -12,6 +12,8 @@ package protocol Intake: AnyObject {
   /// How much waits for `takeBatch`.
   var backlog: Backlog { get }
 
+  /// Before any entry, if the terms allow it: returns the folders whose files are all unchanged, and need no entries.
+  func match(_ folders: [FolderSummary], seed: UInt64) throws -> [FolderSummary]
   func enter(_ entry: Entry, in folder: IntakeFolder) throws -> IntakeFolder
   /// Takes any entry but a folder's. Nil for one without contents, and for a file that its stamps have settled.
   func begin(_ entry: Entry, in folder: IntakeFolder) throws -> (any IntakeFile)?
@@ -82,6 +84,8 @@ package typealias Receipt = (index: Int, result: FileResult)
 package struct IntakeTerms: Sendable {
   /// Whether a file's `need` may be anything but its contents.
   package var asksFirst: Bool = false
+  /// Whether it can match whole folders.
+  package var matchesFolders: Bool = false
   /// Whether what it confirms is on the disk.
   package var flushes: Bool = false
   /// Where it all goes, below the inbox. Nil if no files are kept.
@@ -99,6 +103,8 @@ package struct IntakeTerms: Sendable {
 /// A folder that has been entered.
 package struct IntakeFolder {
   let target: TargetFolder?
+  /// Whether its entry's held files count as unchanged. Otherwise each gets a result.
+  package var holdsFiles: Bool = false
 
   /// Keeps counters off a name that will come later. Entries that come in sending order need no such word.
   func reserve(_ name: FileName) { _ = target?.destination(for: name) }

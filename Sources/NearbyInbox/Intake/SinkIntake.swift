@@ -31,6 +31,8 @@ final class SinkIntake: Intake, IntakeFile {
 
   var backlog: Backlog { batch.isEmpty ? .none : .full }
 
+  func match(_ folders: [FolderSummary], seed: UInt64) -> [FolderSummary] { [] }
+
   func enter(_ entry: Entry, in folder: IntakeFolder) throws -> IntakeFolder { throw Self.refusal }
 
   func begin(_ entry: Entry, in folder: IntakeFolder) throws -> (any IntakeFile)? {

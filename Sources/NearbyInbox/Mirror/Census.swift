@@ -59,6 +59,11 @@ final class Census {
     if !entry.isListedWhole { brake.copies[tops.count - 1].isListedWhole = false }
   }
 
+  /// Takes the files that were matched as a whole in the last folder.
+  func noteUnchanged(_ amount: RemovalBrake.Amount) {
+    if gitDepth == nil { brake.copies[tops.count - 1].staying += amount }
+  }
+
   /// Takes in what has become of the files, once every batch is published.
   func endEntries(expectingExtras: Bool) {
     for file in exchange(&files, with: []) {

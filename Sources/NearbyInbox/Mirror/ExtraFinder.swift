@@ -21,6 +21,8 @@ struct ExtraFinder {
     let folds: Bool
     /// Digests of the names that were sent. If two names share one, an extra stays.
     var sent: [UInt64] = []
+    /// Where its files were matched as a whole, the names that it has besides.
+    let otherNames: [BytePath]?
 
     func key(of name: BytePath) -> UInt64 {
       folds ? UInt64(truncatingIfNeeded: name.folded.hashValue) : NameDigest(name.bytes).low
@@ -43,13 +45,15 @@ struct ExtraFinder {
   }
 
   /// Takes the folder of the last entry.
-  mutating func enter(_ target: TargetFolder, of entry: Entry) {
+  mutating func enter(_ target: TargetFolder, of entry: Entry, holding files: HeldFiles?) {
     guard entry.isListedWhole || entry.lostNames?.isEmpty == false, !target.facts.isNew,
       target.facts.absence == nil
     else { return }
     target.notes.withLock { $0.isListedWhole = true }
     levels.append(
-      Level(target: target, entry: entry, folds: (try? cursor.open(target).keepsNamesApart) != true))
+      Level(
+        target: target, entry: entry, folds: (try? cursor.open(target).keepsNamesApart) != true,
+        otherNames: files?.otherNames))
   }
 
   /// Ends the folders from `depth` down.
@@ -57,7 +61,9 @@ struct ExtraFinder {
     while let level = levels.last, level.entry.depth >= depth {
       levels.removeLast()
       // An empty source is an error, whatever the sender makes of it.
-      if level.entry.depth == 0, level.entry.isListedWhole, level.sent.isEmpty { continue }
+      if level.entry.depth == 0, level.entry.isListedWhole, level.sent.isEmpty, level.otherNames == nil {
+        continue
+      }
       let unsent = try? unsentNames(in: level)
       let find = Find(
         target: level.target, index: level.entry.index,
@@ -72,7 +78,7 @@ struct ExtraFinder {
     sent.subtract(level.target.notes.withLock { $0.foldersInTheWay }.map { level.key(of: $0.raw) })
     let folder = try cursor.open(level.target)
     guard let lost = level.entry.lostNames.map({ Set($0.map(\.raw)) }) else {
-      return try folder.names().filter { !sent.contains(level.key(of: $0)) }
+      return try (level.otherNames ?? folder.names()).filter { !sent.contains(level.key(of: $0)) }
     }
     // Where names fold, a lost one may find a file that the sender still has under another spelling.
     let present =

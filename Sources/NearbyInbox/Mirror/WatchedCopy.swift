@@ -53,8 +53,8 @@ final class WatchedCopy {
     if !hasChanged { memory.witnesses = earlier.witnesses }
   }
 
-  func note(_ entry: Entry, in folder: TargetFolder) {
-    if entry.index % stride == 0 { sample.append((entry.index, folder.savedPath(of: entry.name))) }
+  func note(_ name: @autoclosure () -> FileName, at index: Int, in folder: TargetFolder) {
+    if index % stride == 0 { sample.append((index, folder.savedPath(of: name()))) }
   }
 
   /// Takes what the pass itself has removed.

@@ -36,7 +36,8 @@ struct Stamp: Hashable, Sendable {
 }
 
 extension Stamp.Original {
-  init(of entry: Entry, isArchive: Bool) {
+  init(of entry: Entry) {
+    let isArchive = entry.attributes.traits?.mode != nil
     guard let inode = entry.inode, let modified = entry.attributes.modified else {
       self.init(identity: 0, proof: 0)
       return
@@ -50,7 +51,7 @@ extension Stamp.Original {
 /// A row is a digest of the rest, then for each file its name's length, its name, and three numbers.
 extension Stamp {
   /// What a file takes of a row, at least.
-  static let leastBytes: Int = 26
+  private static let leastBytes: Int = 26
 
   static func row(of stamps: some Sequence<Stamp>) -> [UInt8] {
     var body = ByteWriter()
@@ -78,6 +79,13 @@ extension Stamp {
           Original(identity: try reader.bigEndian(), proof: try reader.bigEndian()))
       }
     }
+  }
+
+  /// The sender's halves, by the receiver's. The latest counts.
+  static func originals(inRows rows: [[UInt8]]) -> [UInt64: Original] {
+    var originals = [UInt64: Original](minimumCapacity: rows.reduce(0) { $0 + $1.count } / leastBytes)
+    for row in rows { read(row: row) { _, copy, original in originals[copy] = original } }
+    return originals
   }
 
   static func all(inRow row: [UInt8]) -> [Stamp] {

@@ -27,20 +27,20 @@ final class StampMatcher {
   }
 
   /// Reads a folder's stamps, and returns whether it holds any at any depth. If so, it has been flushed.
+  ///
+  /// - Parameter isMatched: Whether they have settled all of its files already.
   @discardableResult
-  func enter(_ target: TargetFolder, depth: Int) -> Bool {
+  func enter(_ target: TargetFolder, depth: Int, isMatched: Bool = false) -> Bool {
     leave(to: depth + 1)
     var level = Level(target: target)
     defer { levels.append(level) }
     guard target.hasStamps, !target.facts.isNew else { return false }
+    guard !isMatched else { return true }
     let path = target.savedPath()
     // What a watch sends of a folder has changed, so no stamp would match.
     guard !target.notes.withLock(\.isListedInPart) else { return record.hasRows(below: path) }
-    record.rows(of: path) { _, row in
-      level.rows.append(row)
-      level.originals.reserveCapacity(level.originals.count + row.count / Stamp.leastBytes)
-      Stamp.read(row: row) { _, copy, original in level.originals[copy] = original }
-    }
+    record.rows(of: path) { level.rows.append($1) }
+    level.originals = Stamp.originals(inRows: level.rows)
     return level.rows.count > 0 || record.hasRows(below: path)
   }
 

@@ -29,6 +29,13 @@ struct StampRecord: Sendable {
     }
   }
 
+  /// The sender's halves of one folder's stamps, by the receiver's.
+  func originals(in folder: RelativePath) -> [UInt64: Stamp.Original] {
+    var rows: [[UInt8]] = []
+    self.rows(of: folder) { rows.append($1) }
+    return Stamp.originals(inRows: rows)
+  }
+
   /// Passes the rows of a folder and of all below it to `visit`.
   func rows(below folder: RelativePath, _ visit: (RowID, [UInt8]) -> Void) {
     file.using {

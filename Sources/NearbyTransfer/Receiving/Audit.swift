@@ -23,8 +23,9 @@ struct Audit {
   /// What the runs of one transfer have announced. They share the offer, so coming back gains a sender nothing.
   final class History: Sendable {
     fileprivate struct State {
-      /// By index, a hash of each entry's folder, name, kind and size. 0 is none.
+      /// By index, a hash of each entry's folder, name, kind and size, which is odd. Or else 0, or a `heldMark`.
       var entries: [Int] = []
+      var runCount: Int = 0
       var names: Set<FileName> = []
       var otherNameCount: Int = 0
       var fileCount: Int = 0
@@ -41,6 +42,8 @@ struct Audit {
   private let offeredNames: Set<FileName>
   private let sizeLimit: UInt64
   private let history: History
+  /// Stands for a file that this run has counted with its folder. It is even, and another in each run.
+  private let heldMark: Int
   private var phase: Phase = .unstarted
   private var nextIndex: Int = 0
   /// The indices of the folders that may lie around the next entry.
@@ -50,6 +53,10 @@ struct Audit {
   /// The entries of this run.
   private var entryCount: Int = 0
   private var traitBytes: Int = 0
+  /// How many folders have been summarised, and how deep the next may lie.
+  private var summaries: (count: Int, depth: Int) = (0, 0)
+  /// By index, how many files the receiver has said that it holds of a folder.
+  private var vouched: [Int: Int] = [:]
 
   /// Begins a run. A check stores nothing, so no size limit applies to it.
   ///
@@ -57,6 +64,10 @@ struct Audit {
   init(offer: Offer, sizeLimit: UInt64?, history: History = History()) throws {
     self.offer = offer
     self.history = history
+    heldMark = history.state.withLock {
+      $0.runCount += 1
+      return 2 * $0.runCount
+    }
     self.sizeLimit = min(offer.intent.onlyCompares ? .max : sizeLimit ?? .max, FileLimits.bytes)
     offeredNames = Set(offer.names)
     if offer.byteCount ?? offer.dataByteCount > self.sizeLimit {
@@ -76,6 +87,13 @@ struct Audit {
     switch (phase, message) {
     case (.unstarted, .start):
       phase = .between
+    case (.between, .folders(let folders)) where entryCount == 0:
+      for folder in folders {
+        guard folder.depth <= summaries.depth, summaries.count < offer.folderCount else {
+          throw Violation("it asked about folders that it had not offered")
+        }
+        summaries = (summaries.count + 1, folder.depth + 1)
+      }
     case (.between, .entry(let entry)):
       try admit(entry)
     case (.between, .list(let index)):
@@ -130,6 +148,11 @@ struct Audit {
   /// Allows the sender's word on extras, which it has been told of after it had finished.
   mutating func awaitVerdict(on count: Int) { phase = .judging(count: count) }
 
+  /// Allows the entries of these folders to stand for their files.
+  mutating func vouch(for folders: [FolderSummary]) {
+    for folder in folders { vouched[folder.index] = folder.files.fileCount }
+  }
+
   /// Notes that nothing more of a file is to come, because the receiver has said so.
   mutating func close(_ index: Int) {
     listedChunks -= openFiles.removeValue(forKey: index)?.listedChunks ?? 0
@@ -148,11 +171,29 @@ struct Audit {
     openFolders.removeLast(openFolders.count - entry.depth)
     try history.state.withLock { try record(entry, in: &$0) }
     if entry.kind == .folder { openFolders.append(entry.index) }
+    if !entry.heldFiles.isEmpty { try admit(heldFilesOf: entry) }
     guard case .file(let size) = entry.kind else { return }
     guard openFiles.count < TransferLimits.openFiles else {
       throw Violation("it announced too many files at once")
     }
     openFiles[entry.index] = OpenFile(firstSize: size, size: size)
+  }
+
+  /// Their sizes are not counted, since they bring no bytes.
+  private mutating func admit(heldFilesOf folder: Entry) throws {
+    let (count, end) = (folder.heldFiles.reduce(0) { $0 + $1.count }, folder.heldFiles.last?.upperBound ?? 0)
+    guard vouched.removeValue(forKey: folder.index) == count, end <= offer.entryCount else {
+      throw Violation("it left out files that the receiver does not hold")
+    }
+    try history.state.withLock { history in
+      history.entries += repeatElement(0, count: max(0, end - history.entries.count))
+      guard history.fileCount + count <= offer.fileCount,
+        folder.heldFiles.allSatisfy({ history.entries[$0].allSatisfy { $0 == 0 } })
+      else { throw Violation("it sent more files than it offered") }
+      for index in folder.heldFiles.joined() { history.entries[index] = heldMark }
+      history.fileCount += count
+    }
+    entryCount += count
   }
 
   private mutating func admit(revision entry: Entry, of index: Int) throws {
@@ -188,6 +229,14 @@ struct Audit {
     let hash = hasher.finalize() | 1
     if entry.index >= history.entries.count {
       history.entries += repeatElement(0, count: entry.index + 1 - history.entries.count)
+    }
+    if case let mark = history.entries[entry.index], mark != 0, mark.isMultiple(of: 2) {
+      guard mark != heldMark, entry.depth > 0, entry.kind != .folder, entry.kind != .file(size: nil) else {
+        throw Violation("it announced something in the place of a file that the receiver holds")
+      }
+      try count(entry.size, in: &history)
+      history.entries[entry.index] = hash
+      return
     }
     guard history.entries[entry.index] == 0 else {
       guard history.entries[entry.index] == hash else { throw Violation("it came back with other entries") }

@@ -28,6 +28,7 @@ final class EntryReceiver {
   private var matcher: ChunkMatcher?
   private var assembler: FileAssembler?
   private var isProven: Bool = true
+  private var seed: UInt64 = 0
   private var chunkReader: ChunkReader?
   /// Unchanged files of which the sender has not been told.
   private var untold: Range<Int> = 0..<0
@@ -46,7 +47,12 @@ final class EntryReceiver {
     switch message {
     case .start(let start):
       chunkReader = ChunkReader(digester: Digester(secret: start.secret))
+      seed = start.seed
       reporter.start(doneFiles: start.doneFiles, doneBytes: start.doneBytes)
+    case .folders(let summaries):
+      let alike = try intake.match(summaries, seed: seed)
+      audit.vouch(for: alike)
+      answers.append(ReceiverMessage.alike(alike.map(\.index)))
     case .entry(let entry): try announce(entry)
     case .list(let index): try beginComparing(index)
     case .chunks(let chunks): try matcher?.add(chunks) { reporter.advance($0, .compared) }
@@ -87,7 +93,9 @@ final class EntryReceiver {
   private func announce(_ entry: Entry) throws {
     folders.removeSubrange((entry.depth + 1)...)
     guard entry.kind != .folder else {
-      return folders.append(try intake.enter(entry, in: folders[entry.depth]))
+      let folder = try intake.enter(entry, in: folders[entry.depth])
+      for run in entry.heldFiles where folder.holdsFiles { answers.append(ReceiverMessage.unchanged(run)) }
+      return folders.append(folder)
     }
     let incoming = try intake.begin(entry, in: folders[entry.depth])
     guard case .file(let size) = entry.kind else { return reporter.endFile() }

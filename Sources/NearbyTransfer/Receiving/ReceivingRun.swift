@@ -65,7 +65,8 @@ struct ReceivingRun: Sendable {
       flushes: terms.flushes, codecs: Codec.allCases, folder: terms.folder, landmark: terms.landmark,
       folderTag: terms.folder == nil ? nil : folderTag, features: terms.features,
       growth: terms.room.map { min($0, growth) }, losesNothing: true, isCopyInDoubt: terms.isCopyInDoubt,
-      passesOn: channel.relay != nil)
+      passesOn: channel.relay != nil,
+      matchesFolders: terms.matchesFolders)
     try await channel.send(ReceiverMessage.accept(acceptance).encoded)
   }
 
@@ -85,9 +86,10 @@ struct ReceivingRun: Sendable {
       }
       try receiver.handle(message)
       if let file = receiver.fileBehind { try await file.drain() }
-      if receiver.answers.isFull { try await channel.send(&receiver.answers) }
+      if receiver.answers.isFull || message.kind == .folders { try await channel.send(&receiver.answers) }
       if receiver.isFinished || intake.backlog == .full { try await batches.send(from: intake) }
     }
+    try await channel.send(&receiver.answers)
   }
 
   @Sendable private func publish() async throws {

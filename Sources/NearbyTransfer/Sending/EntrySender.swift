@@ -36,13 +36,28 @@ struct EntrySender {
       start.doneFiles += 1
       start.doneBytes += manifest.entry(at: index).size
     }
+    let isFirstRun = !reporter.hasStarted
     reporter.start(doneFiles: start.doneFiles, doneBytes: start.doneBytes)
     try await blocks.send(.start(start))
 
     let describer = EntryDescriber(manifest, intent: intent)
     let features = replies.receipts.acceptance.features
-    var entries = manifest.indices.lazy.filter(isDue).map { describer.entry(at: $0).limited(to: features) }
-      .makeIterator()
+    let describe = { describer.entry(at: $0).limited(to: features) }
+    var held: [Int: [Range<Int>]] = [:]
+    // A later run's figures would count again what an earlier one has sent.
+    if asking, isFirstRun, replies.receipts.acceptance.matchesFolders {
+      held = try await FolderComparison(
+        of: manifest.indices.lazy.map(describe), in: manifest, seed: start.seed
+      )
+      .ask(through: blocks, hearing: replies, reporter: reporter)
+    }
+    var isHeld = [Bool](repeating: false, count: held.isEmpty ? 0 : manifest.indices.count)
+    for index in held.values.joined().joined() { isHeld[index] = true }
+    var entries = manifest.indices.lazy.filter { (isHeld.isEmpty || !isHeld[$0]) && isDue($0) }.map { index in
+      var entry = describe(index)
+      if entry.kind == .folder { entry.heldFiles = held[index] ?? [] }
+      return entry
+    }.makeIterator()
     if asking {
       // One batch is always announced ahead, so its answers have come by the time they are needed.
       var batch = try await announceBatch(from: &entries)

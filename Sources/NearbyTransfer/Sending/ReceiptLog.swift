@@ -79,13 +79,10 @@ final class ReceiptLog: Sendable {
 
   /// Records files that are identical by their stamps. Nobody has read them, so they never count as on the disk.
   func recordUnchanged(_ indices: Range<Int>) throws {
-    for index in indices {
-      if namesUnchangedFiles || manifest.records[index].depth == 0 {
-        try record(Outcome(.identical), at: index)
-      } else {
-        reporter.countUnchanged(at: index, size: manifest.records[index].size)
-      }
+    for index in indices where namesUnchangedFiles || manifest.records[index].depth == 0 {
+      try record(Outcome(.identical), at: index)
     }
+    reporter.countUnchanged(indices.map { ($0, manifest.records[$0].size) })
     state.withLock { for index in indices { $0.delivery.confirmations[index] = .notFlushed } }
   }
 

@@ -6,6 +6,11 @@ final class ReplyReader: Sendable {
   private struct State {
     /// The files on which an answer is due, with the answer once it has come.
     var answers: [Int: ReceiverMessage.Answer?] = [:]
+    /// How many replies on folders may yet come, and those that have not been taken.
+    var alikeDue: Int = 0
+    var alike: Queue<[Int]> = Queue()
+    /// The files that have had no entries, until they are confirmed.
+    var held: Set<Range<Int>> = []
     var isFinished: Bool = false
   }
 
@@ -41,8 +46,14 @@ final class ReplyReader: Sendable {
       case .accept: throw Violation("it accepted twice")
       case .result(let index, let outcome): try receipts.record(outcome, at: index)
       case .answer(let index, let answer): try note(answer, on: index..<index + 1)
+      case .alike(let indices):
+        try state.update { state in
+          guard state.alikeDue > 0 else { throw Violation("it spoke of folders out of turn") }
+          state.alikeDue -= 1
+          state.alike.append(indices)
+        }
       case .unchanged(let indices):
-        try note(.settled(isHeld: true), on: indices)
+        if state.update({ $0.held.remove(indices) }) == nil { try note(.settled(isHeld: true), on: indices) }
         try receipts.recordUnchanged(indices)
       case .extra(let extra):
         try checkExtrasAreDue(isAnswered: false)
@@ -70,6 +81,14 @@ final class ReplyReader: Sendable {
       }
     }
   }
+
+  /// Allows so many replies to `folders`. Call it before those are sent.
+  func expectWords(onFolders count: Int) { state.update { $0.alikeDue = count } }
+
+  func nextAlikeFolders() async throws -> [Int] { try await state.wait { $0.alike.popFirst() } }
+
+  /// Allows each of these runs of files to be called unchanged, with no entries.
+  func expectUnchanged(_ runs: some Sequence<Range<Int>>) { state.update { $0.held = Set(runs) } }
 
   /// Allows one answer on a file. Call it before the question is sent.
   func expectAnswer(on index: Int) { state.update { $0.answers[index] = .some(nil) } }

@@ -14,6 +14,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case extraResult = 40
     case unchanged = 41
     case notice = 44
+    case alike = 61
   }
 
   struct Acceptance: Hashable, Sendable {
@@ -41,6 +42,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
     var isCopyInDoubt: Bool = false
     /// It takes part in the room that the invitation named.
     var passesOn: Bool = false
+    /// It can say of whole folders that their files are unchanged.
+    var matchesFolders: Bool = false
   }
 
   /// The reply to a file's entry, and again to its chunk list.
@@ -54,6 +57,8 @@ enum ReceiverMessage: TransferMessage, Hashable {
   }
 
   case accept(Acceptance)
+  /// The reply to `folders`: the indices of those whose files are all unchanged.
+  case alike([Int])
   case answer(index: Int, Answer)
   case result(index: Int, Outcome)
   /// The stamps of these files match. It stands for their answers and their results.
@@ -81,6 +86,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
     case losesNothing = 15
     case copyInDoubt = 16
     case passesOn = 20
+    case matchesFolders = 40
   }
 
   func write(to writer: inout ByteWriter) -> UInt8 {
@@ -100,7 +106,11 @@ enum ReceiverMessage: TransferMessage, Hashable {
       if acceptance.losesNothing { writer.field(AcceptField.losesNothing, []) }
       if acceptance.isCopyInDoubt { writer.field(AcceptField.copyInDoubt, []) }
       if acceptance.passesOn { writer.field(AcceptField.passesOn, []) }
+      if acceptance.matchesFolders { writer.field(AcceptField.matchesFolders, []) }
       return Kind.accept.rawValue
+    case .alike(let indices):
+      for index in indices { writer.varint(UInt64(index)) }
+      return Kind.alike.rawValue
     case .answer(let index, let answer):
       writer.varint(UInt64(index))
       return Self.write(answer, to: &writer).rawValue
@@ -151,6 +161,10 @@ enum ReceiverMessage: TransferMessage, Hashable {
   init?(type: UInt8, payload: inout ByteReader) throws {
     switch Kind(rawValue: type) {
     case .accept: self = .accept(try Self.acceptance(from: &payload))
+    case .alike:
+      var indices: [Int] = []
+      while !payload.isAtEnd { indices.append(try payload.index()) }
+      self = .alike(indices)
     case .send: self = .answer(index: try payload.index(), .send(held: try Self.ranges(from: &payload)))
     case .list: self = .answer(index: try payload.index(), .list(length: try payload.size()))
     case .settled: self = .answer(index: try payload.index(), .settled(isHeld: try payload.byte() == 1))
@@ -186,6 +200,7 @@ enum ReceiverMessage: TransferMessage, Hashable {
       case .features: acceptance.features = Offer.Features(rawValue: try value.varint())
       case .growth: acceptance.growth = try value.size()
       case .losesNothing: acceptance.losesNothing = true
+      case .matchesFolders: acceptance.matchesFolders = true
       case .copyInDoubt: acceptance.isCopyInDoubt = true
       case .passesOn: acceptance.passesOn = true
       case .codec:

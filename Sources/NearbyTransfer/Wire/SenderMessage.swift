@@ -19,6 +19,7 @@ enum SenderMessage: TransferMessage {
     case revision = 24
     case unproven = 25
     case version = 26
+    case folders = 60
   }
 
   /// How a run begins, once the offer is accepted.
@@ -28,10 +29,15 @@ enum SenderMessage: TransferMessage {
     /// What earlier runs have settled and this one leaves out, for the progress figures.
     var doneFiles: Int = 0
     var doneBytes: UInt64 = 0
+
+    /// Keys its summaries of folders.
+    var seed: UInt64 { secret.prefix(8).reduce(0) { $0 << 8 | UInt64($1) } }
   }
 
   case offer([UInt8])
   case start(Start)
+  /// Asks of which of these the receiver has every file.
+  case folders([FolderSummary])
   case entry(Entry)
   /// Opens the chunk list of a file. `chunks` follow, then `end`.
   case list(index: Int)
@@ -75,6 +81,7 @@ enum SenderMessage: TransferMessage {
       writer.field(StartField.secret, start.secret)
       writer.field(StartField.doneFiles, number: start.doneFiles)
       writer.field(StartField.doneBytes, number: start.doneBytes)
+    case .folders(let summaries): for summary in summaries { Self.write(summary, to: &writer) }
     case .entry(let entry), .revision(let entry): entry.write(to: &writer)
     case .list(let index), .file(let index): writer.varint(UInt64(index))
     case .chunks(let chunks):
@@ -101,6 +108,7 @@ enum SenderMessage: TransferMessage {
     switch Kind(rawValue: type) {
     case .offer: self = .offer(payload.bytes)
     case .start: self = .start(try Self.start(from: &payload))
+    case .folders: self = .folders(try Self.summaries(from: &payload))
     case .entry: self = .entry(try Entry(from: &payload))
     case .list: self = .list(index: try payload.index())
     case .chunks: self = .chunks(try Self.chunks(from: &payload))
@@ -131,6 +139,7 @@ enum SenderMessage: TransferMessage {
     switch self {
     case .offer: .offer
     case .start: .start
+    case .folders: .folders
     case .entry: .entry
     case .list: .list
     case .chunks: .chunks
@@ -161,6 +170,29 @@ enum SenderMessage: TransferMessage {
       throw MalformedData("the secret has the wrong size")
     }
     return start
+  }
+
+  private static func write(_ summary: FolderSummary, to writer: inout ByteWriter) {
+    for number in [summary.index, summary.depth, summary.files.fileCount, summary.name.bytes.count] {
+      writer.varint(UInt64(number))
+    }
+    writer.raw(summary.name.bytes)
+    if summary.files.fileCount > 0 { writer.bigEndian(summary.files.sum) }
+  }
+
+  private static func summaries(from payload: inout ByteReader) throws -> [FolderSummary] {
+    var summaries: [FolderSummary] = []
+    while !payload.isAtEnd {
+      guard summaries.count < TransferLimits.summariesPerMessage else {
+        throw MalformedData("a folder is one too many")
+      }
+      let (index, depth) = (try payload.index(), try payload.count(upTo: FileLimits.pathDepth - 1))
+      let count = try payload.count(upTo: FileLimits.entries)
+      let name = ByteReader(try payload.raw(try payload.count(upTo: FileLimits.nameBytes)))
+      let files = FolderSummary.Digest(fileCount: count, sum: count > 0 ? try payload.bigEndian() : 0)
+      summaries.append(FolderSummary(index: index, depth: depth, name: try name.fileName(), files: files))
+    }
+    return summaries
   }
 
   private static func chunks(from payload: inout ByteReader) throws -> [Chunk] {

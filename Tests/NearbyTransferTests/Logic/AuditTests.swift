@@ -58,6 +58,56 @@ import Testing
     try run(offer, history, folder, entry(2, "b", .link(target: "a"), depth: 1), .finish)
   }
 
+  /// A run in which the receiver has said that it holds `vouching` files of the folder d, whose entry claims `runs`.
+  private func run(
+    _ offer: Offer, _ history: Audit.History, vouching count: Int, claiming runs: [Range<Int>],
+    _ rest: SenderMessage...
+  ) throws {
+    guard case .entry(var folder) = entry(0, "d", .folder) else { return }
+    folder.heldFiles = runs
+    let summary = FolderSummary(index: 0, depth: 0, name: folder.name, files: .init(fileCount: count))
+    var audit = try Audit(offer: offer, sizeLimit: nil, history: history)
+    for message in [.start(.init(secret: [])), SenderMessage.folders([summary])] { try audit.admit(message) }
+    audit.vouch(for: count > 0 ? [summary] : [])
+    for message in [.entry(folder)] + rest { try audit.admit(message) }
+  }
+
+  @Test func onlyWhatTheReceiverHoldsMayBeLeftOut() throws {
+    var offer = Self.offer(["d"], files: 3, folders: 1, bytes: 10)
+    offer.intent = .mirror
+    let link = entry(2, "l", .link(target: "a"), depth: 1)
+    try run(offer, .init(), vouching: 2, claiming: [1..<2, 3..<4], link, .finish)
+    for (count, runs) in [(0, [1..<3]), (2, [1..<4]), (2, [1..<2]), (2, [3..<5]), (4, [1..<5])] {
+      #expect(throws: Violation.self) { try run(offer, .init(), vouching: count, claiming: runs) }
+    }
+    #expect(throws: Violation.self) { try run(offer, .init(), vouching: 2, claiming: [1..<3], link) }
+    #expect(throws: Violation.self) { try run(offer, .init(), vouching: 2, claiming: [1..<3], .finish) }
+  }
+
+  @Test func whatWasLeftOutCountsWhenALaterRunAnnouncesIt() throws {
+    let (offer, history) = (Self.offer(["d"], files: 2, folders: 1, bytes: 10), Audit.History())
+    try run(offer, history, vouching: 2, claiming: [1..<3])
+    let folder = entry(0, "d", .folder)
+    for other in [
+      entry(1, "a", .file(size: 11), depth: 1), entry(1, "a", .folder, depth: 1),
+      entry(1, "a", .file(size: 1)),
+    ] {
+      #expect(throws: Violation.self) { try run(offer, history, folder, other) }
+    }
+    try run(offer, history, folder, entry(1, "a", .file(size: 10), depth: 1))
+  }
+
+  @Test func foldersAreAskedAboutWithinTheOfferAndBeforeAnyEntry() {
+    let offer = Self.offer(["d"], files: 1, folders: 1)
+    let (top, deep) = (
+      FolderSummary(index: 0, depth: 0, name: offer.names[0]),
+      FolderSummary(index: 0, depth: 1, name: offer.names[0])
+    )
+    #expect(throws: Violation.self) { try run(offer, .init(), .folders([deep])) }
+    #expect(throws: Violation.self) { try run(offer, .init(), .folders([top, deep])) }
+    #expect(throws: Violation.self) { try run(offer, .init(), entry(0, "d", .folder), .folders([top])) }
+  }
+
   @Test func everyOfferedNameMustCome() {
     let inner = entry(1, "x", .link(target: "y"), depth: 1)
     #expect(throws: Violation.self) {

@@ -112,7 +112,7 @@ import Testing
       index: 0, depth: 2, name: try FileName("notes.txt"), kind: .file(size: 9),
       attributes: Attributes(permissions: 0o644, modified: Timestamp(seconds: 1_777_638_600, nanoseconds: 5)))
     (entry.inode, entry.changed) = (1234, 1_777_638_600_000_000_005)
-    let stamp = Stamp(name: entry.name, copy: 77, original: .init(of: entry, isArchive: false))
+    let stamp = Stamp(name: entry.name, copy: 77, original: .init(of: entry))
     try FileManager.default.copyItem(
       atPath: Self.fixtures + "/stamps-1/stamps-1.sqlite", toPath: disk["stamps"])
     var found: [Stamp] = []

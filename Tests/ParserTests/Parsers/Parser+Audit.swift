@@ -19,6 +19,7 @@ extension Parser {
       [[0], head, listed, contents, link, finish], [[0], head, redial, head, contents, link, finish],
       [[1], head, contents, stream, redial, head, settle, stream, finish],
       [[2], head, listed, settle, link, finish],
+      [[0], [0, 0, 0, 0, 12, 4, 0, 1, 1, 0, 0, 1], link, finish, redial, head, contents, link, finish],
       [[0], head, contents, link, finish, [12, 1, 3, 0, 12, 2, 2, 0, 12, 3, 0, 0]],
     ].map { Array($0.joined()) }
   } read: { input in
@@ -41,7 +42,10 @@ private struct Conversation {
   private var sizes: [[Int]: UInt64] = [:]
   private var folders: Set<[Int]> = []
   private var topNames: Set<FileName> = []
+  /// The indices of the files that were left out, as held.
+  private var held: Set<Int> = []
   /// In this run.
+  private var vouched: [Int: Int] = [:]
   private var lineage: [Int] = []
   private var open: [Int: (key: [Int], size: UInt64?)] = [:]
   private var current: (index: Int, bytes: UInt64, isList: Bool)?
@@ -68,7 +72,11 @@ private struct Conversation {
     }
     switch step[0] % 15 {
     case 0: try send(.start(.init(secret: [])))
-    case 1: try send(entry(.folder))
+    case 1:
+      guard case .entry(var folder) = try entry(.folder) else { return }
+      let first = index + 1 + Int(step[3] / 4 % 2)
+      if step[3] % 4 > 0 { folder.heldFiles = [first..<first + Int(step[3] % 4)] }
+      try send(.entry(folder))
     case 2: try send(entry(.file(size: size(step[3]))))
     case 3: try send(entry(.file(size: nil)))
     case 4: try send(entry(.link(target: "x")))
@@ -87,19 +95,30 @@ private struct Conversation {
       audit.awaitVerdict(on: Int(step[2]))
     case 12 where step[1] == 2: try send(.keep([Int(step[2])]))
     case 12 where step[1] == 3: try send(.release(.half))
+    case 12 where step[1] == 4:
+      let files = FolderSummary.Digest(fileCount: Int(step[3] % 4))
+      try send(
+        .folders([
+          .init(index: Int(step[2] % 4), depth: Int(step[2] / 4 % 2), name: offer.names[0], files: files)
+        ]))
     case 12: try send(.finish)
     case 13 where current == nil:
       audit.close(index)
       open[index] = nil
     default:
       audit = try Audit(offer: offer, sizeLimit: Self.sizeLimit, history: history)
-      (lineage, open, current, isFinished, extraCount) = ([], [:], nil, false, nil)
+      (lineage, open, current, isFinished, extraCount, vouched) = ([], [:], nil, false, nil, [:])
     }
   }
 
   private mutating func send(_ message: SenderMessage) throws {
     try audit.admit(message)
     switch message {
+    case .folders(let folders):
+      try Parser.require(
+        lineage.isEmpty && folders[0].depth == 0, "folders are asked about first, from the top")
+      audit.vouch(for: folders)
+      vouched[folders[0].index] = folders[0].files.fileCount
     case .entry(let entry): try note(entry)
     case .list(let index), .file(let index):
       try Parser.require(current == nil && open[index] != nil, "one announced file is open at a time")
@@ -116,7 +135,8 @@ private struct Conversation {
       let size = open.removeValue(forKey: index)?.size
       try Parser.require(problem != nil || bytes == size ?? bytes, "a file that ends well is whole")
     case .finish:
-      try Parser.require(open.isEmpty && sizes.count == 3 && topNames.count == 2, "all that was offered came")
+      try Parser.require(
+        open.isEmpty && sizes.count + held.count == 3 && topNames.count == 2, "all that was offered came")
       isFinished = true
     case .keep(let numbers):
       try Parser.require(numbers[0] < extraCount ?? 0, "only an extra that was named is kept")
@@ -141,6 +161,12 @@ private struct Conversation {
     lineage.removeLast(lineage.count - entry.depth)
     let key = [entry.index, Int(entry.name.bytes[0])] + lineage
     sizes[key] = entry.size
+    held.remove(entry.index)
+    for run in entry.heldFiles {
+      try Parser.require(vouched[entry.index] == run.count, "only what the receiver holds is left out")
+      held.formUnion(run)
+    }
+    try Parser.require(sizes.count + held.count <= 3, "no more entries come than were offered")
     if entry.depth == 0 { topNames.insert(entry.name) }
     if case .file(let size) = entry.kind { open[entry.index] = (key, size) }
     if entry.kind == .folder {

@@ -21,6 +21,7 @@ extension Parser {
   static let senderMessages: Parser = Parser(name: "sender-messages", seeds: sendersBlocks) { input in
     try readMessages(from: input) { (message: SenderMessage) in
       if case .entry(let entry) = message { try requireConfined([entry.name] + (entry.lostNames ?? [])) }
+      if case .folders(let folders) = message { try requireConfined(folders.map(\.name)) }
     }
   }
 
@@ -29,12 +30,12 @@ extension Parser {
     (outcome.newName, outcome.fingerprint) = (try FileName(bytes: [97]), 2)
     let extra = Extra(folder: 1, path: try RelativePath("a/b"), isFolder: true)
     let messages: [ReceiverMessage] = [
-      .accept(.init(answersFirst: true, codecs: [.zstd], isCopyInDoubt: true)),
+      .accept(.init(answersFirst: true, codecs: [.zstd], isCopyInDoubt: true, matchesFolders: true)),
       .answer(index: 0, .send(held: [1..<5, 9..<20])),
       .answer(index: 1, .list(length: 9)), .answer(index: 2, .settled(isHeld: true)),
       .result(index: 1, outcome), .done,
       .unchanged(3..<9), .extra(extra), .extrasEnd, .extraResult(extra, Outcome(.failed, reason: "r")),
-      .notice("n"),
+      .notice("n"), .alike([0, 300]),
     ]
     return [messages.flatMap(\.encoded)]
   } read: { input in
@@ -101,12 +102,17 @@ extension Parser {
     let entries: [SenderMessage] = kinds.map {
       var entry = Entry(index: 1, depth: 0, name: name, kind: $0, attributes: attributes)
       (entry.lostNames, entry.isAway) = ($0 == .folder ? [name, name] : nil, $0 == .unavailable(reason: "r"))
+      if $0 == .folder { entry.heldFiles = [2..<4, 9..<300] }
       return .entry(entry)
     }
     let contents: [SenderMessage] = [
       .list(index: 1), .chunks([Chunk(length: 9, digest: digest)]), .file(index: 1), .hole(length: 3),
       .reuse(length: 3), .end(problem: "p"), .finish, .keep([0, 300]), .release(.all), .release(.half),
       .release(.files(602)),
+      .folders([
+        .init(index: 0, depth: 0, name: name),
+        .init(index: 1, depth: 1, name: name, files: .init(fileCount: 2, sum: 3)),
+      ]),
     ]
     var archived = Entry(index: 1, depth: 0, name: name, kind: .folder, attributes: attributes)
     var traits = Traits(mode: 0o2775, isFolder: true)
