@@ -48,8 +48,8 @@ public final class Inbox: Sendable {
     public var diskFile: LocalPath?
     /// Whether the disks that are missing when the inbox is opened are forgotten.
     public var forgetsMissingDisks: Bool = false
-    /// Whether each file whose stamps match gets an event. They cost as much as the rest of such a transfer.
-    package var namesUnchangedFiles: Bool = true
+    /// Whether even a file that is unchanged, or is saved with nothing to remark, gets an event. Those cost dearly.
+    package var namesEveryFile: Bool = true
     /// False for a restore, which reads from the trash.
     package var expiresTrash: Bool = true
 

@@ -18,6 +18,7 @@ package final class Reporter: Sendable {
   }
 
   private let isMirror: Bool
+  private let isWatch: Bool
   private let state: Locked<State>
   /// A lock of its own keeps calls apart, so the handler never runs under the state's.
   private let handler: Locked<Handler>
@@ -25,7 +26,7 @@ package final class Reporter: Sendable {
   package init(offer: Offer, onEvent: @escaping @Sendable (TransferEvent) -> Void) {
     state = Locked(
       State(progress: TransferProgress(totalBytes: offer.byteCount, totalFiles: offer.fileCount)))
-    isMirror = offer.intent == .mirror
+    (isMirror, isWatch) = (offer.intent == .mirror, offer.isWatch)
     handler = Locked(Handler(call: onEvent))
   }
 
@@ -138,6 +139,17 @@ package final class Reporter: Sendable {
       )
     }
     return result
+  }
+
+  /// Counts a file with no event, if it is saved and there is nothing to remark. Returns false for any other.
+  ///
+  /// The files that a watch saves are few, and news.
+  package func countIfPlain(_ outcome: Outcome, at index: Int, size: UInt64) -> Bool {
+    guard !isWatch, outcome == Outcome(.saved) else { return false }
+    return state.withLock { state in
+      state.results[index] == nil
+        && state.results.settle((.saved, []), at: index, isFolder: false, size: size) == nil
+    }
   }
 
   /// Counts files as identical, with no event.

@@ -97,7 +97,7 @@ package struct Payload: Sendable {
     transfer.removalLimit = options.removalLimit
     transfer.rateLimit = options.size(.limit)
     transfer.retryTime = options.time(.retry) ?? ServiceLimits.retryTime
-    transfer.namesUnchangedFiles = Reporting(options).namesEveryFile
+    transfer.namesEveryFile = Reporting(options).namesEveryFile
     guard !isText else { return }
     (transfer.intent, transfer.features) = (options.intent, options.features)
     try listing.addExclusions(from: options)

@@ -18,6 +18,6 @@ package struct Reporting: Sendable {
     detail = options.has(.quiet) ? .quiet : options.has(.verbose) ? .verbose : .normal
   }
 
-  /// Whether even a file that was there already gets a line or an event.
+  /// Whether even a file with nothing to remark gets a line or an event.
   var namesEveryFile: Bool { isJSON || detail == .verbose }
 }

@@ -83,7 +83,7 @@ package struct Setup: Sendable {
     inbox.stampFile = LocalPath(raw: settings.stateFolder.appending("stamps-1.sqlite"))
     inbox.diskFile = LocalPath(raw: settings.stateFolder.appending("disks"))
     inbox.forgetsMissingDisks = options.has(.force)
-    inbox.namesUnchangedFiles = Reporting(options).namesEveryFile
+    inbox.namesEveryFile = Reporting(options).namesEveryFile
     return inbox
   }
 

@@ -140,7 +140,8 @@ final class InboxIntake: Intake {
     for (index, target, traits) in movedFolders
     where (try? writer.traits.holds(traits, surveyor.cursor.open(target))) != true {
       let outcome = Outcome(.saved, marks: .lacksTraits)
-      results.append((index, FileResult(outcome, path: target.sentPath(), savedAs: nil, isFolder: true)))
+      results.append(
+        .reported(index: index, FileResult(outcome, path: target.sentPath(), savedAs: nil, isFolder: true)))
     }
     return (results, writer.traits.notices + [writer.room.withLock(\.notice)].compactMap { $0 })
   }
@@ -178,7 +179,7 @@ final class InboxIntake: Intake {
   }
 
   private func reportUnchanged(_ entry: Entry, at destination: EntryDestination) {
-    guard writer.inbox.options.namesUnchangedFiles || entry.depth == 0 else {
+    guard writer.inbox.options.namesEveryFile || entry.depth == 0 else {
       return writer.reporter.countUnchanged([(entry.index, entry.size)])
     }
     writer.reporter.report(destination.result(Outcome(.identical)), at: entry.index, size: entry.size)
@@ -187,7 +188,7 @@ final class InboxIntake: Intake {
   // MARK: Folders that were matched as a whole
 
   private func keep(_ files: HeldFiles, of folder: Entry, in target: TargetFolder) throws {
-    let namesFiles = writer.inbox.options.namesUnchangedFiles
+    let namesFiles = writer.inbox.options.namesEveryFile
     var sizes: [(index: Int, size: UInt64)] = []
     try files.forEach(among: folder.heldFiles) { index, bytes, size, isSpecial in
       sizes.append((index, size))

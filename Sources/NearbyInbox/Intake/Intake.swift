@@ -77,8 +77,32 @@ package enum Backlog: Comparable {
   case full
 }
 
-/// An entry's index with its result.
-package typealias Receipt = (index: Int, result: FileResult)
+/// What has become of an entry.
+package enum Receipt: Sendable {
+  case reported(index: Int, FileResult)
+  /// A file that is saved with nothing to remark. Its paths are put together only if they are asked for.
+  case saved(SavedFile)
+
+  package struct SavedFile: Sendable { let arrival: Arrival }
+
+  package var index: Int {
+    switch self {
+    case .reported(let index, _): index
+    case .saved(let file): file.arrival.index
+    }
+  }
+
+  package var outcome: Outcome {
+    if case .reported(_, let result) = self { result.outcome } else { Outcome(.saved) }
+  }
+
+  var result: FileResult {
+    switch self {
+    case .reported(_, let result): result
+    case .saved(let file): file.arrival.destination.result(outcome)
+    }
+  }
+}
 
 /// What a sender has to know of an intake.
 package struct IntakeTerms: Sendable {

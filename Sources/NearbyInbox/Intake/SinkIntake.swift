@@ -85,7 +85,9 @@ final class SinkIntake: Intake, IntakeFile {
     if case .failed(let reason) = ending {
       throw NearbyError(.unreadableSource, "'\(path)' was cut short: \(reason)")
     }
-    batch = Batch(results: [(0, reporter.report(FileResult(path: path, status: .saved), at: 0, size: size))])
+    batch = Batch(results: [
+      .reported(index: 0, reporter.report(FileResult(path: path, status: .saved), at: 0, size: size))
+    ])
   }
 
   func discard(for revision: Entry?) throws {

@@ -66,6 +66,9 @@ final class TargetFolder: Sendable {
 
   var area: StagingArea { facts.area }
 
+  /// Whether it is one of the transfer's entries.
+  var isSent: Bool { sentName != nil }
+
   /// The staged folder that takes its small files while `batch` is being gathered.
   func stagedFolder(for batch: Int) -> StagedFolder? {
     facts.stagedFolder.flatMap { $0.batch == batch ? $0 : nil }

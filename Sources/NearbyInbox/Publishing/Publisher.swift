@@ -50,13 +50,19 @@ final class Publisher {
     try writer.settleTrash()
     try flusher.flushNames(of: held.filter { !$0.pending.isFlushed })
     recorder?.record(held, named: named)
-    return zip(entries, outcomes).compactMap { pending, outcome in
-      let (arrival, size) = (pending.arrival, pending.size)
-      return outcome.map {
-        let result = arrival.destination.result($0, isFolder: arrival.kind == .folder)
-        return (arrival.index, writer.reporter.report(result, at: arrival.index, size: size))
-      }
+    return entries.indices.compactMap { place in outcomes[place].map { report($0, of: entries[place]) } }
+  }
+
+  private func report(_ outcome: Outcome, of pending: PendingEntry) -> Receipt {
+    let arrival = pending.arrival
+    if !writer.inbox.options.namesEveryFile, arrival.kind == .file, arrival.destination.parent.isSent,
+      writer.reporter.countIfPlain(outcome, at: arrival.index, size: pending.size)
+    {
+      return .saved(Receipt.SavedFile(arrival: arrival))
     }
+    let result = arrival.destination.result(outcome, isFolder: arrival.kind == .folder)
+    return .reported(
+      index: arrival.index, writer.reporter.report(result, at: arrival.index, size: pending.size))
   }
 
   /// Nil if it has to wait.

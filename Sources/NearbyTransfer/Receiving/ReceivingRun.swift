@@ -103,8 +103,8 @@ struct ReceivingRun: Sendable {
   private func confirm(_ results: [Receipt]) async throws {
     guard !results.isEmpty else { return }
     var block = MessageBlock()
-    for (index, result) in results {
-      block.append(ReceiverMessage.result(index: index, result.outcome))
+    for receipt in results {
+      block.append(ReceiverMessage.result(index: receipt.index, receipt.outcome))
       if block.isFull { try await channel.send(&block) }
     }
     try await channel.send(&block)

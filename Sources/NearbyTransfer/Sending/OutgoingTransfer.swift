@@ -24,8 +24,8 @@ public final class OutgoingTransfer: Sendable {
     /// How long the caller will keep running the transfer again after a lost link. It tells the receiver
     /// how long to wait.
     public var retryTime: Duration = .zero
-    /// Whether each file whose stamps match gets an event. They cost as much as the rest of such a transfer.
-    package var namesUnchangedFiles: Bool = true
+    /// Whether even a file that is unchanged, or is saved with nothing to remark, gets an event. Those cost dearly.
+    package var namesEveryFile: Bool = true
     /// How many transfers the program runs side by side, which share its memory.
     package var concurrentTransfers: Int = 1
 
@@ -62,7 +62,7 @@ public final class OutgoingTransfer: Sendable {
     self.options = options
     reporter = Reporter(offer: offer, onEvent: onEvent)
     receipts = ReceiptLog(
-      manifest: source.manifest, reporter: reporter, namesUnchangedFiles: options.namesUnchangedFiles)
+      manifest: source.manifest, reporter: reporter, namesEveryFile: options.namesEveryFile)
   }
 
   package static func offer(of source: Source, options: Options) -> Offer {

@@ -8,19 +8,22 @@ final class ReceiptLog: Sendable {
     var renamedFolders: [Int: FileName] = [:]
     /// The top-level entries that lie in the very folder into which the receiver saves.
     var sharedOrigins: Set<Int> = []
+
+    /// What a whole result means.
+    var held: Delivery.Confirmation { acceptance.flushes ? .onDisk : .notFlushed }
   }
 
   let revisions: Revisions
 
   private let manifest: Manifest
   private let reporter: Reporter
-  private let namesUnchangedFiles: Bool
+  private let namesEveryFile: Bool
   private let state: Locked<State>
   private let hasDoubt: Locked<Bool> = Locked(false)
   private let streamSizes: Locked<[Int: UInt64]> = Locked([:])
 
-  init(manifest: Manifest, reporter: Reporter, namesUnchangedFiles: Bool = true) {
-    self.namesUnchangedFiles = namesUnchangedFiles
+  init(manifest: Manifest, reporter: Reporter, namesEveryFile: Bool = true) {
+    self.namesEveryFile = namesEveryFile
     self.manifest = manifest
     self.reporter = reporter
     revisions = Revisions(manifest)
@@ -55,11 +58,15 @@ final class ReceiptLog: Sendable {
     let record = revisions.record(at: index)
     // A folder that is sent in part should have been there.
     if record.isPartial, outcome.status == .saved { hasDoubt.withLock { $0 = true } }
+    if !namesEveryFile, record.kind == .file, record.depth > 0,
+      reporter.countIfPlain(outcome, at: index, size: record.size)
+    {
+      return state.withLock { $0.delivery.confirmations[index] = $0.held }
+    }
     let lineage = manifest.lineage(of: index)
     let path = RelativePath(components: lineage.map(manifest.name))
     let savedAs: RelativePath? = state.withLock { state in
-      let held: Delivery.Confirmation = state.acceptance.flushes ? .onDisk : .notFlushed
-      state.delivery.confirmations[index] = outcome.status.isWhole ? held : .notHeld
+      state.delivery.confirmations[index] = outcome.status.isWhole ? state.held : .notHeld
       if outcome.marks.contains(.lacksTraits) { state.delivery.lackingTraits.insert(index) }
       if let held = outcome.fingerprint { state.delivery.heldFingerprints.insert(held) }
       if outcome.status == .identical, state.sharedOrigins.contains(lineage[0]) {
@@ -79,7 +86,7 @@ final class ReceiptLog: Sendable {
 
   /// Records files that are identical by their stamps. Nobody has read them, so they never count as on the disk.
   func recordUnchanged(_ indices: Range<Int>) throws {
-    for index in indices where namesUnchangedFiles || manifest.records[index].depth == 0 {
+    for index in indices where namesEveryFile || manifest.records[index].depth == 0 {
       try record(Outcome(.identical), at: index)
     }
     reporter.countUnchanged(indices.map { ($0, manifest.records[$0].size) })
