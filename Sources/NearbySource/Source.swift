@@ -57,6 +57,8 @@ public struct Source: Sendable {
     package var isGitignoreDefault: Bool = false
     /// Whether each listing reads the files of rules anew, and holds to later changes in them.
     var followsRules: Bool = false
+    /// Whether most files will not be announced, so that their ACLs are best looked up only if they are.
+    package var expectsFewChanges: Bool = false
     /// The files that one such listing has gone by.
     var ruleFiles: RuleFiles?
     /// How many paths the user has named, where only a part of them is listed. A pattern then need not match.
@@ -102,11 +104,15 @@ public struct Source: Sendable {
         .limitExceeded, "the text is longer than \(FileLimits.textBytes >> 10) KiB; send it as a file")
     }
     self = try await withOwnThread(named: "nearby-walk") {
-      try await Source(text: text) {
-        while true {
-          let walker = try options.withCurrentRules { try TreeWalker(walking: items, options: $0) }
-          // A key that was made meanwhile, as on a first run, may have been listed.
-          if walker.knewAllKeys { return walker }
+      try await withWorkerPool(named: "nearby-walk", upTo: SourceLimits.readingThreads) { workers in
+        try await Source(text: text) {
+          while true {
+            let walker = try options.withCurrentRules {
+              try TreeWalker(walking: items, options: $0, on: workers)
+            }
+            // A key that was made meanwhile, as on a first run, may have been listed.
+            if walker.knewAllKeys { return walker }
+          }
         }
       }
     }

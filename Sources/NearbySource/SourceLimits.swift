@@ -11,6 +11,10 @@ enum SourceLimits {
   /// Entries whose ACLs are looked up together, a millisecond's work, and the batches that may wait for that.
   static let accessBatch: Int = 512
   static let waitingAccessBatches: Int = 4
+  /// The folders that are read ahead at each level of a walk, the names that one of them may hold, and the threads.
+  static let foldersReadAhead: Int = 4
+  static let namesReadAhead: Int = 2048
+  static let readingThreads: Int = 4
 
   /// The paths that are named of all that one cause has left out.
   static let omissionExamples: Int = 3

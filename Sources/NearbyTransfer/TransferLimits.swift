@@ -69,5 +69,5 @@ enum TransferLimits {
   /// Numbers of extras in one message.
   static let keptPerMessage: Int = 4096
   /// Folders that are asked about in one message. Each answer moves the bars.
-  static let summariesPerMessage: Int = 256
+  static let summariesPerMessage: Int = 128
 }

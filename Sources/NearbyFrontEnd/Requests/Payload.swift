@@ -105,6 +105,7 @@ package struct Payload: Sendable {
     listing.followsLinks = options.has(.followLinks)
     listing.isArchive = options.has(.archive)
     listing.isMove = options.has(.removeSource)
+    listing.expectsFewChanges = transfer.intent.replaces
     options.rememberDisks(in: &listing)
   }
 

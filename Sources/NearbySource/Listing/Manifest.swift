@@ -23,6 +23,8 @@ package struct Manifest: Sendable {
     /// Of a folder: only some of what it holds is listed, so a mirror removes only its `lostNames`.
     package var isPartial: Bool = false
 
+    /// Of a file: its ACL has not been looked at, and until then it is its owner's alone.
+    var awaitsNarrowing: Bool = false
     /// Of a file: its place in `devices`, or `UInt8.max` past their limit.
     var device: UInt8 = .max
 
@@ -101,7 +103,8 @@ package struct Manifest: Sendable {
 
   /// The entry by a look at it that may be later than the listing.
   func entry(at index: Int, as record: Record) -> Entry {
-    var attributes = Attributes(permissions: record.permissions, modified: record.modified)
+    var attributes = Attributes(
+      permissions: record.permissions & (record.awaitsNarrowing ? 0o700 : 0o777), modified: record.modified)
     var kind: Entry.Kind = record.kind == .folder ? .folder : .file(size: record.size)
     switch record.kind == .other ? details[index] : nil {
     case .link(let target): kind = .link(target: target)
@@ -181,6 +184,19 @@ package struct Manifest: Sendable {
 
   mutating func setPermissions(_ permissions: UInt16, at index: Int) {
     records[index].permissions = permissions
+  }
+
+  /// No list can take anything from what is its owner's alone.
+  mutating func putOffNarrowing(at index: Int) {
+    records[index].awaitsNarrowing = records[index].permissions & 0o077 != 0
+  }
+
+  /// The record with the permissions that its ACL leaves. It blocks.
+  func narrowed(_ record: Record, at index: Int) -> Record {
+    var record = record
+    record.permissions = PermissionNarrower.narrow(record.permissions, of: location(of: index))
+    record.awaitsNarrowing = false
+    return record
   }
 
   /// Gives other bytes to an entry that is not on the disk.

@@ -22,13 +22,15 @@ struct TreeWalker {
   private var keys: KeyFiles?
   /// What a share leaves out without a word.
   private var hidden: ProtectedPaths?
+  private let workers: WorkerPool?
   private let narrower: PermissionNarrower = PermissionNarrower()
   /// The folders being walked, outermost first, to catch a loop of links.
   private var ancestors: [(identity: FileStatus.Identity, location: BytePath)] = []
 
   /// Walks the items. ``finish()`` completes the manifest.
-  init(walking items: [Source.Item], options: Source.Options) throws {
-    self.options = options
+  init(walking items: [Source.Item], options: Source.Options, on workers: WorkerPool? = nil) throws {
+    // A watch has to know of each folder before it is listed.
+    (self.options, self.workers) = (options, options.watcher == nil ? workers : nil)
     let paths = items.compactMap { if case .tree(let tree) = $0.kind { tree.path } else { nil } }
     filter = try ExclusionFilter(options: options, paths: paths)
     manifest = Manifest(
@@ -65,9 +67,11 @@ struct TreeWalker {
     if let notice = manifest.archive?.notice { notices.append(notice) }
   }
 
-  /// Adds what is at `location`, which is a user's own path or else a name in the current folder.
+  /// Adds what is at `location`, which is a user's own path or else a name in the current folder. It may have been `seen`
+  /// and `read` already.
   mutating func visit(
-    _ location: BytePath, in folder: Folder, as name: FileName, parent: Int?, choosing selection: Selection
+    _ location: BytePath, in folder: Folder, as name: FileName, parent: Int?, choosing selection: Selection,
+    seen: FileStatus? = nil, read: FolderReading? = nil
   ) throws {
     let isNamed = ancestors.isEmpty
     let ownName =
@@ -75,7 +79,7 @@ struct TreeWalker {
     let isDemanded = current.absence == .fails && !selection.isEmpty
     let isOnTheWay = isDemanded && !selection.children.isEmpty
     do {
-      guard var status = try folder.status(of: location) else {
+      guard var status = try seen ?? folder.status(of: location) else {
         if disks?.gonePoints(in: ancestors.last?.identity).contains(location) == true {
           throw Away(reason: DiskSurvey.missingDisk)
         }
@@ -125,7 +129,7 @@ struct TreeWalker {
         let isRenamed = isNamed && current.name != nil
         let walked = try open(
           location, in: folder, named: isRenamed ? Self.find(location).name : ownName, status: status,
-          isFollowed: isFollowed, choosing: selection)
+          isFollowed: isFollowed, choosing: selection, read: read)
         try walk(walked, as: name, status: status, parent: parent, choosing: selection)
       case .pipe, .socket, .device:
         guard !isNamed else { throw SourceProblem("it is a \(status.kind), not a file or folder") }
@@ -181,7 +185,11 @@ struct TreeWalker {
       let path = pinned?.pathWhileOpen ?? folder?.appending(location) ?? location
       manifest.addToArchive(index, at: path, status: status)
     }
-    narrower.add(index, named: location, in: folder, permissions: status.permissions)
+    if options.expectsFewChanges, status.kind == .file, manifest.archive == nil, !manifest.isConfined {
+      manifest.putOffNarrowing(at: index)
+    } else {
+      narrower.add(index, named: location, in: folder, permissions: status.permissions)
+    }
     return index
   }
 
@@ -190,11 +198,20 @@ struct TreeWalker {
   /// Opens and lists a folder. Of one that is chosen in part, only the names that steer the filter are looked for.
   func open(
     _ location: BytePath, in outer: Folder, named name: FileName, status: FileStatus, isFollowed: Bool,
-    choosing selection: Selection
+    choosing selection: Selection, read: FolderReading? = nil
   ) throws -> WalkedFolder {
     let handle = try outer.openFolder(location, followingLink: isFollowed || ancestors.isEmpty)
     try Task.checkCancellation()
     if selection.isAll { options.watcher?.log.watch(whole(location), status: status, below: current.path) }
+    if selection.isAll, workers != nil {
+      let reading =
+        try read.flatMap { try $0.identity == handle.status().identity ? $0 : nil }
+        ?? FolderReading(of: handle)
+      return WalkedFolder(
+        name: name, location: whole(location), handle: handle, listing: reading.listing,
+        isFollowed: isFollowed,
+        children: reading.children)
+    }
     let steering: [BytePath] = options.obeysGitignore ? [".git", ".gitignore"] : []
     let listing = try selection.isAll ? handle.names() : steering.filter { try handle.status(of: $0) != nil }
     return WalkedFolder(
@@ -263,8 +280,20 @@ struct TreeWalker {
     let index = try append(
       name, at: folder.location, in: parent, status: status, isFollowed: folder.isFollowed)
     if let lost { manifest.markPartial(at: index, lost: lost) }
-    for child in FileName.inSendingOrder(names) {
-      try visit(child.raw, in: folder.handle, as: child, parent: index, choosing: selection[child])
+    // There are more names where a disk has gone.
+    guard let workers, let known = folder.children, known.count == names.count else {
+      for child in FileName.inSendingOrder(names) {
+        try visit(child.raw, in: folder.handle, as: child, parent: index, choosing: selection[child])
+      }
+      return
+    }
+    var ahead = ReadAhead(in: folder.handle, children: known, on: workers)
+    for (place, child) in known.enumerated() {
+      let read = ahead.reading(at: place) { (try? filter.excludes($0, isFolder: true)) != false }
+      try visit(
+        child.name.raw, in: folder.handle, as: child.name, parent: index, choosing: selection,
+        seen: child.status,
+        read: read)
     }
   }
 

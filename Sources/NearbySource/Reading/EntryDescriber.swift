@@ -22,9 +22,17 @@ package struct EntryDescriber {
     }
   }
 
+  /// As it is announced. It blocks.
   package func entry(at index: Int) -> Entry {
-    var entry = manifest.entry(at: index)
     let record = manifest.records[index]
+    return entry(at: index, as: record.awaitsNarrowing ? manifest.narrowed(record, at: index) : record)
+  }
+
+  /// With all that a stamp goes by, but perhaps too few permissions.
+  package func outline(at index: Int) -> Entry { entry(at: index, as: manifest.records[index]) }
+
+  private func entry(at index: Int, as record: Manifest.Record) -> Entry {
+    var entry = manifest.entry(at: index, as: record)
     entry.isListedWhole = isMirroring && record.isListedWhole
     if record.isPartial, manifest.isWatched {
       entry.lostNames = isMirroring ? manifest.lostNames[index] ?? [] : []

@@ -75,7 +75,7 @@ package final class Revisions: Sendable {
     guard manifest.isConfined else {
       let location = manifest.location(of: index)
       record.take(status)
-      record.permissions = PermissionNarrower.narrow(status.permissions, of: location)
+      record = manifest.narrowed(record, at: index)
       var reader = TraitReader()
       return (record, manifest.archive == nil ? nil : reader.traits(of: location, status: status))
     }

@@ -42,19 +42,18 @@ struct EntrySender {
 
     let describer = EntryDescriber(manifest, intent: intent)
     let features = replies.receipts.acceptance.features
-    let describe = { describer.entry(at: $0).limited(to: features) }
     var held: [Int: [Range<Int>]] = [:]
     // A later run's figures would count again what an earlier one has sent.
     if asking, isFirstRun, replies.receipts.acceptance.matchesFolders {
-      held = try await FolderComparison(
-        of: manifest.indices.lazy.map(describe), in: manifest, seed: start.seed
-      )
+      held = try await FolderComparison(of: manifest, seed: start.seed) {
+        describer.outline(at: $0).limited(to: features)
+      }
       .ask(through: blocks, hearing: replies, reporter: reporter)
     }
     var isHeld = [Bool](repeating: false, count: held.isEmpty ? 0 : manifest.indices.count)
     for index in held.values.joined().joined() { isHeld[index] = true }
     var entries = manifest.indices.lazy.filter { (isHeld.isEmpty || !isHeld[$0]) && isDue($0) }.map { index in
-      var entry = describe(index)
+      var entry = describer.entry(at: index).limited(to: features)
       if entry.kind == .folder { entry.heldFiles = held[index] ?? [] }
       return entry
     }.makeIterator()
