@@ -6,7 +6,7 @@ import socket
 
 import pytest
 from support import require, start_receiver
-from support.commands import device_id, read_tree, settings, write_tree
+from support.commands import device_id, read_tree, settings, trust, write_tree
 from support.localsend import start_app
 from support.sharing import fetch, start_share
 
@@ -207,13 +207,15 @@ def test_an_acls_mask_is_not_taken_for_the_groups_bits(alice, bob, mode, entry, 
     assert [(bob.home / "in" / path).stat().st_mode & 0o777 for path in ("d", "d/f")] == [0o700, expected]
 
 
-def test_an_acl_is_found_anywhere_in_a_large_tree(alice, bob):
+@pytest.mark.parametrize("options", [[], ["--update"]])
+def test_an_acl_is_found_anywhere_in_a_large_tree(alice, bob, options):
     require("setfacl")
     write_tree(alice.home / "d", {f"{number:04}": "" for number in range(3000)})
     denied = ["0000", "1500", "2999"]
     alice.run("setfacl", "-m", "u:nobody:-", *denied, cwd=alice.home / "d")
-    start_receiver(bob, "--yes")
-    alice.run("nearsend", "--to", bob.address, "d")
+    trust(bob, alice)
+    start_receiver(bob)
+    alice.run("nearsend", "--to", bob.address, *options, "d")
     assert (
         sorted(path.name for path in (bob.home / "in/d").iterdir() if not path.stat().st_mode & 4) == denied
     )
