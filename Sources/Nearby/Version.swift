@@ -1,2 +1,2 @@
 /// The version of the package: its libraries and its commands.
-public let nearbyVersion: String = "1.1.0"
+public let nearbyVersion: String = "2.0.0"
