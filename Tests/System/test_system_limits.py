@@ -1,6 +1,7 @@
 """Under the system's limits and policies a command works, or ends with an error that names them."""
 
 import pytest
+from lab import wait_until
 from support import assert_same, make_file, start_receiver
 from support.commands import MIB, only_line
 
@@ -30,12 +31,15 @@ def test_eight_senders_are_served_within_640_megabytes_of_address_space(alice, b
 )
 def test_a_receiver_refuses_what_it_has_no_room_for_and_lives_on(alice, bob, limit, advice):
     threads = 2 * int(bob.shell("getconf _NPROCESSORS_ONLN")) + 10
-    _, inbox = start_limited_receiver(bob, limit.format(threads=threads), user="backup")
+    receiver, inbox = start_limited_receiver(bob, limit.format(threads=threads), user="backup")
     for file, sender, status in send_at_once(alice, bob, 8):
         if status == 0:
             assert_same(file, inbox / file.name)
         else:
             assert status == 1 and advice in sender.stderr, sender
+    # A sender can be gone before the receiver has let go of its transfer.
+    names = ["ps", "-L", "-o", "comm=", "-p", receiver.pid]
+    wait_until(lambda: "nearby-receive" not in bob.run(*names).stdout, "the transfers to end")
     alice.run("nearsend", "--to", bob.address, "--text", "still there")
 
 

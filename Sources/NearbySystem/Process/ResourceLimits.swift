@@ -34,6 +34,8 @@ package enum ResourceLimits {
     clinux_set_thread_stack_size(stackSize)
     // Each further arena would reserve 64 MiB of address space.
     if isMemoryTight { mallopt(M_ARENA_MAX, 1) }
+    // Large buffers would otherwise come to lie in the heap, where they count against the limit even when freed.
+    if isMemoryTight { mallopt(M_MMAP_THRESHOLD, 128 << 10) }
     guard limit(RLIMIT_NOFILE).rlim_max >= fewestDescriptors else {
       throw SystemError("getrlimit", SystemError.Code(rawValue: EMFILE))
     }
