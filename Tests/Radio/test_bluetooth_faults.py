@@ -6,7 +6,7 @@ import pytest
 from lab import wait_until
 from radio.bluetooth import await_advertisements, set_powered
 from radio.commands import send
-from support import start_receiver
+from support import assert_same, make_file, start_receiver
 
 pytestmark = pytest.mark.long
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.long
 def finding(host, **how):
     doctor = host.run("nearpeer", "doctor", "--radio", "--json", "--wait", "0.1", status=None, **how)
     found = doctor.event("finding", subject="bluetooth")
-    assert doctor.status == (0 if found["verdict"] == "ok" else 1)
+    assert doctor.status == (1 if found["verdict"] == "problem" else 0)
     return f"{found['message']}: {found['advice']}"
 
 
@@ -32,6 +32,26 @@ def test_a_receiver_says_that_the_adapter_is_off_and_is_found_once_it_is_on(alic
     await_advertisements(bob, 1)
     assert send(alice, "--to", "h2", "--text", "hi").wait() == 0
     assert finding(alice).startswith("Bluetooth works")
+
+
+def start_midi(host, *options):
+    midi = host.start(
+        "/usr/bin/python3", Path(__file__).parent / "radio/midi.py", host.adapter, *options, user="root"
+    )
+    midi.line("registered: None")
+    return midi
+
+
+@pytest.mark.parametrize("options", [[], ["--hang-up"]], ids=["older-bluez", "newer-bluez"])
+def test_a_transfer_outlasts_the_pairing_that_a_midi_client_starts(alice, bob, options):
+    clients = [start_midi(host, *options) for host in (alice, bob)]
+    start_receiver(bob, "--radio", "--yes")
+    file = make_file(alice.home / "photo", 400_000)
+    sender = send(alice, "--to", "h2", "--limit", "20k", file)
+    assert sender.wait(300) == 0
+    assert_same(file, bob.home / "in/photo")
+    assert any("read: " in client.stdout for client in clients)
+    assert "monitor.bluez-midi" in finding(bob)
 
 
 def test_the_doctor_names_rfkill(carol):

@@ -30,6 +30,7 @@ struct Examination: Sendable {
   var ownReceivers: [ProgramStatus] = []
   /// Nil without `--radio`.
   var bluetooth: Result<BluetoothAddress, BluetoothFault>?
+  var servesMIDI: Bool = false
   var wifi: Result<WiFiRadio, any Error>?
 
   /// The interfaces on which discovery can reach other machines.
@@ -50,8 +51,11 @@ extension Examination {
     // Where Avahi is demanded and fails, the report should say so and still cover the rest.
     var browsing = options
     browsing.backEnd = .builtIn
-    if options.usesRadio { bluetooth = await Adapter.tried().map(\.address) }
-    if options.usesRadio { wifi = await Result(awaiting: WiFiRadio.bestIfPermitted) }
+    if options.usesRadio {
+      let adapter = await Adapter.tried()
+      (bluetooth, servesMIDI) = (adapter.map(\.address), (try? adapter.get())?.servesMIDI == true)
+      wifi = await Result(awaiting: WiFiRadio.bestIfPermitted)
+    }
     let machine = self
     async let multicast = MulticastTrial.run(on: machine.networks, for: wait)
     async let avahi = AvahiTrial.run(as: local.peer)

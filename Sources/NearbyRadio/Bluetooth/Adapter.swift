@@ -8,6 +8,8 @@ package struct Adapter: Sendable {
   /// Its object at BlueZ, such as `/org/bluez/hci0`.
   let path: String
   package let address: BluetoothAddress
+  /// Whether some program offers Bluetooth MIDI on it, as WirePlumber does.
+  package let servesMIDI: Bool
 
   /// Whether the kernel has any adapter. Asking loads nothing.
   package static var exists: Bool { (try? kernelFolder.names().isEmpty) == false }

@@ -7,6 +7,7 @@ struct BlueZ: Sendable {
   static let adapterInterface: String = "org.bluez.Adapter1"
   static let deviceInterface: String = "org.bluez.Device1"
   static let advertisingInterface: String = "org.bluez.LEAdvertisingManager1"
+  private static let midiService: String = "03b80e5a-ede8-4b33-a751-6ce34ec4c700"
   private static let objectManager: String = "org.freedesktop.DBus.ObjectManager"
 
   let bus: BusConnection
@@ -31,7 +32,9 @@ struct BlueZ: Sendable {
     guard let (path, properties) = adapters.first(where: { $0.properties["Powered"]?.isTrue == true }),
       let address = BluetoothAddress(of: properties)
     else { throw Adapter.reasonForBeingOff(at: first.path) }
-    return Adapter(path: path, address: address)
+    return Adapter(
+      path: path, address: address,
+      servesMIDI: properties["UUIDs"]?.elements.contains(.string(Self.midiService)) == true)
   }
 
   func startScanning(on adapter: Adapter) async throws {
