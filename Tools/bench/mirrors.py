@@ -117,4 +117,4 @@ def _watch(heat: Heat) -> None:
 
 WATCH: Tool = Tool("Nearby --watch", _watch)
 MILLION: Tool = mirror(no_edit, counts_first=True)
-TENTH: Tool = mirror(no_edit, "Nearby, a tenth of them", part="part0", counts_first=True)
+TENTH: Tool = mirror(no_edit, "Nearby, with only a tenth of them", part="part0", counts_first=True)

@@ -48,14 +48,13 @@ def summary_table(results: Mapping[str, Result]) -> str:
         medians = result.medians
         tools = [tool for tool in race.tools if tool.name in medians]
         rivals = [tool.name for tool in tools if not tool.is_ours]
-        for number, name in enumerate(tool.name for tool in tools if tool.is_ours):
+        for name in (tool.name for tool in tools if tool.is_ours):
             ours, way = medians[name], name.removeprefix("Nearby").lstrip(", ")
-            title = [f"{race.title} (`{race.name}`)"] if number == 0 else []
             # It is not measured where the commands outlast the clock.
             memory = max(ours.sender_memory, ours.receiver_memory)
             rows.append(
                 [
-                    ": ".join(title + [way] if way else title) or name,
+                    ", ".join(filter(None, [race.title, way])) + f" (`{race.name}`)",
                     duration(ours.seconds),
                     str(len(result.rounds[name])),
                     ", ".join(f"{rival} **{medians[rival].seconds / ours.seconds:.3g}**" for rival in rivals),

@@ -85,15 +85,15 @@ class Time:
 
 @dataclass(frozen=True)
 class WireBytes:
-    mebibytes: int
+    kibibytes: int
 
     @property
     def tools(self) -> list[Tool]:
         return [NEARBY]
 
     def judge(self, medians: Mapping[str, Figures], size: int) -> Verdict:
-        wire = medians[NEARBY.name].wire_bytes / MIB
-        return Verdict(f"under {self.mebibytes} MiB on the wire", f"{wire:.2f} MiB", wire < self.mebibytes)
+        wire = medians[NEARBY.name].wire_bytes / 1024
+        return Verdict(f"under {self.kibibytes} KiB on the wire", f"{wire:.0f} KiB", wire < self.kibibytes)
 
 
 @dataclass(frozen=True)
