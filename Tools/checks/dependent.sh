@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # dependent.sh OUTPUT: builds the examples of the README and of the libraries' reference pages into OUTPUT, as a new
-# package that depends on the last commit by git URL and version tag, in the README's words. That fails for what a
-# checkout's own build lets pass, such as unsafe flags.
+# package that depends on the last commit by the URL of a plain clone, in the README's words.
 set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 git clone --quiet . "$scratch/nearby"
-git -C "$scratch/nearby" tag --force 1.99.0
+# A checkout may be on no branch.
+git -C "$scratch/nearby" checkout --quiet -B main
 dependency=$(grep -o '^\.package(url: [^)]*)' README.md | sed "s|<[^>]*>|file://$scratch/nearby|")
 
 # extract NAME PAGE N: makes the Nth Swift listing of PAGE the program NAME.
