@@ -28,7 +28,7 @@ RUN_TOOL := PYTHONPATH=Tools $(PYTHON) -m
 PYTEST := NEARBY_BIN=$(BIN) Tools/as-lab-root.sh $(PYTHON) -m pytest
 
 .PHONY: build help demo test unit-test system-test desktop-test radio-test lint format fuzz soak bench
-.PHONY: install uninstall deb check-deb check-api check-docs check-dependent check-compat
+.PHONY: install uninstall deb archive check-deb check-api check-docs check-dependent check-compat
 .PHONY: check-install check-quickshare clean
 # SwiftPM allows one build at a time, and uses every core itself.
 .NOTPARALLEL:
@@ -115,6 +115,10 @@ deb: ## Build Debian packages of the commands and of the window in .build/deb
 	@$(MAKE) --no-print-directory build
 	Tools/packaging/build-deb.sh $(BIN) .build/deb
 
+archive: build ## Pack the commands for other distributions in .build/archive
+	@$(NEED) deb
+	Tools/packaging/build-archive.sh $(BIN) .build/archive
+
 check-deb: deb ## Run lintian on the packages
 	@$(NEED) lint
 	lintian --fail-on error,warning .build/deb/*.deb
@@ -138,10 +142,10 @@ check-quickshare: build ## Send 4 GiB each way by Quick Share, and check the rat
 	@$(NEED) test
 	$(PYTEST) --capture no Tests/System/check_quickshare.py $(ARGS)
 
-check-install: deb $(RELEASE)/.built ## Install the package in fresh Debian roots, and over the release (as root)
+check-install: deb archive $(RELEASE)/.built ## Install the packages in fresh Debian roots, and over the release (as root)
 	@$(NEED) test install
 	NEARBY_DEB=$$(echo .build/deb/*.deb) NEARBY_RELEASED_DEB=$$(echo $(RELEASE)/.build/deb/*.deb) \
-	  NEARBY_ROOTS=$(ROOTS) $(PYTEST) Tests/System/check_install.py $(ARGS)
+	  NEARBY_ARCHIVE=$$(echo .build/archive/*.tar.xz) NEARBY_ROOTS=$(ROOTS) $(PYTEST) Tests/System/check_install.py $(ARGS)
 
 $(RELEASE)/.built:
 	rm -rf $(RELEASE)

@@ -148,10 +148,12 @@ def test_the_demo_works_and_leaves_nothing(alice, user):
 
 def test_uninstall_removes_what_install_placed(tmp_path):
     def files():
-        return {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()}
+        return {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if not path.is_dir()}
 
     run("Tools/packaging/files.sh", "install", tmp_path, "/opt/near", PROGRAMS)
     assert {"opt/near/bin/nearsend", "opt/near/share/man/man1/nearrecv.1"} < files()
+    for command in "nearsend", "nearrecv", "nearget", "nearpeer":
+        assert run(tmp_path / "opt/near/bin" / command, "--version").startswith(f"{command} (Nearby) ")
     unit = tmp_path / "opt/near/share/systemd/user/nearrecv.service"
     assert "ExecStart=/opt/near/bin/nearrecv --ask --known-networks\n" in unit.read_text()
     run("Tools/packaging/files.sh", "uninstall", tmp_path, "/opt/near", PROGRAMS)

@@ -17,4 +17,5 @@ check ruff format --quiet --check
 check env MYPYPATH=Tools mypy --strict --explicit-package-bases Tools
 check mandoc -Tlint -Wwarning man/*.[1-8]
 check desktop-file-validate Tools/packaging/{nearby,app.nearby.Nearby}.desktop
+check appstreamcli validate --no-net Tools/packaging/*.metainfo.xml
 exit "$status"

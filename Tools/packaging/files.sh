@@ -31,6 +31,12 @@ file() {
   fi
 }
 
+# link PATH TARGET
+link() {
+  rm -f "$destdir$1"
+  [[ $action == uninstall ]] || ln -s "$2" "$destdir$1"
+}
+
 stripped() { strip --remove-section=.comment --remove-section=.note -o "$scratch" "$1"; }
 
 # The files here name their programs under /usr.
@@ -45,6 +51,7 @@ if [[ $part != commands && ($action == uninstall || -e $programs/nearby) ]]; the
   file 755 "$prefix/bin/nearby" stripped "$programs/nearby"
   file 644 "$share/man/man1/nearby.1" cat "$here/../../man/nearby.1"
   file 644 "$share/applications/$id.desktop" relocated $id.desktop
+  file 644 "$share/metainfo/$id.metainfo.xml" cat "$here/$id.metainfo.xml"
   file 644 "$share/icons/hicolor/scalable/apps/$id.svg" cat "$here/$id.svg"
   file 644 "$share/icons/hicolor/symbolic/apps/$id-symbolic.svg" cat "$here/$id-symbolic.svg"
   # A desktop believes a cache of icons that is no older than its folder.
@@ -52,8 +59,10 @@ if [[ $part != commands && ($action == uninstall || -e $programs/nearby) ]]; the
 fi
 [[ $part != window ]] || exit 0
 
+for command in nearsend nearchat; do file 755 "$prefix/bin/$command" stripped "$programs/$command"; done
+# nearsend goes by the name under which it is run.
+for command in nearrecv nearget nearpeer; do link "$prefix/bin/$command" nearsend; done
 for command in nearsend nearrecv nearget nearpeer nearchat; do
-  file 755 "$prefix/bin/$command" stripped "$programs/$command"
   file 644 "$share/bash-completion/completions/$command" "$programs/$command" --completions bash
   file 644 "$share/zsh/$zsh/_$command" "$programs/$command" --completions zsh
   file 644 "$share/fish/vendor_completions.d/$command.fish" "$programs/$command" --completions fish
