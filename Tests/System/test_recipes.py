@@ -143,6 +143,14 @@ def test_each_heading_with_a_command_line_has_its_test():
 
 
 def test_nearby(page, laptop, attic):
+    assert_run_by_ci(page.take("make deb"))
+    package = page.take("apt").removeprefix("sudo apt install ./")
+    assert f"NEARBY_DEB=$(echo {package})" in planned("check-install")
+    built = {"MAKEFLAGS": "BUILT= BIN=/run/programs", "TMPDIR": str(laptop.home)}
+    demo = laptop.run("sh", "-c", page.take("make demo"), cwd=REPOSITORY, env=built)
+    assert "The copy is identical." in demo.stdout
+    assert_run_by_ci(page.take("make test"))
+
     receiver = page.start(attic, "nearrecv")
     sender = page.start(laptop, "nearsend")
     pick(sender, "attic")
@@ -150,14 +158,6 @@ def test_nearby(page, laptop, attic):
     ended(sender)
     for name in "photos", "film.mkv":
         assert_same(laptop.home / name, attic.home / "in" / name)
-
-    built = {"MAKEFLAGS": "BUILT= BIN=/run/programs", "TMPDIR": str(laptop.home)}
-    demo = laptop.run("sh", "-c", page.take("make demo"), cwd=REPOSITORY, env=built)
-    assert "The copy is identical." in demo.stdout
-    assert_run_by_ci(page.take("make test"))
-    assert_run_by_ci(page.take("make deb"))
-    package = page.take("apt").removeprefix("sudo apt install ./")
-    assert f"NEARBY_DEB=$(echo {package})" in planned("check-install")
 
 
 def test_what_it_is_for(lab, page, laptop, attic):
