@@ -26,12 +26,14 @@ def test_eight_senders_are_served_within_640_megabytes_of_address_space(alice, b
         assert_same(file, inbox / file.name)
 
 
+# The limit on threads counts all of a user's, so no test that may run meanwhile has that user.
 @pytest.mark.parametrize(
-    ("limit", "advice"), [("--data=90000000", "ulimit -v"), ("--nproc={threads}", "ulimit -u")]
+    ("limit", "advice", "user"),
+    [("--data=90000000", "ulimit -v", "backup"), ("--nproc={threads}", "ulimit -u", "news")],
 )
-def test_a_receiver_refuses_what_it_has_no_room_for_and_lives_on(alice, bob, limit, advice):
+def test_a_receiver_refuses_what_it_has_no_room_for_and_lives_on(alice, bob, limit, advice, user):
     threads = 2 * int(bob.shell("getconf _NPROCESSORS_ONLN")) + 10
-    receiver, inbox = start_limited_receiver(bob, limit.format(threads=threads), user="backup")
+    receiver, inbox = start_limited_receiver(bob, limit.format(threads=threads), user=user)
     for file, sender, status in send_at_once(alice, bob, 8):
         if status == 0:
             assert_same(file, inbox / file.name)
