@@ -173,3 +173,22 @@ def test_a_device_that_the_sender_has_not_named_gets_nothing_though_it_knows_the
     asker = bob.run(sys.executable, SCRIPT, "ask", host.address, room, status=1)
     assert "it has nothing to pass on" in asker.stderr
     assert len(receiver.events("offer")) == 1
+
+
+def test_a_file_that_changes_under_a_move_reaches_all_as_it_ends(lab, alice):
+    hosts = [lab.host(f"lab-{number}") for number in range(3)]
+    receivers = [start_receiver(host, "--yes") for host in hosts]
+    film = make_file(alice.home / "course/film", 24 * MIB)
+    make_file(alice.home / "course/notes", MIB, 1)
+    alice.cable.limit("4mbit")
+    sender = alice.start("nearsend", "--relay", "--remove-source", *to(hosts), film.parent)
+    await_bytes(receivers[0], 1)
+    sender.signal(signal.SIGSTOP)
+    make_file(film, 3 * MIB, 2)
+    expected = shutil.copytree(film.parent, alice.home / "expected")
+    alice.cable.limit("1gbit")
+    sender.signal(signal.SIGCONT)
+    assert sender.wait(60) == 0
+    for host in hosts:
+        assert_same(expected, host.home / "in/course")
+    assert not (alice.home / "course/notes").exists()

@@ -32,6 +32,8 @@ enum RelayLimits {
   static let rememberedPieces: Int = 64
   /// Pieces on their way to one member, from the sender or on one link. They cannot be called back.
   static let directPieces: Int = 6
+  /// The sender sends only as many of them as take this long, but two at least.
+  static let directTime: Duration = .milliseconds(150)
 
   // MARK: Links between members
 

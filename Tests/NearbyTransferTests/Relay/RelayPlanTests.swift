@@ -28,6 +28,13 @@ import Testing
     #expect(room.sent < 1.15)
   }
 
+  @Test func soItDoesWhereAPieceTakesHalfASecond() {
+    var room = RoomSimulation(Array(repeating: Member { ($0.up, $0.down) = (2, 2) }, count: 8), pieces: 50)
+    room.senderRate = 2
+    room.run()
+    #expect(room.sent < 1.5)
+  }
+
   @Test(arguments: troubles.keys.sorted(), [0, 2])
   func oneInTroubleIsPassedBy(trouble: String, place: Int) {
     var members = sound(4)

@@ -37,7 +37,7 @@ extension RelayPlan {
   func head(of seat: Seat) -> Seat { self[seat].parent.map(head) ?? seat }
 
   /// All that stand behind a member.
-  private func followers(of seat: Seat) -> [Seat] { self[seat].children.flatMap { [$0] + followers(of: $0) } }
+  func followers(of seat: Seat) -> [Seat] { self[seat].children.flatMap { [$0] + followers(of: $0) } }
 
   /// Returns false if the need has to wait.
   private mutating func decide(_ place: Int, of seat: Seat, favouring favoured: (head: Seat, length: Int)?)
@@ -54,7 +54,7 @@ extension RelayPlan {
       orders.append(.fetch(need.name, from: parent, to: seat))
       return true
     }
-    guard self[seat].needs.count(where: { $0.source == .sender }) < RelayLimits.directPieces else {
+    guard self[seat].needs.count(where: { $0.source == .sender }) < self[seat].directLimit else {
       return false
     }
     if favoured?.head == seat {

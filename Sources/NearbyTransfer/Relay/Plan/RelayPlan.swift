@@ -51,7 +51,7 @@ struct RelayPlan {
     /// That time for one piece, in its last trial.
     var pace: Duration?
     var slowTrials: Int = 0
-    /// For how long it has lacked a piece and got none.
+    /// For how long it has lacked a piece and got none, nor seen its next come nearer.
     var hunger: Duration = .zero
     /// As the head of a line: how long it has been that, and how long it may.
     var tenure: Duration = .zero
@@ -68,6 +68,12 @@ struct RelayPlan {
 
     /// Whether others may stand behind it. If not, it hangs on to the end of a line, and nobody waits for it.
     var isFit: Bool { slowTrials < 2 && accusers.isEmpty && restLeft <= .zero && !isAlone }
+
+    /// How many pieces may be on their way from the sender. They are sent twice if it then gives way as the head.
+    var directLimit: Int {
+      let count = pace.map { Int(RelayLimits.directTime / max($0, .milliseconds(1))) } ?? 0
+      return min(max(count, 2), RelayLimits.directPieces)
+    }
 
     var hasAll: Bool { isComplete && needs.isEmpty }
 
@@ -147,6 +153,11 @@ struct RelayPlan {
   mutating func meet(_ seat: Seat, where isMet: (Need) -> Bool) {
     guard seats.contains(seat), case let count = self[seat].needs.count(where: isMet), count > 0 else {
       return
+    }
+    // On slow links, a piece takes longer than anyone's patience to go down a line.
+    let names = self[seat].needs.filter(isMet).map(\.name)
+    for other in followers(of: seat) where self[other].needs.first.map({ names.contains($0.name) }) == true {
+      self[other].hunger = .zero
     }
     self[seat].needs.removeAll(where: isMet)
     self[seat].trial.pieces += count
