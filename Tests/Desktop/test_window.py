@@ -1,9 +1,9 @@
 """The window on a real GNOME Shell, by the accessibility tree and real clicks."""
 
 import re
-import sqlite3
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
 from lab import wait_until
@@ -13,7 +13,7 @@ from support.commands import MIB, device_id, write_tree
 from support.discovery import start_zeroconf
 from support.quickshare import start_phone
 from support.web import Client
-from window import NARROW, WIDE, Window, processor_seconds, receiver, write
+from window import NARROW, WIDE, Window, fill_history, processor_seconds, receiver, write
 
 INBOX = "Downloads/Nearby"
 
@@ -21,6 +21,16 @@ INBOX = "Downloads/Nearby"
 @pytest.fixture
 def photograph(desktop, screenshot):
     return lambda window, name: screenshot(f"window-{name}", window.frame)
+
+
+def repeat(gesture, until):
+    """On a busy machine, a drop or a paste can come before the two programs have agreed on what it holds."""
+    for _ in range(3):
+        gesture()
+        with suppress(TimeoutError):
+            return wait_until(until, "its effect", timeout=10)
+    gesture()
+    return wait_until(until, "its effect")
 
 
 def trust(desktop, host, *options):
@@ -62,7 +72,7 @@ def test_a_newcomer_turns_receiving_on_and_accepts_an_offer_whose_banner_she_mis
 
 
 def test_two_files_are_dragged_from_files_onto_a_device(desktop, bob, photograph):
-    start_receiver(bob, "--yes")
+    receiving = start_receiver(bob, "--yes")
     paths = write(desktop, {"out/a b.txt": "one", "out/$HOME.txt": "two"})
     window = Window.start(desktop)
     desktop.start("nautilus", "out")
@@ -72,7 +82,7 @@ def test_two_files_are_dragged_from_files_onto_a_device(desktop, bob, photograph
     desktop.click(first)
     desktop.press("ctrl+a")
     files.find("label", re.compile("2 items selected"))
-    desktop.drag(first, window.row("bob"))
+    repeat(lambda: desktop.drag(first, window.row("bob")), until=lambda: receiving.events("offer"))
     window.shows(r"Sent .*\(2 files")
     photograph(window, "sent")
     for path in paths:
@@ -121,7 +131,8 @@ def test_a_failure_brings_the_window_back_and_says_what_to_do(desktop, bob, phot
     window.shows("Ask its owner")
     photograph(window, "failed")
     window.click("Try bob again")
-    bob.run("nearpeer", "accept", receiving.event("offer", number=offer["number"] + 1)["number"])
+    [again] = wait_until(lambda: receiving.events("offer")[1:], "a second offer")
+    bob.run("nearpeer", "accept", again["number"])
     window.shows("Sent a.txt")
 
 
@@ -187,13 +198,16 @@ def test_looking_back_restores_copies_and_shows_mirrors(desktop, bob, photograph
     window.shows("a <b>word</b> & more")
     window.scroll_to(window.button("Copy the message"))
     window.click("Copy the message")
-    window.shows("Copied")
-    assert desktop.run("xclip", "-selection", "clipboard", "-out").stdout == "a <b>word</b> & more"
+    paste = ["xclip", "-selection", "clipboard", "-out"]
+    wait_until(
+        lambda: desktop.run(*paste, status=None).stdout == "a <b>word</b> & more", "the copy", pause=0.2
+    )
 
     window.scroll_to(window.button("End the mirror of project"))
     window.click("End the mirror of project")
     window.answer("End this mirror", "End")
     assert watch.wait() == 0
+    window.pages.await_none("list", "Mirrors")
     window.click("Show plan.txt in its folder")
     desktop.application("org.gnome.Nautilus").find("label", re.compile("plan.txt.* selected"))
 
@@ -266,7 +280,7 @@ def test_a_strangers_words_stay_text_and_hide_nothing(desktop, bob, photograph):
     desktop.run("nearpeer", "trust", "ab" * 32)
     desktop.set_do_not_disturb(True)
     desktop.run("systemctl", "--user", "start", "nearrecv")
-    receiver(desktop)
+    receiver(desktop, visible="everyone")
     names = [f"{n}<i>&amp;\u202e".ljust(253, "W") for n in range(12)]
     write_tree(bob.home, {f"{each}/f": "x" for each in names})
     options = ["--name", name, "--mirror", "--archive", "--into", "W" * 255]
@@ -291,15 +305,7 @@ def test_a_strangers_words_stay_text_and_hide_nothing(desktop, bob, photograph):
 
 def test_it_idles_and_copes_with_great_numbers(desktop, bob, neighbour, photograph):
     start_receiver(bob, "--ask")
-    desktop.run("sh", "-c", "nearsend --to bob --timeout 0.1 --text hello; true")
-    with sqlite3.connect(desktop.home / ".local/state/nearby/history.sqlite") as history:
-        history.execute("""
-            WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
-            INSERT INTO transfers
-            (milliseconds, direction, outcome, accepted, protocol, peer_name, bytes, other_paths, paths)
-            SELECT 1700000000000 + i, 'out', 'done', 1, 'nearby', 'bob', i, 0,
-            CAST('file ' || i AS BLOB) FROM n""")
-    history.close()
+    fill_history(desktop, 100_000)
     window = Window.start(desktop, box=WIDE)
     window.row("bob")
 
@@ -325,6 +331,6 @@ def test_it_idles_and_copes_with_great_numbers(desktop, bob, neighbour, photogra
     desktop.start("xclip", "-quiet", "-selection", "clipboard", "-target", "text/uri-list", "list").line(
         "Waiting"
     )
-    window.click("Paste")
-    window.shows("0 and 99,999 more")
+    ready = window.row("What would you like to send?")
+    repeat(lambda: window.click("Paste"), until=lambda: ready.name == "0 and 99,999 more")
     photograph(window, "crowd")

@@ -1,6 +1,7 @@
 """Nearby's window, as a user with a mouse finds it."""
 
 import re
+import sqlite3
 from pathlib import Path
 
 from lab import wait_until
@@ -68,7 +69,7 @@ class Window:
         self.turn_to("Receive")
         self.desktop.click(self.switch("Receive from nearby devices"))
         self.shows("On, now and at each login")
-        self.shows("^Visible to .")
+        self.shows("^Visible to everyone")
 
     def is_in_view(self, element):
         box, whole = element.box, self.frame.box
@@ -124,3 +125,16 @@ def write(desktop, files):
 def processor_seconds(pid):
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / 100
+
+
+def fill_history(desktop, count):
+    """Adds sends of `file 1` and so on. A real one to bob, who must be receiving, makes the database."""
+    desktop.run("sh", "-c", "nearsend --to bob --timeout 0.1 --text hello; true")
+    with sqlite3.connect(desktop.home / ".local/state/nearby/history.sqlite") as history:
+        history.execute(f"""
+            WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})
+            INSERT INTO transfers
+            (milliseconds, direction, outcome, accepted, protocol, peer_name, bytes, other_paths, paths)
+            SELECT 1700000000000 + i, 'out', 'done', 1, 'nearby', 'bob', i, 0,
+            CAST('file ' || i AS BLOB) FROM n""")
+    history.close()

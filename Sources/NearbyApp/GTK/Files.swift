@@ -59,7 +59,12 @@ extension Chosen {
 
   func readClipboard() async -> Chosen? {
     let clipboard = gtk_widget_get_clipboard(self)
-    for type in Chosen.types {
+    // Some programs answer any request with whatever they hold.
+    let offered = gdk_content_formats_union_deserialize_gtypes(
+      gdk_content_formats_ref(gdk_clipboard_get_formats(clipboard)))
+    let types = Chosen.types.filter { gdk_content_formats_contain_gtype(offered, $0) != 0 }
+    gdk_content_formats_unref(offered)
+    for type in types {
       let chosen = await awaiting {
         gdk_clipboard_read_value_async(clipboard, type, G_PRIORITY_DEFAULT, nil, $0, $1)
       } finish: {

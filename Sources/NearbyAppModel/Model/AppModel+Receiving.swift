@@ -42,7 +42,7 @@ extension AppModel {
       toolkit.show(.receive)
     }
     // Only a program's first word tells what was waiting already.
-    if !state.receivers.isEmpty || !now.isEmpty { seeksQuestion = false }
+    if programs.contains(where: \.isReceiver) || !now.isEmpty { seeksQuestion = false }
     guard now != before else { return }
     state.steadyQuestions = zip(state.steadyQuestions, now).prefix(while: ==).map(\.0)
     start(.steadying) { [self] in
