@@ -53,8 +53,8 @@ struct Audit {
   /// The entries of this run.
   private var entryCount: Int = 0
   private var traitBytes: Int = 0
-  /// How many folders have been summarised, and how deep the next may lie.
-  private var summaries: (count: Int, depth: Int) = (0, 0)
+  /// How many folders have been summarised, how many of the offer's other names, and how deep the next may lie.
+  private var summaries: (count: Int, otherNameCount: Int, depth: Int) = (0, 0, 0)
   /// By index, how many files the receiver has said that it holds of a folder.
   private var vouched: [Int: Int] = [:]
 
@@ -88,12 +88,7 @@ struct Audit {
     case (.unstarted, .start):
       phase = .between
     case (.between, .folders(let folders)) where entryCount == 0:
-      for folder in folders {
-        guard folder.depth <= summaries.depth, summaries.count < offer.folderCount else {
-          throw Violation("it asked about folders that it had not offered")
-        }
-        summaries = (summaries.count + 1, folder.depth + 1)
-      }
+      for folder in folders { try admit(folder) }
     case (.between, .entry(let entry)):
       try admit(entry)
     case (.between, .list(let index)):
@@ -156,6 +151,14 @@ struct Audit {
   /// Notes that nothing more of a file is to come, because the receiver has said so.
   mutating func close(_ index: Int) {
     listedChunks -= openFiles.removeValue(forKey: index)?.listedChunks ?? 0
+  }
+
+  private mutating func admit(_ folder: FolderSummary) throws {
+    let isOther = folder.depth == 0 && !offeredNames.contains(folder.name)
+    guard folder.depth <= summaries.depth, summaries.count < offer.folderCount,
+      !isOther || summaries.otherNameCount < offer.otherNameCount
+    else { throw Violation("it asked about folders that it had not offered") }
+    summaries = (summaries.count + 1, summaries.otherNameCount + (isOther ? 1 : 0), folder.depth + 1)
   }
 
   private mutating func admit(_ entry: Entry) throws {

@@ -108,6 +108,16 @@ import Testing
     #expect(throws: Violation.self) { try run(offer, .init(), entry(0, "d", .folder), .folders([top])) }
   }
 
+  @Test func aFolderBesideTheOfferIsNotAskedAbout() throws {
+    let others = try ["x", "y"].map { FolderSummary(index: 0, depth: 0, name: try FileName($0)) }
+    let (named, open) = (
+      Self.offer(["d"], files: 1, folders: 3), Self.offer(["d"], others: 1, files: 1, folders: 3)
+    )
+    #expect(throws: Violation.self) { try run(named, .init(), .folders([others[0]])) }
+    try run(open, .init(), .folders([others[0]]))
+    #expect(throws: Violation.self) { try run(open, .init(), .folders(others)) }
+  }
+
   @Test func everyOfferedNameMustCome() {
     let inner = entry(1, "x", .link(target: "y"), depth: 1)
     #expect(throws: Violation.self) {
