@@ -24,8 +24,12 @@ package struct EntryDescriber {
 
   /// As it is announced. It blocks.
   package func entry(at index: Int) -> Entry {
-    let record = manifest.records[index]
-    return entry(at: index, as: record.awaitsNarrowing ? manifest.narrowed(record, at: index) : record)
+    let listed = manifest.records[index]
+    let record = listed.awaitsNarrowing ? manifest.narrowed(listed, at: index) : listed
+    var entry = entry(at: index, as: record)
+    // With a stamp, its copy would keep too few permissions for good.
+    if record.awaitsNarrowing { entry.changed = nil }
+    return entry
   }
 
   /// With all that a stamp goes by, but perhaps too few permissions.

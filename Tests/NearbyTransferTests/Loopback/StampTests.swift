@@ -34,6 +34,25 @@ import Testing
     try FileManager.default.moveItem(atPath: disk[path], toPath: disk[new])
   }
 
+  @Test(arguments: [false, true])
+  func aFileWhoseACLIsOutOfReachIsItsOwnersAloneAndUnproven(isPathTaken: Bool) async throws {
+    try disk.write("from/d/f", "listed")
+    try FileManager.default.setAttributes([.posixPermissions: 0o644], ofItemAtPath: disk["from/d/f"])
+    let edited = Timestamp.now.wrappingNanoseconds
+    while !Timestamp.now.isTickAfter(nanoseconds: edited) { try await Task.sleep(for: .milliseconds(5)) }
+    var options = Source.Options()
+    options.expectsFewChanges = true
+    let source = try await Source(paths: [disk.path("from/d")], options: options)
+    let describer = EntryDescriber(source.manifest, intent: .update)
+    let before = describer.entry(at: 1)
+    #expect(before.attributes.permissions == 0o644 && before.changed != nil)
+
+    try move("from/d", to: "from/old")
+    if isPathTaken { try disk.write("from/d/f", "another") }
+    let after = describer.entry(at: 1)
+    #expect(after.attributes.permissions == 0o600 && after.changed == nil)
+  }
+
   @Test func anUnchangedFileCostsTheReceiverOneCall() async throws {
     func calls(adding names: Range<Int>) async throws -> Int {
       for name in names { try disk.write("from/d/\(name)", "x") }
