@@ -23,6 +23,7 @@ final class InboxWriter: Sendable {
   /// Whether the offer's files have no holes, and so need all of their size.
   let isDense: Bool
   let folderAttributes: Locked<FolderAttributes> = Locked(FolderAttributes())
+  let hasWarnedOfAttributes: Locked<Bool> = Locked(false)
   let traits: TraitWriter
   /// The entries that wait for a mirror's end, when the folders that have their names are gone.
   let waiting: Locked<[PendingEntry]> = Locked([])
@@ -32,7 +33,6 @@ final class InboxWriter: Sendable {
   private let home: FileStatus.Identity?
   private let innerAreas: Locked<[Folder.Inheritance: StagingArea]> = Locked([:])
   private let innerTrashes: Locked<[RelativePath: Trash]> = Locked([:])
-  private let hasWarned: Locked<Bool> = Locked(false)
   private let isStagingTrusted: Locked<Bool> = Locked(true)
 
   /// End it with `close`.
@@ -129,14 +129,6 @@ final class InboxWriter: Sendable {
     return folder.identity == home && (allowed == .refused || (allowed == .offered && isSent))
   }
 
-  func outcome(ifDiskIsMissingAt destination: EntryDestination) -> Outcome? {
-    guard !missingDisks.isEmpty, missingDisks.contains(destination.parent.savedPath(of: destination.name))
-    else {
-      return nil
-    }
-    return .unstorable("that folder was a disk of its own, which is not mounted")
-  }
-
   /// What the record says of a file, and since when it has stood there, in milliseconds.
   func provenance(
     of file: FileStatus, named name: FileName, in folder: RelativePath, stamp: Provenance.Evidence
@@ -179,48 +171,10 @@ final class InboxWriter: Sendable {
     for trash in trashes { trash.close() }
     let keepsFiles = !isFinished && isStagingTrusted.withLock { $0 }
     for area in innerAreas.withLock({ $0.values }) { area.close(keepingFiles: keepsFiles) }
-    if isFinished {
-      var cursor = FolderCursor(root: root)
-      folderAttributes.withLock { $0 }.forEachInnermostFirst { path, attributes in
-        if let folder = try? cursor.open(path) { apply(attributes, to: folder, at: path) }
-      }
-    }
+    if isFinished { applyFolderAttributes() }
     rootArea.close(keepingFiles: keepsFiles)
     record?.close()
     inbox.writers.leave(confirmed)
-  }
-
-  // MARK: Attributes
-
-  /// Sets modes or times. A file system that has none is worth one notice, and no failure.
-  func settingAttributes(_ set: () throws -> Void) {
-    do { try set() } catch {
-      guard hasWarned.withLock({ exchange(&$0, with: true) }) == false else { return }
-      reporter.notice("modes or times cannot be kept in '\(inbox.folder)': \(error)")
-    }
-  }
-
-  /// Runs `change` on a target folder. If the sender's own mode has made that read-only, as in a Go module
-  /// cache, the owner's write bit is set for the moment; otherwise it could never be brought up to date.
-  func changing<Result>(_ folder: Folder, of target: TargetFolder, _ change: () throws -> Result) throws
-    -> Result
-  {
-    guard target.facts.isReadOnlyAtSender, !target.facts.isNew else { return try change() }
-    return try inbox.writers.unlocking.withLock { _ in try folder.whileWritable(change) }
-  }
-
-  private func apply(_ attributes: AttributeChanges, to folder: Folder, at path: RelativePath) {
-    // Setting what a folder has already would have it written out all the same.
-    let held = rules.updatesAttributes ? try? folder.status() : nil
-    if let modified = attributes.modified, modified != held?.modified {
-      settingAttributes { try folder.setModified(modified) }
-    }
-    if let archived = attributes.traits { traits.apply(archived, to: folder, at: path) }
-    guard attributes.traits?.mode == nil, let permissions = attributes.permissions,
-      permissions != held?.permissions
-    else { return }
-    // The set-group-ID and sticky bits are the receiver's own.
-    settingAttributes { try folder.setPermissions(try folder.status().mode & 0o7000 | permissions) }
   }
 
   // MARK: Failures
@@ -234,26 +188,4 @@ final class InboxWriter: Sendable {
       trashes.map(\.adviceOnRoom).first { !$0.isEmpty } ?? ""
     }
   }
-
-  /// The outcome of an entry that ends at `placement` without being sent, if it does.
-  func outcome(of placement: Placement) -> Outcome? {
-    placement.fate.outcome(isCarriedOut: rules.isCarriedOut, isRenamed: placement.counter > 1)
-  }
-
-  /// The outcome of an entry that met `error`.
-  ///
-  /// - Throws: A `NearbyError` when the fault is the whole disk's, or not the file system's at all.
-  func outcome(of error: any Error) throws -> Outcome {
-    if let refusal = error as? EntryRefusal { return refusal.outcome }
-    guard let fault = error as? SystemError,
-      ![.noSpace, .quotaExceeded, .inputOutput, .readOnly].contains(fault.code)
-    else { throw failure(error) }
-    let isOfName = [.invalidArgument, .illegalBytes, .nameTooLong].contains(fault.code)
-    return .unstorable("\(fault)" + (isOfName ? " (its file system may not allow that name)" : ""))
-  }
-}
-
-/// An entry does not arrive, for a reason that leaves the others unaffected.
-struct EntryRefusal: Error {
-  let outcome: Outcome
 }

@@ -9,9 +9,11 @@ struct TreeWalker {
   var notices: [String] = []
   private(set) var omissions: [Omission] = []
   /// Whether anything that a selection chose has been listed or found gone, and is not excluded.
-  private(set) var metChoice: Bool = false
+  var metChoice: Bool = false
 
   let options: Source.Options
+  /// Nil unless folders are read ahead.
+  let workers: WorkerPool?
   var filter: ExclusionFilter
   /// Nil unless disks are remembered.
   var disks: DiskSurvey?
@@ -22,10 +24,9 @@ struct TreeWalker {
   private var keys: KeyFiles?
   /// What a share leaves out without a word.
   private var hidden: ProtectedPaths?
-  private let workers: WorkerPool?
   private let narrower: PermissionNarrower = PermissionNarrower()
   /// The folders being walked, outermost first, to catch a loop of links.
-  private var ancestors: [(identity: FileStatus.Identity, location: BytePath)] = []
+  private(set) var ancestors: [(identity: FileStatus.Identity, location: BytePath)] = []
 
   /// Walks the items. ``finish()`` completes the manifest.
   init(walking items: [Source.Item], options: Source.Options, on workers: WorkerPool? = nil) throws {
@@ -165,7 +166,7 @@ struct TreeWalker {
   }
 
   /// The path on this machine of something in the current folder.
-  private func whole(_ location: BytePath) -> BytePath {
+  func whole(_ location: BytePath) -> BytePath {
     ancestors.last?.location.appending(location) ?? location
   }
 
@@ -193,31 +194,6 @@ struct TreeWalker {
     return index
   }
 
-  // MARK: Folders
-
-  /// Opens and lists a folder. Of one that is chosen in part, only the names that steer the filter are looked for.
-  func open(
-    _ location: BytePath, in outer: Folder, named name: FileName, status: FileStatus, isFollowed: Bool,
-    choosing selection: Selection, read: FolderReading? = nil
-  ) throws -> WalkedFolder {
-    let handle = try outer.openFolder(location, followingLink: isFollowed || ancestors.isEmpty)
-    try Task.checkCancellation()
-    if selection.isAll { options.watcher?.log.watch(whole(location), status: status, below: current.path) }
-    if selection.isAll, workers != nil {
-      let reading =
-        try read.flatMap { try $0.identity == handle.status().identity ? $0 : nil }
-        ?? FolderReading(of: handle)
-      return WalkedFolder(
-        name: name, location: whole(location), handle: handle, listing: reading.listing,
-        isFollowed: isFollowed,
-        children: reading.children)
-    }
-    let steering: [BytePath] = options.obeysGitignore ? [".git", ".gitignore"] : []
-    let listing = try selection.isAll ? handle.names() : steering.filter { try handle.status(of: $0) != nil }
-    return WalkedFolder(
-      name: name, location: whole(location), handle: handle, listing: listing, isFollowed: isFollowed)
-  }
-
   mutating func enter(_ folder: WalkedFolder, status: FileStatus) throws {
     keys = keys ?? KeyFiles(options.keyFiles)
     try filter.enter(folder)
@@ -228,73 +204,6 @@ struct TreeWalker {
   mutating func leave() {
     ancestors.removeLast()
     filter.leave()
-  }
-
-  /// The names to visit in the folder that has just been entered. Unless it has no others, also those that it has
-  /// lost.
-  mutating func children(of folder: WalkedFolder, choosing selection: Selection) throws
-    -> (names: [FileName], lost: [FileName]?)
-  {
-    var listing = folder.listing
-    if !selection.isAll {
-      let chosen = Array(selection.children.keys)
-      let lost = try chosen.filter { try selection[$0].isReplaced && !isExcluded($0, from: folder) }
-      metChoice = metChoice || !lost.isEmpty
-      guard current.absence == .isNamed else { return (chosen, []) }
-      guard lost.count > FileLimits.lostNames else { return (chosen, lost) }
-      listing = try folder.handle.names()
-    }
-    if let gone = disks?.gonePoints(in: ancestors.last?.identity), !gone.isEmpty {
-      listing += gone.subtracting(listing)
-    }
-    var names: [FileName] = []
-    for child in listing {
-      if let fault = FileName.fault(in: child.bytes) {
-        notices.append("'\(folder.location.appending(child))' is left out: \(fault)")
-        omit(
-          child, isFolder: (try? folder.handle.status(of: child))?.kind == .folder, isNamed: false, for: .name
-        )
-      } else {
-        names.append(FileName(checked: child.bytes))
-      }
-    }
-    return (names, nil)
-  }
-
-  /// A name that is gone may have been a file's or a folder's.
-  private mutating func isExcluded(_ name: FileName, from folder: WalkedFolder) throws -> Bool {
-    let kinds = try folder.handle.status(of: name.raw).map { [$0.kind == .folder] } ?? [false, true]
-    return try kinds.allSatisfy { try filter.excludes(name, isFolder: $0) }
-  }
-
-  private mutating func walk(
-    _ folder: WalkedFolder, as name: FileName, status: FileStatus, parent: Int?,
-    choosing selection: Selection
-  ) throws {
-    guard
-      (folder.listing.isEmpty && selection.children.isEmpty) || ancestors.count + 1 < FileLimits.pathDepth
-    else { throw SourceProblem("it is more than \(FileLimits.pathDepth - 1) folders deep") }
-    try enter(folder, status: status)
-    defer { leave() }
-    let (names, lost) = try children(of: folder, choosing: selection)
-    let index = try append(
-      name, at: folder.location, in: parent, status: status, isFollowed: folder.isFollowed)
-    if let lost { manifest.markPartial(at: index, lost: lost) }
-    // There are more names where a disk has gone.
-    guard let workers, let known = folder.children, known.count == names.count else {
-      for child in FileName.inSendingOrder(names) {
-        try visit(child.raw, in: folder.handle, as: child, parent: index, choosing: selection[child])
-      }
-      return
-    }
-    var ahead = ReadAhead(in: folder.handle, children: known, on: workers)
-    for (place, child) in known.enumerated() {
-      let read = ahead.reading(at: place) { (try? filter.excludes($0, isFolder: true)) != false }
-      try visit(
-        child.name.raw, in: folder.handle, as: child.name, parent: index, choosing: selection,
-        seen: child.status,
-        read: read)
-    }
   }
 
   /// Counts what is at `location`, which is a user's own path or else a name in the current folder.

@@ -28,7 +28,7 @@ struct DownloadSite: Site {
   private let catalog: any Catalog
   private let host: String
   private let options: Options
-  private let makeWatcher: @Sendable (Visitor, Offer) -> any TransferWatcher
+  private let narrator: DownloadNarrator
   private let downloads: Locked<[DownloadKey: FileDownload]> = Locked([:])
   private let remainder: Locked<Remainder?>
   private let transfers: TaskScope = TaskScope()
@@ -42,7 +42,7 @@ struct DownloadSite: Site {
     self.catalog = catalog
     self.host = host
     self.options = options
-    self.makeWatcher = makeWatcher
+    narrator = DownloadNarrator(makeWatcher: makeWatcher)
     remainder = Locked(options.remainder)
   }
 
@@ -114,7 +114,7 @@ struct DownloadSite: Site {
     let body = HTTPResponse.Body.stream(length: nil) { write in
       let sender = ForeignSender(chosen.source, only: chosen.indices, rateLimit: options.rateLimit)
       let archive = try ArchiveDownload(of: sender, compresses: options.compresses)
-      try await watching(sender, for: request) { try await archive.run(write) }
+      try await narrator.watching(sender, for: request) { try await archive.run(write) }
       noteDownload(of: archive.included, without: archive.omitted, by: request)
     }
     return HTTPResponse(headers: headers, body: body)
@@ -149,19 +149,21 @@ struct DownloadSite: Site {
     do {
       try await sender.checkReadable(entry.index)
     } catch {
-      try? await watching(sender, for: request) { sender.report(entry.index, .failed, reason: "\(error)") }
+      try? await narrator.watching(sender, for: request) {
+        sender.report(entry.index, .failed, reason: "\(error)")
+      }
       noteDownload(without: [entry.index], by: request)
       return HTTPResponse(410, text: "This file cannot be downloaded: \(error).")
     }
     var response = HTTPResponse(headers: ["Content-Type": "application/octet-stream"])
     response.headers["Content-Disposition"] = FileHeaders.attachment(named: entry.name.bytes)
     let range = size.flatMap {
-      select(from: entry, version: key.version, size: $0, for: request, in: &response)
+      response.select(from: entry, version: key.version, size: $0, for: request)
     }
     guard response.status < 300 else { return response }
     if size == 0, request.method == "GET" {
       // Nothing is ever asked of an empty body.
-      try? await watching(sender, for: request) { sender.report(entry.index, .saved) }
+      try? await narrator.watching(sender, for: request) { sender.report(entry.index, .saved) }
       noteDownload(of: [entry.index], by: request)
       return response
     }
@@ -172,7 +174,7 @@ struct DownloadSite: Site {
         try await download.send(range, to: write)
         return download.ledger.isAllWritten ? noteDownload(of: [entry.index], by: request) : ()
       }
-      try await watching(sender, for: request) {
+      try await narrator.watching(sender, for: request) {
         try await sender.copy(entry.index, nil, to: write)
         sender.report(entry.index, .saved)
       }
@@ -202,72 +204,8 @@ struct DownloadSite: Site {
     }
     if isNew {
       let visitor = Visitor(named: nil, at: request.client)
-      transfers.run { try? await show(download.offer, to: visitor, download.follow) }
+      transfers.run { try? await narrator.show(download.offer, to: visitor, download.follow) }
     }
     return download
-  }
-
-  /// Sets the status and the validators, and returns the bytes to send.
-  private func select(
-    from entry: Entry, version: UInt64?, size: UInt64, for request: HTTPRequest,
-    in response: inout HTTPResponse
-  ) -> Range<UInt64>? {
-    guard let version else { return 0..<size }
-    let (tag, date) = (
-      FileHeaders.tag(version: version, size: size), entry.attributes.modified.flatMap(FileHeaders.date)
-    )
-    response.headers["ETag"] = tag
-    response.headers["Last-Modified"] = date
-    response.headers["Accept-Ranges"] = "bytes"
-    response.headers["Cache-Control"] = "private, no-cache"
-    switch FileSelection(size: size, tag: tag, date: date, header: request.header) {
-    case .whole:
-      return 0..<size
-    case .part(let range):
-      response.status = 206
-      response.headers["Content-Range"] = "bytes \(range.lowerBound)-\(range.upperBound - 1)/\(size)"
-      return range
-    case .notModified:
-      response.status = 304
-    case .preconditionFailed:
-      response = HTTPResponse(412)
-    case .unsatisfiable:
-      response = HTTPResponse(416, headers: ["Content-Range": "bytes */\(size)"])
-    }
-    return nil
-  }
-
-  /// Shows `body` as a transfer. Its failure is passed on, so that the visitor sees a broken download.
-  private func watching(_ sender: ForeignSender, for request: HTTPRequest, _ body: () async throws -> Void)
-    async throws
-  {
-    try await show(sender.offer, to: Visitor(named: nil, at: request.client)) { onEvent in
-      sender.start(onEvent: onEvent)
-      try await body()
-      return sender.finish()
-    }
-  }
-
-  /// `transfer` gives nil, or throws, if it ends early.
-  private func show(
-    _ offer: Offer, to visitor: Visitor,
-    _ transfer: (@escaping @Sendable (TransferEvent) -> Void) async throws -> TransferSummary?
-  ) async throws {
-    let watcher = makeWatcher(visitor, offer)
-    var failure: (any Error)?
-    await watcher.watch {
-      do {
-        if let summary = try await transfer(watcher.handle) { return summary }
-      } catch {
-        failure = error
-      }
-      let name = offer.names.first.map { "'\($0)'" } ?? "the ZIP"
-      if let problem = failure as? SourceProblem {
-        throw NearbyError(.unreadableSource, "the download of \(name) was cut: \(problem)")
-      }
-      throw NearbyError(
-        .linkLost, "the download of \(name) by \(visitor.name) stopped before its end", cause: failure)
-    }
-    if let failure { throw failure }
   }
 }
