@@ -7,7 +7,7 @@ extension ProtocolName {
 
 extension TransferProtocol {
   /// The port that a receiver takes if it is free, so that a firewall can name it. Senders learn it from DNS-SD.
-  package static let quickSharePort: UInt16 = 24821
+  static let quickSharePort: UInt16 = 24821
 
   /// Sends to, and receives from, Quick Share on the same network. Its devices are always strangers, its PIN is the
   /// transfer's code, and nothing resumes.

@@ -15,7 +15,7 @@ package enum Role: CaseIterable, Sendable {
   }
 
   /// What a user calls it.
-  package var noun: String { self == .receiver ? "receiver" : "share" }
+  var noun: String { self == .receiver ? "receiver" : "share" }
 
   var serviceType: ServiceType {
     get throws { try ServiceType(self == .receiver ? "nearsend" : "nearget") }

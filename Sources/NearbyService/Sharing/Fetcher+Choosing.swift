@@ -17,7 +17,7 @@ package struct FetchChoice: Sendable {
 }
 
 extension RelativePath {
-  package var mayBePattern: Bool { bytes.contains { "*?[".utf8.contains($0) } }
+  var mayBePattern: Bool { bytes.contains { "*?[".utf8.contains($0) } }
 }
 
 extension Fetcher {

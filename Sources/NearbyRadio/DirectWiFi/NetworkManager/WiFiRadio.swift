@@ -22,7 +22,7 @@ package struct WiFiRadio: Sendable {
   /// The radio that suits a direct link best.
   ///
   /// - Throws: `WiFiObstacle` or `CancellationError`.
-  package static func best() async throws -> WiFiRadio {
+  static func best() async throws -> WiFiRadio {
     do {
       guard let radio = try await withTimeout(WiFiLimits.survey, survey) else { throw WiFiObstacle.failed }
       return radio
