@@ -34,8 +34,11 @@ package enum ResourceLimits {
     clinux_set_thread_stack_size(stackSize)
     // Each further arena would reserve 64 MiB of address space.
     if isMemoryTight { mallopt(M_ARENA_MAX, 1) }
-    // Large buffers would otherwise come to lie in the heap, where they count against the limit even when freed.
-    if isMemoryTight { mallopt(M_MMAP_THRESHOLD, 128 << 10) }
+    // Left to itself, glibc comes to keep large buffers in the heap. There they count against a limit even when
+    // freed, and each transfer touches other pages of them, so a receiver would slowly grow.
+    mallopt(M_MMAP_THRESHOLD, isMemoryTight ? 128 << 10 : 1 << 20)
+    // Setting that also stops this from rising, and the heap would shrink and grow with each batch.
+    if !isMemoryTight { mallopt(M_TRIM_THRESHOLD, 4 << 20) }
     guard limit(RLIMIT_NOFILE).rlim_max >= fewestDescriptors else {
       throw SystemError("getrlimit", SystemError.Code(rawValue: EMFILE))
     }
