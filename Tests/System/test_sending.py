@@ -113,7 +113,7 @@ def test_awkward_names_arrive_as_they_are_and_are_shown_escaped(alice, bob):
 @pytest.mark.parametrize(
     ("policy", "status", "kept", "hint"),
     [
-        ("rename", 0, {"a.txt": "old", "a (2).txt": "new"}, "--update"),
+        ("rename", 0, {"a.txt": "old", "a (2).txt": "new"}, "both versions are kept"),
         ("overwrite", 0, {"a.txt": "new"}, "a.txt"),
         ("skip", 5, {"a.txt": "old"}, "a.txt"),
     ],

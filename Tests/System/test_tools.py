@@ -134,7 +134,7 @@ def test_the_benchmarks_of_mirrors_run(namespaces):
     require("time")
     options = ["--programs", PROGRAMS, "--scale=0.002", "--rounds=1", "--tool=Nearby"]
     table = run(sys.executable, "-m", "bench", *options, "edited", "renamed", "watch", "million")
-    assert all(aim in table for aim in ("under 1 MiB on the wire", "while idle", "256 MiB on each end"))
+    assert all(aim in table for aim in ("under 200 KiB on the wire", "while idle", "256 MiB on each end"))
 
 
 @pytest.mark.parametrize("user", [None, "nobody"])
