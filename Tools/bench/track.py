@@ -29,7 +29,7 @@ class Track:
         self.address: str = self._delay(lab, link.round_trip) if link.round_trip else self.receiver.address
         others = (lab.host(f"receiver{number}") for number in range(2, link.receivers + 1))
         self.receivers: list[Host] = [self.receiver, *others]
-        cables = [host.cable for host in (self.sender, *self.receivers)]
+        cables = [cable for host in (self.sender, *self.receivers) for cable in host.cables]
         if link.rate and link.is_shared:
             lab.lan.share(link.rate, cables)
         elif link.rate and link.receivers > 1:
