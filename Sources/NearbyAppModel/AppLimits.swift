@@ -2,6 +2,8 @@
 enum AppLimits {
   /// An offer can be accepted once it has stood in its place this long, so that no click meant for another lands on it.
   static let steadyTime: Duration = .milliseconds(600)
+  /// How often a send's bar moves. Without a GPU, each frame takes processor time from the transfer.
+  static let progressPause: Duration = .seconds(1)
   /// How long the list may be empty before the doctor looks for the reason.
   static let emptyTime: Duration = .seconds(2)
   static let doctorTime: Duration = .milliseconds(1500)

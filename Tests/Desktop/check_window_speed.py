@@ -77,16 +77,16 @@ def test_starting_and_idling(desktop, bob):
 
 def test_sending_beside_nearsend(desktop, bob):
     receiving = start_receiver(bob, "--yes", "--no-sync")
-    desktop.run("sh", "-c", f"head -c {1024 * MIB} /dev/urandom >film")
+    desktop.run("sh", "-c", f"head -c {4096 * MIB} /dev/urandom >film")
     window = Window.start(desktop, desktop.home / "film")
-    for run in range(14):
+    for run in range(10):
         window.click("Send to bob") if run % 2 else desktop.run("nearsend", "--quiet", "--to", "bob", "film")
         # Looking at the window meanwhile would take processor time from the transfer.
         while len(receiving.events("done")) <= run:
             time.sleep(0.5)
         (bob.home / "in/film").unlink()
     seconds = [done["seconds"] for done in receiving.events("done")]
-    print(f"\n1 GiB: nearsend {median(seconds[::2]):.2f} s, the window {median(seconds[1::2]):.2f} s")
+    print(f"\n4 GiB: nearsend {median(seconds[::2]):.2f} s, the window {median(seconds[1::2]):.2f} s")
 
 
 def test_great_numbers(desktop, bob, neighbour):

@@ -96,6 +96,7 @@ extension AppModel {
     let note: ServiceEvent.Handler = { event in
       recorder?.record(event)
       if case .transfer(_, .file(let file)) = event, file.status.isWhole { return }
+      if case .transfer(_, .progress) = event, !story.isProgressDue() { return }
       story.change(telling: show) { activity in
         activity.note(event)
         if case .listening(let endpoint) = event {
@@ -156,10 +157,20 @@ extension Target {
 /// An activity, as the threads that work on it change it.
 private final class Story: Sendable {
   private let state: Locked<Activity>
+  private let nextProgress: Locked<ContinuousClock.Instant> = Locked(.now)
 
   init(_ activity: Activity) { state = Locked(activity) }
 
   var activity: Activity { state.withLock { $0 } }
+
+  /// True once in each pause.
+  func isProgressDue() -> Bool {
+    nextProgress.withLock { next in
+      guard .now >= next else { return false }
+      next = .now + AppLimits.progressPause
+      return true
+    }
+  }
 
   func change(telling show: (Activity) -> Void, _ body: (inout Activity) -> Void) {
     state.withLock { activity in
