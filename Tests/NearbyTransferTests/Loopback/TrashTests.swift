@@ -102,6 +102,9 @@ import Testing
 
   @Test func filesThatHaveOnlyStampsBecomeTheSenders() async throws {
     try await send("one")
+    // A copy that has changed within a tick of the clock gets no stamp.
+    let saved = Timestamp.now.wrappingNanoseconds
+    while !Timestamp.now.isTickAfter(nanoseconds: saved) { try await Task.sleep(for: .milliseconds(5)) }
     try await send("one")
     let file = RecordFile(at: BytePath(disk["record"]))
     let count = { file.using { try $0.integer("SELECT count(*) FROM files WHERE name = CAST('f' AS BLOB)") } }
