@@ -18,9 +18,9 @@ def capture(network: Network, only: bool = False) -> Iterator[bytearray]:
 
     With `only`, it leaves out the other networks.
     """
-    tap = inside(
-        network.switch, lambda: socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(ALL_PROTOCOLS))
-    )
+    # With a protocol, it would gather every network's frames until it is bound.
+    protocol = 0 if only else socket.htons(ALL_PROTOCOLS)
+    tap = inside(network.switch, lambda: socket.socket(socket.AF_PACKET, socket.SOCK_RAW, protocol))
     if only:
         network.switch.shell(f"ip link set {network.bridge} promisc on")
         inside(network.switch, lambda: tap.bind((network.bridge, ALL_PROTOCOLS)))
