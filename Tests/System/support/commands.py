@@ -1,5 +1,6 @@
 """Steps that the tests of nearsend, nearrecv and nearpeer share."""
 
+import os
 import time
 from pathlib import Path
 
@@ -31,8 +32,9 @@ def write_tree(root: Path, files: dict[str, str]) -> Path:
 
 
 def read_tree(root: Path) -> dict[str, str]:
-    """Every file below `root`, hidden ones too."""
-    return {str(path.relative_to(root)): path.read_text() for path in root.rglob("*") if path.is_file()}
+    """Every file below `root`, hidden ones too. A receiver may be removing its staging folder meanwhile."""
+    paths = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
+    return {str(path.relative_to(root)): path.read_text() for path in paths if path.is_file()}
 
 
 def let_the_clock_tick() -> None:
