@@ -188,7 +188,8 @@ def test_what_it_is_for(lab, page, laptop, attic):
     watch = page.start(laptop, "--watch")
     becomes_same(laptop.home / "project", attic.home / "in/project")
     (laptop.home / "project/main.c").unlink()
-    becomes_same(laptop.home / "project", attic.home / "in/project")
+    receiver.event("done", removed=1)
+    assert_same(laptop.home / "project", attic.home / "in/project")
     stop(watch)
 
     page.run(laptop, "restore")
@@ -254,6 +255,7 @@ def test_a_phone(lab, page, laptop):
     android = start_phone(phone, "--folder", "quick", "--scan", sender.shows(r"^https://\S{76}$")[0])
     agree(sender, r"same code\?")
     ended(sender)
+    android.event("done")
     assert_same(laptop.home / "photos", phone.home / "quick/photos")
     android.stop()
 
