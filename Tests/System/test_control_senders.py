@@ -1,5 +1,7 @@
 """`nearpeer status`, `accept` and `cancel` on sends, watches and shares."""
 
+import os
+
 from lab import wait_until
 from support import make_file, start_receiver
 from support.commands import device_id, read_tree, write_tree
@@ -79,7 +81,7 @@ def test_a_share_is_listed_and_can_be_cancelled(bob):
 
 
 def test_a_watch_that_stays_behind_says_so_on_the_desktop_until_it_is_current(alice, bob):
-    write_tree(alice.home / "p", {"a": "ours"})
+    os.utime(write_tree(alice.home / "p", {"a": "ours"}) / "a", (1000, 1000))
     theirs = write_tree(bob.home / "in/p", {"a": "their own work"})
     start_mirror_receiver(bob, alice)
     desktop = Desktop(alice)

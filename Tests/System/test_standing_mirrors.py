@@ -168,6 +168,7 @@ def test_a_watch_goes_on_without_a_disk_and_sends_one_that_comes(alice, bob):
     alice.shell("umount p/d; rm p/b; mount --bind two p/e")
     (tree / "a").write_text("new")
     wait_until(lambda: (copy / "e/f").exists() and not (copy / "b").exists(), "the rest to follow")
+    becomes_same(tree / "a", copy / "a")
     standing(alice, state="behind")
     assert read_tree(copy) == {"a": "new", "d/c": "3", "e/f": "4"}
     alice.shell("mount --bind one p/d")
