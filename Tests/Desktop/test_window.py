@@ -262,6 +262,7 @@ def test_a_phone_scans_the_code_in_either_direction(desktop, neighbour, screensh
     window.dialog("Does Pixel show the same code").find("label", f"Code {android.event('offer')['pin']}")
     window.answer("Does Pixel", "Yes")
     window.shows("Sent ticket.txt")
+    android.event("done")
     assert (phone.home / "phone/ticket.txt").read_text() == "seat 12"
 
     window.click("Receive from a phone")
@@ -286,6 +287,8 @@ def test_a_strangers_words_stay_text_and_hide_nothing(desktop, bob, photograph):
     options = ["--name", name, "--mirror", "--archive", "--into", "W" * 255]
     sending = bob.start("nearsend", "--to", desktop.host.address, *options, *names)
     start_receiver(bob, "--name", name)
+    # The window opens at an offer only if that is waiting already.
+    wait_until(lambda: desktop.run("nearpeer", "status", "--json").events("transfer"), "the offer")
 
     window = Window.start(desktop, box=NARROW._replace(height=600))
     accept = window.button(re.compile("^Accept from <b>a</b> & "))
@@ -299,7 +302,8 @@ def test_a_strangers_words_stay_text_and_hide_nothing(desktop, bob, photograph):
     desktop.click(decline)
     assert sending.wait() == 4
     window.turn_to("Send")
-    assert window.is_in_view(window.button(re.compile("^Send to <b>a</b> & ")))
+    send = window.button(re.compile("^Send to <b>a</b> & "))
+    window.frame.until(lambda: window.is_in_view(send), "the button to be in view")
     photograph(window, "hostile-device")
 
 

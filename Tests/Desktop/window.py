@@ -23,6 +23,7 @@ class Window:
         self.header, self.pages, *_, self.footer = self.frame.children[0].children[0].children
         if box:
             desktop.place(self.frame, box)
+            self.frame.until(lambda: self.frame.box.width == box.width, "the layout for its size")
 
     @classmethod
     def start(cls, desktop, *paths, box=NARROW):

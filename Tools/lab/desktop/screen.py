@@ -99,6 +99,9 @@ class Screen:
                 x, y, width, height = map(int, place)
                 box = Box(x + left, y + top, width - left - right, height - top - bottom)
                 frames.append((number, box, shadow))
+            # Until the shell has mapped a dialog, its parent would pass for it.
+            if window.role == "dialog" and len(frames) < 2:
+                return None
             # Nothing else ties the two together, and a dialog may have no title.
             own = window.box
             return min(
