@@ -9,7 +9,7 @@ from support.commands import MIB, await_bytes, trust
 
 def start_slowly(alice, *words):
     """Starts to send `p`, and returns once its first file is under way."""
-    sender = alice.start("nearsend", "--json", "--limit=8M", "--compress=off", *words, "p")
+    sender = alice.start("nearsend", "--json", "--limit=4M", "--compress=off", *words, "p")
     await_bytes(sender, 1)
     return sender
 
@@ -50,7 +50,7 @@ def test_each_recipient_gets_the_new_version_before_the_source_goes(lab, alice, 
     carol = lab.host("carol")
     for host in (bob, carol):
         start_receiver(host, "--yes")
-    sender = start_slowly(alice, "--to", bob.address, "--to", carol.address, "--limit=16M", "--remove-source")
+    sender = start_slowly(alice, "--to", bob.address, "--to", carol.address, "--limit=8M", "--remove-source")
     change(tree)
     assert sender.wait() == 0 and not tree.exists()
     for host in (bob, carol):

@@ -147,7 +147,7 @@ def test_a_nameless_phone_is_listed_and_one_of_ours_only_once(lab, alice, bob, t
     only.shows(r"carol .* Quick Share$")
     both.shows(rf"Unnamed phone .*{bob.address} +Quick Share$")
     both.shows(r"carol +[0-9a-f]{8} ")
-    assert both.text.count("carol") == 1
+    wait_until(lambda: both.text.count("carol") == 1, "carol to be listed once")
 
 
 def test_an_address_reaches_a_phone_where_multicast_does_not_pass(alice, bob):

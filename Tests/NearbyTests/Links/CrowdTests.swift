@@ -113,7 +113,13 @@ private struct Remains {
     try await withPair(connected: false) { honest, host in
       let flooder = try LocalPeer(name: "flooder")
       var flood: [(dialer: ScriptedPeer, invitation: Invitation)] = []
+      var lastBeat = ContinuousClock.now
       for _ in 0..<Limits.invitations + 10 {
+        // On a busy machine the flood takes longer than a link may be silent.
+        if .now - lastBeat >= Limits.heartbeat {
+          lastBeat = .now
+          for (dialer, invitation) in flood where invitation.isOpen { try await dialer.send(.keepAlive) }
+        }
         let dialer = try await ScriptedPeer(dialling: host.advertiser.port, as: flooder)
         try await dialer.greet()
         try await dialer.send(.invite(Invite(nonce: dialer.nonce)))

@@ -14,6 +14,7 @@ final class ScriptedPeer {
   init(dialling port: UInt16, as local: LocalPeer? = nil) async throws {
     self.local = try local ?? LocalPeer(name: "mallory")
     socket = try .connecting(to: PeerAddress.loopback(port).socketAddress!)
+    try socket.favourLatency(unsentLimit: Limits.unsentInKernel)
     tls = try TLSConnection(self.local.tls, role: .dialer)
     while try tls.shakeHands() == nil {
       try await flush()
