@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import assert_same, make_file, require, start_receiver
+from support.capture import capture
 from support.commands import MIB, await_bytes, only_line, read_tree, settings, write_tree
 from support.localsend import start_app
 
@@ -34,6 +35,14 @@ def test_a_tree_arrives_with_names_times_and_checksums(alice, bob):
     files = app.event("offer")["files"]
     assert all(file["sha256"] for file in files) and "image/jpeg" in {file["fileType"] for file in files}
     assert not app.events("violation")
+
+
+def test_a_search_tells_no_name_and_an_offer_does(lab, alice, bob, note):
+    app = start_app(bob)
+    with capture(lab.lan) as frames:
+        alice.run("nearsend", "--name", "Annas Laptop", "--to", PHONE, note)
+    assert b"Nearby (sending only)" in frames and b"Annas Laptop" not in frames
+    assert app.event("offer")["alias"] == "Annas Laptop"
 
 
 def test_what_the_protocol_lacks_is_named_and_the_rest_arrives(alice, bob):

@@ -11,7 +11,11 @@ final class LocalSendSender: Sendable {
     let cancellation: Promise<Void>
   }
 
+  /// It tells no name, since whoever looks around has to announce itself to the whole network.
   let endpoint: LocalSendEndpoint
+  /// What it says of itself to the one device that it sends to.
+  let introduction: DeviceInfo
+
   private let list: Monitor<DeviceList> = Monitor(DeviceList())
   private let watches: Locked<[CancellationWatch]> = Locked([])
 
@@ -19,7 +23,10 @@ final class LocalSendSender: Sendable {
   init(name: String, certificate: SelfSignedCertificate, address: SocketAddress? = nil) throws {
     try OpenSSL.requirePolicy(toAllow: "the RSA-2048 keys that LocalSend uses", ofStrength: 112)
     endpoint = try LocalSendEndpoint(
-      name: name, nearbyID: nil, certificate: certificate, address: address, port: 0)
+      name: DeviceInfo.senderAlias, nearbyID: nil, certificate: certificate, address: address, port: 0)
+    var named = endpoint.info
+    named.alias = name
+    introduction = named
   }
 
   /// The devices found so far. The protocol has no goodbye, so none ever leaves.

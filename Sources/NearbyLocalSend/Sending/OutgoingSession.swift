@@ -74,7 +74,7 @@ struct OutgoingSession: Sendable {
       return fileList.changed
     }
     let (client, permit) = try await offer(
-      PrepareUploadRequest(info: sender.endpoint.info, files: fileList.files).json)
+      PrepareUploadRequest(info: sender.introduction, files: fileList.files).json)
     await options.onAcceptance(client.address)
     start()
     return try await sender.watching(permit.sessionId, at: client.address) { cancellation in

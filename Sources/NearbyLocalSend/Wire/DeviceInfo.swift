@@ -6,6 +6,7 @@ import Nearby
 struct DeviceInfo: JSONMessage {
   /// The model of a `nearsend`, which has to announce itself in order to look around, but takes no files.
   static let senderModel: String = "Nearby (sending only)"
+  static let senderAlias: String = "Nearby"
   static let receiverModel: String = "Nearby"
 
   var alias: String
