@@ -10,6 +10,9 @@ enum QuickShareLimits {
   static let lingerTime: Duration = .seconds(20)
   /// How long after an unknown name appears a second device of that name may still answer.
   static let namesakeWait: Duration = .milliseconds(300)
+  /// The beacons that a receiver remembers having answered, and the least time between two such answers.
+  static let heardBeacons: Int = 16
+  static let renewalPause: Duration = .seconds(2)
 
   // MARK: Lengths
 

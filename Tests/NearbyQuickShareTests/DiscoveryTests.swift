@@ -11,13 +11,15 @@ import Testing
     -> Advertisement
   {
     try Advertisement(
-      Advertisement.service(endpointID: Array(id.utf8), info: info, host: stated),
+      Advertisement.service(endpointID: Array(id.utf8), info: info, at: .init(host: stated)),
       at: [PeerAddress(host: host, port: 9)!])
   }
 
   @Test func theInstanceIsNamedAsOthersExpect() throws {
-    let service = try Advertisement.service(endpointID: Array("PEER".utf8), info: [], host: nil)
+    let service = try Advertisement.service(
+      endpointID: Array("PEER".utf8), info: [], at: .init(frequency: 5180))
     #expect(service.name == "I1BFRVL8n14AAA")
+    #expect(service["f"] == Array("5180".utf8) && service["IPv4"] == nil)
   }
 
   @Test func aDescriptionMayLackANameAndHaveRecords() throws {

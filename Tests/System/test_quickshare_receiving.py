@@ -63,6 +63,20 @@ def test_files_folders_apps_and_texts_arrive_with_the_habits_of_real_senders(ali
     assert read_tree(alice.home / "in") == saved
 
 
+def test_several_texts_make_one_message(alice, bob):
+    receiver = receiver_on(alice, "--yes", "--once")
+    script = """
+        link = Link.dial(host)
+        assert link.offer(texts=[(1, 3), (2, 3)]) == 1
+        link.payload(2, BYTES, b"two")
+        link.payload(1, BYTES, b"one")
+        link.await_success()
+    """
+    run_script(bob, alice, script)
+    assert receiver.wait() == 0
+    assert [event["text"] for event in receiver.events("text")] == ["one\ntwo"]
+
+
 def test_the_prompt_shows_the_pin_and_the_link_is_kept_alive_meanwhile(alice, bob, terminal):
     screen = terminal(alice, "nearrecv", "--quickshare", "--once", "in")
     screen.shows("Visible to Quick Share")

@@ -4,6 +4,14 @@ import NearbySystem
 
 /// A receiver as DNS-SD shows it. All of it is the device's own claim.
 struct Advertisement: Equatable, Sendable {
+  /// What Windows and Samsung may need to be told besides.
+  struct Place: Equatable, Sendable {
+    /// An IPv4 address.
+    var host: String?
+    /// That of the Wi-Fi network, in MHz.
+    var frequency: UInt32?
+  }
+
   /// The first bytes of the SHA-256 of "NearbySharing", of which the service type has six.
   private static let serviceHash: [UInt8] = [0xFC, 0x9F, 0x5E]
 
@@ -30,9 +38,11 @@ struct Advertisement: Equatable, Sendable {
     self.addresses = addresses + extra.map(PeerAddress.init).filter { !addresses.contains($0) }
   }
 
-  /// The record of a receiver here. `host` is its IPv4 address, which Windows and Samsung may need.
-  static func service(endpointID: [UInt8], info: [UInt8], host: String?) throws -> ForeignService {
-    let strings = ["n=" + Base64URL.encode(info)] + (host.map { ["IPv4=" + $0] } ?? [])
+  /// The record of a receiver here.
+  static func service(endpointID: [UInt8], info: [UInt8], at place: Place) throws -> ForeignService {
+    let strings = [
+      "n=" + Base64URL.encode(info), place.host.map { "IPv4=\($0)" }, place.frequency.map { "f=\($0)" },
+    ].compactMap { $0 }
     return try ForeignService(
       serviceType, name: Base64URL.encode([0x23] + endpointID + serviceHash + [0, 0]),
       txt: strings.map { Array($0.utf8) })

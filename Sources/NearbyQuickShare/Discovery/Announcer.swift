@@ -1,4 +1,5 @@
 import Nearby
+import NearbyRadio
 import NearbyService
 import NearbySystem
 
@@ -11,16 +12,16 @@ struct Announcer: Sendable {
   /// Runs until the task is cancelled. Each run has an ID of its own, so two cannot be linked by it.
   func run() async {
     let (id, info) = (EndpointID.random(), EndpointInfo(name: context.device.name).encoded)
-    let changes = Mailbox<Void>(capacity: 1)
+    let (changes, searches) = (Mailbox<Void>(capacity: 1), Mailbox<Void>(capacity: 1))
+    async let _: Void = options.usesRadio ? SenderBeacon.listen { searches.offer(()) } : ()
     do {
       let monitor = try InterfaceMonitor { changes.offer(()) }
       while !Task.isCancelled {
-        let host = host
+        let place = place
         try await cancelling {
-          try await Advertisement.service(endpointID: id, info: info, host: host)
-            .announce(at: port, options: options)
+          try await announce(Advertisement.service(endpointID: id, info: info, at: place), until: searches)
         } when: {
-          while try await changes.next() != nil, !monitor.takeChange() || self.host == host {}
+          while try await changes.next() != nil, !monitor.takeChange() || self.place == place {}
         }
       }
     } catch is CancellationError {
@@ -29,10 +30,22 @@ struct Announcer: Sendable {
     }
   }
 
-  /// The IPv4 address for the record, which is the same on every network. So with several, it is left out.
-  private var host: String? {
+  /// Android can miss a receiver that was announced before it began to look, so each of the `searches` ends this.
+  private func announce(_ service: ForeignService, until searches: Mailbox<Void>) async throws {
+    try await cancelling {
+      try await service.announce(at: port, options: options)
+    } when: {
+      try await Task.sleep(for: QuickShareLimits.renewalPause)
+      _ = try await searches.next()
+    }
+  }
+
+  /// The record is the same on every network, so it leaves out what differs between them.
+  private var place: Advertisement.Place {
     let usable = (try? options.usableInterfaces()) ?? []
     let hosts = usable.flatMap(\.addresses).filter { $0.family == .ipv4 && !$0.isLoopback }
-    return hosts.count == 1 ? hosts[0].host : nil
+    let frequencies = usable.compactMap { try? WirelessRadio(interface: $0.name)?.frequency }
+    return Advertisement.Place(
+      host: hosts.count == 1 ? hosts[0].host : nil, frequency: frequencies.count == 1 ? frequencies[0] : nil)
   }
 }

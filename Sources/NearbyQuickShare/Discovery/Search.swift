@@ -5,16 +5,7 @@ import NearbySystem
 
 /// Looks for receivers, and where the options use the radio, asks phones to show themselves.
 struct Search: Sendable {
-  private static let beaconUUID: String = "FE2C"
-
   let context: SendingContext
-
-  /// A phone that hears it tells its user that a device is sharing. Samsung takes a hash of zeros for "silent".
-  static func beacon() -> [UInt8] {
-    let (prefix, notify, power): ([UInt8], UInt8, UInt8) = ([0xFC, 0x12, 0x8E], 0, 0x42)
-    let saltAndHash = [UInt8].random(count: 8) + [.random(in: 1 ... .max)]
-    return prefix + [notify, power] + [UInt8](repeating: 0, count: 9) + saltAndHash
-  }
 
   /// Passes the receivers to `show` at each change, until it returns a value or the task is cancelled.
   func run<Value: Sendable>(until show: ([Advertisement]) -> Value?) async throws -> Value {
@@ -24,7 +15,7 @@ struct Search: Sendable {
       defer { group.cancelAll() }
       if options.usesRadio {
         group.addTask {
-          await Broadcast.run(Self.beacon(), under: Self.beaconUUID) {
+          await SenderBeacon.send {
             if context.radioWarning.succeed(()) { context.events.send(.notice($0.error.message)) }
           }
         }

@@ -91,7 +91,7 @@ final class IncomingSession: @unchecked Sendable {
     // Patience is counted by the reader, for whom texts and dropped files count too.
     let summary = try await receiver.run(patience: .seconds(Int32.max))
     try await reading
-    for text in ledger.texts { try accepted.deliver(text) }
+    if let message = ledger.message { try accepted.deliver(message) }
     return summary
   }
 

@@ -28,7 +28,7 @@ struct PayloadLedger: Sendable {
       else { throw MalformedData("each thing in it needs an ID of its own") }
     }
     let limit = UInt64(FileLimits.textBytes)
-    guard texts.reduce(0, { $0 + min($1.size, limit + 1) }) <= limit else {
+    guard texts.reduce(0, { $0 + min($1.size, limit + 1) + 1 }) <= limit + 1 else {
       throw MalformedData("its text is longer than \(limit >> 10) KiB; send that as a file")
     }
     (textIDs, textBytes) = (Set(texts.map(\.id)), texts.map { _ in [] })
@@ -38,7 +38,10 @@ struct PayloadLedger: Sendable {
   }
 
   var isComplete: Bool { due.isEmpty }
-  var texts: [String] { textBytes.map { String(decoding: $0, as: UTF8.self) } }
+  /// Its texts, each on a line of its own, since an offer has one message.
+  var message: String? {
+    textBytes.isEmpty ? nil : String(decoding: Array(textBytes.joined(separator: "\n".utf8)), as: UTF8.self)
+  }
 
   /// Those that have begun and not ended.
   var openPayloads: [(payload: PayloadHeader, offset: UInt64)] {

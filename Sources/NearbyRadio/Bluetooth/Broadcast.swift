@@ -27,4 +27,33 @@ package enum Broadcast {
       if !Task.isCancelled { onFault(BluetoothFault(error)) }
     }
   }
+
+  /// Passes the service data of `uuid` to `hear` whenever some device is heard, until the task is cancelled.
+  ///
+  /// It pauses between scans, so that devices can connect, and goes on trying while Bluetooth does not work.
+  package static func listen(under uuid: String, hear: ([UInt8]) -> Void) async {
+    repeat {
+      try? await scan(with: BlueZ(), for: uuid, hear: hear)
+    } while (try? await Task.sleep(for: BluetoothLimits.retry)) != nil
+  }
+
+  private static func scan(with bluez: BlueZ, for uuid: String, hear: ([UInt8]) -> Void) async throws {
+    let adapter = try await bluez.adapter()
+    try await bluez.bus.withSignals { signals in
+      async let _: Void = {
+        defer { signals.finish() }
+        while true {
+          try await bluez.startScanning(on: adapter)
+          try await Task.sleep(for: BluetoothLimits.scan)
+          try await bluez.stopScanning(on: adapter)
+          try await Task.sleep(for: BluetoothLimits.scanPause)
+        }
+      }()
+      while let signal = try await signals.next() {
+        for change in BlueZ.Change.all(in: signal) {
+          if let data = change.properties["ServiceData"]?[uuid] { hear(data.bytes) }
+        }
+      }
+    }
+  }
 }

@@ -6,6 +6,8 @@ package struct WirelessRadio: Sendable {
   /// The frequencies, in MHz, on which it may join a network here, and those on which it may start one.
   package private(set) var joinable: Set<UInt32> = []
   package private(set) var hostable: Set<UInt32> = []
+  /// That of the network that it is on, if any.
+  package let frequency: UInt32?
   /// The address by which Wi-Fi Direct peers know it.
   package let directAddress: [UInt8]
 
@@ -21,6 +23,7 @@ package struct WirelessRadio: Sendable {
     guard let own = interfaces.first(where: { $0.attributes[NL80211.name] == Array("\(interface)\0".utf8) })
     else { return nil }
     let radio = own.number(NL80211.radio)
+    frequency = own.number(NL80211.ownFrequency).map(UInt32.init(truncatingIfNeeded:))
     // A driver with no separate device for Wi-Fi Direct uses the interface's own address.
     let device = interfaces.first {
       $0.number(NL80211.radio) == radio && $0.number(NL80211.type) == NL80211.p2pDevice
@@ -67,6 +70,7 @@ private enum NL80211 {
   static let type: Int = 5
   static let address: Int = 6
   static let bands: Int = 22
+  static let ownFrequency: Int = 38
   static let splitDump: UInt16 = 174
   static let p2pDevice: UInt32 = 10
 

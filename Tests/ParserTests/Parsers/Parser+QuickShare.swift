@@ -83,7 +83,8 @@ extension Parser {
   /// Lines: the instance's name, then the strings of its TXT record. Or else the bare description of a device.
   static let quickShareAdvertisement: Parser = Parser(name: "quickshare-advertisement") {
     let info = EndpointInfo(name: "desk").encoded + [1, 40] + [UInt8](0..<40)
-    let service = try Advertisement.service(endpointID: Array("PEER".utf8), info: info, host: "10.0.0.2")
+    let service = try Advertisement.service(
+      endpointID: Array("PEER".utf8), info: info, at: .init(host: "10.0.0.2", frequency: 2437))
     return [info, Array(([Array(service.name.utf8)] + service.txt).joined(separator: [10]))]
   } read: { input in
     let lines = input.split(separator: 10).map(Array.init)

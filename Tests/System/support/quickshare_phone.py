@@ -7,6 +7,7 @@ import select
 import signal
 import socket
 import struct
+import threading
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -29,7 +30,14 @@ from quickshare_wire import (
     to_base64,
     unframe,
 )
-from zeroconf import ServiceBrowser, ServiceInfo, ServiceStateChange, Zeroconf
+from zeroconf import (
+    DNSPointer,
+    RecordUpdateListener,
+    ServiceBrowser,
+    ServiceInfo,
+    ServiceStateChange,
+    Zeroconf,
+)
 
 TYPE = "_FC9F5ED42C8A._tcp.local."
 # How long a device is slow for, so that a sender that does not wait for it is found out.
@@ -40,8 +48,9 @@ def report(event, **fields):
     print(json.dumps({"event": event, **fields}), flush=True)
 
 
-def browse(address):
+def browse(options):
     """Reports the receivers that are announced, and those that go."""
+    zeroconf = Zeroconf(interfaces=[options.address])
 
     def note(zeroconf, service_type, name, state_change):
         if state_change is ServiceStateChange.Removed:
@@ -51,9 +60,22 @@ def browse(address):
             assert label[0] == 0x23 and label[1:5].isalnum() and label[5:] == bytes.fromhex("fc9f5e0000")
             info = zeroconf.get_service_info(service_type, name, timeout=20_000)
             text = {key.decode(): value.decode() for key, value in info.properties.items()}
-            report("found", name=name_in(from_base64(text["n"])), port=info.port, ipv4=text.get("IPv4"))
+            if options.device == "samsung" and not {"IPv4", "f"} <= text.keys():
+                return report("hidden")
+            shown = name_in(from_base64(text["n"]))
+            report("found", name=shown, port=info.port, ipv4=text.get("IPv4"), frequency=text.get("f"))
 
-    ServiceBrowser(Zeroconf(interfaces=[address]), TYPE, handlers=[note])
+    class Overhearing(RecordUpdateListener):
+        def async_update_records(self, zeroconf, now, records):
+            for record in (update.new for update in records):
+                if isinstance(record, DNSPointer) and record.name.lower() == TYPE.lower() and record.ttl > 1:
+                    arguments = zeroconf, TYPE, record.alias, ServiceStateChange.Added
+                    threading.Thread(target=note, args=arguments).start()
+
+    if options.late:
+        zeroconf.add_listener(Overhearing(), None)
+    else:
+        ServiceBrowser(zeroconf, TYPE, handlers=[note])
 
 
 def describe(options):
@@ -203,12 +225,13 @@ def main():
     parser.add_argument("--name", default="Pixel")
     parser.add_argument("--device", choices=["pixel", "samsung", "windows"], default="pixel")
     parser.add_argument("--hidden", action="store_true", help="announce no name")
+    parser.add_argument("--late", action="store_true", help="miss what was announced before it began")
     parser.add_argument("--scan", metavar="URL")
     parser.add_argument("--status", type=int, default=1, help="the answer to each offer")
     parser.add_argument("--ending", choices=["ponder", "early", "reset", "cancel"])
     options = parser.parse_args()
     if options.role == "browse":
-        browse(options.address)
+        browse(options)
         report("ready")
         signal.pause()
     server, other_network = (socket.create_server((options.address, 0)) for _ in range(2))
