@@ -30,6 +30,8 @@ enum RelayLimits {
   static let leadSteps: Int = 48
   /// Packed pieces that the sender remembers, so that it compresses and hashes each only once: 16 MiB.
   static let rememberedPieces: Int = 64
+  /// What a member holds for a sender that does not read. An honest one is told of a few things for each open step.
+  static let unsentReports: Int = 1024
   /// Pieces on their way to one member, from the sender or on one link. They cannot be called back.
   static let directPieces: Int = 6
   /// The sender sends only as many of them as take this long, but two at least.

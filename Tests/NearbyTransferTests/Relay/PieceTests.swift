@@ -89,4 +89,14 @@ import Testing
     for _ in 0..<RelayLimits.openSteps.upperBound { try store.take(empty) }
     #expect(throws: Violation.self) { try store.take(empty) }
   }
+
+  @Test func aSenderThatReadsNoReportsIsRefusedBeforeTheyFillTheMemory() throws {
+    var store = PieceStore()
+    let empty = RelayMessage.step(.init(script: [], filling: .enclosed([])))
+    for _ in 0...RelayLimits.unsentReports {
+      try store.take(empty)
+      _ = store.useStep()
+    }
+    #expect(throws: Violation.self) { try store.take(empty) }
+  }
 }

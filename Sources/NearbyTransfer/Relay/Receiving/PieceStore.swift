@@ -25,6 +25,7 @@ struct PieceStore {
 
   /// Takes a message of the sender's. A piece must have been checked against its name.
   mutating func take(_ message: RelayMessage) throws {
+    guard reports.count <= RelayLimits.unsentReports else { throw Violation("it reads none of its replies") }
     switch message {
     case .step(let step): try add(step)
     case .member(let number, let contact): contacts[number] = contact
