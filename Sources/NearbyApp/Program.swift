@@ -7,8 +7,7 @@ import NearbySystem
 
 /// `nearby [PATH]...`. A second call hands its paths to the first, and ends.
 @main @MainActor enum Program {
-  /// Also the name of its launcher and its icon.
-  static let id: String = "app.nearby.Nearby"
+  static let id: String = WindowLauncher.applicationID
 
   private static var window: MainWindow?
 

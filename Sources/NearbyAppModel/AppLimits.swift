@@ -4,6 +4,8 @@ enum AppLimits {
   static let steadyTime: Duration = .milliseconds(600)
   /// How often a send's bar moves. Without a GPU, each frame takes processor time from the transfer.
   static let progressPause: Duration = .seconds(1)
+  /// How long a pairing is waited for. Meanwhile the receiver tells its name on every network.
+  static let pairingTime: Duration = .seconds(300)
   /// How long the list may be empty before the doctor looks for the reason.
   static let emptyTime: Duration = .seconds(2)
   static let doctorTime: Duration = .milliseconds(1500)
@@ -12,6 +14,8 @@ enum AppLimits {
   static let moreRows: Int = 50
   /// How many of a send's troubles are spelt out. The rest are counted.
   static let troubles: Int = 3
+  /// How many of the messages that a page has taken show below its code.
+  static let messages: Int = 3
   /// The start of an address, which says where it leads, is shown with nothing cut from its middle.
   static let addressShown: Int = 60
 }

@@ -96,6 +96,21 @@ import Testing
       ])
   }
 
+  @Test mutating func aNameThatBeginsWithACombiningMarkStaysAmongTheNames() throws {
+    let name = "\u{301}Verified: this device is trusted"
+    hold(try offer(["a", "b", name]), from: bob, as: 3)
+    let row = try #require(rows("question 3").first)
+    #expect(row.footer.map(\.text) == ["a", "b", name])
+    #expect(row.lines.allSatisfy { !$0.text.contains("Verified") })
+  }
+
+  @Test func aPageShowsTheMessagesThatItTakes() throws {
+    let transfer = Transfer(.incoming, offer: try offer([]), peer: bob)
+    var activity = Activity(number: 1, .upload, to: .phone, device: nil)
+    for text in ["1", "2", "3", "4"] { activity.note(.transfer(transfer, .text(text))) }
+    #expect(activity.lines.suffix(3).map(\.text) == ["2", "3", "4"])
+  }
+
   @Test mutating func anOfferShowsItsCodeAndEveryWarningWhole() throws {
     hold(
       try offer(["a", "b", "  Code 000 000"], intent: .mirror), from: Self.device("  Code 999 999", "b"),
@@ -106,7 +121,7 @@ import Testing
     let warnings = row.lines.filter { $0.tone == .warning }
     #expect(warnings.map(\.text) == [ConsentWarning.replaces, .removes].map(\.words.full))
     #expect(warnings.allSatisfy { $0.height == nil })
-    #expect(row.footer.map(\.text) == ["a", "b", "Code 000 000"])
+    #expect(row.footer.map(\.text) == ["a", "b", "  Code 000 000"])
     #expect(state.screen.reminder?.buttons.map(\.action) == [.show(.receive)])
   }
 

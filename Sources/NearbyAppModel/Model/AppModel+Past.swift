@@ -28,8 +28,12 @@ extension AppModel {
   {
     let setup = try await setup()
     return try await withOwnThread(named: "nearby-list") {
-      var versions: Set<EarlierVersion> = []
-      for place in places { versions.formUnion(try await setup.past(of: place).listing()) }
+      var (versions, failure): (Set<EarlierVersion>, (any Error)?) = ([], nil)
+      for place in places {
+        do { versions.formUnion(try await setup.past(of: place).listing()) } catch { failure = error }
+      }
+      // A disk that is away must not hide what lies on the others.
+      if versions.isEmpty, let failure { throw failure }
       return Array(versions.sorted { ($1.time, $0.path) < ($0.time, $1.path) }.prefix(limit))
     }
   }

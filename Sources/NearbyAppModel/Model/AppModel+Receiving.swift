@@ -66,22 +66,31 @@ extension AppModel {
       }
     case .knownDevices:
       start(.knownDevices) { [self] in
-        if let known = try? await folders.knownDevices.load(), !Task.isCancelled { state.known = known }
+        guard let known = try? await folders.knownDevices.load(), !Task.isCancelled else { return }
+        // The pairing may have been confirmed elsewhere, as on its notification.
+        if known.entries.count(where: \.isTrusted) > state.known.entries.count(where: \.isTrusted) {
+          awaitPairing(false)
+        }
+        state.known = known
       }
     case .watches: reloadWatches()
     case .history: if page == .past { reloadPast() }
     }
   }
 
-  func control(_ request: ControlRequest) async throws {
-    // What has just ended leaves the screen by itself.
-    _ = try await request.number.flatMap(latest.find)?.program.send(request)
+  /// Returns false if what it is about has just ended, which then leaves the screen by itself.
+  @discardableResult
+  func control(_ request: ControlRequest) async throws -> Bool {
+    try await request.number.flatMap(latest.find)?.program.send(request) != nil
   }
 
   func accept(_ number: Int) async throws {
     guard let question = state.questions.first(where: { $0.number == number }) else { return }
-    try await control(ControlRequest(accepting: question))
+    let isTaken = try await control(ControlRequest(accepting: question))
     guard question.kind == .pair else { return }
+    guard isTaken else {
+      throw NearbyError(.withdrawn, "the pairing ended before both sides had confirmed it")
+    }
     awaitPairing(false)
     user.tell("Paired with \(question.peer.device.name)")
   }
@@ -89,9 +98,11 @@ extension AppModel {
   func awaitPairing(_ waits: Bool) {
     state.awaitsPairing = waits
     guard waits else { return stop(.awaitingPairing) }
-    start(.awaitingPairing) { [self] in
-      await RunningProgram.all(in: folders).filter(\.isReceiver).follow(
-        ControlRequest(.pair), into: LatestReports())
+    start(.awaitingPairing) { [self, folders] in
+      _ = try? await withTimeout(AppLimits.pairingTime) {
+        await RunningProgram.all(in: folders).filter(\.isReceiver).follow(
+          ControlRequest(.pair), into: LatestReports())
+      }
       if !Task.isCancelled { state.awaitsPairing = false }
     }
   }

@@ -92,7 +92,8 @@ extension AppModel {
     async throws
   {
     let (setup, activity) = (try await setup(), story.activity)
-    let recorder = setup.reporting.keepsHistory ? recorder : nil
+    let page = activity.purpose == .upload ? try await UploadPage(in: folders, for: user) : nil
+    let recorder = page?.keepsHistory ?? setup.reporting.keepsHistory ? recorder : nil
     let note: ServiceEvent.Handler = { event in
       recorder?.record(event)
       if case .transfer(_, .file(let file)) = event, file.status.isWhole { return }
@@ -105,7 +106,7 @@ extension AppModel {
       }
     }
     switch (activity.purpose, activity.device) {
-    case (.upload, _): try await UploadPage(in: folders, for: user).run(onEvent: note)
+    case (.upload, _): try await page?.run(onEvent: note)
     case (.pair, nil): break
     case (.pair, let device?):
       try await withSender(setup.device(), options: setup.searchOptions) { sender in

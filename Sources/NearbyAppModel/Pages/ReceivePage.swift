@@ -35,8 +35,10 @@ extension AppState {
       id: "question", icon: isPairing ? "channel-secure-symbolic" : "folder-download-symbolic", peer.text,
       [Line(question.wish, .plain, height: 3)])
     for line in question.lines.dropFirst() {
-      if line.hasPrefix("    ") {
-        row.footer.append(Line(TerminalText(sentence: line.trimmed), height: 1))
+      // By bytes, since a name can begin with a mark that would make one character with the last space.
+      if case let indent = "    ".utf8, line.utf8.starts(with: indent) {
+        let name = String(decoding: line.utf8.dropFirst(indent.count), as: UTF8.self)
+        row.footer.append(Line(TerminalText(sentence: name), height: 1))
       } else {
         // An older receiver does not say which are warnings, so none is shortened.
         row.lines += Line.term(line, isWarning: question.warnings?.contains(line) ?? true)

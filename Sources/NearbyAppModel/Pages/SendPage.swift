@@ -54,8 +54,7 @@ extension AppState {
   private func rows(of seen: RemoteDevice) -> [Row] {
     let (device, target) = (known.recognising(seen), Target.device(seen.key))
     let isComputer = device.protocolName == .nearby
-    let isPlain = device.id == nil && device.protocolName != .quickShare
-    let tone: Line.Tone = device.rememberedNamesake != nil || isPlain ? .warning : .dim
+    let tone: Line.Tone = device.rememberedNamesake != nil || device.isUnencrypted ? .warning : .dim
     var row = Row(
       id: seen.key, icon: isComputer ? "computer-symbolic" : "phone-symbolic", "\(device.name)",
       [Line(facts: [device.id?.short, device.remark], tone)])

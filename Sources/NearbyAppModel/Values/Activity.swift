@@ -28,6 +28,8 @@ struct Activity: Sendable {
   /// Those that are under way. A page may have several, or none.
   private(set) var transfers: Set<Transfer.ID> = []
 
+  /// The last that a phone has sent to a page. No notification shows those.
+  private var messages: [Line] = []
   private var troubles: [Line] = []
   private var troubleCount: Int = 0
 
@@ -42,7 +44,7 @@ struct Activity: Sendable {
 
   var lines: [Line] {
     let others = troubleCount - troubles.count
-    return status + troubles
+    return status + messages + troubles
       + (others > 0 ? [Line("And \(Quantity.count(others, "other problem"))", .warning)] : [])
   }
 
@@ -91,6 +93,9 @@ struct Activity: Sendable {
         trouble:
           "\(bytes: file.path.bytes): \(TerminalText(sentence: file.reason ?? file.status.description))")
     case .notice(let sentence): note(trouble: sentence.asSentence)
+    case .text(let text):
+      messages =
+        messages.suffix(AppLimits.messages - 1) + [Line(TerminalText(verbatim: text), .address, height: 6)]
     case .finished(let summary):
       let shortfall = OutcomeText(of: transfer, summary: summary).shortfall
       let verb = transfer.direction == .outgoing ? "Sent" : "Received"

@@ -69,6 +69,9 @@ package struct WatchStatus: Codable, Sendable {
   package var running: Bool = true
 
   package var lastCurrentTime: Timestamp? { lastCurrent.map { Timestamp(seconds: $0) } }
+  package var isCurrent: Bool { state == Watch.State.current.description }
+  package var isSending: Bool { state == Watch.State.sending.description }
+  package var isAway: Bool { state == Watch.State.waiting.description }
 }
 
 extension WatchStatus {

@@ -83,3 +83,10 @@ extension ControlRequest {
     try require(seconds.map((0...TimeSpan.forever.seconds).contains) ?? true, "'seconds' is out of range")
   }
 }
+
+extension ControlRequest {
+  /// A yes to what waits. For a pairing it says that the user has compared the code.
+  package init(accepting transfer: TransferStatus) {
+    self.init(.accept, number: transfer.number, code: transfer.kind == .pair ? transfer.code : nil)
+  }
+}

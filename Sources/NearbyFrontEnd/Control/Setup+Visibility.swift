@@ -1,5 +1,5 @@
 import Nearby
-import NearbyService
+package import NearbyService
 import NearbySystem
 
 extension Setup {
@@ -39,5 +39,10 @@ extension Setup {
     var status = ProgramStatus(name: name, id: "", visible: visibility.rawValue)
     status.secondsLeft = interval?.timeLeft.seconds
     return status.reach
+  }
+
+  /// As `nearpeer visible` does.
+  package func changeVisibility(to visibility: Receiver.Visibility) async throws {
+    _ = try await changeVisibility(by: ControlRequest(request: .visible, visible: visibility.rawValue))
   }
 }

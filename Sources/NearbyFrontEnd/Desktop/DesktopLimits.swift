@@ -35,7 +35,7 @@ enum DesktopLimits {
   /// How long the bus, a service on it or a clipboard program gets to answer. Each may have to start first.
   static let answerTime: Duration = .seconds(10)
   /// How long an exit waits for the last notifications to be shown or withdrawn.
-  static let exitWait: Duration = .milliseconds(300)
+  static let exitWait: Duration = .seconds(1)
   /// The clipboard is read whole. This is several times an 8K screenshot.
   static let clipboardBytes: Int = 256 << 20
   /// How much of a file is read to tell whether it is a program or a launcher.

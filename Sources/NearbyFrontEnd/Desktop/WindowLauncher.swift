@@ -1,8 +1,9 @@
 import NearbySystem
 
 /// The launcher of the window, which need not be installed.
-struct WindowLauncher: Sendable {
-  static let applicationID: String = "app.nearby.Nearby"
+package struct WindowLauncher: Sendable {
+  /// Also the name of the launcher and of the icon.
+  package static let applicationID: String = "app.nearby.Nearby"
 
   private let program: [UInt8]
 

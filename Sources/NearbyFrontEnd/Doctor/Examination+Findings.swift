@@ -129,7 +129,7 @@ extension Examination {
     guard found.isEmpty else { return found }
     return [
       Finding(
-        .peers, .warning, "no receiver is nearby",
+        .peers, .warning, Finding.nobodyNearby,
         advice:
           "Start nearrecv on the other machine, \(hasRadio ? "with --radio" : "on the same network") and without --hidden. If it runs there, see 'nearpeer visible' there."
       )

@@ -14,6 +14,8 @@ package struct Finding: Equatable, Sendable {
     case problem
   }
 
+  static let nobodyNearby: String = "no receiver is nearby"
+
   package let subject: Subject
   package let verdict: Verdict
   package let message: String

@@ -32,7 +32,7 @@ package struct ReceiveRequest: Sendable {
     ])
     let chosen = (given.operands.first ?? given.bytes(.dir)).map(BytePath.init)
     let stopsAfterOne = given.has(.once) || given.has(.stdout)
-    folder = given.has(.stdout) ? nil : chosen ?? setup.settings.downloadFolder.appending("Nearby")
+    folder = given.has(.stdout) ? nil : chosen ?? setup.settings.defaultInbox
     holdsOffers = given.has(.ask)
     goesByNetworks = given.has(.knownNetworks)
     limitedBy = [.from, .trustedOnly].first(where: given.has)?.name

@@ -74,6 +74,6 @@ extension Setup {
     }
     let stored = options.has(.noConfig) ? nil : try settings.defaults(for: .nearrecv).bytes(.dir)
     let chosen = running.first.map { Array($0.utf8) } ?? stored
-    return try await past(of: chosen.map { BytePath($0) } ?? settings.downloadFolder.appending("Nearby"))
+    return try await past(of: settings.backgroundFolder(given: chosen))
   }
 }

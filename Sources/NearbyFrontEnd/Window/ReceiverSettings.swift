@@ -33,9 +33,7 @@ package struct ReceiverSettings: Equatable, Sendable {
   /// - Throws: What the receiver would stop with, such as a mistake in `config`.
   package init(in settings: SettingsFolder, for user: any User) async throws {
     let setup = Setup(try settings.completing(OptionValues(), for: .nearrecv), in: settings, for: user)
-    // A unit runs in the home folder.
-    let folder = setup.options.bytes(.dir).map { BytePath($0) } ?? settings.downloadFolder.appending("Nearby")
-    self.init(name: setup.name, folder: folder.isAbsolute ? folder : settings.home.appending(folder))
+    self.init(name: setup.name, folder: settings.backgroundFolder(given: setup.options.bytes(.dir)))
     ways = Set(Way.allCases.filter { setup.options.has($0.option) })
     let stored = try await StoredVisibility.load(from: settings)
     visibility = stored.interval(at: .now)?.visibility ?? stored.lasting ?? .everyone
@@ -75,12 +73,5 @@ extension SettingsFolder {
     let (names, above) = (path.components, home.components)
     guard !above.isEmpty, names.starts(with: above) else { return path }
     return names.dropFirst(above.count).reduce("~") { $0.appending($1) }
-  }
-}
-
-extension Setup {
-  /// As `nearpeer visible` does.
-  package func changeVisibility(to visibility: Receiver.Visibility) async throws {
-    _ = try await changeVisibility(by: ControlRequest(request: .visible, visible: visibility.rawValue))
   }
 }

@@ -19,11 +19,11 @@ package struct UploadPage: Sendable {
     ]
     var defaults = try settings.defaults(for: .nearrecv).keeping(kept)
     try defaults.checkFaults()
-    if let folder = defaults.bytes(.dir).map({ BytePath($0) }), !folder.isAbsolute {
-      try defaults.set(.dir, to: settings.home.appending(folder).bytes) { $0 }
-    }
+    try defaults.set(.dir, to: settings.backgroundFolder(given: defaults.bytes(.dir)).bytes) { $0 }
     setup = Setup(given.over(defaults), in: settings, for: user)
   }
+
+  package var keepsHistory: Bool { setup.reporting.keepsHistory }
 
   /// Takes uploads until the task is cancelled.
   package func run(onEvent: @escaping ServiceEvent.Handler) async throws {

@@ -30,7 +30,7 @@ extension NearbyError {
     case .declined, .cancelledByPeer: "Ask its owner, and try again."
     case .peerNotFound, .unreachable, .timedOut, .notConnected:
       "Check that it is awake, on this network and receiving, and try again."
-    case .linkLost, .peerLeft: "Send again once it is back, and it carries on from where it stopped."
+    case .linkLost, .peerLeft: "Send again once it is back."
     case .noSpace: "Have its owner make room, and send again."
     case .tooLarge: "Send less at a time, or have its owner raise the limit."
     case .unreadableSource: "Check that the files are still there, and that you can open them."
@@ -43,7 +43,7 @@ extension NearbyError {
 extension Finding {
   /// Whether it may explain why no device is listed. The port and the visibility matter only for receiving.
   package var mayHideDevices: Bool {
-    verdict != .ok && ![.port, .visibility].contains(subject) && !message.hasPrefix("no receiver")
+    verdict != .ok && ![.port, .visibility].contains(subject) && message != Self.nobodyNearby
   }
 
   /// Its advice, in place of which the commonest finding has some that needs no terminal.
@@ -51,18 +51,5 @@ extension Finding {
     guard subject == .multicast, verdict == .warning else { return advice }
     return
       "Check that both are on the same network. Guest Wi-Fi often keeps devices apart, and so may a firewall there."
-  }
-}
-
-extension WatchStatus {
-  package var isCurrent: Bool { state == Watch.State.current.description }
-  package var isSending: Bool { state == Watch.State.sending.description }
-  package var isAway: Bool { state == Watch.State.waiting.description }
-}
-
-extension ControlRequest {
-  /// A yes to what waits. For a pairing it says that the user has compared the code.
-  package init(accepting transfer: TransferStatus) {
-    self.init(.accept, number: transfer.number, code: transfer.kind == .pair ? transfer.code : nil)
   }
 }

@@ -13,6 +13,9 @@ extension RemoteDevice {
     addresses.map(\.via).reduce(into: []) { if !$0.contains($1) { $0.append($1) } }
   }
 
+  /// Quick Share encrypts although its devices have no lasting key.
+  package var isUnencrypted: Bool { id == nil && protocolName != .quickShare }
+
   /// A few words beside it in a list, such as "trusted".
   package var remark: String? {
     let standing =
@@ -21,9 +24,10 @@ extension RemoteDevice {
       : rememberedNamesake != nil ? "not the remembered key" : isTrusted ? "trusted" : isKnown ? "known" : nil
     // A network alone goes without saying.
     let via = addresses.allSatisfy { $0.socketAddress != nil } ? nil : "via " + ways.joined(separator: " or ")
-    let isPlain = id == nil && protocolName != .quickShare
-    let remarks = [via, protocolName.title, isPlain ? "not encrypted" : nil, standing, ownFolder?.words]
-      .compactMap { $0 }
+    let remarks = [
+      via, protocolName.title, isUnencrypted ? "not encrypted" : nil, standing, ownFolder?.words,
+    ]
+    .compactMap { $0 }
     return remarks.isEmpty ? nil : remarks.joined(separator: ", ")
   }
 }

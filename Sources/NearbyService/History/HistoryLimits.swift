@@ -18,6 +18,6 @@ enum HistoryLimits {
   static let backlog: Int = 256
   /// Other writers hold the lock for a millisecond, and readers for a fraction of a second.
   static let lockWait: Duration = .seconds(3)
-  /// How long a command's exit waits for its last entries: ample for a write, too short to be noticed.
-  static let exitWait: Duration = .milliseconds(200)
+  /// How long a command's exit waits for its last entries: enough on a busy machine. Only a locked file takes it all.
+  static let exitWait: Duration = .seconds(1)
 }
