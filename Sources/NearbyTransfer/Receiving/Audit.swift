@@ -22,28 +22,12 @@ struct Audit {
 
   /// What the runs of one transfer have announced. They share the offer, so coming back gains a sender nothing.
   final class History: Sendable {
-    fileprivate struct State {
-      /// By index, a hash of each entry's folder, name, kind and size, which is odd. Or else 0, or a `heldMark`.
-      var entries: [Int] = []
-      var runCount: Int = 0
-      var names: Set<FileName> = []
-      var otherNameCount: Int = 0
-      var fileCount: Int = 0
-      var folderCount: Int = 0
-      var bytes: UInt64 = 0
-      var streamBytes: [Int: UInt64] = [:]
-      var growth: Growth = Growth()
-    }
-
-    fileprivate let state: Locked<State> = Locked(State())
+    fileprivate let tally: Locked<OfferTally> = Locked(OfferTally())
   }
 
   private let offer: Offer
-  private let offeredNames: Set<FileName>
-  private let sizeLimit: UInt64
-  private let history: History
-  /// Stands for a file that this run has counted with its folder. It is even, and another in each run.
-  private let heldMark: Int
+  private let bounds: OfferTally.Bounds
+  private let tally: Locked<OfferTally>
   private var phase: Phase = .unstarted
   private var nextIndex: Int = 0
   /// The indices of the folders that may lie around the next entry.
@@ -62,25 +46,20 @@ struct Audit {
   ///
   /// - Throws: `tooLarge` when the offer itself is past `sizeLimit`.
   init(offer: Offer, sizeLimit: UInt64?, history: History = History()) throws {
-    self.offer = offer
-    self.history = history
-    heldMark = history.state.withLock {
-      $0.runCount += 1
-      return 2 * $0.runCount
+    let sizeLimit = min(offer.intent.onlyCompares ? .max : sizeLimit ?? .max, FileLimits.bytes)
+    guard offer.byteCount ?? offer.dataByteCount <= sizeLimit else {
+      throw NearbyError.tooLarge(limit: sizeLimit)
     }
-    self.sizeLimit = min(offer.intent.onlyCompares ? .max : sizeLimit ?? .max, FileLimits.bytes)
-    offeredNames = Set(offer.names)
-    if offer.byteCount ?? offer.dataByteCount > self.sizeLimit {
-      throw NearbyError.tooLarge(limit: self.sizeLimit)
-    }
+    (self.offer, tally) = (offer, history.tally)
+    bounds = tally.withLock { $0.beginRun(of: offer, sizeLimit: sizeLimit) }
   }
 
   /// By how much the files may outgrow the offer while they are sent.
   var growthAllowance: UInt64 {
     let offered = offer.byteCount ?? offer.dataByteCount
     // Streams may need all that is left of a limit.
-    let isLimited = offer.byteCount == nil && sizeLimit < FileLimits.bytes
-    return isLimited ? 0 : min(max(TransferLimits.growthBytes, offered / 10), sizeLimit - offered)
+    let isLimited = offer.byteCount == nil && bounds.sizeLimit < FileLimits.bytes
+    return isLimited ? 0 : min(max(TransferLimits.growthBytes, offered / 10), bounds.sizeLimit - offered)
   }
 
   mutating func admit(_ message: SenderMessage) throws {
@@ -122,10 +101,7 @@ struct Audit {
       close(index)
       phase = .between
     case (.between, .finish) where openFiles.isEmpty:
-      let isAll = history.state.withLock {
-        ($0.fileCount, $0.folderCount, $0.names.count, $0.otherNameCount)
-          == (offer.fileCount, offer.folderCount, offeredNames.count, offer.otherNameCount)
-      }
+      let isAll = tally.withLock { $0.hasReached(bounds) }
       // What a mirror's run left out would look extra.
       guard isAll, !offer.intent.isMirroring || entryCount == offer.entryCount else {
         throw Violation("it sent less than it offered")
@@ -154,7 +130,7 @@ struct Audit {
   }
 
   private mutating func admit(_ folder: FolderSummary) throws {
-    let isOther = folder.depth == 0 && !offeredNames.contains(folder.name)
+    let isOther = folder.depth == 0 && !bounds.names.contains(folder.name)
     guard folder.depth <= summaries.depth, summaries.count < offer.folderCount,
       !isOther || summaries.otherNameCount < offer.otherNameCount
     else { throw Violation("it asked about folders that it had not offered") }
@@ -172,7 +148,7 @@ struct Audit {
     nextIndex = entry.index + 1
     entryCount += 1
     openFolders.removeLast(openFolders.count - entry.depth)
-    try history.state.withLock { try record(entry, in: &$0) }
+    try tally.withLock { try $0.count(entry, in: openFolders.last, within: bounds) }
     if entry.kind == .folder { openFolders.append(entry.index) }
     if !entry.heldFiles.isEmpty { try admit(heldFilesOf: entry) }
     guard case .file(let size) = entry.kind else { return }
@@ -188,14 +164,7 @@ struct Audit {
     guard vouched.removeValue(forKey: folder.index) == count, end <= offer.entryCount else {
       throw Violation("it left out files that the receiver does not hold")
     }
-    try history.state.withLock { history in
-      history.entries += repeatElement(0, count: max(0, end - history.entries.count))
-      guard history.fileCount + count <= offer.fileCount,
-        folder.heldFiles.allSatisfy({ history.entries[$0].allSatisfy { $0 == 0 } })
-      else { throw Violation("it sent more files than it offered") }
-      for index in folder.heldFiles.joined() { history.entries[index] = heldMark }
-      history.fileCount += count
-    }
+    try tally.withLock { try $0.count(held: folder.heldFiles, within: bounds) }
     entryCount += count
   }
 
@@ -204,7 +173,7 @@ struct Audit {
       case .file(let size?) = entry.kind
     else { throw Violation("it revised something else than the file that it was sending") }
     let allowance = growthAllowance
-    guard history.state.withLock({ $0.growth.admit(index, from: firstSize, to: size, allowance: allowance) })
+    guard tally.withLock({ $0.growth.admit(index, from: firstSize, to: size, allowance: allowance) })
     else { throw Violation("it sent more bytes than it offered") }
     try countTraits(of: entry)
     close(index)
@@ -223,63 +192,10 @@ struct Audit {
     guard traitBytes <= FileLimits.traitBytes else { throw Violation("it sent too many attributes") }
   }
 
-  /// Counts an entry against the offer, unless an earlier run has. One that is refused leaves no trace.
-  private func record(_ entry: Entry, in history: inout History.State) throws {
-    var hasher = Hasher()
-    hasher.combine(openFolders.last ?? -1)
-    hasher.combine(entry.kind)
-    entry.name.bytes.withUnsafeBytes { hasher.combine(bytes: $0) }
-    let hash = hasher.finalize() | 1
-    if entry.index >= history.entries.count {
-      history.entries += repeatElement(0, count: entry.index + 1 - history.entries.count)
-    }
-    if case let mark = history.entries[entry.index], mark != 0, mark.isMultiple(of: 2) {
-      guard mark != heldMark, entry.depth > 0, entry.kind != .folder, entry.kind != .file(size: nil) else {
-        throw Violation("it announced something in the place of a file that the receiver holds")
-      }
-      try count(entry.size, in: &history)
-      history.entries[entry.index] = hash
-      return
-    }
-    guard history.entries[entry.index] == 0 else {
-      guard history.entries[entry.index] == hash else { throw Violation("it came back with other entries") }
-      history.bytes -= history.streamBytes.removeValue(forKey: entry.index) ?? 0
-      return
-    }
-    let isNamed = entry.depth == 0 && offeredNames.contains(entry.name)
-    let isOther = entry.depth == 0 && !isNamed
-    guard
-      isNamed
-        ? !history.names.contains(entry.name) : !isOther || history.otherNameCount < offer.otherNameCount
-    else { throw Violation("it sent '\(entry.name)', which it had not offered") }
-    let isFolder = entry.kind == .folder
-    guard isFolder ? history.folderCount < offer.folderCount : history.fileCount < offer.fileCount else {
-      throw Violation("it sent more files than it offered")
-    }
-    guard entry.kind != .file(size: nil) || offer.byteCount == nil else {
-      throw Violation("it sent a stream that it had not offered")
-    }
-    try count(entry.size, in: &history)
-    history.entries[entry.index] = hash
-    if isNamed { history.names.insert(entry.name) }
-    if isOther { history.otherNameCount += 1 }
-    if isFolder { history.folderCount += 1 } else { history.fileCount += 1 }
-  }
-
   private func admit(length: UInt64, left: UInt64?, of index: Int) throws -> UInt64? {
     if let left { return try Self.take(length, from: left) }
-    try history.state.withLock { history in
-      try count(length, in: &history)
-      history.streamBytes[index, default: 0] += length
-    }
+    try tally.withLock { try $0.count(length, ofStream: index, within: bounds) }
     return nil
-  }
-
-  private func count(_ size: UInt64, in history: inout History.State) throws {
-    let bytes = history.bytes + size
-    guard bytes <= offer.byteCount ?? .max else { throw Violation("it sent more bytes than it offered") }
-    guard bytes <= sizeLimit else { throw NearbyError.tooLarge(limit: sizeLimit) }
-    history.bytes = bytes
   }
 
   private static func take(_ length: UInt64, from left: UInt64) throws -> UInt64 {
