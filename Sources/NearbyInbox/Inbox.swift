@@ -113,7 +113,7 @@ public final class Inbox: Sendable {
   public func sweep() async throws -> Leftovers {
     try await withOwnThread(named: "nearby-inbox") {
       let (root, location, away) = try openRoot()
-      let record = options.stampFile.map { RecordFile(at: $0.raw) }.flatMap { $0.exists ? $0 : nil }
+      let record = existingRecord
       defer { record?.close() }
       if let record {
         TrashKeeper(record, now: .now).setLifetime(options.trashLifetime, inbox: location)
@@ -161,6 +161,16 @@ public final class Inbox: Sendable {
       let indexed = record.map({ TrashKeeper($0, now: .now).times(in: location) }) ?? []
     else { return }
     trash.expireByName(after: options.trashLifetime, now: .now, besides: indexed)
+  }
+
+  /// Nil until some transfer has made it.
+  var existingRecord: RecordFile? {
+    options.stampFile.map { RecordFile(at: $0.raw) }.flatMap { $0.exists ? $0 : nil }
+  }
+
+  /// As they stand now. It blocks.
+  func protectedPaths() -> ProtectedPaths {
+    ProtectedPaths(options.protectedPaths + [options.stampFile, options.diskFile].compactMap { $0 })
   }
 
   /// Opens the folder afresh, since it may have been moved, removed or mounted over meanwhile.

@@ -87,7 +87,9 @@ enum InboxLimits {
   static let versionsPerJob: Int = 2048
   /// The same for the folders that are compared as a whole.
   static let foldersPerJob: Int = 8
-  /// The names that such a folder may hold beyond twice the sender's files.
+  /// The threads that look at them while their sender is still listing.
+  static let lookingThreads: Int = 4
+  /// The names that such a folder may hold beyond twice its stamps.
   static let otherNamesLookedAt: Int = 1000
   /// A watch's file that was written so lately is not looked for under another name.
   static let freshFileSeconds: Int64 = 60

@@ -57,8 +57,7 @@ final class InboxWriter: Sendable {
     try await inbox.writers.join(claim) {
       reporter.notice("waiting for this sender's earlier transfer of the same names to end")
     }
-    protected = ProtectedPaths(
-      inbox.options.protectedPaths + [inbox.options.stampFile, inbox.options.diskFile].compactMap { $0 })
+    protected = inbox.protectedPaths()
     let record = rules.isCarriedOut ? inbox.options.stampFile.map { RecordFile(at: $0.raw) } : nil
     self.record = record
     if rules.isRecorded, let fault = record?.open() {

@@ -61,6 +61,11 @@ package enum ServiceLimits {
   /// How long a repeated command waits for its killed predecessor's transfer to let go of the files.
   static let handOverWait: Duration = .seconds(1)
 
+  /// Senders whose copies are looked at ahead of their offers, and how long what was seen waits for one. Past these,
+  /// the copies are looked at when the offer has come.
+  static let earlyLooks: Int = 4
+  static let earlyLookLifetime: Duration = .seconds(300)
+
   /// How long each user has to confirm a pairing: enough to walk to the other machine, or log in to it.
   static let pairingTime: Duration = .seconds(300)
 

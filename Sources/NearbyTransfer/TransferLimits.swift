@@ -22,6 +22,8 @@ enum TransferLimits {
   static let messageBytes: Int = 1 << 20
   /// Blocks between the reading and the writing thread: one being written, and one ready to follow it.
   static let spareBlocks: Int = 2
+  /// Blocks in which received small files wait for a worker to write them. Past it, such files are copied.
+  static let keptBlocks: Int = 16
   /// Threads that compress, or stage small files, for one transfer. With more, the thread that feeds them is the limit.
   static let workers: Int = 4
   /// Files announced and not yet ended. Twice a batch, so that one is answered while another flows.

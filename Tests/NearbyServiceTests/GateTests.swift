@@ -13,12 +13,15 @@ import Testing
     #expect(Request.restore.encoded == [10, 1, 66])
     let offer = Offer(names: [try FileName("a")], byteCount: 1)
     #expect(Request.offer(offer, folderTag: [7]).encoded == offer.invitationContext + [64, 1, 7])
+    let token = [UInt8](1...16)
     let requests: [Request] = [
       .pairing, .restore, .fetch(mayAsk: true), .fetch(mayAsk: false), .offer(offer, folderTag: nil),
-      .offer(offer, folderTag: [7]),
+      .offer(offer, folderTag: [7]), .offer(offer, folderTag: nil, notice: token),
+      .notice(AdvanceNotice(token: token, folder: try RelativePath("b/c"), names: offer.names)),
     ]
     #expect(try requests.map { try Request(decoding: $0.encoded) } == requests)
     #expect(throws: NearbyError.self) { try Request(decoding: [10, 1, 67]) }
+    #expect(throws: NearbyError.self) { try Request(decoding: [10, 1, 68]) }
   }
 
   @Test(arguments: Role.allCases)

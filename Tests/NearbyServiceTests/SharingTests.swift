@@ -273,7 +273,7 @@ private let loopback = DiscoveryOptions(interfaces: ["lo"])
 
   private static func entry(_ index: Int, _ name: String, _ kind: Entry.Kind, depth: Int) -> [UInt8] {
     let attributes = Attributes(permissions: 0o777, modified: nil)
-    let name = FileName(checked: name.utf8)
+    let name = FileName(checked: Array(name.utf8))
     return SenderMessage.entry(
       Entry(index: index, depth: depth, name: name, kind: kind, attributes: attributes)
     )

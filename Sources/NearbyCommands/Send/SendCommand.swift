@@ -63,7 +63,7 @@ struct SendCommand: Sendable {
       let (source, device) = try await (source(of: payload), invocation.setup.device())
       let passes = Locked<[Transfer]>([])
       let status = try await output.summingUp(source) {
-        try await send(source, as: device, noting: passes) {
+        try await send(source, as: device, options: request.options, noting: passes) {
           try await output.console.recipients(of: $0, wanted)
         }
       }
@@ -75,13 +75,22 @@ struct SendCommand: Sendable {
       return status
     case .send(let payload, let wanted):
       try checkForTerminal(sending: payload, to: wanted)
-      // Loading the key and setting up TLS take as long as listing a small source.
-      async let loading = invocation.setup.diallingDevice()
-      let source = try await source(of: payload)
-      let device = try await loading
-      return try await output.summingUp(source) {
-        try await send(source, as: device) { try await recipients(of: $0, wanted) }
-      }
+      return try await send(payload, to: wanted)
+    }
+  }
+
+  private func send(_ payload: Payload, to wanted: SendRequest.Recipients) async throws -> ExitStatus {
+    let herald = Herald(to: wanted.group?.texts ?? [], options: request.options)
+    let loaded = Promise<LocalDevice>()
+    // Loading the key and setting up TLS take as long as listing a small source.
+    async let _ = {
+      loaded.complete(with: await Result(awaiting: { try await invocation.setup.diallingDevice() }))
+      if let device = try? await loaded.value { await herald.announce(from: device) }
+    }()
+    let source = try await herald.following { try await self.source(of: payload, onNames: $0) }
+    let device = try await loaded.value
+    return try await output.summingUp(source) {
+      try await send(source, as: device, options: herald.options) { try await recipients(of: $0, wanted) }
     }
   }
 
@@ -100,10 +109,11 @@ struct SendCommand: Sendable {
   /// Sends, and asks whether to send again by force to those who have kept their own work, or to remove
   /// what a mirror has held back.
   private func send(
-    _ source: Source, as device: LocalDevice, noting ended: Locked<[Transfer]> = Locked([]),
+    _ source: Source, as device: LocalDevice, options: Sender.Options,
+    noting ended: Locked<[Transfer]> = Locked([]),
     to find: @escaping @Sendable (Sender) async throws -> [Recipient]
   ) async throws -> ExitStatus {
-    var options = request.options
+    var options = options
     func round(to find: @escaping @Sendable (Sender) async throws -> [Recipient]) async throws -> ExitStatus {
       try await sending(as: device, options: options) { sender, printer, _ in
         let recipients = try await find(sender)
@@ -172,7 +182,7 @@ struct SendCommand: Sendable {
   }
 
   private func checkForTerminal(sending payload: Payload, to wanted: SendRequest.Recipients) throws {
-    let group: GroupRequest? = if case .named(let group) = wanted { group } else { nil }
+    let group = wanted.group
     let mustAsk = group == nil || request.options.verifiesCode
     guard mustAsk || group?.mayBeGroup == true else { return }
     output.console.usesControllingTerminal = payload.usesInput
@@ -187,19 +197,24 @@ struct SendCommand: Sendable {
         : "--verify needs a terminal to ask on; in a script, give the receiver's whole ID to --to")
   }
 
-  private func walk(_ payload: Payload) async throws -> Source {
+  private func walk(_ payload: Payload, onNames: Herald.NameHandler? = nil) async throws -> Source {
     let isWorthSaying = output.console.isLive && !payload.isText
     let source = try await output.whileWaiting(say: isWorthSaying ? "Listing the files" : nil) {
-      try await payload.source()
+      try await payload.source(onNames: onNames)
     }
     for notice in source.notices { output.notice(notice) }
     return source
   }
 
-  private func source(of payload: Payload) async throws -> Source {
-    let source = try await walk(payload)
+  private func source(of payload: Payload, onNames: Herald.NameHandler? = nil) async throws -> Source {
+    let source = try await walk(payload, onNames: onNames)
     guard source.manifest.hasOnlyFailures else { return source }
     _ = try await output.list(source.manifest)
     throw NearbyError(.incomplete, "no PATH can be sent")
   }
+}
+
+extension SendRequest.Recipients {
+  /// Nil unless the options name them.
+  fileprivate var group: GroupRequest? { if case .named(let group) = self { group } else { nil } }
 }

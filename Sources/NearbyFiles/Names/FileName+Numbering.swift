@@ -8,7 +8,7 @@ extension FileName {
     var stemEnd = min(split, FileLimits.nameBytes - tail.count)
     // Cut between UTF-8 characters, not inside one.
     while stemEnd < split, stemEnd > 1, bytes[stemEnd] & 0xC0 == 0x80 { stemEnd -= 1 }
-    return FileName(checked: bytes[..<stemEnd] + tail)
+    return FileName(checked: Array(bytes[..<stemEnd]) + tail)
   }
 
   /// Whether `numbered` could have made this name.

@@ -27,7 +27,7 @@ public struct FileName: Hashable, Sendable, CustomStringConvertible {
   public init(_ text: String) throws { try self.init(bytes: Array(text.utf8)) }
 
   /// For bytes that were checked before, or made from checked ones.
-  package init(checked bytes: some Sequence<UInt8>) { raw = BytePath(bytes) }
+  package init(checked bytes: [UInt8]) { raw = BytePath(bytes) }
 
   /// The name's bytes.
   public var bytes: [UInt8] { raw.bytes }

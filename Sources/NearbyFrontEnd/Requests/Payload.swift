@@ -121,9 +121,11 @@ package struct Payload: Sendable {
     }
   }
 
-  /// Walks the PATHs.
-  package func source() async throws -> Source {
+  /// Walks the PATHs, and tells `onNames` the top-level names before it goes below them.
+  package func source(onNames: (@Sendable ([FileName]) -> Void)? = nil) async throws -> Source {
     let items = try await items()
+    var listing = listing
+    listing.onNames = onNames
     let source: Source
     do {
       source = try await Source(items, options: listing)

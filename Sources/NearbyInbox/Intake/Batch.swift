@@ -44,7 +44,7 @@ package struct Batch: Sendable {
 struct BatchBuilder {
   private enum Step {
     case ready(PendingEntry)
-    case small(Arrival, contents: [UInt8], original: Stamp.Original?, in: StagedFolder?)
+    case small(Arrival, contents: KeptBytes, original: Stamp.Original?, in: StagedFolder?)
   }
 
   /// Tells the batch from those before it.
@@ -74,7 +74,7 @@ struct BatchBuilder {
   }
 
   /// Takes a small file that has come whole, for a folder that the transfer has made.
-  mutating func add(_ contents: [UInt8], of arrival: Arrival, original: Stamp.Original?) {
+  mutating func add(_ contents: KeptBytes, of arrival: Arrival, original: Stamp.Original?) {
     let folder = arrival.destination.parent
     // Two threads in one folder would wait for each other.
     let limit = InboxLimits.smallFileJob

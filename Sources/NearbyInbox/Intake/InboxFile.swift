@@ -6,7 +6,7 @@ final class InboxFile: IntakeFile {
   private enum Store {
     case none
     /// A small file in a new folder, which a worker will stage.
-    case memory([UInt8])
+    case memory(KeptBytes)
     case disk(PartialFile)
     case failed(Outcome)
   }
@@ -113,7 +113,7 @@ final class InboxFile: IntakeFile {
     if survey == nil, arrival.destination.parent.facts.isNew,
       arrival.size ?? .max <= FileLimits.smallFileBytes
     {
-      store = .memory([])
+      store = .memory(KeptBytes())
       return nil
     }
     if heldBasis != nil { intake.heldCopyCount -= 1 }
@@ -129,10 +129,10 @@ final class InboxFile: IntakeFile {
     return basis
   }
 
-  func append(_ bytes: UnsafeRawBufferPointer) throws {
+  func append(_ bytes: UnsafeRawBufferPointer, keeping keep: Keeper) throws {
     length += UInt64(bytes.count)
     switch store {
-    case .memory(let earlier): store = .memory(earlier.isEmpty ? Array(bytes) : earlier + bytes)
+    case .memory(let earlier): store = .memory(earlier.count == 0 ? keep(bytes) : earlier.appending(bytes))
     case .disk(let partial): do { try partial.append(bytes) } catch { try fail(partial, error) }
     case .none, .failed: break
     }
@@ -140,7 +140,9 @@ final class InboxFile: IntakeFile {
 
   func appendHole(length: UInt64) {
     self.length += length
-    if case .memory(let earlier) = store { store = .memory(earlier + repeatElement(0, count: Int(length))) }
+    if case .memory(let earlier) = store {
+      store = .memory([UInt8](repeating: 0, count: Int(length)).withUnsafeBytes(earlier.appending))
+    }
     if case .disk(let partial) = store { partial.appendHole(length: length) }
   }
 

@@ -164,8 +164,7 @@ final class InboxIntake: Intake {
     // No stamp shows whether a further name still leads to the same file as the first.
     let isStamped =
       matcher != nil && entry.kind != .file(size: nil) && entry.firstName ?? entry.index == entry.index
-    let original =
-      isStamped ? Stamp.Original(of: entry) : nil
+    let original = isStamped ? Stamp.Original(of: entry.version) : nil
     var evidence = StampEvidence()
     if let original, terms.asksFirst, let matcher {
       guard let found = matcher.evidence(on: entry, original, at: destination) else {
@@ -192,9 +191,9 @@ final class InboxIntake: Intake {
     var sizes: [(index: Int, size: UInt64)] = []
     try files.forEach(among: folder.heldFiles) { index, bytes, size, isSpecial in
       sizes.append((index, size))
-      copy?.note(FileName(checked: bytes), at: index, in: target)
+      copy?.note(FileName(checked: Array(bytes)), at: index, in: target)
       guard isSpecial || namesFiles else { return }
-      let destination = target.destination(for: FileName(checked: bytes))
+      let destination = target.destination(for: FileName(checked: Array(bytes)))
       if isSpecial { writer.confirmed.insert(name: destination.name, in: target) }
       if namesFiles { writer.reporter.report(destination.result(Outcome(.identical)), at: index, size: size) }
     }
@@ -208,7 +207,7 @@ final class InboxIntake: Intake {
       entered.target?.facts.absence?.reason ?? "its folder changed at the receiver meanwhile; send it again"
     try files.forEach(among: folder.heldFiles) { index, bytes, _, _ in
       let file = Entry(
-        index: index, depth: folder.depth + 1, name: FileName(checked: bytes),
+        index: index, depth: folder.depth + 1, name: FileName(checked: Array(bytes)),
         kind: .unavailable(reason: reason),
         attributes: folder.attributes)
       _ = try begin(file, in: entered)

@@ -1,5 +1,5 @@
 package import NearbyFiles
-import NearbySystem
+package import NearbySystem
 
 /// The one way in, for every protocol: enter a folder, begin a file, append, end, and publish the results.
 ///
@@ -29,6 +29,8 @@ package protocol Intake: AnyObject {
 
 /// A file on its way in. Several can be filled at once, each by one thread.
 package protocol IntakeFile: AnyObject {
+  typealias Keeper = (UnsafeRawBufferPointer) -> KeptBytes
+
   /// As offered.
   var path: RelativePath { get }
   var need: Need { get }
@@ -41,12 +43,17 @@ package protocol IntakeFile: AnyObject {
   func compared(_ comparison: Comparison) throws
   /// Comes before the contents, which follow the first `kept` bytes of the partial. Returns the older version.
   @discardableResult func open(keeping kept: UInt64, reusing: Bool) throws -> OpenCopy?
-  func append(_ bytes: UnsafeRawBufferPointer) throws
+  /// `bytes` are lent for the call, unless it asks to `keep` them.
+  func append(_ bytes: UnsafeRawBufferPointer, keeping keep: Keeper) throws
   func appendHole(length: UInt64) throws
   func drain() async throws
   func end(_ ending: Ending) throws
   /// Drops what has come. With a `revision`, the file begins again as that.
   func discard(for revision: Entry?) throws
+}
+
+extension IntakeFile {
+  package func append(_ bytes: UnsafeRawBufferPointer) throws { try append(bytes, keeping: KeptBytes.init) }
 }
 
 /// What an intake needs of a file.

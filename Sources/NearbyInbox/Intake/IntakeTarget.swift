@@ -24,6 +24,8 @@ public struct ReceivingOptions: Sendable {
   public var removalLimit: RemovalLimit?
   /// Names the inbox to the sender, so that after a lost link it carries on in no other.
   package var folderTag: [UInt8]?
+  /// What has been seen of the copies since the sender began to list this very transfer.
+  package var earlyLook: EarlyLook?
 
   /// Options that take all of the offer, straight into the inbox.
   public init() {}

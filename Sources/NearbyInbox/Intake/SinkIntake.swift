@@ -60,7 +60,7 @@ final class SinkIntake: Intake, IntakeFile {
 
   func open(keeping kept: UInt64, reusing: Bool) -> OpenCopy? { nil }
 
-  func append(_ bytes: UnsafeRawBufferPointer) { waiting.bytes += bytes }
+  func append(_ bytes: UnsafeRawBufferPointer, keeping _: Keeper) { waiting.bytes += bytes }
 
   func appendHole(length: UInt64) { waiting.zeros += length }
 

@@ -11,17 +11,15 @@ package struct FolderSummary: Hashable, Sendable {
     package init(fileCount: Int = 0, sum: UInt64 = 0) { (self.fileCount, self.sum) = (fileCount, sum) }
 
     /// Adds a file of the sender's. Returns false for one that no stamp can settle.
-    package mutating func add(_ file: Entry, seed: UInt64) -> Bool {
-      // No stamp shows whether the names of one file still lead to one file.
-      guard file.firstName == nil else { return false }
-      return add(file.name.bytes, Stamp.Original(of: file), seed: seed)
+    package mutating func add(_ name: UnsafeRawBufferPointer, _ version: FileVersion, seed: UInt64) -> Bool {
+      let proof = Stamp.Original(of: version).proof
+      if proof != 0 { add(name, proof: proof, seed: seed) }
+      return proof != 0
     }
 
-    mutating func add(_ name: [UInt8], _ original: Stamp.Original, seed: UInt64) -> Bool {
-      guard original.proof != 0 else { return false }
+    mutating func add(_ name: UnsafeRawBufferPointer, proof: UInt64, seed: UInt64) {
       fileCount += 1
-      sum &+= XXH3_64bits_withSeed(name, name.count, original.proof ^ seed)
-      return true
+      sum &+= XXH3_64bits_withSeed(name.baseAddress, name.count, proof ^ seed)
     }
   }
 

@@ -36,15 +36,15 @@ struct Stamp: Hashable, Sendable {
 }
 
 extension Stamp.Original {
-  init(of entry: Entry) {
-    let isArchive = entry.attributes.traits?.mode != nil
-    guard let inode = entry.inode, let modified = entry.attributes.modified else {
+  init(of version: FileVersion?) {
+    guard let version else {
       self.init(identity: 0, proof: 0)
       return
     }
-    let identity = Stamp.digest(inode, entry.size, modified.wrappingNanoseconds, 0)
+    let identity = Stamp.digest(version.inode, version.size, version.modified.wrappingNanoseconds, 0)
     self.init(
-      identity: identity, proof: entry.changed.map { Stamp.digest(identity, $0, isArchive ? 1 : 0, 0) } ?? 0)
+      identity: identity,
+      proof: version.changed.map { Stamp.digest(identity, $0, version.isArchived ? 1 : 0, 0) } ?? 0)
   }
 }
 

@@ -45,6 +45,17 @@ struct StampRecord: Sendable {
     }
   }
 
+  /// The folders that have rows: this one, and those below it.
+  func folders(below folder: RelativePath) -> [RelativePath] {
+    var keys: [[UInt8]] = []
+    file.using {
+      try $0.run("SELECT DISTINCT folder FROM stamps WHERE \(Self.within)", bounds(of: folder)) {
+        keys.append($0.blob(0) ?? [])
+      }
+    }
+    return keys.compactMap(Self.folder)
+  }
+
   func hasRows(below folder: RelativePath) -> Bool {
     file.using { try $0.integer("SELECT 1 FROM stamps WHERE \(Self.within) LIMIT 1", bounds(of: folder)) }
       == 1
@@ -55,9 +66,7 @@ struct StampRecord: Sendable {
     file.using {
       try $0.run("SELECT folder, files FROM stamps WHERE scope = ? AND id = ?", [scope, .integer(id)]) {
         row in
-        let path = Array((row.blob(0) ?? []).dropLast())
-        guard let folder = path.isEmpty ? .top : try? RelativePath(bytes: path) else { return }
-        found = (folder, Stamp.all(inRow: row.blob(1) ?? []))
+        found = Self.folder(row.blob(0) ?? []).map { ($0, Stamp.all(inRow: row.blob(1) ?? [])) }
       }
     }
     return found
@@ -135,6 +144,10 @@ struct StampRecord: Sendable {
 
   private static func key(_ folder: RelativePath) -> Database.Value {
     Database.Value.bounds(of: folder.bytes)[0]
+  }
+
+  private static func folder(_ key: [UInt8]) -> RelativePath? {
+    key.count <= 1 ? .top : try? RelativePath(bytes: key.dropLast())
   }
 
   private func bounds(of folder: RelativePath) -> [Database.Value] {

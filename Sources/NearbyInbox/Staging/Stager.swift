@@ -123,7 +123,7 @@ final class Stager {
   ///
   /// - Throws: A `NearbyError` when the disk has failed.
   static func stage(
-    _ contents: [UInt8], of arrival: Arrival, in folder: StagedFolder?, for writer: InboxWriter
+    _ contents: KeptBytes, of arrival: Arrival, in folder: StagedFolder?, for writer: InboxWriter
   ) throws
     -> PendingEntry.State
   {
@@ -133,7 +133,7 @@ final class Stager {
       if writer.room.withLock(\.isShort) { writer.makeRoom(for: arrival, held: 0) }
       let file = try PartialFile(creating: arrival, in: folder, for: writer)
       partial = file
-      try contents.withUnsafeBytes(file.append)
+      try contents.withBytes(file.append)
       return .staged(try file.finish())
     } catch {
       partial?.discard()

@@ -25,7 +25,7 @@ package struct ForeignOffer: Sendable {
       } catch {
         let start = String(String.UnicodeScalarView(name.unicodeScalars.prefix(60))).utf8
         let flat = start.map { $0 == 0 || $0 == BytePath.separator ? UInt8(ascii: "_") : $0 }
-        self.init(RelativePath(components: [FileName(checked: flat + "…".utf8)]), .file(size: 0))
+        self.init(RelativePath(components: [FileName(checked: Array(flat) + "…".utf8)]), .file(size: 0))
         refusal = "\(error)"
       }
     }

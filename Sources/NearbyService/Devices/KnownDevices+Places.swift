@@ -27,6 +27,19 @@ extension KnownDevices {
     return nil
   }
 
+  /// The key that a name, an ID or an address is remembered to mean, and where it has last answered as a receiver.
+  func lastDestination(of written: PeerSelector) async throws -> Destination? {
+    let selector = meaning(of: written)
+    guard selector.isAddress else {
+      let choice = try RecipientChoice(selector, known: self)
+      return choice.expectedID.map { Destination(addresses: choice.lastAddresses, id: $0) }
+    }
+    let addresses = try await selector.addresses(defaultPort: Role.receiver.defaultPort)
+    guard let port = addresses.first?.port else { return nil }
+    return Self.hosts(selector, addresses).lazy.compactMap { holders(of: Self.place($0, port)).last }.first
+      .map { Destination(addresses: addresses, id: $0.id) }
+  }
+
   /// A label that has led to a host goes on meaning that host, so that nobody gets its files by taking it as a name.
   package func meaning(of selector: PeerSelector) -> PeerSelector {
     guard let host = selector.asHost, matching(selector).isEmpty else { return selector }

@@ -8,13 +8,14 @@ final class InvitationListener: OfferListener {
   private let context: ReceivingContext
   private let restores: ShelfServer
   private let relays: RelayDesk
+  private let notices: NoticeDesk
   private let visits: Visits<ReceiveJob> = Visits(
     mostWaiting: ServiceLimits.waitingTransfers, longestWait: ServiceLimits.longestConsent)
 
   init(port: UInt16?, context: ReceivingContext) {
     self.port = port
     self.context = context
-    relays = RelayDesk(context: context)
+    (relays, notices) = (RelayDesk(context: context), NoticeDesk(context: context))
     restores = ShelfServer(
       behind: context.gate, discovery: context.options.discovery, options: OutgoingTransfer.Options())
   }
@@ -27,8 +28,10 @@ final class InvitationListener: OfferListener {
 
   @Sendable private func take(_ request: Request, by invitation: Invitation) async throws {
     switch request {
-    case .offer(let offer, let folderTag, let relay):
-      try await receive(offer, begunIn: folderTag, in: relay, by: invitation)
+    case .offer(let offer, let folderTag, let relay, let notice):
+      let look = notices.takeLook(notice, of: invitation.peer)
+      try await receive(offer, begunIn: folderTag, in: relay, after: look, by: invitation)
+    case .notice(let notice): try await notices.serve(notice, by: invitation)
     case .pieces(let room): try await relays.serve(room, to: invitation)
     case .pairing: try await pair(by: invitation)
     case .restore: try await restores.serve(context.admitRestore(by: invitation), to: invitation)
@@ -37,20 +40,23 @@ final class InvitationListener: OfferListener {
   }
 
   private func receive(
-    _ offer: Offer, begunIn folderTag: [UInt8]?, in relay: [UInt8]?, by invitation: Invitation
+    _ offer: Offer, begunIn folderTag: [UInt8]?, in relay: [UInt8]?, after look: EarlyLook?,
+    by invitation: Invitation
   ) async throws {
     let visit =
       if let earlier = try await visits.resume(where: { $0.isCarriedOn(by: offer, from: invitation.peer.id) })
       {
         earlier
       } else {
-        try await admit(offer, begunIn: folderTag, by: invitation)
+        try await admit(offer, begunIn: folderTag, after: look, by: invitation)
       }
     let turn = await visit.carry { try await visit.work.run(over: invitation, in: relay, at: self.relays) }
     if let outcome = await visits.settle(turn) { await visit.work.accepted.end(with: outcome) }
   }
 
-  private func admit(_ offer: Offer, begunIn folderTag: [UInt8]?, by invitation: Invitation) async throws
+  private func admit(
+    _ offer: Offer, begunIn folderTag: [UInt8]?, after look: EarlyLook?, by invitation: Invitation
+  ) async throws
     -> Visit<ReceiveJob>
   {
     if let folderTag,
@@ -68,7 +74,7 @@ final class InvitationListener: OfferListener {
     if accepted.transfer.peer.isTrusted { await context.device.knownDevices.noteCall(by: invitation) }
     // The one place of `stopsAfterOne` stays taken while its sender is away.
     return visits.begin(
-      ReceiveJob(accepted, from: invitation.peer, context: context), for: accepted.transfer,
+      ReceiveJob(accepted, from: invitation.peer, after: look, context: context), for: accepted.transfer,
       isResumable: offer.isResumable && accepted.target.inbox != nil,
       vacating: context.options.stopsAfterOne ? nil : accepted.place)
   }

@@ -7,7 +7,9 @@ struct InvitationSender: ProtocolSender, PeerFinder {
 
   func send(_ job: SendJob, by dial: Dial) async throws -> TransferSummary {
     let (transfer, outgoing) = (job.transfer, job.outgoing)
-    let request = Request.offer(outgoing.offer, folderTag: outgoing.folderTag, relay: job.relay?.token)
+    let request = Request.offer(
+      outgoing.offer, folderTag: outgoing.folderTag, relay: job.relay?.token,
+      notice: context.options.noticeToken)
     return try await job.call.make(request, by: dial) { session, peer in
       defer {
         transfer.update { $0.canResume = outgoing.receiverKeepsFiles && outgoing.offer.leavesPartials }

@@ -13,10 +13,12 @@ struct ReceiveJob: Sendable {
   private var transfer: Transfer { accepted.transfer }
   private var offer: Offer { incoming.offer }
 
-  init(_ accepted: AcceptedTransfer, from peer: Peer, context: ReceivingContext) {
+  init(_ accepted: AcceptedTransfer, from peer: Peer, after look: EarlyLook?, context: ReceivingContext) {
     let (transfer, offer) = (accepted.transfer, accepted.transfer.offer)
+    var options = accepted.options
+    options.earlyLook = look
     incoming = IncomingTransfer(
-      offer, from: peer, target: accepted.target.kind, intents: [offer.permission], options: accepted.options,
+      offer, from: peer, target: accepted.target.kind, intents: [offer.permission], options: options,
       onText: accepted.deliver, onEvent: transfer.forward)
     self.accepted = accepted
     self.context = context

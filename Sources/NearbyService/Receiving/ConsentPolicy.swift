@@ -25,6 +25,16 @@ struct ConsentPolicy: Sendable {
     return .decline(.noLastingRight)
   }
 
+  func takesUpdatesUnasked(from sender: RemoteDevice) -> Bool {
+    [Offer.Intent.update, .mirror].contains { intent in
+      if case .accept = decide(Offer(names: [], byteCount: 0, intent: intent), from: sender) {
+        true
+      } else {
+        false
+      }
+    }
+  }
+
   private func decideAttended(_ offer: Offer, from sender: RemoteDevice) -> Decision {
     if options.takesOnlyPairings { return .decline(.notAPairing) }
     let isExpected = sender.id.map(options.onlyFrom.contains) ?? false

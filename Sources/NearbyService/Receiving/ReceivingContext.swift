@@ -91,6 +91,14 @@ package final class ReceivingContext: Sendable {
     }
   }
 
+  /// Where the things of a sender go whose updates or mirrors need nobody's yes. Nil for any other.
+  func placeOfUnaskedUpdates(from caller: RemoteDevice) async throws -> (Inbox, RelativePath)? {
+    let sender = await gate.recognising(caller)
+    guard policy.takesUpdatesUnasked(from: sender) else { return nil }
+    let target = try await targets.target(for: sender)
+    return try target.inbox.map { ($0, try target.folder(for: sender) ?? .top) }
+  }
+
   func shutDown() {
     // In this order, a sender hears that the receiver may be back, and not of a plain cancellation.
     gate.isShuttingDown.withLock { $0 = true }

@@ -24,6 +24,8 @@ extension Sender {
     public var removesSource: Bool = false
     /// Which recipients pass a send on to each other, so that this device's link carries it about once.
     public var passingOn: PassingOn = .inGroups
+    /// That of the advance notice which the recipients may have had.
+    var noticeToken: [UInt8]?
 
     /// Whether no contents are sent until ``confirm`` has said yes.
     public var verifiesCode: Bool = false

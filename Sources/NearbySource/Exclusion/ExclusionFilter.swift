@@ -9,8 +9,8 @@ struct WalkedFolder {
   let handle: Folder
   let listing: [BytePath]
   let isFollowed: Bool
-  /// What is known already of the names in it that can be sent.
-  var children: [(name: FileName, status: FileStatus?)]?
+  /// All that it holds, if that has been looked at already.
+  var children: [FolderReading.Child]?
 }
 
 /// The rules in force as a walk goes down and up a tree: the user's patterns, then what git ignores.

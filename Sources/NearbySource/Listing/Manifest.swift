@@ -122,6 +122,9 @@ package struct Manifest: Sendable {
   /// Whether later entries are hard links to this one.
   package func hasFurtherNames(_ index: Int) -> Bool { archive?.firstNames[index] == index }
 
+  /// Whether other entries are names of the same file.
+  func isHardLinked(_ index: Int) -> Bool { archive?.firstNames[index] != nil }
+
   package func path(at index: Int) -> RelativePath { RelativePath(components: lineage(of: index).map(name)) }
 
   /// Where an entry lies on this machine.
@@ -132,9 +135,12 @@ package struct Manifest: Sendable {
     }
   }
 
-  package func name(at index: Int) -> FileName {
+  package func name(at index: Int) -> FileName { withName(at: index) { FileName(checked: Array($0)) } }
+
+  /// Lends an entry's name.
+  package func withName<Value>(at index: Int, _ body: (UnsafeRawBufferPointer) -> Value) -> Value {
     let (start, length) = (records[index].nameStart, Int(records[index].nameLength))
-    return names.withUnsafeBytes { FileName(checked: $0.part(from: start, upTo: length)) }
+    return names.withUnsafeBytes { body($0.part(from: start, upTo: length)) }
   }
 
   /// The indices from the top level down to `index`.

@@ -72,24 +72,24 @@ extension TreeWalker {
     else { throw SourceProblem("it is more than \(FileLimits.pathDepth - 1) folders deep") }
     try enter(folder, status: status)
     defer { leave() }
-    let (names, lost) = try children(of: folder, choosing: selection)
+    // There are more names where a disk has gone.
+    let known = disks?.gonePoints(in: status.identity).isEmpty == false ? nil : folder.children
+    let (names, lost) = known == nil ? try children(of: folder, choosing: selection) : ([], nil)
     let index = try append(
       name, at: folder.location, in: parent, status: status, isFollowed: folder.isFollowed)
     if let lost { manifest.markPartial(at: index, lost: lost) }
-    // There are more names where a disk has gone.
-    guard let workers, let known = folder.children, known.count == names.count else {
-      for child in FileName.inSendingOrder(names) {
-        try visit(child.raw, in: folder.handle, as: child, parent: index, choosing: selection[child])
-      }
-      return
+    for child in FileName.inSendingOrder(names) {
+      try visit(child.raw, in: folder.handle, as: child, parent: index, choosing: selection[child])
     }
+    guard let workers, let known else { return }
     var ahead = ReadAhead(in: folder.handle, children: known, on: workers)
     for (place, child) in known.enumerated() {
-      let read = ahead.reading(at: place) { (try? filter.excludes($0, isFolder: true)) != false }
+      let read =
+        child.status?.kind == .folder
+        ? ahead.reading(at: place) { (try? filter.excludes($0, isFolder: true)) != false } : nil
       try visit(
         child.name.raw, in: folder.handle, as: child.name, parent: index, choosing: selection,
-        seen: child.status,
-        read: read)
+        seen: child.status, read: read)
     }
   }
 }

@@ -56,6 +56,7 @@ extension TreeWalker {
       case .text: break
       }
     }
+    options.onNames?(named.map(\.name))
     try add(named, in: nil, from: &entered)
     try move(&entered, to: nil)
   }

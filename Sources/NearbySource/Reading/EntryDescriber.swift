@@ -5,6 +5,7 @@ import NearbySystem
 package struct EntryDescriber {
   private let manifest: Manifest
   private let isMirroring: Bool
+  private let isArchive: Bool
   /// For each of the manifest's devices, whether its inodes last and its ctimes are real. Empty if no stamps go.
   private var isStamped: [Bool] = []
 
@@ -12,6 +13,7 @@ package struct EntryDescriber {
   package init(_ manifest: Manifest, intent: Offer.Intent) {
     self.manifest = manifest
     isMirroring = intent.isMirroring && !manifest.lacksLargeFiles
+    isArchive = manifest.totals.features.contains(.archive)
     guard intent.replaces else { return }
     var cursor = SourceCursor(manifest)
     isStamped = manifest.devices.map { device in
@@ -26,24 +28,28 @@ package struct EntryDescriber {
   package func entry(at index: Int) -> Entry {
     let listed = manifest.records[index]
     let record = listed.awaitsNarrowing ? manifest.narrowed(listed, at: index) : listed
-    var entry = entry(at: index, as: record)
-    // With a stamp, its copy would keep too few permissions for good.
-    if record.awaitsNarrowing { entry.changed = nil }
-    return entry
-  }
-
-  /// With all that a stamp goes by, but perhaps too few permissions.
-  package func outline(at index: Int) -> Entry { entry(at: index, as: manifest.records[index]) }
-
-  private func entry(at index: Int, as record: Manifest.Record) -> Entry {
     var entry = manifest.entry(at: index, as: record)
     entry.isListedWhole = isMirroring && record.isListedWhole
     if record.isPartial, manifest.isWatched {
       entry.lostNames = isMirroring ? manifest.lostNames[index] ?? [] : []
     }
-    guard Int(record.device) < isStamped.count, isStamped[Int(record.device)] else { return entry }
-    entry.inode = record.inode
-    if manifest.began.isTickAfter(nanoseconds: record.changed) { entry.changed = record.changed }
+    guard let version = version(of: record) else { return entry }
+    entry.inode = version.inode
+    // With a stamp, a copy that has too few permissions would keep them for good.
+    if !record.awaitsNarrowing { entry.changed = version.changed }
     return entry
+  }
+
+  /// What a stamp of the file would go by. Nil for one with several names, as no stamp shows that they are still one.
+  package func version(at index: Int) -> FileVersion? {
+    manifest.isHardLinked(index) ? nil : version(of: manifest.records[index])
+  }
+
+  private func version(of record: Manifest.Record) -> FileVersion? {
+    guard Int(record.device) < isStamped.count, isStamped[Int(record.device)] else { return nil }
+    return FileVersion(
+      inode: record.inode, size: record.size, modified: record.modified,
+      changed: manifest.began.isTickAfter(nanoseconds: record.changed) ? record.changed : nil,
+      isArchived: isArchive)
   }
 }

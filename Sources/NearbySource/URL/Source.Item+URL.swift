@@ -56,6 +56,6 @@ extension FileName {
   init(endOf url: String) {
     let address = url.utf8.prefix { $0 != UInt8(ascii: "?") && $0 != UInt8(ascii: "#") }
     let lastPart = Array(address).split(separator: BytePath.separator).dropFirst(2).last ?? []
-    self = (try? FileName(bytes: PercentCoding.decode(lastPart))) ?? FileName(checked: "download".utf8)
+    self = (try? FileName(bytes: PercentCoding.decode(lastPart))) ?? FileName(checked: Array("download".utf8))
   }
 }

@@ -42,7 +42,8 @@ final class EntryReceiver {
   /// The file that has to be drained before the next message.
   var fileBehind: (any IntakeFile)? { current?.incoming.isBehind == true ? current?.incoming : nil }
 
-  func handle(_ message: SenderMessage) throws {
+  /// `keep` makes bytes of the message outlast it.
+  func handle(_ message: SenderMessage, keeping keep: IntakeFile.Keeper = KeptBytes.init) throws {
     try audit.admit(message)
     switch message {
     case .start(let start):
@@ -57,7 +58,7 @@ final class EntryReceiver {
     case .list(let index): try beginComparing(index)
     case .chunks(let chunks): try matcher?.add(chunks) { reporter.advance($0, .compared) }
     case .file(let index): try beginAssembling(index)
-    case .data(let digest, let bytes): try assembler?.add(bytes, digest: digest)
+    case .data(let digest, let bytes): try assembler?.add(bytes, digest: digest, keeping: keep)
     case .hole(let length): try assembler?.addHole(length: length)
     case .reuse(let length): try assembler?.reuse(length: length)
     case .unproven: isProven = false

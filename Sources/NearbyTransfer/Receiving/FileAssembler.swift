@@ -22,9 +22,9 @@ struct FileAssembler {
     basis = older.map { BasisReader($0, digester: digester, workers: workers) }
   }
 
-  mutating func add(_ bytes: UnsafeRawBufferPointer, digest: Digest) throws {
+  mutating func add(_ bytes: UnsafeRawBufferPointer, digest: Digest, keeping keep: IntakeFile.Keeper) throws {
     try digester.verify(bytes, against: digest, of: file.path)
-    if try isWriting() { try file.append(bytes) }
+    if try isWriting() { try file.append(bytes, keeping: keep) }
     advance(UInt64(bytes.count), .sent)
   }
 

@@ -84,7 +84,7 @@ struct ReceivingRun: Sendable {
       if case .entry(let entry) = message, entry.kind == .folder, intake.backlog >= .nearlyFull {
         try await batches.send(from: intake)
       }
-      try receiver.handle(message)
+      try receiver.handle(message) { reader.keep($0) }
       if let file = receiver.fileBehind { try await file.drain() }
       if receiver.answers.isFull || message.kind == .folders { try await channel.send(&receiver.answers) }
       if receiver.isFinished || intake.backlog == .full { try await batches.send(from: intake) }

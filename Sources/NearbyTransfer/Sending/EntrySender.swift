@@ -45,10 +45,8 @@ struct EntrySender {
     var held: [Int: [Range<Int>]] = [:]
     // A later run's figures would count again what an earlier one has sent.
     if asking, isFirstRun, replies.receipts.acceptance.matchesFolders {
-      held = try await FolderComparison(of: manifest, seed: start.seed) {
-        describer.outline(at: $0).limited(to: features)
-      }
-      .ask(through: blocks, hearing: replies, reporter: reporter)
+      held = try await FolderComparison(of: manifest, seed: start.seed, describedBy: describer)
+        .ask(through: blocks, hearing: replies, reporter: reporter)
     }
     var isHeld = [Bool](repeating: false, count: held.isEmpty ? 0 : manifest.indices.count)
     for index in held.values.joined().joined() { isHeld[index] = true }

@@ -23,12 +23,12 @@ struct FolderComparison {
 
   private let manifest: Manifest
   private let seed: UInt64
-  private let entry: (Int) -> Entry
+  private let describer: EntryDescriber
   /// The folders, up to the last that can be compared.
   private var candidates: [Candidate] = []
 
-  init(of manifest: Manifest, seed: UInt64, describing entry: @escaping (Int) -> Entry) {
-    (self.manifest, self.seed, self.entry) = (manifest, seed, entry)
+  init(of manifest: Manifest, seed: UInt64, describedBy describer: EntryDescriber) {
+    (self.manifest, self.seed, self.describer) = (manifest, seed, describer)
     var open: [Int] = []
     for (index, record) in manifest.records.enumerated() {
       open.removeLast(open.count - Int(record.depth))
@@ -74,7 +74,10 @@ struct FolderComparison {
 
   private func summary(of folder: Candidate) -> FolderSummary {
     var files = FolderSummary.Digest()
-    let isProvable = (folder.files ?? []).joined().allSatisfy { files.add(entry($0), seed: seed) }
+    let isProvable = (folder.files ?? []).joined().allSatisfy { index in
+      guard let version = describer.version(at: index) else { return false }
+      return manifest.withName(at: index) { files.add($0, version, seed: seed) }
+    }
     return FolderSummary(
       index: folder.index, depth: Int(manifest.records[folder.index].depth),
       name: manifest.name(at: folder.index),

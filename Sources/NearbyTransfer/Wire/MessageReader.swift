@@ -3,18 +3,23 @@ import NearbySystem
 
 /// Splits a stream's bytes into messages, inflating compressed blocks on the way. It does no I/O.
 struct MessageReader<Incoming: TransferMessage> {
-  private let buffer: Buffer = Buffer(capacity: 2 * TransferLimits.messageBytes)
+  private var buffers: BufferRing = BufferRing(
+    bufferSize: 2 * TransferLimits.messageBytes, limit: TransferLimits.keptBlocks)
   private var unread: Range<Int> = 0..<0
   private var inflater: BlockInflater = BlockInflater()
   /// The messages of a compressed block that are still to be returned.
   private var inflated: ByteReader = ByteReader(UnsafeRawBufferPointer(start: nil, count: 0))
   /// The size of the message at the start of `unread`, once its header has come.
   private var awaited: Int = 0
+  /// Whether the last message came from a compressed block.
+  private var isInflated: Bool = false
+
+  private var buffer: Buffer { buffers.current }
 
   /// The next message, or nil when more bytes are needed. What it borrows lasts until the next call.
   mutating func next() throws -> Incoming? {
     while true {
-      let isInflated = !inflated.isAtEnd
+      isInflated = !inflated.isAtEnd
       guard let (type, bytes) = isInflated ? try nextInflated() : try nextBuffered() else { return nil }
       if let codec = Codec(rawValue: type) {
         guard !isInflated else { throw MalformedData("a compressed block holds another") }
@@ -26,12 +31,19 @@ struct MessageReader<Incoming: TransferMessage> {
     }
   }
 
+  /// Makes bytes of the last message outlast the next call, mostly without copying them.
+  mutating func keep(_ bytes: UnsafeRawBufferPointer) -> KeptBytes {
+    isInflated ? inflater.outputs.keep(bytes) : buffers.keep(bytes)
+  }
+
   /// Where to put more bytes, after `next` has returned nil. Then call `received`.
   ///
   /// The space ends soon after a large message does, so that little is left over to be moved.
   mutating func space() -> UnsafeMutableRawBufferPointer {
     if unread.lowerBound > 0 {
-      buffer.bytes.copyMemory(from: UnsafeRawBufferPointer(buffer[unread]))
+      let rest = UnsafeRawBufferPointer(buffer[unread])
+      buffers.renew()
+      buffer.bytes.copyMemory(from: rest)
       unread = 0..<unread.count
     }
     let isLarge = awaited > FileLimits.blockBytes / 4

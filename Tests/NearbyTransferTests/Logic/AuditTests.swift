@@ -12,7 +12,7 @@ import Testing
     _ names: [String], others: Int = 0, files: Int, folders: Int = 0, bytes: UInt64? = 0, data: UInt64 = 0
   ) -> Offer {
     var offer = Offer()
-    offer.names = names.map { FileName(checked: $0.utf8) }
+    offer.names = names.map { FileName(checked: Array($0.utf8)) }
     (offer.otherNameCount, offer.fileCount, offer.folderCount) = (others, files, folders)
     (offer.byteCount, offer.dataByteCount, offer.text) = (bytes, data, "hello")
     return offer
@@ -40,7 +40,8 @@ import Testing
     let attributes = Attributes(permissions: 0o644, modified: nil)
     return .entry(
       Entry(
-        index: index, depth: depth, name: FileName(checked: name.utf8), kind: kind, attributes: attributes))
+        index: index, depth: depth, name: FileName(checked: Array(name.utf8)), kind: kind,
+        attributes: attributes))
   }
 
   private func run(_ offer: Offer, _ history: Audit.History = .init(), _ messages: SenderMessage...) throws {

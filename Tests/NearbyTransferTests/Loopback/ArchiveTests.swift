@@ -15,7 +15,7 @@ import Testing
 
   static func entry(_ index: Int, _ name: String, size: UInt64 = 1, firstName: Int? = nil) -> Entry {
     var entry = Entry(
-      index: index, depth: 0, name: FileName(checked: name.utf8), kind: .file(size: size),
+      index: index, depth: 0, name: FileName(checked: Array(name.utf8)), kind: .file(size: size),
       attributes: Attributes(permissions: 0o600, modified: nil))
     entry.firstName = firstName
     return entry

@@ -22,7 +22,7 @@ import Testing
 
   static func whole(_ index: Int, _ name: String, depth: Int = 0) -> [UInt8] {
     var entry = Entry(
-      index: index, depth: depth, name: FileName(checked: name.utf8), kind: .folder,
+      index: index, depth: depth, name: FileName(checked: Array(name.utf8)), kind: .folder,
       attributes: Attributes(permissions: 0o755, modified: nil))
     entry.isListedWhole = true
     return SenderMessage.entry(entry).encoded

@@ -18,7 +18,8 @@ import Testing
   static func entry(_ index: Int, _ name: String, _ kind: Entry.Kind, depth: Int = 0) -> [UInt8] {
     let attributes = Attributes(permissions: 0o777, modified: nil)
     let entry = Entry(
-      index: index, depth: depth, name: FileName(checked: name.utf8), kind: kind, attributes: attributes)
+      index: index, depth: depth, name: FileName(checked: Array(name.utf8)), kind: kind,
+      attributes: attributes)
     return SenderMessage.entry(entry).encoded
   }
 

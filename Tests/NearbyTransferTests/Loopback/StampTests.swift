@@ -15,19 +15,36 @@ import Testing
   @discardableResult
   func mirror(
     _ name: String = "d", from identity: Identity = Pair.senderIdentity, rateLimit: UInt64? = nil,
-    faults: Faults? = nil
+    after look: EarlyLook? = nil, faults: Faults? = nil
   ) async throws -> TransferSummary {
-    let edited = Timestamp.now.wrappingNanoseconds
-    while !Timestamp.now.isTickAfter(nanoseconds: edited) { try await Task.sleep(for: .milliseconds(5)) }
-    var (saving, sending) = (Inbox.Options(), OutgoingTransfer.Options())
-    (saving.stampFile, sending.intent, sending.rateLimit) = (disk.path("stamps"), .mirror, rateLimit)
+    try await letTheClockTick()
+    var (sending, receiving) = (OutgoingTransfer.Options(), IncomingTransfer.Options())
+    (sending.intent, sending.rateLimit, receiving.earlyLook) = (.mirror, rateLimit, look)
     let run = try await transfer(
-      disk.source(name), into: Inbox(disk.path("to"), options: saving), options: sending, from: identity,
+      disk.source(name), into: inbox(), options: sending, receiving: receiving, from: identity,
       faults: faults
     ).run
     _ = try run.results()
     #expect(try run.sender.summary.isComplete && disk.tree("to/" + name) == disk.tree("from/" + name))
     return try run.sender.summary
+  }
+
+  func letTheClockTick() async throws {
+    let edited = Timestamp.now.wrappingNanoseconds
+    while !Timestamp.now.isTickAfter(nanoseconds: edited) { try await Task.sleep(for: .milliseconds(5)) }
+  }
+
+  func inbox() async throws -> Inbox {
+    var saving = Inbox.Options()
+    saving.stampFile = disk.path("stamps")
+    return try await Inbox(disk.path("to"), options: saving)
+  }
+
+  func earlyLook() async throws -> EarlyLook {
+    try await letTheClockTick()
+    let look = EarlyLook()
+    try await look.run(below: [RelativePath("d")], in: inbox(), of: Pair.senderIdentity.id.description)
+    return look
   }
 
   func move(_ path: String, to new: String) throws {
@@ -38,8 +55,7 @@ import Testing
   func aFileWhoseACLIsOutOfReachIsItsOwnersAloneAndUnproven(isPathTaken: Bool) async throws {
     try disk.write("from/d/f", "listed")
     try FileManager.default.setAttributes([.posixPermissions: 0o644], ofItemAtPath: disk["from/d/f"])
-    let edited = Timestamp.now.wrappingNanoseconds
-    while !Timestamp.now.isTickAfter(nanoseconds: edited) { try await Task.sleep(for: .milliseconds(5)) }
+    try await letTheClockTick()
     var options = Source.Options()
     options.expectsFewChanges = true
     let source = try await Source(paths: [disk.path("from/d")], options: options)
@@ -68,10 +84,47 @@ import Testing
     #expect(try await calls(adding: 10..<210) == few + 200)
   }
 
+  @Test func afterAnEarlyLookAnUnchangedFileCostsTheTransferNoCall() async throws {
+    func calls(adding names: Range<Int>) async throws -> Int {
+      for name in names { try disk.write("from/d/\(name)", "x") }
+      try await mirror()
+      let count = Locked(0)
+      try await mirror(after: earlyLook()) { _ in
+        count.withLock { $0 += 1 }
+        return nil
+      }
+      return count.withLock { $0 }
+    }
+    let few = try await calls(adding: 0..<10)
+    #expect(try await calls(adding: 10..<210) == few)
+  }
+
+  @Test func anEarlyLookHidesNoEarlierEditAndNoNameThatComesOrGoesAfterIt() async throws {
+    for folder in ["edited", "gains", "loses", "replaced", "sender", "same"] {
+      for name in ["a", "b"] { try disk.write("from/d/\(folder)/\(name)", "1") }
+    }
+    try await mirror()
+    try disk.write("to/d/edited/a", "2")
+    let look = try await earlyLook()
+    try disk.write("to/d/gains/c", "2")
+    try FileManager.default.removeItem(atPath: disk["to/d/loses/a"])
+    try move("to/d/replaced", to: "aside")
+    try disk.write("to/d/replaced/a", "2")
+    try disk.write("from/d/sender/a", "2")
+    let summary = try await mirror(after: look)
+    #expect(summary.count(of: .saved) == 5 && summary.count(of: .removed) == 1)
+    #expect(look.finish() == nil)
+  }
+
   @Test func aStampTakenWithinATickOfTheChangeOrOnAForeignDiskIsNotSent() async throws {
     try disk.write("from/f", "x")
     var manifest = Manifest()
-    try disk.write("from/g", "x")
+    // The clock by which files are stamped can lag by more than a tick.
+    var changed: UInt64
+    repeat {
+      try disk.write("from/g", "x")
+      changed = try #require(try disk.status("from/g")).changed.wrappingNanoseconds
+    } while manifest.began.isTickAfter(nanoseconds: changed)
     for name in ["f", "g"] {
       let index = try manifest.append(FileName(name), in: nil, status: disk.status("from/" + name))
       manifest.origins[index] = BytePath(disk["from/" + name])
@@ -131,7 +184,7 @@ import Testing
       index: 0, depth: 2, name: try FileName("notes.txt"), kind: .file(size: 9),
       attributes: Attributes(permissions: 0o644, modified: Timestamp(seconds: 1_777_638_600, nanoseconds: 5)))
     (entry.inode, entry.changed) = (1234, 1_777_638_600_000_000_005)
-    let stamp = Stamp(name: entry.name, copy: 77, original: .init(of: entry))
+    let stamp = Stamp(name: entry.name, copy: 77, original: .init(of: entry.version))
     try FileManager.default.copyItem(
       atPath: Self.fixtures + "/stamps-1/stamps-1.sqlite", toPath: disk["stamps"])
     var found: [Stamp] = []

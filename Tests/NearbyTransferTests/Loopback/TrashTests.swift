@@ -127,7 +127,7 @@ import Testing
     let folders = try ["there", "away/d", "gone"].map { try RelativePath($0) }
     try disk.write("to/there/f", "")
     stamps.add(
-      folders.map { ($0, [Stamp(name: entry.name, copy: 1, original: .init(of: entry))]) })
+      folders.map { ($0, [Stamp(name: entry.name, copy: 1, original: .init(of: entry.version))]) })
     StampRecord.prune(in: file, inbox: inbox, besides: [try RelativePath("away")])
     #expect(folders.map(stamps.hasRows) == [true, true, false])
   }

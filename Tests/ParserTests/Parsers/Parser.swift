@@ -8,7 +8,7 @@ struct Parser: Sendable, CustomStringConvertible {
   static let all: [Parser] = [
     .dns, .discovery, .advertisement, .frames, .connectionData, .identity, .offer, .senderMessages, .audit,
     .receiverMessages,
-    .relayMessages, .relayScript,
+    .relayMessages, .relayScript, .request,
     .shareRequest, .shareListing, .versionListing,
     .exclusions, .knownDevices, .visibility, .config, .localSendOffer, .localSendCertificate, .time,
     .webRequest,
