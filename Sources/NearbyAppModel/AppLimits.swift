@@ -2,6 +2,8 @@
 enum AppLimits {
   /// An offer can be accepted once it has stood in its place this long, so that no click meant for another lands on it.
   static let steadyTime: Duration = .milliseconds(600)
+  /// The steps of a send that pass within this time of its start are not drawn: they would only flicker.
+  static let startTime: Duration = .milliseconds(200)
   /// How often a send's bar moves. Without a GPU, each frame takes processor time from the transfer.
   static let progressPause: Duration = .seconds(1)
   /// How long a pairing is waited for. Meanwhile the receiver tells its name on every network.

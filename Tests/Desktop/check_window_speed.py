@@ -8,6 +8,7 @@ import threading
 import time
 from statistics import median
 
+import pytest
 from lab.desktop.accessibility import Box
 from support import start_receiver
 from support.commands import MIB
@@ -75,18 +76,23 @@ def test_starting_and_idling(desktop, bob):
     print(f"Start: {median(times):.2f} s, at most {max(times):.2f} s")
 
 
-def test_sending_beside_nearsend(desktop, bob):
-    receiving = start_receiver(bob, "--yes", "--no-sync")
-    desktop.run("sh", "-c", f"head -c {4096 * MIB} /dev/urandom >film")
+@pytest.mark.parametrize("rate, size, rounds", [(None, 1024, 15), ("1gbit", 256, 5)])
+def test_sending_beside_nearsend(desktop, bob, rate, size, rounds):
+    inbox = bob.mount(bob.home / "in", f"{2 * size}M")
+    if rate:
+        bob.cable.limit_both_ways(rate)
+    receiving = start_receiver(bob, "--yes")
+    desktop.run("sh", "-c", f"head -c {size * MIB} /dev/urandom >film")
     window = Window.start(desktop, desktop.home / "film")
-    for run in range(10):
+    for run in range(2 * rounds):
         window.click("Send to bob") if run % 2 else desktop.run("nearsend", "--quiet", "--to", "bob", "film")
         # Looking at the window meanwhile would take processor time from the transfer.
         while len(receiving.events("done")) <= run:
-            time.sleep(0.5)
-        (bob.home / "in/film").unlink()
+            time.sleep(0.25)
+        (inbox / "film").unlink()
     seconds = [done["seconds"] for done in receiving.events("done")]
-    print(f"\n4 GiB: nearsend {median(seconds[::2]):.2f} s, the window {median(seconds[1::2]):.2f} s")
+    plain, clicked = median(seconds[::2]), median(seconds[1::2])
+    print(f"\n{size} MiB at {rate or 'no limit'}: nearsend {plain:.2f} s, the window {clicked:.2f} s")
 
 
 def test_great_numbers(desktop, bob, neighbour):

@@ -63,7 +63,7 @@ extension AppModel {
     start(.activity(activity.number)) { [self] in
       let story = Story(activity)
       let outcome = await Result(awaiting: {
-        try await relay { show in
+        try await relay(after: AppLimits.startTime) { show in
           try await self.run(story, telling: show)
         } to: {
           update($0)

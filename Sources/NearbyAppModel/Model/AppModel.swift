@@ -184,9 +184,10 @@ import NearbyTransfer
     return try await reply.value
   }
 
-  /// Runs `produce` off the main thread, and gives `apply` its values. Those that come while one is drawn are skipped,
-  /// but never the last.
+  /// Runs `produce` off the main thread, and gives `apply` its values. Those that come while one is drawn, or during the
+  /// first `delay`, are skipped, but never the last.
   func relay<Value: Sendable>(
+    after delay: Duration = .zero,
     from produce: @escaping @Sendable (@escaping @Sendable (Value) -> Void) async throws -> Void,
     to apply: (Value) -> Void
   ) async throws {
@@ -195,6 +196,7 @@ import NearbyTransfer
       defer { feed.finish() }
       try await produce { feed.yield($0) }
     }()
+    try? await Task.sleep(for: delay)
     for await value in values { apply(value) }
     try await producing
   }
