@@ -21,7 +21,7 @@ import NearbyAppModel
     shown = buttons.enumerated().map { ($1, $0 < kept ? shown[$0].widget : add($1)) }
     let isChoice = buttons.contains { if case .choice = $0.style { true } else { false } }
     gtk_box_set_spacing(widget.cast(), isChoice ? 0 : 6)
-    if isChoice { widget.styled(["linked"]) }
+    (isChoice ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, "linked")
     widget.show(if: !buttons.isEmpty)
     restate()
   }

@@ -19,7 +19,9 @@ package struct UploadPage: Sendable {
     ]
     var defaults = try settings.defaults(for: .nearrecv).keeping(kept)
     try defaults.checkFaults()
-    try defaults.set(.dir, to: settings.backgroundFolder(given: defaults.bytes(.dir)).bytes) { $0 }
+    if let dir = defaults.bytes(.dir) {
+      try defaults.set(.dir, to: settings.backgroundFolder(given: dir).bytes) { $0 }
+    }
     setup = Setup(given.over(defaults), in: settings, for: user)
   }
 
