@@ -86,6 +86,7 @@ def test_a_file_goes_back_in_place_and_that_can_be_undone_too(alice, bob, change
     assert (changed / "p/a").read_text() == "first"
     assert trashed(changed)["p/a"] == ["first", "second"]
     assert "nearpeer restore --from bob p/a" in restore.stderr
+    assert "own work" not in restore.stderr
     bob.run("nearpeer", "restore", "a", cwd=changed / "p")
     assert (changed / "p/a").read_text() == "second"
 

@@ -19,14 +19,16 @@ package final class Reporter: Sendable {
 
   private let isMirror: Bool
   private let isWatch: Bool
+  private let isRestore: Bool
   private let state: Locked<State>
   /// A lock of its own keeps calls apart, so the handler never runs under the state's.
   private let handler: Locked<Handler>
 
-  package init(offer: Offer, onEvent: @escaping @Sendable (TransferEvent) -> Void) {
+  /// A restore is meant to replace newer files, so that is worth no notice.
+  package init(offer: Offer, isRestore: Bool = false, onEvent: @escaping @Sendable (TransferEvent) -> Void) {
     state = Locked(
       State(progress: TransferProgress(totalBytes: offer.byteCount, totalFiles: offer.fileCount)))
-    (isMirror, isWatch) = (offer.intent == .mirror, offer.isWatch)
+    (isMirror, isWatch, self.isRestore) = (offer.intent == .mirror, offer.isWatch, isRestore)
     handler = Locked(Handler(call: onEvent))
   }
 
@@ -133,7 +135,7 @@ package final class Reporter: Sendable {
       return earlier
     }
     deliver(.file(result))
-    if result.isReplaced, result.metReceiversWork {
+    if result.isReplaced, result.metReceiversWork, !isRestore {
       notice(
         "replaced '\(result.savedAs ?? result.path)', although the receiver's copy was newer or its own work; that is in its trash"
       )

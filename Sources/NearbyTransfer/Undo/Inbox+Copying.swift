@@ -4,12 +4,12 @@ package import NearbySource
 import NearbySystem
 
 extension Inbox {
-  /// Saves a source of this machine, just as if a sender had sent it with these options.
+  /// Saves earlier versions from this machine, just as if a sender had sent it with these options.
   package func copy(
     _ source: Source, options: OutgoingTransfer.Options, onEvent: @escaping @Sendable (TransferEvent) -> Void
   ) async throws -> TransferSummary {
     let offer = OutgoingTransfer.offer(of: source, options: options)
-    let reporter = Reporter(offer: offer, onEvent: onEvent)
+    let reporter = Reporter(offer: offer, isRestore: true, onEvent: onEvent)
     var receiving = ReceivingOptions()
     receiving.startupFiles = .all
     let reception = Reception(of: offer, from: "local", options: receiving, reporter: reporter)
