@@ -30,7 +30,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--programs", type=Path, required=True, help="the folder of the built commands")
     parser.add_argument("--tool", action="append", help="run only the tools whose names start so; repeatable")
     parser.add_argument("--rounds", type=int, default=5, help="the most rounds for a tool (default 5)")
-    parser.add_argument("--budget", type=float, default=60, help="seconds for a tool in a race (default 60)")
+    parser.add_argument(
+        "--budget", type=float, default=300, help="seconds for a tool in a race (default 300)"
+    )
     parser.add_argument("--scale", type=float, default=1, help="multiplies all sizes, for a quick trial")
     parser.add_argument("--disk", type=Path, default=Path("/var/tmp"), help="where the disk races write")
     arguments = parser.parse_args()
