@@ -59,8 +59,8 @@ public struct Source: Sendable {
     var followsRules: Bool = false
     /// Whether most files will not be announced, so that their ACLs are best looked up only if they are.
     package var expectsFewChanges: Bool = false
-    /// Learns the top-level names, before anything below them is listed.
-    package var onNames: (@Sendable ([FileName]) -> Void)?
+    /// Learns the top-level names, as soon as the listing has turned out to be a long one.
+    package var onLongListing: (@Sendable ([FileName]) -> Void)?
     /// The files that one such listing has gone by.
     var ruleFiles: RuleFiles?
     /// How many paths the user has named, where only a part of them is listed. A pattern then need not match.

@@ -15,6 +15,8 @@ enum SourceLimits {
   static let foldersReadAhead: Int = 4
   static let namesReadAhead: Int = 2048
   static let readingThreads: Int = 4
+  /// So many entries take longer to list than a receiver takes to call.
+  static let longListing: Int = 5000
 
   /// The paths that are named of all that one cause has left out.
   static let omissionExamples: Int = 3

@@ -121,11 +121,11 @@ package struct Payload: Sendable {
     }
   }
 
-  /// Walks the PATHs, and tells `onNames` the top-level names before it goes below them.
+  /// Walks the PATHs. If that takes long, `onNames` learns the top-level names meanwhile.
   package func source(onNames: (@Sendable ([FileName]) -> Void)? = nil) async throws -> Source {
     let items = try await items()
     var listing = listing
-    listing.onNames = onNames
+    listing.onLongListing = onNames
     let source: Source
     do {
       source = try await Source(items, options: listing)

@@ -29,10 +29,13 @@ package final class Herald: Sendable {
     self.options = options
   }
 
-  /// Runs `list`, which has to pass the top-level names to the function that it is given.
+  /// Runs `list`, which passes the top-level names to the function that it is given if a notice is worth it.
   package func following<Value>(_ list: (@escaping NameHandler) async throws -> Value) async rethrows -> Value
   {
-    defer { isListed.withLock { $0 = true } }
+    defer {
+      isListed.withLock { $0 = true }
+      names.fail(CancellationError())
+    }
     return try await list { [names] in names.succeed(Array($0.prefix(FileLimits.offeredNames))) }
   }
 

@@ -70,6 +70,11 @@ extension TreeWalker {
     guard
       (folder.listing.isEmpty && selection.children.isEmpty) || ancestors.count + 1 < FileLimits.pathDepth
     else { throw SourceProblem("it is more than \(FileLimits.pathDepth - 1) folders deep") }
+    if manifest.records.count + folder.listing.count >= SourceLimits.longListing,
+      let names = untoldNames.take()
+    {
+      options.onLongListing?(names)
+    }
     try enter(folder, status: status)
     defer { leave() }
     // There are more names where a disk has gone.

@@ -56,7 +56,7 @@ extension TreeWalker {
       case .text: break
       }
     }
-    options.onNames?(named.map(\.name))
+    if options.onLongListing != nil { untoldNames = named.map(\.name) }
     try add(named, in: nil, from: &entered)
     try move(&entered, to: nil)
   }

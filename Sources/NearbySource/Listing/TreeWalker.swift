@@ -17,6 +17,8 @@ struct TreeWalker {
   var filter: ExclusionFilter
   /// Nil unless disks are remembered.
   var disks: DiskSurvey?
+  /// The top-level names, until the listing is long enough for the options to be told of them.
+  var untoldNames: [FileName]?
   /// The item that is being walked.
   var current: Source.Tree = Source.Tree(path: "")
 

@@ -84,6 +84,19 @@ import Testing
     #expect(try await calls(adding: 10..<210) == few + 200)
   }
 
+  @Test func onlyALongListingTellsItsNamesAhead() async throws {
+    let told = Locked<[[String]]>([])
+    var options = Source.Options()
+    options.onLongListing = { names in told.withLock { $0.append(names.map(\.description)) } }
+    for path in ["d/first", "e/last"] { try disk.write("from/" + path, "") }
+    let paths = [disk.path("from/d"), disk.path("from/e")]
+    _ = try await Source(paths: paths, options: options)
+    #expect(told.withLock { $0 }.isEmpty)
+    for number in 0..<SourceLimits.longListing { link(disk["from/d/first"], disk["from/d/\(number)"]) }
+    _ = try await Source(paths: paths, options: options)
+    #expect(told.withLock { $0 } == [["d", "e"]])
+  }
+
   @Test func afterAnEarlyLookAnUnchangedFileCostsTheTransferNoCall() async throws {
     func calls(adding names: Range<Int>) async throws -> Int {
       for name in names { try disk.write("from/d/\(name)", "x") }
