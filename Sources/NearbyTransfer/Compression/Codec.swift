@@ -6,7 +6,7 @@ enum Codec: UInt8, CaseIterable, Sendable {
   case deflate = 17
 
   /// The levels among which the tuner moves, fastest first.
-  var levels: [Int32] { self == .zstd ? [-1, 1, 3, 5, 7] : [1, 3, 6] }
+  var levels: [Int32] { self == .zstd ? [-1, 1, 3, 6, 7] : [1, 3, 6] }
 
   /// Whether blocks lose next to nothing at `level` by each being a frame of its own.
   func isFast(_ level: Int32) -> Bool { self == .zstd && level <= 1 }

@@ -34,6 +34,8 @@ struct CompressionTuner {
   private static let windowBytes: Int = 2 << 20
   /// In bytes a second. A modest CPU cannot compress far ahead of a link faster than this.
   private static let fastLink: Double = 160e6
+  /// On a slower link than this, any CPU keeps up with the third level, so the first two are not tried first.
+  private static let slowLink: Double = 40e6
   /// Compression is given up below this share of the plain rate. One busy moment must not end it, and a
   /// plain rate is flattered by the empty buffers that it starts with.
   private static let losingShare: Double = 0.7
@@ -79,7 +81,8 @@ struct CompressionTuner {
   private mutating func nextWhilePlain(rate: Double) -> Int? {
     plainRate = rate
     pauseLeft -= sample.waiting
-    return rate < Self.fastLink && pauseLeft <= .zero ? 1 : nil
+    guard rate < Self.fastLink, pauseLeft <= .zero else { return nil }
+    return min(rate < Self.slowLink ? 2 : 1, levels.count - 1)
   }
 
   private mutating func next(after step: Int, rate: Double) -> Int? {

@@ -9,8 +9,8 @@ import Testing
 @Suite struct TuningTests {
   /// The levels chosen for the last 1,000 of 2,000 blocks, on a link and a CPU that work side by side.
   func levels(link: Double, shrinks: Bool = true) -> [Int32?] {
-    let speeds: [Int32: Double] = [-1: 500e6, 1: 400e6, 3: 250e6, 5: 110e6, 7: 70e6]
-    let ratios: [Int32: Double] = [-1: 0.3, 1: 0.22, 3: 0.19, 5: 0.18, 7: 0.17]
+    let speeds: [Int32: Double] = [-1: 500e6, 1: 400e6, 3: 250e6, 6: 110e6, 7: 70e6]
+    let ratios: [Int32: Double] = [-1: 0.3, 1: 0.22, 3: 0.19, 6: 0.18, 7: 0.17]
     var tuner = CompressionTuner(levels: Codec.zstd.levels, isAlwaysOn: false)
     let size = Double(FileLimits.blockBytes)
     return (0..<2000).map { _ in
@@ -63,7 +63,14 @@ import Testing
           waitingForReader: .milliseconds(milliseconds)))
       return tuner.level
     }
-    #expect(levels == (isAlwaysOn ? [3, 5, 7, 7, 7] : [1, -1, nil, nil, 1]))
+    #expect(levels == (isAlwaysOn ? [3, 6, 7, 7, 7] : [1, -1, nil, nil, 1]))
+  }
+
+  @Test(arguments: [(500_000, 3), (5_000_000, 1)] as [(Int, Int32)])
+  func theFirstLevelFollowsTheLink(bytesIn40Milliseconds count: Int, level: Int32) {
+    var tuner = CompressionTuner(levels: Codec.zstd.levels, isAlwaysOn: false)
+    tuner.record(.init(plainBytes: count, wireBytes: count, waiting: .milliseconds(40)))
+    #expect(tuner.level == level)
   }
 
   @Test func aSlowLinkGetsAHighLevel() { #expect(levels(link: 5e6).allSatisfy { $0 == 7 }) }
