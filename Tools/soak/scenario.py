@@ -136,7 +136,7 @@ def write(tree: Tree, folder: Path) -> None:
 
 
 def read(folder: Path) -> Tree:
-    """All that stands under a final name."""
+    """All that stands under a final name. A folder with a default ACL has partials of its own."""
     tree: Tree = {}
     unread = [path for path in folder.iterdir() if path.name not in (PARTIALS, TRASH)]
     while unread:
@@ -146,7 +146,7 @@ def read(folder: Path) -> Tree:
             tree[name] = os.readlink(path)
         elif path.is_dir():
             tree[name] = None
-            unread += path.iterdir()
+            unread += (inner for inner in path.iterdir() if inner.name != PARTIALS)
         else:
             tree[name] = path.read_bytes()
     return tree
