@@ -33,6 +33,8 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
     (["--dry"], "unknown option '--dry'; did you mean '--dry-run'?"),
     (["--JSON"], "unknown option '--JSON'; did you mean '--json'?"),
     (["-to", "box"], "unknown option '-to'; did you mean '--to'?"),
+    (["—mirror", "p"], "unknown option '—mirror'; did you mean '--mirror'?"),
+    (["–exclude=key", "p"], "unknown option '–exclude'; did you mean '--exclude'?"),
     (["--includes"], "unknown option '--includes'; see 'nearsend --help-all'"),
     (["--include"], "rsync's --include is --exclude '!PATTERN' here"),
     (["--bwlimit=5"], "rsync's --bwlimit is --limit SIZE here"),
@@ -55,6 +57,13 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
   func aMistakeGetsOneClearLine(words: [String], message: String) {
     #expect(throws: UsageError(message)) {
       try ArgumentParser.parse(words.map { Array($0.utf8) }, by: .nearsend)
+    }
+  }
+
+  @Test(arguments: ["false", "No"])
+  func anAnswerAfterASwitchIsNoFolder(answer: String) {
+    #expect(throws: UsageError("--yes takes no value")) {
+      try ArgumentParser.parse(["--yes", answer].map { Array($0.utf8) }, by: .nearrecv)
     }
   }
 

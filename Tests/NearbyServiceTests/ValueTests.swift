@@ -26,6 +26,13 @@ import Testing
     #expect(TimeSpan.parse(TimeSpan.describe(time)) == time)
   }
 
+  @Test(arguments: [
+    ("30", 30), ("3m", 90), ("3M", 90), ("2 months", 60), ("1y", 365), ("720min", 0.5), ("0", 0),
+  ])
+  func aLifetimeTakesTheLongerReading(text: String, days: Double) {
+    #expect(TimeSpan.parseLifetime(text) == .seconds(days * 86_400))
+  }
+
   @Test func endlessTimesDoNotOverflow() {
     #expect(TimeSpan.parse("Forever") == TimeSpan.forever)
     #expect(TimeSpan.parse(String(repeating: "9", count: 400) + "h") == TimeSpan.forever)

@@ -31,6 +31,8 @@ def advised(host, line: str) -> str:
         ("nearsend f '10.0.0.2:~/a b'", "nearsend --to 10.0.0.2 --into 'a b' f"),
         ("nearsend --to desk f desk:in", "nearsend --to desk --into in f"),
         ("nearsend attic:films/x .", "nearget --from attic films/x"),
+        ("nearpeer restore attic:work/a --at 2h", "nearpeer --from attic --at 2h restore work/a"),
+        ("nearpeer trash attic:", "nearpeer --from attic trash"),
     ],
 )
 def test_a_place_among_the_operands_is_refused_with_the_whole_command(alice, typed, meant):
@@ -49,6 +51,32 @@ def test_the_advised_commands_do_what_was_meant(alice, bob):
     start_receiver(bob, "--yes")
     alice.shell(advised(alice, "nearsend -rp --progress here/x bob:back/"))
     assert read_tree(bob.home / "in") == {"back/x": "wanted"}
+
+
+def test_a_tilde_that_the_shell_leaves_is_the_home_folder(alice, bob):
+    here = write_tree(alice.home / "here", {"p/a": "1", "p/secret": "2"})
+    write_tree(alice.home, {"rules": "secret\n"})
+    bob.start("nearrecv", "--json", "--yes", "~/in", cwd="/").event("ready")
+    alice.run("nearsend", "--to", "bob", "--exclude-from=~/rules", "p", cwd=here)
+    assert read_tree(bob.home / "in") == {"p/a": "1"}
+
+    bob.start("nearsend", "--json", "--share", "--yes", "in/p").event("ready")
+    alice.run("nearget", "--from", "bob", "--dir=~", "p/a", cwd=here)
+    assert (alice.home / "a").read_text() == "1"
+    assert [path.name for path in here.iterdir()] == ["p"]
+
+
+@pytest.mark.parametrize("folder", ["~", "~/in"])
+def test_the_receivers_home_folder_is_no_place_for_into(alice, folder):
+    write_tree(alice.home, {"f": ""})
+    refusal = only_line(alice.run("nearsend", "--to", "bob", f"--into={folder}", "f", status=2))
+    assert refusal.endswith("cannot start with / or ~")
+
+
+def test_a_dry_run_of_a_mirror_says_what_shows_its_removals(alice):
+    write_tree(alice.home, {"p/f": ""})
+    assert "--check" in alice.run("nearsend", "-n", "--mirror", "p").stderr
+    assert "--check" not in alice.run("nearsend", "-n", "p").stderr
 
 
 def test_a_name_with_a_colon_is_still_a_name(alice, bob):

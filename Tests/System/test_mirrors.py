@@ -234,7 +234,12 @@ def test_read_only_folders_are_mirrored_and_expire(alice, bob, tree):
     made.rename(hidden / f"{stamp(14.1)}-2")
     recent = stamp(13.9)
     bob.run("mkdir", hidden / recent, hidden / "2001", user="nobody")
-    for options, left in ([], {recent, "2001"}), (["--keep-trash=13d"], {"2001"}):
+    for options, left in (
+        ([], {recent, "2001"}),
+        (["--keep-trash=30"], {recent, "2001"}),
+        (["--keep-trash=3m"], {recent, "2001"}),
+        (["--keep-trash=13d"], {"2001"}),
+    ):
         receiver = start_receiver(bob, "--allow-mirror", *options, user="nobody")
         mirror(alice, bob)
         assert set(os.listdir(hidden)) == left | {".gitignore"}

@@ -70,6 +70,7 @@ def test_other_programs_forms_get_a_notice(alice, tree):
         "*.o .*y *.txt",
         "{key,x}",
         '"key"',
+        '["x", "key"]',
         " key",
         "key # mine",
         "./secret",
@@ -80,6 +81,16 @@ def test_nothing_goes_that_a_miswritten_pattern_was_meant_to_keep_back(alice, tr
     for words in ["--exclude-from", "list"], ["--exclude", line]:
         run = alice.run("nearsend", "--dry-run", *words, tree, status=2)
         assert run.stdout == "" and line in run.stderr
+
+
+@pytest.mark.parametrize("pattern", ["*.key", "p/*.key", ".env*"])
+def test_a_pattern_that_the_shell_has_expanded_sends_nothing(alice, pattern):
+    names = ["a.key", "b.key", "p/a.key", "p/b.key", ".env", ".env.local", "p/notes.txt"]
+    write_tree(alice.home, dict.fromkeys(names, ""))
+    run = alice.run("sh", "-c", f"nearsend --dry-run --exclude {pattern} p", status=2)
+    assert run.stdout == "" and "put quotes around" in run.stderr
+    assert dry_run(alice, "--exclude=a.key", "b.key")[0] == {"b.key"}
+    assert dry_run(alice, "--exclude", "a.key", "b.key", "a.key")[0] == {"b.key"}
 
 
 def test_a_name_with_brackets_is_kept_back_as_it_is_written(alice, tree):

@@ -72,7 +72,7 @@ public struct Identity: Sendable {
     }
     do {
       // A key that version 1.0.0 stored below a folder named `~` stays in use, since peers may trust it.
-      let expanded = SmallFile(BytePath(expandingHome: path))
+      let expanded = SmallFile(BytePath(path).expandingHome())
       let isLiteral = expanded.path != literal.path && !exists(expanded) && exists(literal)
       return try body(isLiteral ? literal : expanded)
     } catch let error as MalformedData {

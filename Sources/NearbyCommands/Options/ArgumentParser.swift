@@ -26,9 +26,20 @@ struct ArgumentParser {
       } else if argument.count > 1, argument[0] == dash {
         try readLetters(argument.dropFirst())
       } else {
-        values.operands.append(argument)
+        try readOperand(argument)
       }
     }
+  }
+
+  /// A word processor turns `--` into one long dash, and the option would then pass for a name.
+  private mutating func readOperand(_ argument: [UInt8]) throws(UsageError) {
+    let word = String(decoding: argument, as: UTF8.self)
+    let dashes = word.prefix(while: "-–—−".contains)
+    let name = String(word.dropFirst(dashes.count).prefix { $0 != "=" })
+    guard dashes.isEmpty || table.option(named: name) == nil else {
+      throw unknown(name, dashes: String(dashes))
+    }
+    values.operands.append(argument)
   }
 
   private mutating func readLong(_ word: ArraySlice<UInt8>) throws(UsageError) {
@@ -41,11 +52,17 @@ struct ArgumentParser {
     let attached = equals.map { Array(word[($0 + 1)...]) }
     if option.value != nil {
       try readValue(of: option, attached: attached)
-    } else if attached != nil {
+    } else if attached != nil || nextIsAnswer {
       throw UsageError("--\(name) takes no value")
     } else {
       try values.set(option, isOn: !isOpposite) { "--" + $0 }
     }
+  }
+
+  /// `nearrecv --yes false` would accept everything, into a new folder of that name.
+  private var nextIsAnswer: Bool {
+    let word = String(decoding: rest.first ?? [], as: UTF8.self).lowercased()
+    return table.operandValue == .folder && ["true", "false", "yes", "no"].contains(word)
   }
 
   private mutating func readLetters(_ word: ArraySlice<UInt8>) throws(UsageError) {
@@ -74,6 +91,7 @@ struct ArgumentParser {
       throw UsageError("--\(option.name) needs a value: --\(option.name) \(placeholder)")
     }
     try values.set(option, to: bytes) { "--" + $0 }
+    if attached == nil { values.followLast(by: rest.first) }
   }
 
   private func renamed(_ word: String) -> UsageError? {

@@ -13,6 +13,10 @@ extension CommandOutput {
     let status = try await withOwnThread(named: "nearby-dry-run") { try await list(source.manifest) }
     try checkNothingLost()
     message("Would offer \(offer.headline)")
+    if offer.intent.replaces {
+      message(
+        "The receiver was not asked. To see what would change there, give --check in place of --dry-run.")
+    }
     return status
   }
 

@@ -38,7 +38,11 @@ struct VersionListing: Sendable {
     }
     try output.checkNothingLost()
     let subject: TerminalText = path.isEmpty ? "this device's" : "\(bytes: path.bytes)"
-    output.message(versions.isEmpty ? "The trash holds nothing of \(subject)." : "\(versions.amount) in all")
+    guard versions.isEmpty else { return output.message("\(versions.amount) in all") }
+    output.message("The trash holds nothing of \(subject).")
+    if receiver == nil {
+      output.message("For what a receiver keeps of your files: nearpeer trash --from PEER")
+    }
   }
 }
 

@@ -10,7 +10,7 @@ public struct LocalPath: Hashable, Sendable, ExpressibleByStringInterpolation, C
   public init(bytes: [UInt8]) { raw = BytePath(bytes) }
 
   /// Makes a path from text. A first component of `~` is the home folder.
-  public init(_ text: String) { raw = BytePath(expandingHome: text) }
+  public init(_ text: String) { raw = BytePath(text).expandingHome() }
 
   /// Makes a path from a literal, as from any other text.
   public init(stringLiteral text: String) { self.init(text) }

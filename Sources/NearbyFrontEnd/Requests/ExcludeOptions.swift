@@ -63,11 +63,34 @@ extension Source.Options {
     if braced.count == 3, braced[1].contains(",") {
       return doubt(advice, braced[1].split(separator: ",").map { "\(braced[0])\($0)\(braced[2])" })
     }
+    if text.hasPrefix("[\"") || text.hasPrefix("['"), text.hasSuffix("]") {
+      let items = text.dropFirst().dropLast().split(separator: ",")
+      return doubt(advice, items.map { $0.trimmed.dropFirst().dropLast() })
+    }
     // `*,v` is one pattern, and so is `[,;]`.
     let parts = text.split { ",;|".contains($0) }.filter { $0 != "*" }
     if parts.count > 1, !text.contains("[") {
       return doubt(advice, parts.map { $0.drop(while: \.isWhitespace) })
     }
     return words.dropFirst().contains { $0.hasPrefix("*.") || $0.hasPrefix(".") } ? doubt(advice, words) : nil
+  }
+}
+
+extension OptionValues {
+  /// A shell makes `--exclude *.key` into `--exclude a.key b.key`, which would send the second.
+  func refuseExpandedPatterns() throws(UsageError) {
+    for (value, operand) in valuesBeforeOperands(of: .exclude) {
+      let (first, second) = (BytePath(value), BytePath(operand))
+      guard first.parent == second.parent, let name = first.lastComponent, let other = second.lastComponent,
+        !operands.contains(where: { BytePath($0).lastComponent == name }),
+        let dot = name.bytes.lastIndex(of: UInt8(ascii: ".")),
+        other.bytes.reversed().starts(with: name.bytes[dot...].reversed())
+          || other.bytes.starts(with: name.bytes),
+        Self.kind(of: value) == .file, Self.kind(of: operand) == .file
+      else { continue }
+      throw UsageError(
+        "--exclude takes one pattern, so '\(second)' would be sent; put quotes around a pattern with *, "
+          + "or if that is meant, write --exclude=\(shellWord(value))")
+    }
   }
 }

@@ -116,6 +116,14 @@ extension OptionValues {
       "\(problem); run: \(meant.commandLine(of: .nearget, adding: added, without: added.map(\.0)))")
   }
 
+  func refuseRemoteOperandOfUndo() throws(UsageError) {
+    guard operands.count == 2, let place = remote(operands[1], at: .undoFrom) else { return }
+    var meant = self
+    meant.operands = [operands[0]] + (place.path.isEmpty ? [] : [place.path])
+    let line = meant.commandLine(of: .nearpeer, adding: [(.undoFrom, place.peer)], without: [.undoFrom])
+    throw UsageError("the receiver goes after --from, or write ./ before a name with a colon; run: \(line)")
+  }
+
   /// Nil where `option` was typed for another peer: the word is then a name that has a colon.
   private func remote(_ word: [UInt8], at option: Option) -> RemoteOperand? {
     let typed = withoutDefaults.allBytes(option)

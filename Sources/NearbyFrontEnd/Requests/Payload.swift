@@ -190,9 +190,9 @@ package struct Payload: Sendable {
 
   /// Nil for the receiver's folder itself.
   private static func folder(_ bytes: [UInt8]) throws -> RelativePath? {
-    guard !BytePath(bytes).isAbsolute else {
+    guard !BytePath(bytes).isAbsolute, !BytePath(bytes).startsAtHome else {
       throw NearbyError(
-        .invalidArgument, "it must lie below the receiver's folder, so it cannot start with /")
+        .invalidArgument, "it must lie below the receiver's folder, so it cannot start with / or ~")
     }
     let path = try RelativePath(asTyped: bytes)
     return path == .top ? nil : path

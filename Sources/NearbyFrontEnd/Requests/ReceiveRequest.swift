@@ -30,7 +30,7 @@ package struct ReceiveRequest: Sendable {
       (given.operands.first == [], "DIR is empty; give a folder, or leave it out"),
       (given.time(.idleTimeout) == .zero, "--timeout must be more than 0; 'forever' sets no limit"),
     ])
-    let chosen = (given.operands.first ?? given.bytes(.dir)).map(BytePath.init)
+    let chosen = (given.operands.first ?? given.bytes(.dir)).map { BytePath($0).expandingHome() }
     let stopsAfterOne = given.has(.once) || given.has(.stdout)
     folder = given.has(.stdout) ? nil : chosen ?? setup.settings.defaultInbox
     holdsOffers = given.has(.ask)

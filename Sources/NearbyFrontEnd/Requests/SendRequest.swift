@@ -57,6 +57,8 @@ package struct SendRequest: Sendable {
       return
     }
     try given.refuseRemoteOperandsOfSend()
+    // No shell has read a background watch's line.
+    if job == nil { try given.refuseExpandedPatterns() }
     let background = given.has(.background) ? try await BackgroundRequest(setup) : nil
     let payload = try await Payload(given, input: input)
     options.transfer = payload.transfer

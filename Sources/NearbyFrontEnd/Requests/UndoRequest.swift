@@ -28,6 +28,7 @@ package struct UndoRequest: Sendable {
 
   init(_ setup: Setup, restores: Bool) throws {
     let given = setup.options
+    try given.refuseRemoteOperandOfUndo()
     let (path, receiver) = (given.operands.dropFirst().first, given.text(.undoFrom))
     try UsageError.checking([
       (path == [], "PATH is empty"),
@@ -52,7 +53,7 @@ package struct UndoRequest: Sendable {
       action = given.has(.empty) ? .empty(asks: !given.has(.surely)) : .list
     }
     guard let receiver else {
-      place = .here(path.map(BytePath.init))
+      place = .here(path.map { BytePath($0).expandingHome() })
       return
     }
     do {

@@ -1,3 +1,5 @@
+import NearbySystem
+
 /// The `config` file: defaults for long options, as `key = value` lines.
 ///
 /// A key before any section applies to every command whose option has that scope. One under `[nearrecv]` applies to
@@ -44,11 +46,8 @@ struct ConfigFile {
       var values = (section == nil ? shared : sections)[table.command] ?? OptionValues()
       if let kind = option.value {
         guard let value else { throw UsageError("'\(key)' needs a value: \(key) = \(kind.placeholder)") }
-        let isUnderHome = (kind == .file || kind == .folder) && (value == "~" || value.hasPrefix("~/"))
-        try values.set(option, to: isUnderHome ? home + value.utf8.dropFirst() : Array(value.utf8)) {
-          "'\($0)'"
-        }
-        if kind == .file || kind == .folder, value.hasPrefix("$") {
+        try values.set(option, to: Array(value.utf8), home: BytePath(home)) { "'\($0)'" }
+        if kind.isLocalPath, value.hasPrefix("$") {
           values.spoilLast(
             by: UsageError("\(place): '\(key) = \(value)' needs a shell; write ~/ for the home folder"))
         }

@@ -87,6 +87,8 @@ package struct Option: Sendable {
 }
 
 extension Option.Value {
+  var isLocalPath: Bool { self == .file || self == .folder }
+
   /// The word that stands for the value in `--help`.
   package var placeholder: String {
     switch self {
@@ -121,7 +123,7 @@ extension Option.Value {
     case .size:
       return ByteCount.parse(text) == nil ? "a size such as 500k, 10M, 1.5GB or 2GiB" : nil
     case .time:
-      return TimeSpan.parse(text) == nil ? "a time such as 30, 1.5s, 2m, 8h or forever" : nil
+      return TimeSpan.parse(text) == nil ? "a time such as 30s, 2min, 8h, 14d or forever" : nil
     case .port:
       return UInt16(text) == nil ? "a port from 0 to 65535" : nil
     case .count:

@@ -1,4 +1,4 @@
-import NearbySystem
+package import NearbySystem
 
 /// The checked options and operands of one run.
 ///
@@ -11,6 +11,7 @@ package struct OptionValues: Sendable {
     let bytes: [UInt8]
     let isOn: Bool
     var fault: UsageError?
+    var nextWord: [UInt8]?
   }
 
   private var entries: [Entry] = []
@@ -28,10 +29,12 @@ package struct OptionValues: Sendable {
     entries.append(Entry(option: option, bytes: [], isOn: isOn))
   }
 
-  /// Records a value, after checking it.
-  package mutating func set(_ option: Option, to bytes: [UInt8], spelling: (String) -> String)
-    throws(UsageError)
-  {
+  /// Records a value, after checking it. `home` replaces a path's leading `~`, which a shell leaves in `--dir=~/in`.
+  package mutating func set(
+    _ option: Option, to written: [UInt8], home: BytePath? = CurrentProcess.homeFolder,
+    spelling: (String) -> String
+  ) throws(UsageError) {
+    let bytes = option.value?.isLocalPath == true ? BytePath(written).expandingHome(to: home).bytes : written
     let text = String(decoding: bytes, as: UTF8.self)
     if let expectation = option.value?.expectation(unmetBy: text) {
       throw UsageError("\(spelling(option.name)) needs \(expectation), not '\(text)'")
@@ -42,6 +45,16 @@ package struct OptionValues: Sendable {
 
   /// Notes that the last value is of no use, which matters only to a command that would use it.
   mutating func spoilLast(by fault: UsageError) { entries[entries.count - 1].fault = fault }
+
+  /// Notes what follows the last value, where that was a word of its own, which a shell may have made several.
+  package mutating func followLast(by word: [UInt8]?) { entries[entries.count - 1].nextWord = word }
+
+  /// The values of `option` that an operand follows at once, each with that operand.
+  func valuesBeforeOperands(of option: Option) -> [(value: [UInt8], operand: [UInt8])] {
+    entries.filter { $0.option.name == option.name }.compactMap { entry in
+      operands.first { $0 == entry.nextWord }.map { (entry.bytes, $0) }
+    }
+  }
 
   /// Throws the fault of any value that counts.
   func checkFaults() throws(UsageError) {

@@ -85,15 +85,12 @@ extension BytePath: CustomStringConvertible {
 }
 
 extension BytePath {
-  /// A path as people write it, where a first component of `~` is the home folder.
-  package init(expandingHome text: String) {
-    let rest = text.utf8.dropFirst()
-    if text.utf8.first == UInt8(ascii: "~"), rest.isEmpty || rest.first == Self.separator,
-      let home = CurrentProcess.homeFolder
-    {
-      self.init(home.bytes + rest)
-    } else {
-      self.init(text)
-    }
+  /// Whether its first component is `~`, which people write for the home folder.
+  package var startsAtHome: Bool { bytes.prefix { $0 != Self.separator }.elementsEqual("~".utf8) }
+
+  /// The path with `home` in place of a first component of `~`.
+  package func expandingHome(to home: BytePath? = CurrentProcess.homeFolder) -> BytePath {
+    guard startsAtHome, let home else { return self }
+    return BytePath(home.bytes + bytes.dropFirst())
   }
 }

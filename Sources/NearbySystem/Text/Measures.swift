@@ -34,10 +34,11 @@ package enum TimeSpan {
   /// A century: longer than any wait, yet far from overflowing a clock.
   package static let forever: Duration = .seconds(100 * 365 * 86_400)
 
-  package static func parse(_ text: String) -> Duration? {
-    if text.trimmed.lowercased() == "forever" { return forever }
-    guard let quantity = Measure(text), let unit = seconds(in: quantity.unit) else { return nil }
-    return .seconds(min(quantity.number * unit, forever.seconds))
+  package static func parse(_ text: String) -> Duration? { parse(text, reading: [:]) }
+
+  /// How long to keep something. A bare number counts days and `m` months, as the shorter reading would delete it.
+  package static func parseLifetime(_ text: String) -> Duration? {
+    parse(text, reading: ["": "d", "m": "mo"])
   }
 
   /// A short form that `parse` reads back, such as `90s` or `8h`.
@@ -50,14 +51,24 @@ package enum TimeSpan {
     return milliseconds.isMultiple(of: 1000) ? "\(milliseconds / 1000)s" : "\(Double(milliseconds) / 1000)s"
   }
 
+  private static func parse(_ text: String, reading units: [String: String]) -> Duration? {
+    if text.trimmed.lowercased() == "forever" { return forever }
+    guard let quantity = Measure(text), let unit = seconds(in: units[quantity.unit] ?? quantity.unit) else {
+      return nil
+    }
+    return .seconds(min(quantity.number * unit, forever.seconds))
+  }
+
   private static func seconds(in unit: String) -> Double? {
     switch unit {
     case "ms": 0.001
     case "", "s", "sec", "secs", "second", "seconds": 1
     case "m", "min", "mins", "minute", "minutes": 60
-    case "h", "hr", "hour", "hours": 3600
+    case "h", "hr", "hrs", "hour", "hours": 3600
     case "d", "day", "days": 86_400
     case "w", "week", "weeks": 604_800
+    case "mo", "month", "months": 30 * 86_400
+    case "y", "yr", "year", "years": 365 * 86_400
     default: nil
     }
   }
