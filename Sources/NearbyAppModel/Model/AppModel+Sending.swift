@@ -141,7 +141,7 @@ extension AppModel {
             try await sender.send(source, to: sender.recipient(scanning: code))
           } else {
             control.board.note(sharing: source.makeOffer().names)
-            try await sender.serve(source)
+            try await sender.publish(source)
           }
         }
       }

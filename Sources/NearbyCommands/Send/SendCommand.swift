@@ -42,7 +42,7 @@ struct SendCommand: Sendable {
         sender, printer, board in
         printer.expect(serving: source.makeOffer())
         board.note(sharing: source.makeOffer().names)
-        try await sender.serve(source)
+        try await sender.publish(source)
         return []
       }
       return status == .success ? listing : status

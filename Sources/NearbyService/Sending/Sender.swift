@@ -110,7 +110,7 @@ public final class Sender: Sendable {
   /// Lets others fetch `source` by each protocol that can, such as a web page, until the task is cancelled.
   ///
   /// - Throws: `CancellationError`, or `NearbyError` when it cannot start.
-  public func serve(_ source: Source) async throws {
+  public func publish(_ source: Source) async throws {
     let ways = context.options.protocols.compactMap(\.serve)
     guard !ways.isEmpty else {
       throw NearbyError(.invalidArgument, "the sender's options list no protocol by which others can fetch")
@@ -120,9 +120,6 @@ public final class Sender: Sendable {
       while try await group.next() != nil {}
     }
   }
-
-  /// Another name for ``serve(_:)``.
-  public func publish(_ source: Source) async throws { try await serve(source) }
 
   /// Loads the known devices. Returns each recipient once, and the options with their shares of the limits.
   func prepare(for recipients: [Recipient]) async throws -> ([Recipient], OutgoingTransfer.Options) {
