@@ -30,7 +30,7 @@ private enum Candidates {
     case .choice(let words): self = .words(words)
     case .peer: self = .lines(of: "nearpeer names 2>/dev/null")
     case .interface: self = .lines(of: "command ls /sys/class/net")
-    case .text, .deviceID, .deviceName, .size, .time, .port, .count, .countOrAll: self = .none
+    case .text, .deviceID, .deviceName, .size, .time, .lifetime, .port, .count, .countOrAll: self = .none
     }
   }
 }

@@ -24,7 +24,7 @@ extension OptionTable {
     if options.contains(where: { $0.value == .size }) {
       lines.append("A SIZE is 500k, 10M, 1.5GB or 2GiB.")
     }
-    if options.contains(where: { $0.value == .time }) {
+    if options.contains(where: { $0.value == .time || $0.value == .lifetime }) {
       lines.append("A TIME is 30, 1.5s, 2m, 8h or forever.")
     }
     lines.append("Defaults come from ~/.config/nearby/config; --no-OPTION turns a switch off.")

@@ -79,7 +79,7 @@ package struct Setup: Sendable {
     var inbox = Inbox.Options()
     inbox.conflictPolicy = policies.first { $0.description == options.choice(.onConflict) } ?? .rename
     inbox.flushes = !options.has(.noSync)
-    inbox.trashLifetime = options.text(.keepTrash).flatMap(TimeSpan.parseLifetime) ?? inbox.trashLifetime
+    inbox.trashLifetime = options.time(.keepTrash) ?? inbox.trashLifetime
     inbox.stampFile = LocalPath(raw: settings.stateFolder.appending("stamps-1.sqlite"))
     inbox.diskFile = LocalPath(raw: settings.stateFolder.appending("disks"))
     inbox.forgetsMissingDisks = options.has(.force)

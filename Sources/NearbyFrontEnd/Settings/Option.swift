@@ -17,6 +17,8 @@ package struct Option: Sendable {
     case interface
     case size
     case time
+    /// A time for which something is kept, which `TimeSpan.parseLifetime` reads.
+    case lifetime
     case port
     case count
     case countOrAll
@@ -100,7 +102,7 @@ extension Option.Value {
     case .deviceID: "ID"
     case .deviceName, .interface: "NAME"
     case .size: "SIZE"
-    case .time: "TIME"
+    case .time, .lifetime: "TIME"
     case .port, .count: "N"
     case .countOrAll: "N|all"
     case .choice(let words): words.joined(separator: "|")
@@ -122,7 +124,7 @@ extension Option.Value {
       return DeviceName.isValid(text) ? nil : "a name of 1 to 63 bytes without control characters"
     case .size:
       return ByteCount.parse(text) == nil ? "a size such as 500k, 10M, 1.5GB or 2GiB" : nil
-    case .time:
+    case .time, .lifetime:
       return TimeSpan.parse(text) == nil ? "a time such as 30s, 2min, 8h, 14d or forever" : nil
     case .port:
       return UInt16(text) == nil ? "a port from 0 to 65535" : nil

@@ -133,5 +133,7 @@ package struct OptionValues: Sendable {
   func port(_ option: Option) -> UInt16? { text(option).flatMap { UInt16($0) } }
 
   func size(_ option: Option) -> UInt64? { text(option).flatMap(ByteCount.parse) }
-  func time(_ option: Option) -> Duration? { text(option).flatMap(TimeSpan.parse) }
+  func time(_ option: Option) -> Duration? {
+    text(option).flatMap(option.value == .lifetime ? TimeSpan.parseLifetime : TimeSpan.parse)
+  }
 }

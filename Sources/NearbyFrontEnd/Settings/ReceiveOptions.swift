@@ -32,7 +32,7 @@ extension Option {
   static let exec: Option = Option(
     "exec", value: .text("COMMAND"), help: "Run this after each transfer, with the saved paths as \"$@\"")
   static let keepTrash: Option = Option(
-    "keep-trash", value: .time,
+    "keep-trash", value: .lifetime,
     help: "How long to keep replaced and removed files in the trash (default: 14d)")
   static let noSync: Option = Option("no-sync", help: "Confirm without flushing to disk")
   static let copy: Option = Option("copy", help: "Put a trusted sender's message on the clipboard")
