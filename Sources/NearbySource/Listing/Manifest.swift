@@ -197,24 +197,6 @@ package struct Manifest: Sendable {
     records[index].awaitsNarrowing = records[index].permissions & 0o077 != 0
   }
 
-  /// The record with the permissions that its ACL leaves. It blocks.
-  ///
-  /// A file can still be read after its folder was moved. Its path then tells nothing of its ACL, and it goes on
-  /// awaiting that.
-  func narrowed(_ record: Record, at index: Int) -> Record {
-    var record = record
-    let path = location(of: index)
-    record.permissions = PermissionNarrower.narrow(record.permissions, of: path)
-    do {
-      let found = try Folder.current.status(of: path, followingLink: true)
-      // Some file systems number their files anew.
-      record.awaitsNarrowing = found.map { $0.identity.inode == record.inode || record.matches($0) } != true
-    } catch {
-      record.awaitsNarrowing = (error as? SystemError)?.code != .nameTooLong
-    }
-    return record
-  }
-
   /// Gives other bytes to an entry that is not on the disk.
   mutating func replaceContent(at index: Int, with content: any Content, size: UInt64?) throws {
     guard case .content(_, let oldSize, let attributes) = details[index] else { return }

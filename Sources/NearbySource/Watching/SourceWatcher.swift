@@ -138,37 +138,14 @@ package final class SourceWatcher: Sendable {
   package func leavesOutInbox(of source: Source, markedBy landmark: FileName, savingIn base: RelativePath)
     -> Bool
   {
-    let manifest = source.manifest
-    let roots = trees.map { (path: $0.path, place: $0.path.resolvedInPart) }
-    let outer = roots.flatMap { sequence(first: $0.place) { $0.parent == $0 ? nil : $0.parent } }
-    let inner = manifest.indices.lazy.filter { manifest.records[$0].kind == .folder }.map(manifest.location)
-    func isMarked(_ folder: BytePath) -> Bool {
-      (try? Folder.current.status(of: folder.appending(FileName.partialFolder).appending(landmark.raw)))
-        != nil
-    }
-    guard let marked = (outer.first(where: isMarked) ?? inner.first(where: isMarked))?.resolvedInPart else {
-      return false
-    }
-    // The mark is in the inbox, or on the way from there to where it all goes.
-    let steps = base.components.map(\.raw)
-    let taken = (0...steps.count).last {
-      marked.components.reversed().starts(with: steps.prefix($0).reversed())
-    }
-    let target = steps.dropFirst(taken ?? 0).reduce(marked) { $0.appending($1) }
-    let places =
-      [marked, target] + (trees.first?.isSpread == true ? [] : names.map { target.appending($0.raw) })
-    func locations(of places: [BytePath]) -> [BytePath] {
-      roots.compactMap { root in
-        places.first { $0 != root.place && root.place.holds($0) }.map {
-          $0.components.dropFirst(root.place.components.count).reduce(root.path) { $0.appending($1) }
-        }
-      }
-    }
-    let new = Set(locations(of: places)).subtracting(state.withLock { $0.leftOut })
+    let finder = InboxFinder(roots: trees.map(\.path))
+    let copies = trees.first?.isSpread == true ? [] : names
+    let places = finder.places(in: source.manifest, markedBy: landmark, savingIn: base, copiesOf: copies)
+    let new = Set(finder.locations(of: places)).subtracting(state.withLock { $0.leftOut })
     for location in new { say("'\(location)' is left out: the receiver saves there") }
     // Its record changes with every pass, too.
     let record =
-      new.isEmpty ? [] : locations(of: options.diskFile.map { [$0.raw.parent.resolvedInPart] } ?? [])
+      new.isEmpty ? [] : finder.locations(of: options.diskFile.map { [$0.raw.parent.resolvedInPart] } ?? [])
     state.withLock { $0.leftOut.formUnion(new.union(record)) }
     return !new.isEmpty
   }
