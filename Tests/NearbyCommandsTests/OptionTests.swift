@@ -60,10 +60,10 @@ func parse(_ words: String..., by table: OptionTable = .nearsend) throws -> Opti
     }
   }
 
-  @Test(arguments: ["false", "No"])
-  func anAnswerAfterASwitchIsNoFolder(answer: String) {
-    #expect(throws: UsageError("--yes takes no value")) {
-      try ArgumentParser.parse(["--yes", answer].map { Array($0.utf8) }, by: .nearrecv)
+  @Test(arguments: ["--yes", "-y", "-1y"], ["false", "No", "off"])
+  func anAnswerAfterASwitchIsNoFolder(option: String, answer: String) {
+    #expect(throws: UsageError("\(option) takes no value")) {
+      try ArgumentParser.parse([option, answer].map { Array($0.utf8) }, by: .nearrecv)
     }
   }
 

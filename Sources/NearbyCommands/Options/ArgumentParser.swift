@@ -59,10 +59,10 @@ struct ArgumentParser {
     }
   }
 
-  /// `nearrecv --yes false` would accept everything, into a new folder of that name.
+  /// `nearrecv --yes false` would accept everything, into a new folder of that name. A number is a likely folder.
   private var nextIsAnswer: Bool {
     let word = String(decoding: rest.first ?? [], as: UTF8.self).lowercased()
-    return table.operandValue == .folder && ["true", "false", "yes", "no"].contains(word)
+    return table.operandValue == .folder && ["true", "false", "yes", "no", "on", "off"].contains(word)
   }
 
   private mutating func readLetters(_ word: ArraySlice<UInt8>) throws(UsageError) {
@@ -83,6 +83,7 @@ struct ArgumentParser {
       }
       try values.set(option, isOn: true) { "--" + $0 }
     }
+    if nextIsAnswer { throw UsageError("-\(whole) takes no value") }
   }
 
   private mutating func readValue(of option: Option, attached: [UInt8]?) throws(UsageError) {
