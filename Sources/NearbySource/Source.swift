@@ -129,7 +129,7 @@ public struct Source: Sendable {
   init(text: String? = nil, listedBy list: @escaping @Sendable () throws -> TreeWalker) async throws {
     var walker = try list()
     while walker.disks?.finish() == false { walker = try list() }
-    await walker.finish()
+    try await walker.finish()
     (manifest, options, self.text) = (walker.manifest, walker.options, text)
     (notices, omissions, holdsChoice) = (walker.notices, walker.omissions, walker.metChoice)
     manifest.lateExclusions = LateExclusions(after: walker, listAgain: list)

@@ -93,6 +93,20 @@ def test_a_pattern_that_the_shell_has_expanded_sends_nothing(alice, pattern):
     assert dry_run(alice, "--exclude", "a.key", "b.key", "a.key")[0] == {"b.key"}
 
 
+@pytest.mark.parametrize("pattern", ["Secret", "*.TXT", "p/SECRET", "/Secret/", "ÜBER"])
+def test_a_pattern_in_the_wrong_letter_case_sends_and_shares_nothing(alice, tree, pattern):
+    write_tree(tree, {"über": ""})
+    for words in ["--dry-run"], ["--share"], ["--to", "bob", "--mirror", "--watch"]:
+        run = alice.run("nearsend", *words, "--exclude", pattern, tree, status=2)
+        assert run.stdout == "" and "letter case counts" in run.stderr
+
+
+def test_a_pattern_that_matches_is_taken_in_its_letter_case(alice):
+    write_tree(alice.home / "d", {"BUILD": "", "build/out": "", "z/BUILD": ""})
+    assert dry_run(alice, "--exclude", "build", "d") == ({"d/BUILD", "d/z/BUILD"}, [])
+    assert dry_run(alice, "--exclude", "[O]ut", "d")[0] == {"d/BUILD", "d/build/out", "d/z/BUILD"}
+
+
 def test_a_name_with_brackets_is_kept_back_as_it_is_written(alice, tree):
     write_tree(tree, {"a1.txt": ""})
     assert dry_run(alice, "--exclude", "a[1].txt", tree) == ({"p/secret/key", "p/sub/secret/kept"}, [])

@@ -115,6 +115,7 @@ package struct SharerRequest: Sendable {
 
   private let paths: [LocalPath]
   private let readers: [String]
+  private let hasTypedPatterns: Bool
   private var options: Sharer.Options = Sharer.Options()
 
   fileprivate init(_ setup: Setup, sharing payload: Payload) {
@@ -122,6 +123,7 @@ package struct SharerRequest: Sendable {
     (isDryRun, page) = (given.has(.dryRun), given.has(.webDownloads) ? setup.pageOptions : nil)
     notifier = Notifier(for: setup.user, notifies: !given.has(.noNotify))
     paths = given.operands.map(LocalPath.init(bytes:))
+    hasTypedPatterns = given.withoutDefaults.has(.exclude)
     // What `config` says of sending to a device gives it no right to read.
     readers = given.withoutDefaults.allTexts(.to)
     options.others = given.withoutDefaults.has(.unconfirmed) ? .accept : .ask
@@ -136,6 +138,16 @@ package struct SharerRequest: Sendable {
     var options = options
     let known = try await device.knownDevices.load()
     options.readers = Set(try readers.map { try known.reader(named: $0) })
-    return try await Sharer(device, sharing: paths, options: options)
+    let sharer = try await Sharer(device, sharing: paths, options: options)
+    if hasTypedPatterns { try await checkPatterns() }
+    return sharer
+  }
+
+  /// A share is listed only in the parts that are asked for, and it takes a whole walk to judge a pattern.
+  private func checkPatterns() async throws {
+    do { _ = try await Source(paths: paths, options: options.selection) } catch let error as NearbyError {
+      // What could not be sent at once can still be shared.
+      if error.code == .invalidArgument { throw error }
+    }
   }
 }

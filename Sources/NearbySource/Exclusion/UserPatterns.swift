@@ -20,6 +20,11 @@ struct UserPatterns {
   private let intendedRules: ExclusionRules
   /// The doubted lines that have matched nothing yet.
   private var unmatchedLines: Set<Int>
+  /// The lines in lower case, as `plainRules` and `pathRules` have them as written.
+  private let foldedRules: ExclusionRules
+  private var foldedPathRules: ExclusionRules = ExclusionRules([])
+  /// For each line, the first path that it missed only for its letter case.
+  private var nearMisses: [Int: [UInt8]] = [:]
 
   init(_ lists: [PatternList], areLocal: Bool = true) {
     self.areLocal = areLocal
@@ -32,6 +37,8 @@ struct UserPatterns {
       lines.enumerated().flatMap { position, line in
         Self.spellings(of: line.text).compactMap { ExclusionRule(line: $0, position: position) }
       })
+    foldedRules = ExclusionRules(
+      unmatchedLines.compactMap { [lines] in ExclusionRule(line: Self.folded(lines[$0].text), position: $0) })
     pathPatterns = lines.enumerated().compactMap { PathPattern($1.text, position: $0, isLocal: areLocal) }
     intendedRules = ExclusionRules(
       doubts.flatMap { line, doubt in doubt.intended.compactMap { ExclusionRule(line: $0, position: line) } })
@@ -83,11 +90,35 @@ struct UserPatterns {
   }
 
   /// Throws for an entry that is about to go only because a pattern is miswritten.
-  func checkIntent(for path: [UInt8], isFolder: Bool) throws {
+  mutating func checkIntent(for path: [UInt8], isFolder: Bool) throws {
+    if !unmatchedLines.isEmpty {
+      let folded = Self.folded(path)
+      for rule in [foldedRules, foldedPathRules].flatMap({ $0.matching(folded, isFolder: isFolder) })
+      where rule.excludes && nearMisses[rule.position] == nil {
+        nearMisses[rule.position] = path
+      }
+    }
     guard let doubt = intendedRules.matching(path, isFolder: isFolder).first.flatMap({ doubts[$0.position] })
     else { return }
     throw NearbyError(
       .invalidArgument, "\(doubt.subject) would not leave out '\(BytePath(path))'; \(doubt.advice)")
+  }
+
+  /// After a whole walk, throws for a line that has matched nothing, but would have in another letter case.
+  ///
+  /// One that has matched is taken at its word, since `build` and `BUILD` can be two things. So is one with brackets.
+  func checkLetterCase() throws {
+    for line in unmatchedLines.sorted() where !lines[line].text.contains(UInt8(ascii: "[")) {
+      guard let path = nearMisses[line], let doubt = doubts[line] else { continue }
+      throw NearbyError(
+        .invalidArgument,
+        "\(doubt.subject) would not leave out '\(BytePath(path))'; letter case counts, so correct it or drop it"
+      )
+    }
+  }
+
+  private static func folded(_ text: [UInt8]) -> [UInt8] {
+    Array(String(decoding: text, as: UTF8.self).lowercased().utf8)
   }
 
   /// `a[1].txt` also keeps back the file of that very name.
@@ -115,5 +146,7 @@ struct UserPatterns {
     let places = areLocal ? PathPattern.places(of: path) : [path.components]
     pathRules = ExclusionRules(
       pathPatterns.flatMap { $0.rules(forItemAt: places, named: name, readings: readings) })
+    foldedPathRules = ExclusionRules(
+      pathPatterns.flatMap { $0.rules(forItemAt: places, named: name) { readings($0).map(Self.folded) } })
   }
 }

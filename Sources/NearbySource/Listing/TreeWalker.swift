@@ -63,10 +63,13 @@ struct TreeWalker {
   /// False if a key has changed since the walk began to look out for it.
   var knewAllKeys: Bool { keys.map { $0 == KeyFiles(options.keyFiles) } ?? true }
 
-  mutating func finish() async {
+  mutating func finish() async throws {
     for (index, permissions) in await narrower.finish() { manifest.setPermissions(permissions, at: index) }
     notices += filter.gitignore?.warnings ?? []
-    if options.namedPathCount == nil { notices += filter.patterns.noticesOfUnmatched }
+    if options.namedPathCount == nil {
+      try filter.patterns.checkLetterCase()
+      notices += filter.patterns.noticesOfUnmatched
+    }
     if let notice = manifest.archive?.notice { notices.append(notice) }
   }
 
